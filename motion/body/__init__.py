@@ -1,0 +1,1 @@
+"""The standard humanoid: its bones, proportions, flesh, joints and their limits."""

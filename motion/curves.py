@@ -1,0 +1,71 @@
+"""Values over time: flowing through keys, and choosing the few keys that a curve needs."""
+
+import numpy as np
+
+from .arrays import Floats, Indices, length
+
+
+def smoothstep(x: Floats | float) -> Floats:
+    """Rise from 0 at x <= 0 to 1 at x >= 1, starting and ending at rest."""
+    t = np.clip(x, 0.0, 1.0)
+    return t * t * (3 - 2 * t)
+
+
+def interpolate(key_times: Floats, keys: Floats, times: Floats, *, loop: bool = False) -> Floats:
+    """Flow through keys without overshoot, and hold outside them: (k,), (k, d), (n,) -> (n, d).
+
+    This is the monotone cubic of Fritsch and Butland. It starts and ends at rest, unless `loop`
+    joins the last key to the first.
+    """
+    if len(key_times) == 1:
+        return np.repeat(keys, len(times), axis=0)
+    spans = (key_times[1:] - key_times[:-1])[:, None]
+    secants = (keys[1:] - keys[:-1]) / spans
+    slopes = np.zeros_like(keys, dtype=float)
+    slopes[1:-1] = _slope_between(spans[:-1], secants[:-1], spans[1:], secants[1:])
+    if loop:
+        slopes[0] = slopes[-1] = _slope_between(spans[-1], secants[-1], spans[0], secants[0])
+
+    i = np.searchsorted(key_times[1:-1], times, side="right")
+    span = spans[i]
+    t = np.clip((times - key_times[i])[:, None] / span, 0.0, 1.0)
+    start, end, secant = slopes[i], slopes[i + 1], secants[i]
+    bend = 3 * secant - 2 * start - end + t * (start + end - 2 * secant)
+    return keys[i] + span * t * (start + t * bend)
+
+
+def _slope_between(span_in: Floats, into: Floats, span_out: Floats, out: Floats) -> Floats:
+    weight_in, weight_out = span_in + 2 * span_out, 2 * span_in + span_out
+    product = into * out
+    rising_or_falling = product > 0
+    divisor = np.where(rising_or_falling, weight_in * out + weight_out * into, 1.0)
+    return np.where(rising_or_falling, (weight_in + weight_out) * product / divisor, 0.0)
+
+
+def thin(times: Floats, values: Floats, tolerance: float, *, loop: bool = False) -> Indices:
+    """Choose frames whose `interpolate` stays within `tolerance` of all: (n,), (n, d) -> (k,)."""
+    kept = np.zeros(len(times), dtype=bool)
+    kept[[0, -1]] = True
+    while True:
+        keys = np.flatnonzero(kept)
+        error = length(interpolate(times[keys], values[keys], times, loop=loop) - values)
+        error[keys] = 0.0
+        if error.max() <= tolerance:
+            return keys
+        # Add the worst frame between each pair of neighbouring keys.
+        span = np.cumsum(kept) - 1
+        worst = np.flatnonzero(
+            (error > tolerance) & (error == np.maximum.reduceat(error, keys)[span])
+        )
+        kept[worst[np.unique(span[worst], return_index=True)[1]]] = True
+
+
+def smooth(values: Floats, frames: float) -> Floats:
+    """Blur along the first axis with a bell whose standard deviation is `frames`. Ends hold."""
+    reach = int(np.ceil(3 * frames))
+    if reach == 0:
+        return values
+    steps = np.arange(-reach, reach + 1)
+    bell = np.exp(-0.5 * (steps / frames) ** 2)
+    around = np.clip(np.arange(len(values))[:, None] + steps, 0, len(values) - 1)
+    return np.tensordot(values[around], bell / bell.sum(), axes=([1], [0]))

@@ -1,0 +1,60 @@
+"""Reading text however it was saved, and writing files that appear whole or not at all."""
+
+import codecs
+import os
+import uuid
+from pathlib import Path
+
+from ..errors import KinesicError
+
+MAX_TEXT_BYTES = 32 * 2**20
+
+
+def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
+    """Return a text file's content, whichever of the usual encodings it has."""
+    try:
+        with Path(path).open("rb") as file:
+            raw = file.read(limit + 1)
+    except FileNotFoundError:
+        raise KinesicError(f"There is no file {path}. Check the name and the folder.") from None
+    except OSError as error:
+        if Path(path).is_dir():
+            raise KinesicError(f"{path} is a folder. Name the files in it.") from None
+        raise KinesicError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(raw) > limit:
+        raise KinesicError(f"{path} is over the limit of {limit // 2**20} MiB. Split it up.")
+    return decode(raw)
+
+
+def decode(raw: bytes) -> str:
+    """Decode UTF-8, UTF-16 or UTF-32, with a byte-order mark or not, or else Windows-1252."""
+    if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return raw.decode("utf-32", errors="replace")
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return raw.decode("utf-16", errors="replace")
+    if 0 in raw[:2]:
+        return raw.decode("utf-16-be" if raw[0] == 0 else "utf-16-le", errors="replace")
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("cp1252", errors="replace")
+
+
+def write_whole(path: str | os.PathLike[str], content: bytes | str) -> Path:
+    """Write a file, making its folder. If anything fails, what was there before is untouched."""
+    path = Path(path)
+    draft = path.parent / f".{uuid.uuid4().hex}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(
+                content.encode(errors="replace") if isinstance(content, str) else content
+            )
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise KinesicError(
+            f"Cannot write {path}: {error.strerror}. Choose a file in a writable folder with room."
+        ) from None
+    return path

@@ -1,0 +1,133 @@
+"""Quaternion maths, batched over leading axes. Quaternions are `xyzw` and angles are radians.
+
+SciPy has all of this and the tests compare against it, but importing it would take longer than
+scoring a clip.
+"""
+
+import numpy as np
+
+from .arrays import Floats, Quats, Vectors, cross, dot, length, unit
+
+IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
+
+
+def identity(*shape: int) -> Quats:
+    """Return a new array of identity rotations: shape -> (*shape, 4)."""
+    return np.tile(IDENTITY, (*shape, 1))
+
+
+def multiply(a: Quats, b: Quats) -> Quats:
+    """Return the rotation that applies `b` and then `a`."""
+    ax, ay, az, aw = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
+    bx, by, bz, bw = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
+    w = aw * bw - ax * bx - ay * by - az * bz
+    out = np.empty((*w.shape, 4))
+    out[..., 0] = aw * bx + ax * bw + ay * bz - az * by
+    out[..., 1] = aw * by - ax * bz + ay * bw + az * bx
+    out[..., 2] = aw * bz + ax * by - ay * bx + az * bw
+    out[..., 3] = w
+    return out
+
+
+def inverse(rotations: Quats) -> Quats:
+    return rotations * (-1.0, -1.0, -1.0, 1.0)
+
+
+def rotate(rotations: Quats, vectors: Vectors) -> Vectors:
+    """Turn vectors: (..., 4), (..., 3) -> (..., 3)."""
+    axis = rotations[..., :3]
+    twice = 2 * cross(axis, vectors)
+    return vectors + rotations[..., 3:] * twice + cross(axis, twice)
+
+
+def normalise(quaternions: Floats) -> Quats:
+    """Scale to unit length. All zeros, which is no rotation at all, becomes the identity."""
+    size = length(quaternions)[..., None]
+    return np.where(size > 1e-9, quaternions / np.maximum(size, 1e-9), IDENTITY)
+
+
+def canonical(rotations: Quats) -> Quats:
+    """Of q and -q, which are one rotation, return the one that turns by at most half a turn."""
+    return np.where(rotations[..., 3:] < 0, -rotations, rotations)
+
+
+def continuous(rotations: Quats) -> Quats:
+    """Choose signs along the first axis so that every step takes the short way round."""
+    # An exact half turn has no short way, so it keeps the direction in which it was written.
+    flips = np.where(dot(rotations[1:], rotations[:-1]) < -1e-6, -1.0, 1.0)
+    return np.concatenate([rotations[:1], rotations[1:] * np.cumprod(flips, axis=0)[..., None]])
+
+
+def from_rotvec(vectors: Vectors) -> Quats:
+    """Return the turn about each vector by its length: (..., 3) -> (..., 4)."""
+    half = length(vectors)[..., None] / 2
+    scale = np.sin(half) / np.maximum(2 * half, 1e-300)
+    return np.concatenate([vectors * scale, np.cos(half)], axis=-1)
+
+
+def to_rotvec(rotations: Quats) -> Vectors:
+    """Return axis times angle, the angle within 0..pi: (..., 4) -> (..., 3)."""
+    rotations = canonical(rotations)
+    sine = length(rotations[..., :3])[..., None]
+    return rotations[..., :3] * (2 * np.arctan2(sine, rotations[..., 3:]) / np.maximum(sine, 1e-12))
+
+
+def about(axis: Vectors, angles: Floats | float) -> Quats:
+    """Return turns about a unit `axis`: (3,) or (..., 3), (...) -> (..., 4)."""
+    return from_rotvec(axis * np.asarray(angles)[..., None])
+
+
+def arc(start: Vectors, end: Vectors) -> Quats:
+    """Return the smallest rotation that turns the direction `start` to the direction `end`."""
+    start, end = unit(start), unit(end)
+    axis, w = cross(start, end), 1 + dot(start, end)[..., None]
+    if (w < 1e-9).any():
+        # Opposite directions: any perpendicular axis will do.
+        least = np.eye(3)[np.argmin(np.abs(start), axis=-1)]
+        axis = np.where(w < 1e-9, cross(start, least), axis)
+    return normalise(np.concatenate([axis, w], axis=-1))
+
+
+def angle_between(a: Quats, b: Quats) -> Floats:
+    """Return the angle of the smallest turn from `a` to `b`: (..., 4), (..., 4) -> (...)."""
+    b = np.where(dot(a, b)[..., None] < 0, -b, b)
+    return 4 * np.arctan2(length(a - b), length(a + b))
+
+
+def slerp(a: Quats, b: Quats, amount: Floats | float) -> Quats:
+    """Turn from `a` toward `b` the short way. `amount` has the leading shape: 0 is a, 1 is b."""
+    step = to_rotvec(multiply(inverse(a), b))
+    return multiply(a, from_rotvec(step * np.asarray(amount)[..., None]))
+
+
+def twist_angle(rotations: Quats, axis: Vectors) -> Floats:
+    """Return the turn about a bone's own unit `axis`, within -pi..pi: (..., 4) -> (...)."""
+    rotations = canonical(rotations)
+    return 2 * np.arctan2(dot(rotations[..., :3], axis), rotations[..., 3])
+
+
+def to_matrix(rotations: Quats) -> Floats:
+    """Return matrices that turn column vectors: (..., 4) -> (..., 3, 3)."""
+    return np.swapaxes(rotate(rotations[..., None, :], np.eye(3)), -1, -2)
+
+
+def from_euler_yxz(angles: Vectors) -> Quats:
+    """Turn about z, then x, then y, as Unity does: (..., 3) as x, y, z -> (..., 4)."""
+    sx, sy, sz = np.moveaxis(np.sin(angles / 2), -1, 0)
+    cx, cy, cz = np.moveaxis(np.cos(angles / 2), -1, 0)
+    x, y = sx * cy * cz + cx * sy * sz, cx * sy * cz - sx * cy * sz
+    z, w = cx * cy * sz - sx * sy * cz, cx * cy * cz + sx * sy * sz
+    return np.stack([x, y, z, w], axis=-1)
+
+
+def to_euler_yxz(rotations: Quats) -> Vectors:
+    """Undo `from_euler_yxz`, with x within ±pi/2. At either pole z is 0 and y takes the turn."""
+    x, y, z, w = np.moveaxis(rotations, -1, 0)
+    # Half the sum and half the difference of y and z each stay exact up to the opposite pole.
+    above, below = np.hypot(w + x, y - z), np.hypot(w - x, y + z)
+    half_difference, half_sum = np.arctan2(y - z, w + x), np.arctan2(y + z, w - x)
+    half_sum = np.where(below < 1e-7, half_difference, half_sum)
+    half_difference = np.where(above < 1e-7, half_sum, half_difference)
+    pitch = 2 * np.arctan2(above, below) - np.pi / 2
+    angles = np.stack([pitch, half_sum + half_difference, half_sum - half_difference], axis=-1)
+    return (angles + np.pi) % (2 * np.pi) - np.pi
