@@ -1,0 +1,84 @@
+"""Opening OpenAI's, Anthropic's, Ollama's and compatible servers' models by name.
+
+LangChain and the providers' packages take seconds to import, so each loads only when it is used.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from ...motion.errors import quote
+from .base import Model, ModelError
+from .endpoints import Endpoint, find_endpoint
+from .settings import Settings
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+_ANTHROPIC_MAX_TOKENS = 32_000
+# Given no key, the SDKs would take the provider's own from the environment and send it.
+_NO_KEY = "no-key-was-set"
+
+
+def open_provider_model(name: str, settings: Settings | None = None) -> Model:
+    """Return the model `provider:name`, or one with a bare name. No request is made yet."""
+    settings = settings or Settings()
+    endpoint = find_endpoint(name, settings.base_url)
+
+    from .chat import ChatModel
+    from .failures import Source
+
+    build = _anthropic_chat if endpoint.provider == "anthropic" else _openai_chat
+    # A gateway has its own list of models, so the provider's is no advice.
+    gateway = settings.base_url and endpoint.provider != "ollama"
+    source = Source(name, "server" if gateway else endpoint.provider, endpoint.key_variable)
+    return ChatModel(build(endpoint, settings), structured=settings.structured, source=source)
+
+
+def _arguments(endpoint: Endpoint, settings: Settings) -> dict[str, Any]:
+    return {
+        "model": endpoint.model,
+        "base_url": endpoint.url,
+        "api_key": endpoint.key or _NO_KEY,
+        "temperature": settings.temperature,
+        "reasoning_effort": settings.reasoning_effort,
+        "max_tokens": settings.max_tokens,
+        "timeout": settings.timeout,
+        "max_retries": settings.retries,
+        # A host program's global cache would give every repeat the same answer.
+        "cache": False,
+        "disable_streaming": True,
+    }
+
+
+def _openai_chat(endpoint: Endpoint, settings: Settings) -> "BaseChatModel":
+    from langchain_openai import ChatOpenAI
+
+    arguments = _arguments(endpoint, settings)
+    if endpoint.provider != "openai":
+        arguments["use_responses_api"] = False
+    if endpoint.provider == "ollama" and settings.max_tokens:
+        # Ollama reads the limit under its older name.
+        arguments["extra_body"] = {"max_tokens": settings.max_tokens}
+    chat = ChatOpenAI(**arguments)
+    if chat.temperature != settings.temperature:  # LangChain dropped it without a word.
+        raise ModelError(
+            f"{quote(endpoint.model)} takes no temperature while it reasons. Leave temperature "
+            'out, or set reasoning_effort to "none".'
+        )
+    return chat
+
+
+def _anthropic_chat(endpoint: Endpoint, settings: Settings) -> "BaseChatModel":
+    from langchain_anthropic import ChatAnthropic
+    from pydantic import ValidationError
+
+    arguments = _arguments(endpoint, settings)
+    arguments["max_tokens"] = settings.max_tokens or _ANTHROPIC_MAX_TOKENS
+    if endpoint.key_variable == "ANTHROPIC_AUTH_TOKEN":
+        arguments["auth_token"] = arguments.pop("api_key")
+    try:
+        return ChatAnthropic(**arguments)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise ModelError(
+            f"{endpoint.model} refuses the setting {quote(problem['input'])}. {problem['msg']}."
+        ) from None
