@@ -17,6 +17,9 @@ _BOUNDS = {
 # Gemini, which is reached as an OpenAI-compatible server, refuses the exclusive bounds.
 _OPENAI_BOUNDS = {"minimum", "maximum", "minItems", "maxItems"}
 _ANTHROPIC_OPTIONAL_LIMIT = 24
+# A bound this far out guards our readers and tells a model nothing. It would cost tokens, and
+# servers that compile a schema to a grammar unroll `maxItems` into that many rules.
+_FAR_BOUND = 500
 _SHAPES = {"type", "enum", "const", "anyOf", "oneOf", "$ref"}
 
 
@@ -28,8 +31,8 @@ def strict_schema(schema: Schema, dialect: Dialect) -> dict[str, Any] | None:
     """Return `schema` as the provider takes it, or None if its dialect cannot say it.
 
     Deprecated properties are left out. For OpenAI, optional properties become required and
-    nullable. A bound that the provider would refuse moves into the description, and other rules
-    are dropped, so an answer must still be validated against the original.
+    nullable. A bound that the provider would refuse moves into the description. Far bounds and
+    other rules are dropped, so an answer must still be validated against the original.
     """
     translator = _Translator(schema.get("$defs", {}), dialect)
     try:
@@ -101,7 +104,7 @@ class _Translator:
         return {"properties": properties, "required": required, "additionalProperties": False}
 
     def _bounds(self, node: Schema) -> dict[str, Any]:
-        bounds = {key: node[key] for key in _BOUNDS if key in node}
+        bounds = {key: node[key] for key in _BOUNDS if key in node and abs(node[key]) < _FAR_BOUND}
         if self.dialect == "openai":
             kept = {key: value for key, value in bounds.items() if key in _OPENAI_BOUNDS}
         else:

@@ -92,6 +92,13 @@ def test_a_bound_that_cannot_be_enforced_is_described():
     assert anthropic["$defs"]["key"]["description"] == "(at least 2 items, at most 2 items)"
 
 
+@pytest.mark.parametrize("dialect", ["openai", "anthropic"])
+def test_bounds_that_only_guard_against_absurd_input_are_left_out(dialect):
+    guarded = {"type": "array", "items": {**NUMBER, "minimum": -1e6}, "maxItems": 100_000}
+    strict = strict_schema(holding(guarded, required=["member"]), dialect)
+    assert strict["properties"]["member"] == {"type": "array", "items": NUMBER}
+
+
 def test_deprecated_properties_go_with_their_definitions_and_the_rest_keep_their_order():
     strict = strict_schema(CLIP, "openai")
     assert list(strict["properties"]) == ["title", "duration", "side", "keys", "at"]
