@@ -1,0 +1,73 @@
+"""Choosing the few moments that tell a clip's story."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..motion.arrays import Floats, Vectors, length
+from ..motion.body.flesh import FINGERTIPS, PLACES
+from ..motion.body.kinematics import forward_kinematics
+from ..motion.body.skeleton import BODY_BONES
+from ..motion.clip import Clip
+
+_MOST_SAMPLES = 1200
+_NOTICEABLE = 0.004
+"""Metres. Motion smaller than this does not decide a moment."""
+_ALIKE = 0.03
+"""Metres. A last pose this near to the first is not worth a picture of its own."""
+
+
+def telling_times(clip: Clip, count: int, wanted: Sequence[float] = ()) -> Floats:
+    """Return `count` rising times, in seconds, that show the motion.
+
+    Up to half of them are the first of `wanted`. Then come the start, the end if it differs, and
+    one by one the pose that a viewer would least expect between the poses already chosen. Those
+    are the turning points, which evenly spaced times can miss altogether.
+    """
+    steps = clip.frames - 1
+    steps = min(steps * -(-8 * count // steps), _MOST_SAMPLES)
+    times = np.linspace(0.0, clip.duration, steps + 1)
+
+    exact: dict[int, float] = {}
+    for time in np.clip(np.nan_to_num(wanted), 0.0, clip.duration).tolist():
+        if len(exact) < (count + 1) // 2:
+            exact.setdefault(round(time / clip.duration * steps), time)
+    times[list(exact)] = list(exact.values())
+
+    points = _landmarks(clip, times)
+    chosen = set(exact)
+    # With very few pictures, the action matters more than the rest on either side of it.
+    if count - len(chosen) >= 2:
+        chosen.add(0)
+    if count - len(chosen) >= 2 and length(points[-1] - points[0]).max() > _ALIKE:
+        chosen.add(steps)
+    while len(chosen) < count:
+        chosen.add(_least_expected(times, points, sorted(chosen)))
+    return times[sorted(chosen)]
+
+
+def _landmarks(clip: Clip, times: Floats) -> Vectors:
+    """Return the joints, with points that show a nod or a turn of the hand: (times, points, 3)."""
+    posture = forward_kinematics(clip.rig, *clip.sample(times))
+    tips = [PLACES["nose"], PLACES["top_of_head"], *FINGERTIPS.values()]
+    paths = np.stack([tip.path(clip.rig, posture) for tip in tips], axis=1)
+    points = np.concatenate([posture.positions[:, :BODY_BONES], paths], axis=1)
+    # The camera follows the hips over the floor, so travel alone changes little in a picture.
+    return points - 0.9 * posture.positions[:, :1] * (1, 0, 1)
+
+
+def _least_expected(times: Floats, points: Vectors, chosen: list[int]) -> int:
+    """Return the sample farthest from the straight blend of its chosen neighbours."""
+    known = np.unique([0, *chosen, len(times) - 1])
+    place = np.interp(times, times[known], np.arange(len(known)))
+    span = np.minimum(place.astype(int), len(known) - 2)
+    before, after = points[known[span]], points[known[span + 1]]
+    expected = before + (place - span)[:, None, None] * (after - before)
+    # A pose that repeats a neighbour tells nothing new, however late or early it comes.
+    surprise = np.minimum.reduce(
+        [length(points - other).max(axis=1) for other in (expected, before, after)]
+    )
+    if surprise.max() > _NOTICEABLE:
+        return int(surprise.argmax())
+    gaps = np.abs(np.arange(len(times))[:, None] - chosen).min(axis=1, initial=len(times))
+    return int(gaps.argmax())
