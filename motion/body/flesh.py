@@ -101,6 +101,15 @@ SOLIDS: tuple[Solid, ...] = tuple(
     ]
 )
 
+THIGHS: tuple[Solid, ...] = tuple(
+    Solid(
+        f"{side} thigh",
+        _place("leftUpperLeg", (0.094, 0.73, 0), side=side),
+        np.array((0.072, 0.24, 0.075)),
+    )
+    for side in SIDES
+)
+
 THICKNESS: dict[str, float] = {
     "UpperArm": 0.044,
     "LowerArm": 0.035,
@@ -109,3 +118,8 @@ THICKNESS: dict[str, float] = {
     "LowerLeg": 0.052,
 }
 """The radius of each part of a limb about half-way along it, in metres."""
+
+MID_FINGERS: dict[str, Place] = {
+    side: _place("leftHand", (0.78, 1.395, -0.015), (1, 0, 0), side) for side in SIDES
+}
+"""About the middle of the fingers, open or closed."""

@@ -19,6 +19,9 @@ class Posture:
     rotations: Quats
     """(frames, bones, 4); the identity in the T-pose."""
 
+    def __getitem__(self, frames: slice | Indices) -> "Posture":
+        return Posture(self.positions[frames], self.rotations[frames])
+
     def locate(self, bone: int | Indices, offset: Vectors) -> Vectors:
         """Return where points that are fixed to bones go: (...), (..., 3) -> (frames, ..., 3)."""
         return self.positions[:, bone] + self.direct(bone, offset)

@@ -1,0 +1,1 @@
+"""The seven JSON formats: reading, validating and writing them."""

@@ -1,0 +1,91 @@
+"""The anatomical channels: what each one means, and how far a person can take it."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from .skeleton import SIDES
+
+
+@dataclass(frozen=True)
+class Channel:
+    name: str
+    low: float
+    high: float
+    positive: str
+    negative: str
+    unit: str
+    """One of "degrees", "curl" and "metres"."""
+
+    @property
+    def joint(self) -> str:
+        return self.name.partition(".")[0]
+
+
+_Row: TypeAlias = tuple[str, float, float, str, str]
+
+_TRUNK: list[_Row] = [
+    ("pelvis.bend", -90, 90, "tips forward, legs and all", "tips back"),
+    ("pelvis.turn", -360, 360, "the whole body turns to its left", "to its right"),
+    ("pelvis.side_bend", -90, 90, "tips to the left, legs and all", "to the right"),
+    ("spine.bend", -35, 80, "bends forward", "arches back"),
+    ("spine.turn", -55, 55, "the chest turns left", "right"),
+    ("spine.side_bend", -40, 40, "leans left", "right"),
+    ("head.bend", -55, 55, "looks down", "looks up"),
+    ("head.turn", -80, 80, "looks left", "looks right"),
+    ("head.side_bend", -40, 40, "tilts toward the left shoulder", "toward the right"),
+]
+_LIMBS: list[_Row] = [
+    ("clavicle.elevation", -10, 40, "shrugs", "drops the shoulder"),
+    ("clavicle.protraction", -25, 30, "shoulder forward", "shoulder back"),
+    ("shoulder.flexion", -60, 180, "arm forward: 90 is level, 180 overhead", "arm back"),
+    ("shoulder.abduction", -40, 180, "arm out: 90 is level, 180 overhead", "across the body"),
+    ("shoulder.rotation", -90, 90, "external: a bent forearm swings outward", "toward the belly"),
+    ("elbow.flexion", 0, 150, "bends", "bends backward"),
+    ("elbow.pronation", -90, 90, "palm down when the forearm points forward", "palm up"),
+    ("wrist.flexion", -70, 80, "toward the palm", "toward the back of the hand"),
+    ("wrist.deviation", -35, 25, "toward the thumb", "toward the little finger"),
+    ("thumb.curl", -1, 1, "1 closes it over a fist", "-1 sticks it out"),
+    ("index.curl", -1, 1, "1 closes it", "-1 straightens it"),
+    ("fingers.curl", -1, 1, "1 closes the other three", "-1 straightens them"),
+    ("hip.flexion", -30, 130, "thigh forward", "thigh back"),
+    ("hip.abduction", -25, 60, "thigh out", "across the other leg"),
+    ("hip.rotation", -45, 55, "external: toes out", "toes in"),
+    ("knee.flexion", 0, 150, "bends", "bends backward"),
+    ("ankle.dorsiflexion", -50, 35, "toes up", "toes down, or on tiptoe"),
+    ("ankle.inversion", -20, 35, "sole inward", "sole outward"),
+]
+_ROOT: list[_Row] = [
+    ("root.forward", -100, 100, "forward; leave it out and the feet set the travel", "back"),
+    ("root.left", -100, 100, "left; leave it out and the feet set the travel", "right"),
+    ("root.lift", 0, 2, "off the floor, as in a jump", "into the floor"),
+]
+
+CHANNELS: dict[str, Channel] = {
+    channel.name: channel
+    for channel in [
+        *(Channel(*row, "degrees") for row in _TRUNK),
+        *(
+            Channel(f"{side}_{row[0]}", *row[1:], "curl" if "curl" in row[0] else "degrees")
+            for side in SIDES
+            for row in _LIMBS
+        ),
+        *(Channel(*row, "metres") for row in _ROOT),
+    ]
+}
+COLUMN: dict[str, int] = {name: index for index, name in enumerate(CHANNELS)}
+"""Each channel's place in an array of (frames, channels)."""
+
+ANGLES: dict[str, tuple[str | None, str | None, str | None]] = {
+    "pelvis": ("bend", "side_bend", "turn"),
+    "spine": ("bend", "side_bend", "turn"),
+    "head": ("bend", "side_bend", "turn"),
+    "clavicle": ("elevation", "protraction", None),
+    "shoulder": ("flexion", "abduction", "rotation"),
+    "elbow": ("flexion", None, "pronation"),
+    "wrist": ("flexion", "deviation", None),
+    "hip": ("flexion", "abduction", "rotation"),
+    "knee": ("flexion", None, None),
+    "ankle": ("dorsiflexion", "inversion", None),
+    "toes": (None, None, None),
+}
+"""The channels behind each kind of joint's two swings and its twist."""

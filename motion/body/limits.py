@@ -1,0 +1,173 @@
+"""How far each joint can go.
+
+A joint's swing stays inside an octagon, and its twist inside an interval. The `NORMAL` bounds are
+a supple adult's. The `EXTREME` ones are what no person passes: they were set some way outside one
+half of a set of professional Mixamo clips, whose rigs put twist and bend where a body would not.
+"""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from ..arrays import Floats, Quats
+from .joints import FROM_T_POSE, JOINT_OF, JOINTS, Joint
+from .skeleton import BODY_BONES
+
+NORMAL, EXTREME = 0, 1
+
+_Words: TypeAlias = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Limit:
+    moves: tuple[_Words, _Words, _Words]
+    """What the first swing, the second swing and the twist do, when positive and when negative."""
+    normal: tuple[int, ...]
+    """Degrees from the T-pose toward each of `DIRECTIONS`."""
+    extreme: tuple[int, ...]
+    twist_centre: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """The middle of the twist's interval: degrees for each degree of either swing, and at none."""
+
+
+_EIGHTHS = np.arange(8) * np.pi / 4
+DIRECTIONS: Floats = np.array(
+    [*((np.cos(turn), np.sin(turn), 0.0) for turn in _EIGHTHS), (0, 0, 1), (0, 0, -1)]
+)
+"""Eight ways to swing, from the first axis round through the second, and two ways to twist."""
+
+_TRUNK = (
+    ("bends forward", "bends back"),
+    ("leans left", "leans right"),
+    ("turns left", "turns right"),
+)
+_SIDEWAYS = ("bends sideways, up or out", "bends sideways, down or in")
+_PALM = ("turns the palm down or back", "turns the palm up or forward")
+_TOES = ("turns the toes out", "turns the toes in")
+_FREE = (360,) * 10
+
+LIMITS: dict[str, Limit] = {
+    "pelvis": Limit(_TRUNK, _FREE, _FREE),
+    "spine": Limit(
+        _TRUNK,
+        (80, 70, 40, 40, 35, 40, 40, 70, 55, 55),
+        (115, 105, 80, 75, 75, 75, 80, 105, 90, 90),
+    ),
+    "head": Limit(
+        _TRUNK,
+        (55, 55, 40, 55, 60, 55, 40, 55, 80, 80),
+        (90, 90, 80, 90, 100, 90, 80, 90, 120, 120),
+    ),
+    "clavicle": Limit(
+        (("rises", "drops"), ("moves forward", "moves back"), ("rolls forward", "rolls back")),
+        (40, 48, 40, 35, 22, 28, 28, 42, 25, 25),
+        (72, 80, 75, 65, 55, 55, 58, 65, 62, 62),
+    ),
+    "shoulder": Limit(
+        (
+            ("swings the arm forward", "swings the arm back"),
+            ("raises the arm", "lowers the arm"),
+            ("rotates the arm outward", "rotates the arm inward"),
+        ),
+        (130, 118, 95, 70, 60, 90, 118, 128, 110, 110),
+        (155, 150, 130, 105, 100, 120, 145, 155, 155, 155),
+        # An arm turns outward of its own accord as it comes forward and up.
+        twist_centre=(0.25, 0.5, 35.0),
+    ),
+    "elbow": Limit(
+        (("bends", "bends backward"), _SIDEWAYS, _PALM),
+        (150, 118, 20, 18, 5, 18, 20, 118, 95, 95),
+        (170, 150, 100, 70, 28, 70, 100, 150, 150, 150),
+    ),
+    "wrist": Limit(
+        (
+            ("bends toward the palm", "bends back"),
+            ("bends toward the thumb", "bends toward the little finger"),
+            _PALM,
+        ),
+        (80, 65, 35, 60, 70, 65, 40, 70, 95, 95),
+        (112, 105, 90, 110, 118, 110, 95, 110, 165, 165),
+    ),
+    "hip": Limit(
+        (
+            ("swings the thigh forward", "swings the thigh back"),
+            ("swings the thigh out", "swings the thigh across"),
+            _TOES,
+        ),
+        (130, 125, 65, 48, 30, 34, 28, 100, 60, 45),
+        (152, 146, 110, 85, 70, 65, 62, 130, 105, 90),
+    ),
+    "knee": Limit(
+        (("bends", "bends backward"), _SIDEWAYS, _TOES),
+        (152, 118, 20, 18, 5, 18, 20, 118, 30, 30),
+        (174, 145, 68, 50, 28, 50, 68, 145, 88, 88),
+    ),
+    "ankle": Limit(
+        (("lifts the toes", "points the toes"), ("turns the sole in", "turns the sole out"), _TOES),
+        (40, 44, 35, 45, 50, 45, 25, 38, 30, 30),
+        (88, 85, 70, 80, 92, 80, 70, 78, 70, 70),
+    ),
+    "toes": Limit((("bends up", "curls down"), _SIDEWAYS, _TOES), _FREE, _FREE),
+}
+
+_OF_BONE = [LIMITS[JOINT_OF[bone].kind] for bone in range(BODY_BONES)]
+_BOUNDS = np.array([[limit.normal, limit.extreme] for limit in _OF_BONE], float).swapaxes(0, 1)
+_CENTRES = np.array([limit.twist_centre for limit in _OF_BONE])
+_SPREAD = [joint for joint in JOINTS.values() if len(joint.bones) > 1]
+_ALL = list(range(BODY_BONES))
+
+
+def joint_angles(rotations: Quats, bones: list[int] = _ALL) -> Floats:
+    """Return degrees of swing and twist as the limits see them: (..., bones, 4) -> (..., bones, 3)."""
+    angles = FROM_T_POSE.only(bones).split(rotations)
+    angles[..., 2] = (angles[..., 2] - _twist_centre(angles, bones) + 180) % 360 - 180
+    return angles
+
+
+def _twist_centre(angles: Floats, bones: list[int]) -> Floats:
+    centres = _CENTRES[bones]
+    return angles[..., 0] * centres[:, 0] + angles[..., 1] * centres[:, 1] + centres[:, 2]
+
+
+def overshoot(angles: Floats, bones: list[int], bounds: int) -> Floats:
+    """Return the degrees past each bound, negative inside: (..., bones, 3) -> (..., bones, 10)."""
+    return angles @ DIRECTIONS.T - _BOUNDS[bounds, bones]
+
+
+def excess(rotations: Quats, bones: list[int], bounds: int = NORMAL) -> Floats:
+    """Return the degrees past the worst bound: (..., bones, 4) -> (..., bones)."""
+    return overshoot(joint_angles(rotations, bones), bones, bounds).max(axis=-1)
+
+
+def whole_joint(angles: Floats, joint: Joint) -> Floats:
+    """Return a joint's own bones' angles and then their sum: (frames, bones, 3) -> (frames, n, 3)."""
+    own = angles[:, joint.bones]
+    return own if len(joint.bones) == 1 else np.concatenate([own, own.sum(1, keepdims=True)], 1)
+
+
+def clamp(rotations: Quats, bones: list[int]) -> Quats:
+    """Return the nearest rotations within the normal bounds: (..., bones, 4) -> (..., bones, 4)."""
+    before = joint_angles(rotations, bones)
+    angles = _inside(before, bones)
+    for joint in _SPREAD:
+        if set(joint.bones) <= set(bones):
+            own = [bones.index(bone) for bone in joint.bones]
+            total = angles[..., own, :].sum(axis=-2, keepdims=True)
+            change = _inside(total, [joint.bones[0]]) - total
+            angles[..., own, :] += change * np.array(joint.shares)[:, None]
+    untouched = (angles == before).all(axis=-1, keepdims=True)
+    if untouched.all():
+        return rotations
+    angles[..., 2] += _twist_centre(angles, bones)
+    return np.where(untouched, rotations, FROM_T_POSE.only(bones).join(angles))
+
+
+def _inside(angles: Floats, bones: list[int]) -> Floats:
+    """Step back across the bound that is passed most, until none is."""
+    for _ in range(12):
+        over = overshoot(angles, bones, NORMAL)
+        most = np.maximum(over.max(axis=-1), 0.0)
+        if most.max() < 0.01:
+            break
+        angles = angles - DIRECTIONS[over.argmax(axis=-1)] * most[..., None]
+    return angles.copy()

@@ -1,0 +1,135 @@
+"""From the anatomical channels' values to bone rotations, and back."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import FORWARD, Floats, Mask, Quats, cross, length
+from ..curves import smoothstep
+from .channels import ANGLES, CHANNELS, COLUMN
+from .hands import CURL_BONES, CURLS, measure_curls, with_fingers
+from .joints import AXES, JOINT_OF, JOINTS, SwingTwist
+from .skeleton import BODY_BONES, BONE, BONES, PARENTS, SIDES
+
+_CLAVICLES, _ARMS, _FOREARMS, _HANDS = (
+    [BONE[side + bone] for side in SIDES] for bone in ("Shoulder", "UpperArm", "LowerArm", "Hand")
+)
+_CURL_COLUMNS = [COLUMN[name] for name in CURLS]
+
+# The shoulder's channels start from a hanging arm, where its axes are those of the hip.
+_FROM_STANDING = SwingTwist.along(AXES | {"shoulder": AXES["hip"]})
+_HANGING = rot.about(FORWARD, np.radians([-90.0, 90.0]))
+
+# A relaxed arm clears the thigh and is a little bent. That slack fades as the joint moves, so
+# that 90 is a right angle.
+_SLACK = np.zeros((BODY_BONES, 3))
+_SLACK[_ARMS, 1], _SLACK[_FOREARMS, 0] = 9.0, 10.0
+_SLACK_ENDS_AT = 35.0
+
+
+def _spread() -> Floats:
+    """Return each channel's share in each angle of each bone: (channels, bones * 3)."""
+    shares = np.zeros((len(CHANNELS), BODY_BONES, 3))
+    for joint in JOINTS.values():
+        for axis, angle in enumerate(ANGLES[joint.kind]):
+            if angle:
+                shares[COLUMN[f"{joint.name}.{angle}"], joint.bones, axis] = joint.shares
+    return shares.reshape(len(CHANNELS), -1)
+
+
+_SPREAD = _spread()
+_GATHER = (_SPREAD > 0).T.astype(float)
+
+
+def pose(values: Floats) -> Quats:
+    """Return local rotations for the channels' values: (frames, channels) -> (frames, bones, 4)."""
+    angles = (values @ _SPREAD).reshape(-1, BODY_BONES, 3)
+    body = _FROM_STANDING.join(angles + _slack(angles))
+    from_chest = rot.multiply(body[:, _ARMS], _HANGING)
+    body[:, _ARMS] = rot.multiply(rot.inverse(body[:, _CLAVICLES]), from_chest)
+    return with_fingers(body, values[:, _CURL_COLUMNS])
+
+
+def measure(rotations: Quats) -> Floats:
+    """Undo `pose` over a stretch of time: (frames, bones, 4) -> (frames, channels).
+
+    What no channel can hold, such as a knee bent sideways, is left out. The root's are 0.
+    """
+    body = rotations[:, :BODY_BONES].copy()
+    from_chest = rot.multiply(body[:, _CLAVICLES], body[:, _ARMS])
+    body[:, _ARMS] = rot.multiply(from_chest, rot.inverse(_HANGING))
+    angles = with_slack = _FROM_STANDING.split(body, unwrap=True)
+    for _ in range(8):
+        angles = with_slack - _slack(angles)
+    # Many rigs turn the palm at the wrist; in a body it is the forearm that turns.
+    angles[:, _FOREARMS, 2] += angles[:, _HANDS, 2]
+    values = angles.reshape(len(angles), -1) @ _GATHER
+    values[:, _CURL_COLUMNS] = measure_curls(rotations)
+    return values
+
+
+def _slack(angles: Floats) -> Floats:
+    return _SLACK * np.maximum(0.0, 1 - length(angles[..., :2]) / _SLACK_ENDS_AT)[..., None]
+
+
+def bones_moved_by(channels: Iterable[str]) -> Mask:
+    """Return which bones the named channels turn: (bones,)."""
+    moved = np.zeros(len(BONES), dtype=bool)
+    for name in channels:
+        joint = JOINTS.get(CHANNELS[name].joint)
+        moved[list(joint.bones if joint else CURL_BONES.get(name, ()))] = True
+    return moved
+
+
+def channels_of(bone: int) -> list[str]:
+    """Return the channels that turn a bone."""
+    if bone not in JOINT_OF:
+        return [name for name, bones in CURL_BONES.items() if bone in bones]
+    joint = JOINT_OF[bone]
+    return [f"{joint.name}.{angle}" for angle in ANGLES[joint.kind] if angle]
+
+
+STANDING: Quats = pose(np.zeros((1, len(CHANNELS))))[0]
+"""(bones, 4): every channel at 0."""
+STANDING.flags.writeable = False
+
+
+def fit(rotations: Quats) -> Floats:
+    """Return the channels that come nearest to any motion: (frames, bones, 4) -> (frames, channels).
+
+    Where `measure` drops what no channel holds, this makes up for it with the neighbouring ones.
+    """
+    rotations = _with_true_hinges(rotations)
+    values = measure(rotations)
+    for name in ("spine", "head"):
+        # Each bone takes a fixed share, so seek the values at which the last one ends up right.
+        bones = list(JOINTS[name].bones)
+        columns = [COLUMN[channel] for channel in channels_of(bones[0])]
+        shares, converter = np.array(JOINTS[name].shares)[:, None], _FROM_STANDING.only(bones)
+        wanted = _end_angles(rotations[:, bones], bones)
+        if np.abs(wanted).max() < 100:
+            for _ in range(4):
+                reached = _end_angles(converter.join(values[:, None, columns] * shares), bones)
+                values[:, columns] += wanted - reached
+    return values
+
+
+def _end_angles(rotations: Quats, bones: list[int]) -> Floats:
+    whole = reduce(rot.multiply, rotations.swapaxes(0, 1))
+    return _FROM_STANDING.only(bones[:1]).split(whole[:, None])[:, 0]
+
+
+def _with_true_hinges(rotations: Quats) -> Quats:
+    """Turn each upper limb about its length until its elbow or knee bends only as a hinge does."""
+    lower = [BONE[side + bone] for bone in ("LowerArm", "LowerLeg") for side in SIDES]
+    upper, converter = PARENTS[lower], _FROM_STANDING.only(lower)
+    flexion, sideways, _ = np.moveaxis(converter.split(rotations[:, lower]), -1, 0)
+    # A straight limb has no plane of its own to turn into.
+    turn = np.arctan2(sideways, np.maximum(flexion, 1e-9)) * smoothstep((flexion - 3) / 20)
+    twist = rot.about(cross(converter.axes[:, 0], converter.axes[:, 1]), turn)
+    rotations = rotations.copy()
+    rotations[:, upper] = rot.multiply(rotations[:, upper], twist)
+    rotations[:, lower] = rot.multiply(rot.inverse(twist), rotations[:, lower])
+    return rotations

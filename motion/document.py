@@ -1,0 +1,142 @@
+"""`Document`: a JSON clip as it was written, with whatever is wrong with it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..schemas import inlined_schema
+from .body.skeleton import STANDARD_RIG, Rig
+from .clip import Clip
+from .files.disk import read_text
+from .formats.json_text import Unreadable, read_object, require_shallow, write_object
+from .formats.problems import InvalidClip, Json, Problem
+from .formats.study.base import StudyFormat
+from .formats.table import DEFAULT_FORMAT, FORMATS, detect, get_format
+from .formats.validation import given_twice, validate
+from .solver import solve
+from .solver.draft import Draft
+
+TOLERANCE = 0.25
+"""The degrees by which a joint may stray when a writer thins its keys."""
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """Make one with `parse`, `load` or `convert`."""
+
+    format: str
+    written: Json | None
+    """The JSON object as it came, or None if the text held none."""
+    data: Json
+    """The same with its plain slips mended: letter case, numbers in quotes, Mixamo's names."""
+    problems: tuple[Problem, ...]
+    """Errors first."""
+
+    @property
+    def valid(self) -> bool:
+        return not any(problem.severity == "error" for problem in self.problems)
+
+    def clip(self, rig: Rig = STANDARD_RIG, *, polish: bool = False) -> Clip:
+        """Return the motion as it plays on a rig: on the floor, with its goals solved.
+
+        `polish` adds breathing, overlap down the arms, and a trunk that helps a long reach.
+        """
+        if rig is STANDARD_RIG and not polish:
+            return self._standard_clip
+        return solve(self.draft, rig, polish=polish)
+
+    def text(self) -> str:
+        """Return the clip as JSON text."""
+        self.require_valid()
+        return write_object(self.data)
+
+    def patch(self, changes: str | Mapping[str, Any]) -> "Document":
+        """Return this clip with some tracks or fields replaced. A track with no keys is removed."""
+        try:
+            new, _ = _read(changes)
+        except Unreadable as error:
+            return _unreadable(self.format, f"in the changes, {error}")
+        given = {name: value for name, value in new.items() if value is not None}
+        base = self.data if self.valid else self.written or {}
+        return parse(FORMATS[self.format].patch(base, given), self.format)
+
+    def require_valid(self) -> None:
+        if not self.valid:
+            raise InvalidClip(self.problems)
+
+    @cached_property
+    def draft(self) -> Draft:
+        self.require_valid()
+        return FORMATS[self.format].draft(self.data)
+
+    @cached_property
+    def _standard_clip(self) -> Clip:
+        return solve(self.draft)
+
+
+def parse(source: str | Mapping[str, Any], format: str | None = None) -> Document:
+    """Read a clip from an object or from text, such as a model's answer.
+
+    An invalid clip is a `Document` with errors among its `problems`. Without `format` the format
+    is detected.
+    """
+    stated = get_format(format) if format else None
+    try:
+        written, twice = _read(source)
+    except Unreadable as error:
+        return _unreadable(stated.name if stated else DEFAULT_FORMAT, str(error))
+    detected = detect(written)
+    chosen = stated or detected or FORMATS[DEFAULT_FORMAT]
+
+    schema = inlined_schema(chosen.name)
+    data, problems = validate(chosen.prepare(written), schema, chosen.guess)
+    problems += chosen.check(data)
+    problems += [given_twice(name[:60]) for name in twice]
+    problems.sort(key=lambda problem: problem.severity != "error")
+    if detected and detected is not chosen and problems:
+        message = f"this is read as {chosen.name}, as stated, but it looks like {detected.name}."
+        problems.append(Problem("", message, "warning"))
+    if not (stated or detected):
+        problems = [_NO_FORMAT, *problems]
+    return Document(chosen.name, written, data, tuple(problems))
+
+
+def load(path: str | os.PathLike[str], format: str | None = None) -> Document:
+    """Read a clip from a JSON file."""
+    return parse(read_text(path), format)
+
+
+def convert(source: Document | Clip, to: str, tolerance: float = TOLERANCE) -> Document:
+    """Write a clip in a format. Among the study's formats its own keys are kept."""
+    target = get_format(to)
+    if isinstance(source, Document):
+        source.require_valid()
+        origin = FORMATS[source.format]
+        if origin is target:
+            return source
+        if isinstance(origin, StudyFormat) and isinstance(target, StudyFormat):
+            return parse(target.write_keys(origin.keys(source.data)), target.name)
+        source = source.clip()
+    return parse(target.write(source, tolerance), target.name)
+
+
+_NO_FORMAT = Problem(
+    "",
+    'this is in none of the clip formats. A clip has "tracks" (anatomical), "keyframes" (full, '
+    "compressed) or a list for each joint (tokens).",
+)
+
+
+def _read(source: str | Mapping[str, Any]) -> tuple[Json, list[str]]:
+    if isinstance(source, str):
+        data, twice = read_object(source, wanted=lambda found: detect(found) is not None)
+    else:
+        data, twice = dict(source), []
+    require_shallow(data)
+    return data, twice
+
+
+def _unreadable(format: str, message: str) -> Document:
+    return Document(format, None, {}, (Problem("", message),))

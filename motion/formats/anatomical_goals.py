@@ -1,0 +1,80 @@
+"""The `goals` of the `anatomical` format."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..body.flesh import PLACES
+from ..body.joints import JOINT_OF
+from ..body.skeleton import OTHER_SIDE
+from ..goal import Goal
+from .problems import Json, Problem, is_number, objects
+
+
+def read_goal(data: Json) -> Goal:
+    part, target = data["part"], data.get("target")
+    return Goal(
+        part,
+        float(data["start"]),
+        float(data["end"]),
+        target=_place_name(part, target),
+        point=tuple(data["point"]) if "point" in data else None,
+        offset=tuple(data.get("offset", (0.0, 0.0, 0.0))),
+        palm=data.get("palm"),
+    )
+
+
+def write_goal(goal: Goal, duration: float) -> Json:
+    data: Json = {"part": goal.part}
+    if goal.point is None:
+        data["target"] = goal.target
+    else:
+        data["point"] = [round(float(metres), 3) + 0.0 for metres in goal.point]
+    if any(goal.offset):
+        data["offset"] = [round(float(metres), 3) + 0.0 for metres in goal.offset]
+    if goal.palm:
+        data["palm"] = goal.palm
+    start, end = (min(max(round(time, 3), 0.0), duration) for time in (goal.start, goal.end))
+    return data | {"start": start, "end": end}
+
+
+def _place_name(part: str, target: str | None) -> str | None:
+    if target == "other_hand":
+        return f"{OTHER_SIDE.get(part.partition('_')[0], 'right')}_hand"
+    return target
+
+
+def check_goals(goals: Any, duration: Any) -> Iterator[Problem]:
+    earlier: list[tuple[int, Goal]] = []
+    for index, data in list(objects(goals))[:1000]:
+        at, start, end = f"goals[{index}]", data.get("start"), data.get("end")
+        if ("target" in data) == ("point" in data):
+            yield Problem(at, 'a goal needs either a "target" or a "point". Give exactly one.')
+        if not (is_number(start) and is_number(end)):
+            continue
+        goal = Goal(str(data.get("part")), data["start"], data["end"])
+        if goal.end < goal.start:
+            yield Problem(
+                f"{at}.end", f"the goal ends at {end:g} s, before it starts. End it later."
+            )
+        elif is_number(duration) and goal.end > duration + 1e-6:
+            message = f"the goal ends at {end:g} s, after the clip. End it by {duration:g} s."
+            yield Problem(f"{at}.end", message)
+        place = PLACES.get(_place_name(goal.part, str(data.get("target"))) or "")
+        if place and JOINT_OF[place.bone].chain == goal.chain:
+            message = f"{goal.part} carries that place with it. Choose one elsewhere on the body."
+            yield Problem(f"{at}.target", message)
+        if "palm" in data and not goal.chain.endswith("arm"):
+            yield Problem(
+                f"{at}.palm", f"{goal.part[:30]} has no palm; this is ignored.", "warning"
+            )
+        for other_index, other in earlier:
+            if other.chain == goal.chain and max(other.start, goal.start) < min(
+                other.end, goal.end
+            ):
+                limb = goal.chain.replace("_", " ")[:30]
+                message = (
+                    f"the {limb} still holds goals[{other_index}] then. End one before the other."
+                )
+                yield Problem(f"{at}.start", message)
+                break
+        earlier.append((index, goal))

@@ -1,0 +1,42 @@
+"""The two ways in which the study writes one rotation as numbers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ... import rotations as rot
+from ...arrays import Floats, Quats
+
+
+@dataclass(frozen=True)
+class Encoding:
+    suffix: str
+    axes: str
+    decode: Callable[[Floats], Quats]
+    encode: Callable[[Quats], Floats]
+    """(keys, 4) -> (keys, axes), each key as near to the one before as its form allows."""
+
+
+def rounded(values: Floats, decimals: int = 3) -> list:
+    """Return numbers ready for JSON, with no "-0.0" among them."""
+    return (np.round(values, decimals) + 0.0).tolist()
+
+
+def _from_degrees(degrees: Floats) -> Quats:
+    return rot.from_euler_yxz(np.radians(degrees))
+
+
+def _to_degrees(rotations: Quats) -> Floats:
+    degrees = np.degrees(rot.to_euler_yxz(rotations))
+    # A thigh rests at z = 180, and would otherwise flicker between the two ends of the range.
+    degrees[0] = np.where(degrees[0] < -150, degrees[0] + 360, degrees[0])
+    return np.unwrap(degrees, period=360, axis=0)
+
+
+def _to_quaternions(rotations: Quats) -> Floats:
+    return rot.continuous(np.concatenate([rot.canonical(rotations[:1]), rotations[1:]]))
+
+
+QUATERNIONS = Encoding("", "xyzw", rot.normalise, _to_quaternions)
+DEGREES = Encoding("-deg", "xyz", _from_degrees, _to_degrees)

@@ -1,0 +1,105 @@
+"""What the study's formats have in common: keys on its rig, and the motion that they make."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ... import rotations as rot
+from ...arrays import Floats, Mask, Quats
+from ...body.hands import with_fingers
+from ...body.skeleton import BODY_BONES, BONES, STANDARD_RIG
+from ...clip import Clip, frame_times
+from ...curves import interpolate, thin
+from ...solver.draft import Draft
+from . import rig
+
+_POSE_SECONDS = 0.2
+"""How long a clip lasts whose only keys are at 0."""
+_UNITY_AXES = np.array([-1.0, 1.0, 1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One joint's keys, in Unity's space."""
+
+    times: Floats
+    rotations: Quats
+    scored: Quats
+    """The keys as the study's score reads them, which pairs up the axes' keys by index."""
+
+    def sample(self, times: Floats) -> Quats:
+        return rot.normalise(interpolate(self.times, rot.continuous(self.rotations), times))
+
+
+@dataclass(frozen=True, eq=False)
+class Keys:
+    name: str
+    tracks: dict[str, Track]
+    position: dict[int, tuple[Floats, Floats]]
+    """The hips' times and metres along each of Unity's axes that the clip gives."""
+
+
+def to_draft(keys: Keys) -> Draft:
+    """Sample keys into motion. A joint that is left out stays in the T-pose."""
+    ends = [track.times[-1] for track in keys.tracks.values()]
+    ends += [key_times[-1] for key_times, _ in keys.position.values()]
+    duration = float(max(ends, default=0.0))
+    times = frame_times(duration if duration >= 0.01 else _POSE_SECONDS)
+
+    unity = np.tile(rig.REST, (len(times), 1, 1))
+    animated = np.zeros(len(BONES), dtype=bool)
+    for joint, track in keys.tracks.items():
+        unity[:, rig.JOINT[joint]] = track.sample(times)
+        animated[rig.JOINT_BONES[rig.JOINT[joint]]] = True
+    body = rot.identity(len(times), BODY_BONES)
+    body[:, rig.JOINT_BONES] = rig.from_unity(unity)
+
+    path = {
+        axis: _UNITY_AXES[axis] * interpolate(key_times, metres[:, None], times)[:, 0]
+        for axis, (key_times, metres) in keys.position.items()
+    }
+    root = np.zeros((len(times), 3))
+    pose = Clip(keys.name, float(times[-1]), with_fingers(body), root, animated)
+    return Draft(pose, left=path.get(0), height=path.get(1), forward=path.get(2))
+
+
+def joints_to_write(clip: Clip) -> Mask:
+    """Return which of the rig's joints cannot be left out, because they leave the T-pose."""
+    turned = rot.angle_between(clip.rotations[:, rig.JOINT_BONES], rot.IDENTITY)
+    return turned.max(axis=0) > np.radians(0.05)
+
+
+def from_clip(clip: Clip, tolerance: float) -> Keys:
+    """Choose keys for a clip, with the hips' path if they leave their rest position."""
+    moved = np.abs(clip.root - STANDARD_RIG.positions[0]).max() > 0.002
+    path = dict(enumerate(clip.root.T)) if moved else {}
+    wanted = joints_to_write(clip)
+    wanted[0] |= not wanted.any()  # Some track has to say how long the clip lasts.
+    return choose_keys(clip, wanted, path, tolerance)
+
+
+def choose_keys(clip: Clip, joints: Mask, path: dict[int, Floats], tolerance: float) -> Keys:
+    """Choose keys for some of the rig's `joints`, and for the hips' `path` along some axes."""
+    # Keys are chosen among the very times that will be written, which have two decimals.
+    times = np.unique(np.round(clip.times, 2))
+    unity = rot.continuous(rig.to_unity(clip.sample(times)[0][:, rig.JOINT_BONES]))
+    tracks = {}
+    for index in np.flatnonzero(joints):
+        # Two unit quaternions are about half as far apart as the angle between them.
+        kept = thin(times, unity[:, index], np.radians(tolerance) / 2)
+        kept = _without_long_turns(kept, unity[:, index])
+        tracks[rig.JOINTS[index]] = Track(times[kept], unity[kept, index], unity[kept, index])
+    position = {}
+    if path:
+        metres = np.stack([np.interp(times, clip.times, values) for values in path.values()], -1)
+        kept = thin(times, metres, tolerance / 250)
+        for column, axis in enumerate(path):
+            position[axis] = times[kept], _UNITY_AXES[axis] * metres[kept, column]
+    return Keys(clip.name, tracks, position)
+
+
+def _without_long_turns(kept: np.ndarray, rotations: Quats) -> np.ndarray:
+    """Keep every frame of a step so wide that a reader would take it the other way round."""
+    wide = (rotations[kept[:-1]] * rotations[kept[1:]]).sum(axis=-1) < 0.1
+    between = [np.arange(kept[i], kept[i + 1]) for i in np.flatnonzero(wide)]
+    return np.unique(np.concatenate([kept, *between]))

@@ -1,0 +1,168 @@
+"""Where each hand goes, what it touches, and what shape it makes."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TypeAlias
+
+import numpy as np
+
+from ..arrays import Floats, Mask, length, runs
+from ..body.flesh import PLACES
+from ..body.skeleton import SIDES
+from .measures import DIRECTIONS, Body
+from .patterns import laps, meetings, turning_points
+
+Span: TypeAlias = tuple[int, int, str]
+"""The first frame, the last frame, and what happens."""
+
+_TOUCH, _HANDS_MEET = 0.06, 0.1
+_DWELL_SECONDS, _LONGEST_STROKE = 0.25, 0.9
+_SWINGS = ("sideways", "up and down", "forward and back")
+
+
+def times_in_words(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")
+
+
+def to_and_fro(values: Floats, least: float, fps: float) -> Iterator[tuple[int, int, int, float]]:
+    """Yield each spell of three or more brisk strokes: first and last frame, strokes, width."""
+    turns = np.array(turning_points(values, least), dtype=int)
+    widths = np.abs(np.diff(values[turns]))
+    pace = np.abs(np.diff(values)) > least / fps / 4
+    # A pause at either end of a stroke is not part of it.
+    brisk = (
+        np.array([pace[a:b].sum() for a, b in zip(turns, turns[1:], strict=False)])
+        < _LONGEST_STROKE * fps
+    )
+    for start, stop in runs(brisk):
+        usual = np.median(widths[start:stop])
+        # The way into a wave and the way out of it are far longer than its strokes.
+        start, stop = start + (widths[start] > 2.2 * usual), stop - (widths[stop - 1] > 2.2 * usual)
+        if stop - start >= 3:
+            yield (
+                int(turns[start]),
+                int(turns[stop]),
+                int(stop - start),
+                float(np.median(widths[start:stop])),
+            )
+
+
+def describe_hands(body: Body) -> Iterator[Span]:
+    gap = length(body.between("left_hand", "right_hand"))
+    claps = meetings(gap, _HANDS_MEET)
+    clapping = np.zeros(len(gap), dtype=bool)
+    if len(claps) > 1:
+        clapping[claps[0] : claps[-1] + 1] = True
+        where = Counter(_whereabouts(body, "right", touches=False)[claps]).most_common(1)[0][0]
+        yield claps[0], claps[-1], f"the hands meet {times_in_words(len(claps))}, {where}"
+    for side in SIDES:
+        yield from _hand(body, side, ~clapping, gap)
+
+
+def _hand(body: Body, side: str, untold: Mask, gap: Floats) -> Iterator[Span]:
+    name, fps = f"{side}_hand", body.clip.fps
+    where, path, untold = _whereabouts(body, side), body.swing(name), untold.copy()
+
+    spells = [(spell, axis) for axis in range(3) for spell in to_and_fro(path[:, axis], 0.04, fps)]
+    for (first, last, strokes, width), axis in sorted(spells, key=lambda s: -s[0][2] * s[0][3]):
+        if untold[first : last + 1].mean() < 0.6:
+            continue
+        untold[first : last + 1] = False
+        usually = Counter(where[first : last + 1]).most_common(1)[0][0] or "hanging"
+        circles = laps(path[first : last + 1], width / 2)[-1]
+        does = f"swings {_SWINGS[axis]} {times_in_words((strokes + 1) // 2)}"
+        if circles > 1.2:
+            does = f"circles {times_in_words(round(circles))}"
+        text = f"the {side} hand is {usually} and {does}, {100 * width:.0f} cm wide"
+        if (
+            axis == 0
+            and gap[first : last + 1].min() < 0.6
+            and np.ptp(gap[first : last + 1]) > 1.6 * width
+        ):
+            text += f", coming within {100 * gap[first : last + 1].min():.0f} cm of the other"
+        yield first, last, text + _shape(body, side, (first + last) // 2)
+
+    # A hand passes through many places. Tell those where it dwells, and the farthest it gets.
+    away = length(path - path[0])
+    farthest = {start + int(away[start:stop].argmax()) for start, stop in runs(where != "")}
+    start = 0
+    for place, group in groupby(np.where(untold, where, "")):
+        stop = start + len(list(group))
+        dwells = (
+            stop - start >= _DWELL_SECONDS * fps
+            and length(np.diff(path[start:stop], axis=0)).min() * fps < 0.25
+        )
+        if place and (dwells or any(start <= frame < stop for frame in farthest)):
+            yield (
+                start,
+                stop - 1,
+                f"the {side} hand is {place}{_shape(body, side, (start + stop) // 2)}",
+            )
+        start = stop
+    if not (where != "").any():
+        for start, stop in runs(body.angle(f"{side}_fingers.curl") > 0.6):
+            yield start, stop - 1, f"the {side} hand closes into a fist"
+
+
+def _whereabouts(body: Body, side: str, *, touches: bool = True) -> np.ndarray:
+    """Return a phrase for where a hand is in each frame, and "" while it hangs."""
+    hand = f"{side}_hand"
+    left, up, forward = body.between(hand, f"{side}_shoulder").T
+    out = left if side == "left" else -left
+    over_head = body.between(hand, "top_of_head")[:, 1] > 0
+    height = np.select(
+        [over_head, up > 0.06, up > -0.14, up > -0.3, up > -0.5],
+        [
+            "above the head",
+            "above the shoulder",
+            "at shoulder height",
+            "at chest height",
+            "at waist height",
+        ],
+        "low",
+    )
+    way = np.select(
+        [out > 0.33, out < -0.22, forward > 0.42, forward > 0.14, forward < -0.16],
+        [
+            ", out to the side",
+            ", across the body",
+            ", reaching forward",
+            ", in front",
+            ", behind the body",
+        ],
+        "",
+    )
+    phrases = np.char.add(height, way).astype(object)
+    if touches:
+        places = [
+            p
+            for p in PLACES
+            if not p.startswith(side)
+            or p.split("_", 1)[1] not in ("hand", "wrist", "elbow", "upper_arm")
+        ]
+        palm, tip = body.point(hand), body.point(f"{side}_index")
+        points = np.stack([body.surface(place) for place in places], axis=1)
+        gaps = np.minimum(length(points - palm[:, None]), length(points - tip[:, None]) + 0.02)
+        named = np.array([f"on the {place.replace('_', ' ')}" for place in places], dtype=object)
+        phrases = np.where(gaps.min(axis=1) < _TOUCH, named[gaps.argmin(axis=1)], phrases)
+    return np.where(phrases == "low", "", phrases)
+
+
+def _shape(body: Body, side: str, frame: int) -> str:
+    thumb, index, fingers = (
+        body.angle(f"{side}_{d}.curl")[frame] for d in ("thumb", "index", "fingers")
+    )
+    if fingers > 0.6 and index < -0.3:
+        return f", its index finger pointing {_nearest_way(body, f'{side}_index', frame)}"
+    if fingers > 0.6 and thumb < -0.3:
+        return f", its thumb pointing {_nearest_way(body, f'{side}_thumb', frame)}"
+    return ", in a fist" if fingers > 0.6 else f", palm {_nearest_way(body, f'{side}_palm', frame)}"
+
+
+def _nearest_way(body: Body, line: str, frame: int) -> str:
+    way = body.as_hips_face(body.line(line))[frame]
+    word = max(DIRECTIONS, key=lambda name: DIRECTIONS[name] @ way)
+    if word in SIDES:
+        return "out" if line.startswith(word) else "in"
+    return word

@@ -1,0 +1,134 @@
+"""Does a motion do what was asked? Expectations are short sentences that can be measured."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Mask, runs
+from ..clip import Clip
+from ..errors import KinesicError
+from .conditions import Outcome, State
+from .grammar import Reading, Step, read
+from .measures import Body
+
+_MOST = 100
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """Such as "hand oscillates sideways 3 times while hand above shoulder"."""
+
+    text: str
+    readings: tuple[Reading, ...] = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    expectation: str
+    met: bool
+    detail: str
+    """What was measured."""
+
+
+def parse_expectations(source: str | Iterable[str | Expectation]) -> tuple[Expectation, ...]:
+    """Read sentences, or one text with a sentence on each line. Every bad one is reported."""
+    items = [source] if isinstance(source, str) else list(source)
+    parsed, errors = [], []
+    for item in items:
+        if isinstance(item, Expectation):
+            parsed.append(item)
+            continue
+        lines = [line.strip() for line in item.replace(";", "\n").splitlines()]
+        for line in (line for line in lines if line and not line.startswith("#")):
+            if len(parsed) + len(errors) >= _MOST:
+                raise KinesicError(f"There are over {_MOST} expectations. Keep those that matter.")
+            try:
+                parsed.append(Expectation(line, read(line)))
+            except KinesicError as error:
+                errors.append(str(error))
+    if errors:
+        raise KinesicError("\n".join(errors))
+    return tuple(parsed)
+
+
+def check_expectations(clip: Clip, expect: str | Iterable[str | Expectation]) -> list[Verdict]:
+    body, verdicts = Body(clip), []
+    for expectation in parse_expectations(expect):
+        attempts = [_follow(body, reading) for reading in expectation.readings]
+        met, _, detail = max(attempts, key=lambda attempt: attempt[:2])
+        verdicts.append(Verdict(expectation.text, met, detail))
+    return verdicts
+
+
+def _follow(body: Body, reading: Reading) -> tuple[bool, tuple[int, float], str]:
+    """Return whether the steps happen in order, how far they got, and what was measured."""
+    since, said = 0, []
+    for index, step in enumerate(reading):
+        outcome = _find(body, step, since)
+        if outcome.done_at is None:
+            after = f"after {body.clip.times[since]:.1f} s, " if index else ""
+            return False, (index, outcome.progress), after + outcome.says
+        since = outcome.done_at
+        said.append(outcome.says)
+    return True, (len(reading), 0.0), "; then ".join(said)
+
+
+def _find(body: Body, step: Step, since: int) -> Outcome:
+    """Look for a step from the frame `since` on. The outcome's frame is one of the clip's."""
+    clip = body.clip
+    states = [c.phrase.state(body, c.words) for c in step.conditions if c.phrase.state]
+    frames = np.arange(clip.frames)
+    window: Mask = {"start": frames == 0, "end": frames == frames[-1]}.get(
+        step.when, frames >= since
+    )
+    margin = np.min([state.margin for state in states], axis=0) if states else np.ones(clip.frames)
+
+    if step.when == "always":
+        frame = int(np.where(window, margin, np.inf).argmin())
+        return Outcome(
+            since if margin[frame] >= 0 else None, _at(body, states, frame), margin[frame]
+        )
+
+    holding = [(a, b) for a, b in runs(margin >= 0) if window[a:b].any()]
+    holding = [(max(a, since), b) for a, b in holding if b > since]
+    needed = round(step.seconds * clip.fps)
+    long_enough = [(a, b) for a, b in holding if b - a > needed]
+    if not holding:
+        frame = int(np.where(window, margin, -np.inf).argmax())
+        outcome = Outcome(None, "at best, " + _at(body, states, frame), margin[frame] - 1000)
+    elif not long_enough:
+        longest = max(b - a - 1 for a, b in holding) / clip.fps
+        outcome = Outcome(None, f"it lasts only {longest:.1f} s", longest - 500)
+    else:
+        outcome = _find_events(body, step, long_enough)
+        if not outcome.says:
+            start, stop = long_enough[0]
+            frame = start + int(np.where(window, margin, -np.inf)[start:stop].argmax())
+            outcome = Outcome(start + needed, _at(body, states, frame))
+
+    if step.when == "never":
+        return Outcome(since if outcome.done_at is None else None, outcome.says)
+    return outcome
+
+
+def _find_events(body: Body, step: Step, stretches: list[tuple[int, int]]) -> Outcome:
+    """Return the first stretch in which all of a step's events happen, or the nearest miss."""
+    misses = []
+    for start, stop in stretches:
+        frames = slice(start, stop)
+        outcomes = [
+            c.phrase.event(body, c.words, frames) for c in step.conditions if c.phrase.event
+        ]
+        failed = [outcome for outcome in outcomes if outcome.done_at is None]
+        if not failed:
+            done = start + max((outcome.done_at or 0 for outcome in outcomes), default=0)
+            return Outcome(done, " and ".join(outcome.says for outcome in outcomes))
+        misses.append(failed[0])
+    return max(misses, key=lambda outcome: outcome.progress)
+
+
+def _at(body: Body, states: list[State], frame: int) -> str:
+    failing = [state for state in states if not state.holds[frame]]
+    said = " and ".join(state.says.format(state.value[frame]) for state in failing or states)
+    return f"{said} at {body.clip.times[frame]:.1f} s"

@@ -1,0 +1,127 @@
+"""Where the parts of a body are and which way they point, by their everyday names."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import FORWARD, LEFT, UP, Floats, Quats, Vectors, unit
+from ..body.channels import CHANNELS, COLUMN
+from ..body.flesh import BALLS, FINGERTIPS, HEELS, PLACES, SOLIDS
+from ..body.posing import measure
+from ..body.skeleton import BONE, SIDES
+from ..clip import Clip
+from ..solver.targets import facing
+
+_JOINTS = {"hips": "hips", "neck": "neck"} | {
+    f"{side}_{part}": side + bone
+    for side in SIDES
+    for part, bone in {"elbow": "LowerArm", "wrist": "Hand", "knee": "LowerLeg"}.items()
+}
+_PLACES = PLACES | {"head": SOLIDS[0].centre} | {f"{s}_index": FINGERTIPS[s] for s in SIDES}
+POINTS: tuple[str, ...] = (*(_PLACES | _JOINTS), "floor")
+
+# A line runs from one joint to another, or is a direction fixed to a bone.
+_SPANS = {"trunk": ("hips", "neck")} | {
+    f"{side}_{part}": (side + start, side + end)
+    for side in SIDES
+    for part, (start, end) in {
+        "arm": ("UpperArm", "Hand"),
+        "upper_arm": ("UpperArm", "LowerArm"),
+        "forearm": ("LowerArm", "Hand"),
+        "hand": ("Hand", "MiddleProximal"),
+        "index": ("IndexProximal", "IndexDistal"),
+        "thumb": ("ThumbProximal", "ThumbDistal"),
+        "leg": ("UpperLeg", "Foot"),
+        "thigh": ("UpperLeg", "LowerLeg"),
+        "shin": ("LowerLeg", "Foot"),
+    }.items()
+}
+_FIXED = {"head": ("head", FORWARD), "chest": ("upperChest", FORWARD), "hips": ("hips", FORWARD)}
+_FIXED |= {f"{side}_palm": (side + "Hand", -UP) for side in SIDES}
+LINES: tuple[str, ...] = (*_SPANS, *_FIXED)
+ANGLES: tuple[str, ...] = tuple(name for name in CHANNELS if not name.startswith("root."))
+
+DIRECTIONS: dict[str, Vectors] = {
+    "up": UP,
+    "down": -UP,
+    "forward": FORWARD,
+    "back": -FORWARD,
+    "left": LEFT,
+    "right": -LEFT,
+}
+
+
+def direction(words: str, part: str) -> Vectors:
+    """Return a direction such as "up and out", where out is away from the body on `part`'s side."""
+    out = -LEFT if part.startswith("right") else LEFT
+    named = DIRECTIONS | {"out": out, "in": -out}
+    return unit(np.sum([named[word] for word in words.split(" and ")], axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """A clip's measurements, each (frames, ...), in metres on a body of standard size."""
+
+    clip: Clip
+
+    def point(self, name: str) -> Vectors:
+        """Return one of `POINTS` in the world. A foot is the middle of its sole's lowest edge."""
+        rig, posture = self.clip.rig, self.clip.posture
+        side, _, part = name.partition("_")
+        if name in _JOINTS:
+            return posture.positions[:, BONE[_JOINTS[name]]] / rig.scale
+        if part == "foot":
+            heel, ball = (places[side].path(rig, posture) for places in (HEELS, BALLS))
+            middle = (heel + ball) / 2
+            middle[:, 1] = np.minimum(heel[:, 1], ball[:, 1])
+            return middle / rig.scale
+        return self.surface(name)
+
+    def surface(self, name: str) -> Vectors:
+        """Return a place on the skin, in the world."""
+        return _PLACES[name].path(self.clip.rig, self.clip.posture) / self.clip.rig.scale
+
+    def as_hips_face(self, vectors: Vectors) -> Vectors:
+        """Turn directions in the world into left, up and forward as the hips face."""
+        return rot.rotate(self._unturn, vectors)
+
+    def between(self, part: str, other: str) -> Vectors:
+        """Return the step from `other` to `part` as left, up and forward, as the hips face."""
+        if other == "floor":
+            return self.point(part) * UP
+        return self.as_hips_face(self.point(part) - self.point(other))
+
+    def track(self, name: str) -> Vectors:
+        """Return a part's path: over the floor for hips and feet, and otherwise around the hips.
+
+        Height is always from the floor.
+        """
+        if name == "hips" or name.endswith("foot"):
+            return self.point(name)
+        return self.between(name, "hips") + self.point("hips") * UP
+
+    def swing(self, name: str) -> Vectors:
+        """Return a part's path with the body's own travel and bobbing taken out."""
+        return self.point(name) if name == "hips" else self.between(name, "hips")
+
+    def line(self, name: str) -> Vectors:
+        """Return which way one of `LINES` points in the world."""
+        posture = self.clip.posture
+        if name in _FIXED:
+            bone, way = _FIXED[name]
+            return posture.direct(BONE[bone], way)
+        start, end = _SPANS[name]
+        return unit(posture.positions[:, BONE[end]] - posture.positions[:, BONE[start]])
+
+    def angle(self, channel: str) -> Floats:
+        return self._channels[:, COLUMN[channel]]
+
+    @cached_property
+    def _channels(self) -> Floats:
+        return measure(self.clip.rotations)
+
+    @cached_property
+    def _unturn(self) -> Quats:
+        return rot.inverse(facing(self.clip.posture))

@@ -1,0 +1,133 @@
+"""From a request with "then" and "while" to one clip made of library gestures."""
+
+import re
+from dataclasses import replace
+from functools import reduce
+from math import ceil
+
+import numpy as np
+
+from .. import rotations as rot
+from ..blending import PARTS, crossfade, hold, layer, parts_of
+from ..body.posing import STANDING
+from ..body.skeleton import BODY_BONES
+from ..clip import Clip
+from ..document import Document, convert
+from ..errors import KinesicError, quote
+from .catalogue import Library
+from .gesture import MOST_REPEATS
+from .requests import Choice, choose
+
+_MOST_STEPS = 20
+_THEN = re.compile(
+    r"[,.;]?\s*\b(?:and then|then|after that|followed by)\b,?|[;.](?:\s|$)", re.IGNORECASE
+)
+_WHILE = re.compile(r",?\s*\b(?:while|whilst|as you)\b", re.IGNORECASE)
+_AND = re.compile(r",\s*and\b|\band\b|,", re.IGNORECASE)
+
+Plan = list[list[Choice]]
+"""Steps in order, each with the gestures that it makes at once."""
+
+
+class UnknownGesture(KinesicError):
+    """The library has nothing that is what was asked for."""
+
+
+def compose(request: str, library: Library | None = None) -> Document:
+    """Return an `anatomical` clip of a request, such as "sit down, then wave twice while nodding"."""
+    steps = plan(request, library or Library())
+    if len(steps) == 1 and len(steps[0]) == 1:
+        return steps[0][0].perform()
+    return convert(reduce(_followed_by, steps[1:], _together(steps[0])), "anatomical", 0.5)
+
+
+def plan(request: str, library: Library) -> Plan:
+    clauses = [clause for clause in _THEN.split(request[:2000]) if re.search(r"\w", clause)]
+    if not 0 < len(clauses) <= _MOST_STEPS or len(request) > 2000:
+        raise UnknownGesture(
+            f'Ask for 1 to {_MOST_STEPS} gestures in a few words each, as in "wave".'
+        )
+    return [step for clause in clauses for step in _steps(clause, library)]
+
+
+def _steps(clause: str, library: Library) -> Plan:
+    if whole := choose(clause, library):
+        return [[whole]]
+    if len(parts := _WHILE.split(clause)) > 1:
+        return [[choose(part, library) or _refuse(part, library) for part in parts]]
+    # "Nod and wave" is two gestures, but "wave, slowly" and "up and down" are not.
+    for joint in list(_AND.finditer(clause))[:_MOST_STEPS][::-1]:
+        if first := choose(clause[: joint.start()], library):
+            return [[first], *_steps(clause[joint.end() :], library)]
+    return [[_refuse(clause, library)]]
+
+
+def _refuse(request: str, library: Library) -> Choice:
+    near = library.search(request)[:3] or [library["wave"]]
+    raise UnknownGesture(
+        f"The gesture library has no {quote(request.strip())}. The nearest: "
+        f"{', '.join(gesture.name for gesture in near)}."
+    )
+
+
+def _together(choices: list[Choice]) -> Clip:
+    """Layer gestures, the first named on top, over whichever of them has the legs."""
+    clips = [choice.perform().clip() for choice in choices]
+    if len(clips) == 1:
+        return clips[0]
+    legs = [i for i, clip in enumerate(clips) if _moves_legs(clip)]
+    lowest = legs[0] if legs else len(clips) - 1
+    base, choice, layers = clips.pop(lowest), choices[lowest], clips
+    leading = [_leading_parts(clip) for clip in layers] + [set() if legs else _leading_parts(base)]
+    if len(legs) > 1 or sum(map(len, leading)) > len(set().union(*leading)):
+        names = " and ".join(choice.gesture.name for choice in choices)
+        raise UnknownGesture(f'{names} need the same part of the body. Join them with "then".')
+
+    longest, start = max(clip.duration for clip in layers), 0.0
+    if _changes_posture(base):
+        start = base.duration
+    elif choice.count is None and (choice.gesture.cycle or base.loop) and longest > base.duration:
+        begins, ends = choice.gesture.cycle or (0.0, base.duration / choice.gesture.count)
+        more = ceil((longest - base.duration) * choice.speed / (ends - begins))
+        base = (
+            replace(choice, count=min(choice.gesture.count + more, MOST_REPEATS)).perform().clip()
+        )
+    spoken_for = set().union(*leading)
+    for clip in layers[::-1]:
+        parts = (set(parts_of(clip)) - spoken_for) | _leading_parts(clip)
+        base = layer(base, clip, sorted(parts), start)
+    return base
+
+
+def _followed_by(done: Clip, choices: list[Choice]) -> Clip:
+    clip = _together(choices)
+    if _is_lowered(done, -1) and not _is_lowered(clip, 0):
+        if _moves_legs(clip):
+            names = " and ".join(choice.gesture.name for choice in choices)
+            raise UnknownGesture(f'{names} starts from standing. Put "stand up" before it.')
+        clip = replace(layer(hold(done, clip.duration), clip), name=clip.name)
+    return crossfade(done, clip, 0.15)
+
+
+def _leading_parts(clip: Clip) -> set[str]:
+    """Return the parts that make a gesture what it is, without those that only go along."""
+    reach = {part: _range_of(clip, part) for part in parts_of(clip) if part != "legs"}
+    return {part for part, degrees in reach.items() if degrees >= 0.5 * max(reach.values())}
+
+
+def _range_of(clip: Clip, part: str) -> float:
+    bones = PARTS[part] & (np.arange(len(clip.animated)) < BODY_BONES)
+    turned = rot.angle_between(clip.rotations[:, bones], STANDING[bones])
+    return float(np.degrees(turned.sum(axis=1).max()))
+
+
+def _moves_legs(clip: Clip) -> bool:
+    return _range_of(clip, "legs") > 60 or float(np.ptp(clip.root, axis=0).max()) > 0.08
+
+
+def _is_lowered(clip: Clip, frame: int) -> bool:
+    return bool(clip.root[frame, 1] < 0.8 * clip.rig.positions[0, 1])
+
+
+def _changes_posture(clip: Clip) -> bool:
+    return _is_lowered(clip, 0) != _is_lowered(clip, -1)

@@ -1,0 +1,124 @@
+"""Changing an `anatomical` clip's JSON: mirrored, larger, faster, or with a stretch repeated."""
+
+import re
+
+import numpy as np
+
+from ..body.channels import CHANNELS
+from ..body.skeleton import OTHER_SIDE
+from ..curves import interpolate
+from ..formats.problems import Json
+
+_LEFTWARD = ("turn", "side_bend", "left")
+_ACCUMULATING = ("root.forward", "root.left", "pelvis.turn")
+
+
+def swap_sides(text: str) -> str:
+    return re.sub(r"(?<![a-z])(left|right)(?![a-z])", lambda word: OTHER_SIDE[word[0]], text)
+
+
+def mirrored(clip: Json) -> Json:
+    def track(channel: str, keys: list) -> Json:
+        if channel.partition(".")[2] in _LEFTWARD:
+            return {"channel": channel, "keys": [[time, 0 - value] for time, value in keys]}
+        return {"channel": swap_sides(channel), "keys": keys}
+
+    def goal(fields: Json) -> Json:
+        words = {name: swap_sides(v) for name, v in fields.items() if isinstance(v, str)}
+        vectors = {name: [0 - v[0], *v[1:]] for name, v in fields.items() if isinstance(v, list)}
+        return fields | words | vectors
+
+    return _with(
+        clip, [track(**t) for t in clip["tracks"]], [goal(g) for g in clip.get("goals", [])]
+    )
+
+
+def retimed(clip: Json, speed: float) -> Json:
+    def when(time: float) -> float:
+        return round(time / speed, 4)
+
+    tracks = [
+        t | {"keys": [[when(time), value] for time, value in t["keys"]]} for t in clip["tracks"]
+    ]
+    goals = [g | {"start": when(g["start"]), "end": when(g["end"])} for g in clip.get("goals", [])]
+    return _with(clip, tracks, goals) | {"duration": when(clip["duration"])}
+
+
+def scaled(clip: Json, size: float, cycle: tuple[float, float] | None) -> Json:
+    """Scale the motion within each channel's range. Goals and the shape of the hands stay.
+
+    With a `cycle`, only the swings inside it change: a small wave is still made at head height.
+    """
+
+    def track(channel: str, keys: list) -> Json:
+        limits = CHANNELS[channel]
+        times, values = np.array(keys, float).T
+        swinging = (
+            np.ones(len(keys), bool) if cycle is None else (cycle[0] <= times) & (times <= cycle[1])
+        )
+        if limits.unit == "curl" or channel == "pelvis.turn" or not swinging.any():
+            return {"channel": channel, "keys": keys}
+        swings = values[swinging]
+        middle = values[0] if cycle is None else np.clip(0.0, swings.min(), swings.max())
+        if cycle is not None and middle != 0:
+            middle = (swings.min() + swings.max()) / 2
+        low, high = min(limits.low, values.min()), max(limits.high, values.max())
+        values = np.where(swinging, np.clip(middle + size * (values - middle), low, high), values)
+        return {"channel": channel, "keys": np.stack([times, values.round(3)], axis=1).tolist()}
+
+    return _with(clip, [track(**t) for t in clip["tracks"]], clip.get("goals", []))
+
+
+def repeated(clip: Json, count: int, cycle: tuple[float, float] | None) -> Json:
+    """Play the `cycle`, or else the whole clip, `count` times."""
+    start, end = cycle or (0.0, clip["duration"])
+    period = end - start
+
+    def later(time: float, cycles: int) -> float:
+        return round(time + cycles * period, 4)
+
+    def track(channel: str, keys: list) -> Json:
+        array = np.array(keys, float)
+        first, last = (
+            interpolate(array[:, 0], array[:, 1:], np.array([start, end]))[:, 0].round(3).tolist()
+        )
+        gain = last - first if channel in _ACCUMULATING else 0.0
+        inside = [*([t, v] for t, v in keys if start + 1e-4 < t < end - 1e-4), [end, last]]
+        if len(inside) == 1 and not gain:
+            middle = [[later(end, count - 1), last]]
+        else:
+            middle = [[later(t, n), v + n * gain] for n in range(count) for t, v in inside]
+        before = [*([t, v] for t, v in keys if t < start - 1e-4), [start, first]]
+        after = [[later(t, count - 1), v + (count - 1) * gain] for t, v in keys if t > end + 1e-4]
+        return {"channel": channel, "keys": before + middle + after}
+
+    def goals(goal: Json) -> list[Json]:
+        begins, ends = goal["start"], goal["end"]
+        if start <= begins and ends <= end and ends - begins < period - 1e-4:
+            return [goal | {"start": later(begins, n), "end": later(ends, n)} for n in range(count)]
+        shifted = {
+            name: later(t, count - 1)
+            for name, t in (("start", begins), ("end", ends))
+            if t >= end - 1e-4
+        }
+        return [goal | shifted]
+
+    if count == 1:
+        return clip
+    tracks = [track(**t) for t in clip["tracks"]]
+    copies = [copy for goal in clip.get("goals", []) for copy in goals(goal)]
+    return _with(clip, tracks, copies) | {"duration": later(clip["duration"], count - 1)}
+
+
+def on_both_sides(clip: Json) -> Json:
+    """Give the other arm or leg the mirror image of what one does. The trunk stays square."""
+    other = mirrored(clip)
+    tracks = {t["channel"]: t for t in other["tracks"] + clip["tracks"]}
+    square = [t for name, t in tracks.items() if name.partition(".")[2] not in _LEFTWARD]
+    parts = {goal["part"] for goal in clip.get("goals", [])}
+    goals = clip.get("goals", []) + [g for g in other.get("goals", []) if g["part"] not in parts]
+    return _with(clip, square, goals)
+
+
+def _with(clip: Json, tracks: list[Json], goals: list[Json]) -> Json:
+    return clip | {"tracks": tracks} | ({"goals": goals} if goals else {})

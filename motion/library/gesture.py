@@ -1,0 +1,109 @@
+"""`Gesture`: a named clip, the words that ask for it, and what it must be seen to do."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...schemas import inlined_schema
+from ..body.skeleton import OTHER_SIDE
+from ..document import Document, convert, parse
+from ..errors import KinesicError
+from ..files.disk import read_text
+from ..formats.json_text import read_object, require_shallow
+from ..formats.problems import Json, list_problems
+from ..formats.validation import validate
+from ..intent import parse_expectations
+from . import edits
+
+MOST_REPEATS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Gesture:
+    name: str
+    written: Json
+    """A valid `anatomical` clip, with its `cycle` written once."""
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    phrases: tuple[str, ...] = ()
+    """Requests that mean this gesture, besides its name."""
+    expect: tuple[str, ...] = ()
+    """Expectations, in which `{count}` stands for the number of repeats."""
+    side: str | None = None
+    """The side or direction that it is written for, if it has a mirror image."""
+    both: bool = False
+    """Whether it can be made on both sides at once."""
+    cycle: tuple[float, float] | None = None
+    """The seconds that repeat. Without one, the whole clip does."""
+    count: int = 1
+
+    def perform(
+        self,
+        *,
+        side: str | None = None,
+        count: int | None = None,
+        size: float = 1.0,
+        speed: float = 1.0,
+    ) -> Document:
+        """Return the gesture as a clip. `side` is "left", "right" or "both"."""
+        count = self.count if count is None else count
+        if not (1 <= count <= MOST_REPEATS and 0.2 <= size <= 2 and 0.2 <= speed <= 4):
+            raise KinesicError(
+                f"A gesture takes a count within 1..{MOST_REPEATS}, a size within 0.2..2 and a speed "
+                f"within 0.2..4; got {count}, {size:g} and {speed:g}."
+            )
+        clip = self.written | {"name": self.name}
+        if size != 1:
+            clip = edits.scaled(clip, size, self.cycle)
+        clip = edits.repeated(clip, count, self.cycle)
+        if speed != 1:
+            clip = edits.retimed(clip, speed)
+        if self._is_mirrored(side):
+            clip = edits.mirrored(clip)
+        elif side == "both" and self.side:
+            clip = edits.on_both_sides(clip)
+        document = parse(clip, "anatomical")
+        document.require_valid()
+        return document
+
+    def expectations(self, *, side: str | None = None, count: int | None = None) -> list[str]:
+        """Return what `perform` with the same side and count must be seen to do."""
+        lines = [line.replace("{count}", str(count or self.count)) for line in self.expect]
+        if self._is_mirrored(side):
+            return [edits.swap_sides(line) for line in lines]
+        if side == "both" and self.side:
+            return list(dict.fromkeys([*lines, *map(edits.swap_sides, lines)]))
+        return lines
+
+    def _is_mirrored(self, side: str | None) -> bool:
+        if side not in (None, "left", "right", "both"):
+            raise KinesicError(f'A side is "left", "right" or "both"; got {side!r}.')
+        if side == "both" and self.side and not self.both:
+            raise KinesicError(
+                f'"{self.name}" is made on one side at a time. Choose left or right.'
+            )
+        return side == OTHER_SIDE[self.side or "right"]
+
+
+def read_gesture(path: Path) -> Gesture:
+    """Read a gesture file, or a bare clip in any format, which then takes the file's name."""
+    try:
+        data, _ = read_object(read_text(path))
+        require_shallow(data)
+        fields = dict(data) if isinstance(data.get("clip"), dict) else {"clip": data}
+        clip = convert(parse(fields.pop("clip")), "anatomical").data
+        fields, problems = validate(fields, _FIELDS, guess=lambda _: None)
+        if errors := [problem for problem in problems if problem.severity == "error"]:
+            raise KinesicError("\n".join(list_problems(errors)))
+        lists = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
+        fields |= lists | {"count": int(fields.get("count", 1))}
+        gesture = Gesture(path.stem.lower().replace("_", "-").replace(" ", "-"), clip, **fields)
+        if gesture.cycle and not gesture.cycle[0] + 0.05 <= gesture.cycle[1] <= clip["duration"]:
+            raise KinesicError("cycle: give [start, end] in seconds, in order and within the clip.")
+        parse_expectations(gesture.expectations())
+    except KinesicError as error:
+        raise KinesicError(f"The gesture file {path} cannot be used. {error}") from None
+    return gesture
+
+
+# The clip itself is held to its own format's schema.
+_FIELDS = {**inlined_schema("gesture"), "required": []}

@@ -1,0 +1,83 @@
+"""Limbs that pass through the body, or through each other."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...arrays import Floats, Vectors, length
+from ...body.collision import ARM_PARTS, OBSTACLES, arm_points, depths
+from ...body.flesh import MID_FINGERS, SOLIDS
+from ...body.skeleton import SIDES, limb_bones
+from ...clip import Clip
+from ..finding import Finding, Subject, worst_frame
+
+# Metres by which a limb's centre line is inside. Flesh gives, and builds differ.
+PRESSED, THROUGH = 0.02, 0.05
+_LEGS_APART = 0.045
+
+
+def arm_line(clip: Clip, side: str) -> Vectors:
+    """Return `arm_points` for one arm: (frames, points, 3)."""
+    shoulder, elbow, wrist = clip.posture.positions[:, limb_bones(side, "arm")].swapaxes(0, 1)
+    return arm_points(shoulder, elbow, wrist, MID_FINGERS[side].path(clip.rig, clip.posture))
+
+
+def arm_depths(clip: Clip, side: str) -> Floats:
+    """Return how deep an arm is, on a body of standard size: (frames, obstacles, points)."""
+    return depths(clip.rig, clip.posture, arm_line(clip, side)) / clip.rig.scale
+
+
+def arms_through_body(subject: Subject) -> Iterator[Finding]:
+    for side in SIDES:
+        inside = arm_depths(subject.clip, side)
+        if inside.max() <= PRESSED:
+            continue
+        # A hand that rests on a thigh sinks into it on any rig but the one it was animated on.
+        through = inside[:, : len(SOLIDS)].max() > THROUGH
+        judged = inside[:, : len(SOLIDS)] if through else inside
+        deepest = judged.max(axis=(1, 2))
+        frame = worst_frame(deepest)
+        solid, point = np.unravel_index(judged[frame].argmax(), judged[frame].shape)
+        upper, lower, _ = limb_bones(side, "arm")
+        shoulder, elbow = (subject.format.joint_name(bone) for bone in (upper, lower))
+        yield subject.finding(
+            "collision",
+            "error" if through else "warning",
+            f"The {side} {ARM_PARTS[point]} is {100 * deepest[frame]:.0f} cm inside the "
+            f"{OBSTACLES[solid].name} at {subject.seconds(frame):g} s. Bring the arm forward or "
+            f"out with {shoulder}, turn it less far inward, or bend {elbow} less.",
+            bone=upper if point < 2 else lower,
+            frame=frame,
+            during=deepest > PRESSED,
+            size=deepest[frame] / PRESSED,
+        )
+
+
+def leg_gaps(clip: Clip) -> Vectors:
+    """Return the shortest step from the right leg's centre line to the left's: (frames, 3)."""
+    along = np.array(
+        [(0.3, 0.7, 0), (0.15, 0.85, 0), *((0, 1 - t, t) for t in np.linspace(0, 1, 8))]
+    )
+    left, right = (along @ clip.posture.positions[:, limb_bones(side, "leg")] for side in SIDES)
+    gaps = (left[:, :, None] - right[:, None]).reshape(clip.frames, -1, 3)
+    return gaps[np.arange(clip.frames), length(gaps).argmin(axis=1)]
+
+
+def legs_through_each_other(subject: Subject) -> Iterator[Finding]:
+    clip = subject.clip
+    overlap = _LEGS_APART - length(leg_gaps(clip)) / clip.rig.scale
+    if overlap.max() <= 0:
+        return
+    frame = worst_frame(overlap)
+    thighs = [limb_bones(side, "leg")[0] for side in SIDES]
+    swung = thighs[int(np.abs(clip.rotations[frame, thighs, 3]).argmin())]
+    yield subject.finding(
+        "collision",
+        "warning",
+        f"The legs pass through each other at {subject.seconds(frame):g} s. Swing "
+        f"{subject.format.joint_name(swung)} less far across, or take it forward as it crosses.",
+        bone=swung,
+        frame=frame,
+        during=overlap > 0,
+        size=1 + overlap[frame] / _LEGS_APART,
+    )

@@ -1,0 +1,80 @@
+"""What a clip leaves undone: an arm forgotten, no motion at all, a goal not met."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ... import rotations as rot
+from ...body.posing import STANDING
+from ...body.skeleton import BONE, SIDES, limb_bones
+from ...goal import Goal
+from ...solver.targets import holds, miss
+from ..finding import Finding, Subject, worst_frame
+
+_REACHED_METRES, _AIMED_DEGREES = 0.02, 10.0
+
+
+def t_pose(subject: Subject) -> Iterator[Finding]:
+    clip = subject.clip
+    for side in SIDES:
+        upper, lower, _ = limb_bones(side, "arm")
+        arm = clip.rotations[:, [BONE[side + "Shoulder"], upper, lower]]
+        held_out = np.degrees(rot.angle_between(arm, rot.IDENTITY)).max() < 20
+        if held_out and np.degrees(rot.angle_between(arm, arm[0])).max() < 3:
+            name = subject.format.joint_name(upper)
+            yield subject.finding(
+                "t_pose",
+                "warning",
+                f"The {side} arm stays straight out in the T-pose. To let it hang, set {name} to "
+                f"{subject.format.spell(STANDING, upper)}.",
+                bone=upper,
+                frame=0,
+                during=clip.times >= 0,
+                size=1.0,
+            )
+
+
+def stillness(subject: Subject) -> Iterator[Finding]:
+    clip = subject.clip
+    turned = np.degrees(rot.angle_between(clip.rotations, clip.rotations[0])).max()
+    if turned < 0.5 and np.ptp(clip.root, axis=0).max() < 0.005:
+        message = "Nothing moves. Give at least one joint different values at different times."
+        yield Finding("still", "warning", message, size=10.0)
+
+
+def unmet_goals(subject: Subject) -> Iterator[Finding]:
+    clip = subject.clip
+    for chain in dict.fromkeys(goal.chain for goal in clip.goals):
+        for hold in holds(clip, chain):
+            goal = hold.goal
+            aims = goal.kind in ("head", "arm")
+            allowed = _AIMED_DEGREES if aims else _REACHED_METRES * clip.rig.scale
+            off = np.zeros(clip.frames)
+            off[hold.first : hold.last + 1] = miss(goal, clip, slice(hold.first, hold.last + 1))
+            if off.max() <= allowed:
+                continue
+            frame = worst_frame(off)
+            target = goal.target or f"[{', '.join(f'{v:g}' for v in goal.point or ())}]"
+            shortfall = f"{off[frame]:.0f}° off" if aims else f"{100 * off[frame]:.0f} cm short of"
+            yield subject.finding(
+                "unreachable",
+                "warning",
+                f"goals[{clip.goals.index(goal)}]: {goal.part} ends {shortfall} {target} at "
+                f"{subject.seconds(frame):g} s. {_advice(goal)}",
+                bone=_end_bone(goal),
+                frame=frame,
+                during=off > allowed,
+                size=off[frame] / allowed,
+            )
+
+
+def _advice(goal: Goal) -> str:
+    if goal.kind in ("head", "arm"):
+        return "Turn the spine or the pelvis toward it."
+    return "Bring it within reach: bend or turn the spine, bend hips and knees, or move the target."
+
+
+def _end_bone(goal: Goal) -> int:
+    if goal.kind == "head":
+        return BONE["head"]
+    return limb_bones(goal.side, goal.chain.rpartition("_")[2])[2]

@@ -1,0 +1,161 @@
+"""An arm that reaches or points: within its limits, clear of the body, the elbow hanging low."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import (
+    FORWARD,
+    LEFT,
+    UP,
+    Floats,
+    Indices,
+    Quats,
+    Vectors,
+    across,
+    cross,
+    dot,
+    length,
+    unit,
+)
+from ..body.collision import arm_points, depths
+from ..body.flesh import MID_FINGERS
+from ..body.joints import FROM_T_POSE
+from ..body.kinematics import Posture
+from ..body.limits import clamp, excess
+from ..body.skeleton import BONE, Rig, limb_bones
+from ..curves import smoothstep
+from . import ik
+
+_SWIVELS = np.radians(np.arange(-180.0, 180.0, 12.0))
+_CLEARANCE = np.array([0.02, 0.03, 0.025, 0.02, 0.015, 0.01, 0.0, 0.0])
+"""The metres that each of `arm_points` would rather keep from the trunk."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """One arm's task. Every array has a row for each frame, and vectors are in the world."""
+
+    rig: Rig
+    side: str
+    posture: Posture
+    start: Quats
+    """(frames, 4, 4): clavicle, upper arm, forearm and hand as the tracks have them."""
+    effector: Vectors
+    """In the hand's space."""
+    target: Vectors
+    palm: Vectors | None
+    follow_elbow: bool
+    """Whether the tracks say where the elbow should be."""
+
+    @property
+    def bones(self) -> list[int]:
+        return [BONE[self.side + "Shoulder"], *limb_bones(self.side, "arm")]
+
+    @property
+    def out(self) -> Vectors:
+        return LEFT if self.side == "left" else -LEFT
+
+    def rows(self, frames: Indices | slice) -> "Reach":
+        return replace(
+            self,
+            posture=self.posture[frames],
+            start=self.start[frames],
+            effector=self.effector[frames],
+            target=self.target[frames],
+            palm=None if self.palm is None else self.palm[frames],
+        )
+
+
+def solve_arm(task: Reach, judged: Indices) -> Quats:
+    """Return clavicle, upper arm, forearm and hand: (frames, 4, 4).
+
+    The elbow keeps one swivel throughout, so that it cannot flip: the best in the `judged` frames.
+    """
+    trials = task.rows(np.tile(judged, len(_SWIVELS)))
+    costs = _discomfort(trials, _solve(trials, np.repeat(_SWIVELS, len(judged))))
+    return _solve(task, _SWIVELS[np.argmin(costs.reshape(len(_SWIVELS), -1).sum(axis=1))])
+
+
+def _solve(task: Reach, swivel: Floats) -> Quats:
+    bones, offsets = task.bones, task.rig.offsets
+    clavicle = _clavicle(task)
+    to_local = rot.inverse(rot.multiply(task.posture.rotations[:, BONE["upperChest"]], clavicle))
+    target = (
+        rot.rotate(to_local, task.target - task.posture.positions[:, bones[0]]) - offsets[bones[1]]
+    )
+    # Carrying "down" along from the middle of the arm's range has no blind spot inside that range.
+    below = rot.rotate(rot.arc(FORWARD + 0.6 * task.out, target), -UP)
+    pole = rot.rotate(rot.about(unit(target), swivel * task.out[0]), below)
+
+    converter = FROM_T_POSE.only(bones[2:])
+    hinge = converter.axes[0, 0]
+    angles = converter.split(task.start[:, 2:])
+    angles[:, 0, :2] = 60.0, 0.0
+    palm = None if task.palm is None else rot.rotate(to_local, task.palm)
+    upper, tries = task.start[:, 1], 1 if palm is None else 4
+    while True:
+        lower, hand = converter.join(angles).swapaxes(0, 1)
+        effector = offsets[bones[3]] + rot.rotate(hand, task.effector)
+        upper, lower = ik.reach(upper, lower, offsets[bones[2]], effector, hinge, target)
+        upper = ik.swivel(upper, hinge, target, pole)
+        if palm is None or (tries := tries - 1) == 0:
+            return clamp(np.stack([clavicle, upper, lower, hand], axis=1), bones)
+        flexion = converter.split(np.stack([lower, hand], axis=1))[:, 0, 0]
+        forearm = rot.multiply(upper, rot.about(hinge, np.radians(flexion)))
+        pronation, wrist = _turn_palm(rot.rotate(rot.inverse(forearm), palm), task.out)
+        angles[:, 0, 0], angles[:, 0, 2], angles[:, 1, 0], angles[:, 1, 2] = (
+            flexion,
+            pronation,
+            wrist,
+            0,
+        )
+
+
+def _clavicle(task: Reach) -> Quats:
+    """Let the shoulder follow a target that is high or at the end of the arm's reach."""
+    bones, offsets, start = task.bones, task.rig.offsets, task.start[:, 0]
+    to_chest = rot.inverse(task.posture.rotations[:, BONE["upperChest"]])
+    way = rot.rotate(to_chest, task.target - task.posture.positions[:, bones[1]])
+    arm = length(offsets[bones[2]] + offsets[bones[3]] + task.effector)
+    far, high = smoothstep((length(way) / arm - 0.9) / 0.2), smoothstep(way[:, 1] / arm)
+    toward = cross(unit(offsets[bones[1]]), unit(way) * far[:, None] + 0.5 * UP * high[:, None])
+    return clamp(rot.multiply(rot.from_rotvec(0.3 * toward), start)[:, None], bones[:1])[:, 0]
+
+
+def _turn_palm(palm: Vectors, along: Vectors) -> tuple[Floats, Floats]:
+    """Return the pronation and wrist flexion that best face a palm this way from its forearm."""
+    around = across(palm, along)
+    pronation = np.degrees(ik.signed_angle(-UP, around, LEFT))
+    # Past its limit the forearm gives up gradually, so that it does not jump to the other limit.
+    pronation = np.clip(pronation, -90, 90) * smoothstep((180 - np.abs(pronation)) / 30)
+    flexion = np.degrees(np.arcsin(np.clip(-dot(palm, along), -1.0, 1.0)))
+    return pronation, np.clip(flexion, -65.0, 55.0)
+
+
+def _discomfort(task: Reach, arm: Quats) -> Floats:
+    """Return how unnatural each pose is: 1 is about as bad as a centimetre off the target."""
+    bones, rig, posture = task.bones, task.rig, task.posture
+    turned, joints = posture.rotations[:, BONE["upperChest"]], [posture.positions[:, bones[0]]]
+    for index in range(3):
+        turned = rot.multiply(turned, arm[:, index])
+        joints.append(joints[-1] + rot.rotate(turned, rig.offsets[bones[index + 1]]))
+    hand = rot.multiply(turned, arm[:, 3])
+    _, shoulder, elbow, wrist = joints
+    fingers = wrist + rot.rotate(hand, MID_FINGERS[task.side].offset(rig))
+
+    inside = depths(rig, posture, arm_points(shoulder, elbow, wrist, fingers)).max(axis=1)
+    cost = 100 * length(wrist + rot.rotate(hand, task.effector) - task.target) / rig.scale
+    cost += 60 * np.maximum(inside / rig.scale + _CLEARANCE, 0.0).max(axis=1)
+    cost += 4 * (elbow - shoulder)[:, 1] / rig.scale
+    cost += (np.maximum(excess(arm[:, 1:2], bones[1:2])[:, 0] + 35, 0.0) / 30) ** 2
+    cost += 0.6 * rot.angle_between(arm[:, 3], rot.IDENTITY) ** 2
+    if task.palm is not None:
+        cost += 3 * (1 - dot(rot.rotate(hand, -UP), task.palm))
+    if task.follow_elbow:
+        cost += 8 * length(elbow - posture.positions[:, bones[2]]) / rig.scale
+        cost += 0.5 * rot.angle_between(arm[:, 1], task.start[:, 1])
+    else:
+        cost += 0.25 * rot.angle_between(arm[:, 1], task.start[:, 1])
+    return cost

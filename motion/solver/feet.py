@@ -1,0 +1,170 @@
+"""Feet on the floor: level, bent at the toes, and still while they are planted."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import FORWARD, LEFT, UP, Floats, Mask, Quats, Vectors, length, runs
+from ..body.kinematics import Posture, forward_kinematics
+from ..body.limits import EXTREME, excess, joint_angles
+from ..body.skeleton import BODY_BONES, BONE, SIDES, limb_bones
+from ..clip import Clip
+from ..curves import interpolate, smooth, smoothstep
+from . import ik
+from .support import FLAT, Underside, accumulate
+
+THIGHS, SHINS, FEET, TOES = (
+    [BONE[side + bone] for side in SIDES] for bone in ("UpperLeg", "LowerLeg", "Foot", "Toes")
+)
+
+ON_FLOOR = 0.018
+"""A foot lower than this, in metres, is on the floor."""
+_LONGEST_SLIP = 0.12
+"""A foot that moves farther than this along the floor was meant to, and is not held."""
+_WIDEST_TURN = np.radians(20.0)
+_RESTING_SPEED = 0.15
+_RELEASE_SECONDS = 0.25
+
+
+def body_posture(clip: Clip) -> Posture:
+    """Return the posture of trunk and limbs alone, which is quicker than `Clip.posture`."""
+    return forward_kinematics(clip.rig, clip.rotations[:, :BODY_BONES], clip.root)
+
+
+def sound_legs(rotations: Quats) -> Mask:
+    """Return which legs the solver may adjust. It must not hide a fault that it should report."""
+    bones = [*THIGHS, *SHINS, *FEET]
+    possible = (excess(rotations[:, bones], bones, EXTREME) <= 0).all(axis=0).reshape(3, 2)
+    knees_forward = (joint_angles(rotations[:, SHINS], SHINS)[..., 0] > -12).all(axis=0)
+    return possible.all(axis=0) & knees_forward
+
+
+def level_feet(clip: Clip, posture: Posture, grounded: Floats, legs: Mask) -> Quats:
+    """Turn the ankles so that soles near the floor lie flat on it.
+
+    An ankle that the author wrote is only eased the last few degrees, so tiptoes and taps stay.
+    """
+    tilt = rot.to_rotvec(rot.arc(posture.direct(np.array(FEET), UP), UP))
+    degrees = np.maximum(np.degrees(length(tilt)), 1e-6)
+    shin = np.degrees(np.arccos(np.clip(posture.direct(np.array(SHINS), UP)[..., 1], -1, 1)))
+    written = (1 - smoothstep((degrees - 8) / 12)) * np.minimum(1.0, shin / degrees)
+    unwritten = (1 - smoothstep((degrees - 50) / 30)) * np.minimum(1.0, 38 / degrees)
+
+    heights = posture.positions[:, FEET, 1] / clip.rig.scale
+    low = 1 - smoothstep((heights - heights.min(axis=1, keepdims=True) - 0.03) / 0.1)
+    amount = np.where(clip.animated[FEET], written, unwritten) * low * grounded[:, None] * legs
+    feet = rot.multiply(rot.from_rotvec(tilt * amount[..., None]), posture.rotations[:, FEET])
+    rotations = clip.rotations.copy()
+    rotations[:, FEET] = rot.multiply(rot.inverse(posture.rotations[:, SHINS]), feet)
+    return rotations
+
+
+def bend_toes(clip: Clip, posture: Posture) -> Clip:
+    """Keep the toes out of the floor when a heel lifts."""
+    pitch = np.arctan2(
+        -posture.direct(np.array(FEET), FORWARD)[..., 1], posture.direct(np.array(FEET), UP)[..., 1]
+    )
+    low = 1 - smoothstep((posture.positions[:, TOES, 1] / clip.rig.scale - 0.025) / 0.06)
+    bend = np.clip(pitch, 0.0, 1.0) * low * smoothstep((2.0 - pitch) / 0.5) * ~clip.animated[TOES]
+    if bend.max() < 1e-3:
+        return clip
+    rotations = clip.rotations.copy()
+    rotations[:, TOES] = rot.multiply(rot.about(-LEFT, bend), rotations[:, TOES])
+    return replace(clip, rotations=rotations)
+
+
+def find_contacts(clip: Clip, underside: Underside, longest_slip: float = _LONGEST_SLIP) -> Mask:
+    """Return when each foot is on the floor and goes nowhere much: (frames, 2)."""
+    slips = underside.slips() / clip.rig.scale
+    paths = accumulate(slips)
+    speeds = length(np.concatenate([slips[:1], slips])) * clip.fps
+    low = np.abs(underside.foot_heights) < ON_FLOOR * clip.rig.scale
+    contacts = np.zeros_like(low)
+
+    def stays(foot: int, start: int, stop: int) -> bool:
+        return stop - start > 1 and length(np.ptp(paths[start:stop, foot], axis=0)) <= longest_slip
+
+    for foot in range(2):
+        for start, stop in runs(low[:, foot]):
+            if stays(foot, start, stop):
+                contacts[start:stop, foot] = True
+                continue
+            for first, last in runs(speeds[start:stop, foot] < _RESTING_SPEED):
+                contacts[start + first : start + last, foot] = stays(
+                    foot, start + first, start + last
+                )
+    return contacts
+
+
+def plant_feet(clip: Clip, posture: Posture, contacts: Mask, settle: Floats) -> Clip:
+    """Hold each foot where it is through each of its contacts, and lower it by `settle` metres.
+
+    `contacts` and `settle` are (frames, 2). The hips sink if a leg would not otherwise reach.
+    """
+    sideways = posture.direct(np.array(FEET), LEFT)
+    headings = np.unwrap(np.arctan2(-sideways[..., 2], sideways[..., 0]), axis=0)
+    turns = _undo_drift(clip, headings[..., None], contacts, _WIDEST_TURN)[..., 0]
+    world = posture.rotations.copy()
+    world[:, FEET] = rot.multiply(rot.about(UP, turns), world[:, FEET])
+
+    paths = accumulate(Underside.of(clip.rig, Posture(posture.positions, world)).slips())
+    shifts = _undo_drift(clip, paths, contacts, np.inf) - settle[..., None] * UP
+    if np.abs(shifts).max() < 5e-4 and np.abs(turns).max() < 2e-3:
+        return clip
+    moved = (np.abs(shifts).max(axis=(0, 2)) > 0) | (np.abs(turns).max(axis=0) > 0)
+    ankles = posture.positions[:, FEET] + shifts
+    sink = _hips_sink(clip, posture, ankles)
+    rotations = clip.rotations
+    for foot in np.flatnonzero(moved | (contacts.any(axis=0) & (sink.max() > 0))):
+        target = ankles[:, foot] + sink[:, None] * UP
+        rotations = place_foot(
+            replace(clip, rotations=rotations), posture, SIDES[foot], target, world[:, FEET[foot]]
+        )
+    return replace(clip, rotations=rotations, root=clip.root - sink[:, None] * UP)
+
+
+def place_foot(clip: Clip, posture: Posture, side: str, ankle: Vectors, foot: Quats) -> Quats:
+    """Return the clip's rotations with one ankle's place and foot's rotation set, in the world."""
+    upper, lower, end = limb_bones(side, "leg")
+    pelvis, offsets, rotations = posture.rotations[:, 0], clip.rig.offsets, clip.rotations.copy()
+    target = rot.rotate(rot.inverse(pelvis), ankle - posture.positions[:, upper])
+    thigh, shin = ik.reach(
+        rotations[:, upper], rotations[:, lower], offsets[lower], offsets[end], LEFT, target
+    )
+    rotations[:, upper], rotations[:, lower] = thigh, shin
+    rotations[:, end] = rot.multiply(
+        rot.inverse(rot.multiply(rot.multiply(pelvis, thigh), shin)), foot
+    )
+    return rotations
+
+
+def _undo_drift(clip: Clip, values: Floats, contacts: Mask, most: float) -> Floats:
+    """Return what holds (frames, 2, d) values still in each contact, and fades out after it."""
+    offsets = np.zeros_like(values)
+    release = max(1, round(_RELEASE_SECONDS * clip.fps))
+    for foot in range(2):
+        held = np.zeros(clip.frames, dtype=bool)
+        near = held.copy()
+        for start, stop in runs(contacts[:, foot]):
+            stretch = values[start:stop, foot]
+            if np.ptp(stretch, axis=0).max() <= most:
+                anchor = 0 if start == 0 else -1 if stop == clip.frames else len(stretch) // 2
+                offsets[start:stop, foot] = stretch[anchor] - stretch
+                held[start:stop] = near[max(0, start - release) : stop + release] = True
+        known = held | ~near
+        if not known.all():
+            offsets[:, foot] = interpolate(clip.times[known], offsets[known, foot], clip.times)
+    return offsets
+
+
+def _hips_sink(clip: Clip, posture: Posture, ankles: Vectors) -> Floats:
+    """Return how far the hips must come down for both legs to reach their ankles: (frames,)."""
+    leg = length(clip.rig.offsets[SHINS] + clip.rig.offsets[FEET])
+    down = posture.positions[:, THIGHS] - ankles
+    highest = np.sqrt(np.maximum(leg**2 - length(down * FLAT) ** 2, 0.0))
+    needed = np.clip(down[..., 1] - highest, 0.0, 0.08 * clip.rig.scale)
+    needed = (needed * smoothstep((down[..., 1] / leg - 0.5) / 0.2)).max(axis=1)
+    if needed.max() < 5e-4:
+        return np.zeros(clip.frames)
+    return np.maximum(needed, smooth(needed, 0.05 * clip.fps))

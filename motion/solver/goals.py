@@ -1,0 +1,190 @@
+"""Meeting a clip's goals, each blended in and out over what its tracks do."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import FORWARD, LEFT, UP, Quats, Vectors, length, unit
+from ..body.flesh import PLACES
+from ..body.hands import CURL_BONES, CURLS, with_fingers
+from ..body.joints import FROM_T_POSE, JOINT_OF, JOINTS
+from ..body.kinematics import Posture, forward_kinematics
+from ..body.limits import clamp
+from ..body.skeleton import BODY_BONES, BONE, SIDES, limb_bones
+from ..clip import Clip
+from ..curves import smoothstep
+from . import ik
+from .arm import Reach, solve_arm
+from .targets import Hold, effector, facing, holds, joins_hands, palm_of, target_of
+
+_POINTING_CURLS = {"thumb": 0.7, "index": -1.0, "fingers": 0.9}
+_CLASP = np.array([0.0, -0.12, 0.3])
+"""Where two hands meet if the tracks do not bring them forward, in the upper chest's space."""
+
+
+def meet_goals(clip: Clip) -> Clip:
+    """Return the clip with each goal met as nearly as its rig and its joints allow."""
+    if not clip.goals:
+        return clip
+    written = clip
+    for chain, solver in (("head", _look), ("left_leg", _step), ("right_leg", _step)):
+        clip = _apply(clip, clip, chain, solver)
+
+    # An arm that touches the other goes second. If each touches the other, they take turns.
+    touching = [
+        side
+        for side in SIDES
+        if any(_touches_other_arm(hold, clip) for hold in holds(clip, f"{side}_arm"))
+    ]
+    order = [side for side in SIDES if side not in touching]
+    for side in order + touching * (3 if len(touching) == 2 else 1):
+        clip = _apply(clip, written, f"{side}_arm", _reach)
+    return clip
+
+
+def _touches_other_arm(hold: Hold, clip: Clip) -> bool:
+    goal = hold.goal
+    on_arm = goal.target is not None and JOINT_OF[PLACES[goal.target].bone].chain.endswith("arm")
+    return on_arm and not joins_hands(goal, clip.goals)
+
+
+def _apply(
+    clip: Clip, written: Clip, chain: str, solver: Callable[[Clip, Hold, Clip], Quats]
+) -> Clip:
+    """Solve one chain's goals, starting from that chain as it is `written`."""
+    chain_holds = holds(clip, chain)
+    if not chain_holds:
+        return clip
+    rotations, animated = clip.rotations.copy(), clip.animated.copy()
+    own = _bones_of(chain)
+    rotations[:, own] = written.rotations[:, own]
+    start = replace(clip, rotations=rotations, animated=written.animated)
+    contacts = None if clip.contacts is None else clip.contacts.copy()
+    for hold in chain_holds:
+        frames, weights = hold.frames(clip), hold.weights(clip)
+        solved = solver(start, hold, written)[:, own]
+        rotations[frames, own] = rot.slerp(rotations[frames, own], solved, weights[:, None])
+        animated[own] |= (rot.angle_between(solved, start.rotations[frames, own]) > 1e-3).any(
+            axis=0
+        )
+        if contacts is not None and chain.endswith("leg"):
+            contacts[frames, SIDES.index(hold.goal.side)] &= weights == 0
+    return replace(clip, rotations=rotations, animated=animated, contacts=contacts)
+
+
+def _bones_of(chain: str) -> list[int]:
+    side, _, limb = chain.partition("_")
+    if chain == "head":
+        return [*JOINTS["spine"].bones, *JOINTS["head"].bones]
+    if limb == "leg":
+        return list(limb_bones(side, limb))
+    fingers = [bone for name in CURLS if name.startswith(side) for bone in CURL_BONES[name]]
+    return [BONE[side + "Shoulder"], *limb_bones(side, limb), *fingers]
+
+
+def _reach(clip: Clip, hold: Hold, written: Clip) -> Quats:
+    goal, rig, frames = hold.goal, clip.rig, hold.frames(clip)
+    rotations, posture = clip.rotations[frames].copy(), clip.posture[frames]
+    upper, lower, hand = limb_bones(goal.side, "arm")
+    bones = [BONE[goal.side + "Shoulder"], upper, lower, hand]
+    if goal.kind != "hand":
+        _point_finger(rotations, clip, goal.side)
+        posture = forward_kinematics(rig, rotations, clip.root[frames])
+    tip = effector(goal).path(rig, posture) - posture.positions[:, hand]
+    tip = rot.rotate(rot.inverse(posture.rotations[:, hand]), tip)
+
+    target, palm = target_of(goal, rig, posture), palm_of(goal, posture)
+    if joins_hands(goal, clip.goals):
+        offset = rot.rotate(facing(posture), np.array(goal.offset) * rig.scale)
+        target = _meeting_place(written, posture, frames) + offset / 2
+        palm = palm_of(replace(goal, palm=goal.palm or "in"), posture)
+    elif goal.kind == "arm":
+        way = target - posture.positions[:, upper]
+        arm = 0.985 * length(rig.offsets[lower] + rig.offsets[hand] + tip)
+        target = target - unit(way) * np.maximum(length(way) - arm, 0.1 * rig.scale)[:, None]
+
+    task = Reach(
+        rig, goal.side, posture, rotations[:, bones], tip, target, palm, bool(clip.animated[upper])
+    )
+    judged = np.unique([hold.first, (hold.first + hold.last) // 2, hold.last]) - frames.start
+    rotations[:, bones] = solve_arm(task, judged)
+    return rotations
+
+
+def _point_finger(rotations: Quats, clip: Clip, side: str) -> None:
+    """Straighten the index finger, and close whichever others the tracks leave alone."""
+    curls = np.array(
+        [[_POINTING_CURLS[name.split("_")[1].removesuffix(".curl")] for name in CURLS]]
+    )
+    pointing = with_fingers(rot.identity(1, BODY_BONES), curls)[0]
+    for digit in _POINTING_CURLS:
+        bones = CURL_BONES[f"{side}_{digit}.curl"]
+        if digit == "index" or not clip.animated[bones].any():
+            rotations[:, bones] = pointing[bones]
+
+
+def _meeting_place(written: Clip, posture: Posture, frames: slice) -> Vectors:
+    """Return where two hands that seek each other meet: between them, if that is in front."""
+    chest, rig, before = BONE["upperChest"], written.rig, written.posture[frames]
+    between = sum(PLACES[f"{side}_hand"].path(rig, before) for side in SIDES) / 2
+    local = rot.rotate(
+        rot.inverse(before.rotations[:, chest]), between - before.positions[:, chest]
+    )
+    clear = np.maximum(local[:, 2] / rig.scale - 0.14, local[:, 1] / rig.scale - 0.45)
+    amount = smoothstep(clear / 0.08)[:, None]
+    return posture.locate(chest, amount * local + (1 - amount) * _CLASP * rig.scale)
+
+
+def _look(clip: Clip, hold: Hold, _written: Clip) -> Quats:
+    frames, rig = hold.frames(clip), clip.rig
+    rotations, posture = clip.rotations[frames].copy(), clip.posture[frames]
+    spine, head = (list(JOINTS[name].bones) for name in ("spine", "head"))
+    tilt = FROM_T_POSE.only(head).split(rotations[:, head])[..., 1].sum(axis=1)
+
+    def bearing(posture: Posture, bone: int) -> Vectors:
+        """Return the bend and turn, in degrees, that would take a bone's gaze to the target."""
+        way = target_of(hold.goal, rig, posture) - PLACES["eyes"].path(rig, posture)
+        x, y, z = unit(rot.rotate(rot.inverse(posture.rotations[:, bone]), way)).T
+        turn = np.unwrap(np.arctan2(x, z))
+        turn -= 2 * np.pi * np.round(turn[hold.first - frames.start] / (2 * np.pi))
+        return np.degrees(np.stack([-np.arcsin(np.clip(y, -1, 1)), 0 * x, turn], axis=-1))
+
+    def spread(name: str, angles: Vectors) -> Quats:
+        bones, shares = list(JOINTS[name].bones), np.array(JOINTS[name].shares)[:, None]
+        return FROM_T_POSE.only(bones).join(angles[:, None] * shares)
+
+    # The back takes what would strain the neck.
+    wanted = bearing(posture, spine[-1])
+    beyond = np.clip(wanted - np.clip(wanted, (-40, 0, -60), (45, 0, 60)), -50, 50)
+    rotations[:, spine] = clamp(rot.multiply(rotations[:, spine], spread("spine", beyond)), spine)
+    angles = wanted - beyond + tilt[:, None] * (0, 1, 0)
+    for _ in range(4):
+        angles = np.clip(angles, (-55, -40, -80), (55, 40, 80))
+        rotations[:, head] = spread("head", angles)
+        posture = forward_kinematics(rig, rotations, clip.root[frames])
+        angles += 0.8 * bearing(posture, head[-1])
+    return rotations
+
+
+def _step(clip: Clip, hold: Hold, _written: Clip) -> Quats:
+    goal, rig, frames = hold.goal, clip.rig, hold.frames(clip)
+    rotations, posture = clip.rotations[frames].copy(), clip.posture[frames]
+    bones = list(limb_bones(goal.side, "leg"))
+    to_pelvis = rot.inverse(posture.rotations[:, 0])
+    target = rot.rotate(to_pelvis, target_of(goal, rig, posture) - posture.positions[:, bones[0]])
+    out = LEFT if goal.side == "left" else -LEFT
+    pole = rot.rotate(rot.arc(-UP, target), FORWARD + 0.15 * out)
+    level = rot.multiply(to_pelvis, facing(posture))
+
+    thigh, shin, foot = rotations[:, bones].swapaxes(0, 1)
+    for last in (False, False, False, True):
+        tip = rig.offsets[bones[2]] + rot.rotate(foot, effector(goal).offset(rig))
+        thigh, shin = ik.reach(thigh, shin, rig.offsets[bones[1]], tip, LEFT, target)
+        thigh = ik.swivel(thigh, LEFT, target, pole)
+        if not (last or clip.animated[bones[2]]):
+            foot = rot.multiply(rot.inverse(rot.multiply(thigh, shin)), level)
+            foot = clamp(foot[:, None], bones[2:])[:, 0]
+    rotations[:, bones] = clamp(np.stack([thigh, shin, foot], axis=1), bones)
+    return rotations

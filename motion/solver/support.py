@@ -1,0 +1,97 @@
+"""What the body rests on, and where the hips must be for that to lie still on the floor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import FORWARD, Floats, Vectors, dot, length, unit
+from ..body.flesh import BALLS, HEELS, PLACES, SOLIDS, Place
+from ..body.kinematics import Posture
+from ..body.skeleton import BONE, SIDES, Rig
+from ..curves import smoothstep
+
+FLAT = np.array([1.0, 0.0, 1.0])
+"""Multiplies a vector into the plane of the floor."""
+
+_FEET = [BONE[side + "Foot"] for side in SIDES]
+
+
+def _joint(bone: str) -> Place:
+    return Place(BONE[bone], np.zeros(3), FORWARD)
+
+
+# Each part's name, its middle, and the metres of flesh around that.
+_SOLES = [(f"{side} foot", places[side], 0.0) for side in SIDES for places in (HEELS, BALLS)]
+_BODY = [
+    *((f"{side} knee", _joint(side + "LowerLeg"), 0.05) for side in SIDES),
+    *((solid.name, solid.centre, float(solid.radii[2])) for solid in SOLIDS),
+]
+_ARMS = [
+    *((f"{side} elbow", _joint(side + "LowerArm"), 0.04) for side in SIDES),
+    *((f"{side} hand", PLACES[f"{side}_hand"], 0.01) for side in SIDES),
+]
+_PARTS = _SOLES + _BODY + _ARMS
+PART_NAMES: tuple[str, ...] = tuple(name for name, _, _ in _PARTS)
+PART_BONES = np.array([place.bone for _, place, _ in _PARTS])
+_OFFSETS = np.array([place.standard_offset for _, place, _ in _PARTS])
+_RADII = np.array([radius for _, _, radius in _PARTS])
+
+
+@dataclass(frozen=True, eq=False)
+class Underside:
+    """The lowest point of each part that can meet the floor, starting with heels and balls."""
+
+    points: Vectors
+    """(frames, parts, 3)"""
+    bearing: Floats
+    """(frames, parts): each point's height, raised out of reach where it would bear no weight."""
+
+    @classmethod
+    def of(cls, rig: Rig, posture: Posture) -> "Underside":
+        points = posture.locate(PART_BONES, _OFFSETS * rig.scale)
+        points[..., 1] -= _RADII * rig.scale
+        # Arms carry the body only when the feet are not under it, as in a push-up or a handstand.
+        to_feet = (
+            posture.positions[:, _FEET].mean(axis=1) - posture.positions[:, BONE["upperChest"]]
+        )
+        apart = np.maximum(length(to_feet * FLAT), to_feet[:, 1] + 0.75 * rig.scale) / rig.scale
+        bearing = points[..., 1].copy()
+        bearing[:, -len(_ARMS) :] += (1 - smoothstep((apart - 0.6) / 0.2))[:, None]
+        return cls(points, bearing)
+
+    @property
+    def soles(self) -> Vectors:
+        """(frames, feet, heel and ball, 3)"""
+        return self.points[:, : len(_SOLES)].reshape(-1, 2, 2, 3)
+
+    @property
+    def foot_heights(self) -> Floats:
+        """(frames, feet)"""
+        return self.soles[..., 1].min(axis=-1)
+
+    def slips(self) -> Vectors:
+        """Return how far the lowest part of each foot moves to the next frame: (frames - 1, 2, 3)."""
+        return _lowest_step(self.soles, self.soles[..., 1], softness=0.004)
+
+    def travel(self, posture: Posture) -> Vectors:
+        """Return the hips' step to each next frame that holds the lowest point still."""
+        # Where both feet brush the floor, the one that is moving back is taken to be pushing.
+        facing = unit(posture.direct(0, FORWARD) * FLAT)[:, None]
+        ahead = dot(np.gradient(self.soles.mean(axis=2), axis=0), facing)
+        lead = np.clip((ahead - ahead[:, ::-1]) / 0.01, -1.0, 1.0)
+        heights = self.bearing.copy()
+        heights[:, : len(_SOLES)] += 0.003 * np.repeat(lead, 2, axis=1)
+        return -_lowest_step(self.points, heights, softness=0.002)
+
+
+def _lowest_step(points: Vectors, heights: Floats, softness: float) -> Vectors:
+    """Return the level step of whichever points are lowest: (frames, ..., n, 3) -> (.., ..., 3)."""
+    between = (heights[1:] + heights[:-1]) / 2
+    weights = np.exp((between.min(axis=-1, keepdims=True) - between) / softness)
+    weights /= weights.sum(axis=-1, keepdims=True)
+    return (np.diff(points, axis=0) * weights[..., None]).sum(axis=-2) * FLAT
+
+
+def accumulate(steps: Floats) -> Floats:
+    """Return the path that starts at 0 and takes these steps: (n - 1, ...) -> (n, ...)."""
+    return np.concatenate([np.zeros_like(steps[:1]), np.cumsum(steps, axis=0)])
