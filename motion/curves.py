@@ -69,3 +69,10 @@ def smooth(values: Floats, frames: float) -> Floats:
     bell = np.exp(-0.5 * (steps / frames) ** 2)
     around = np.clip(np.arange(len(values))[:, None] + steps, 0, len(values) - 1)
     return np.tensordot(values[around], bell / bell.sum(), axes=([1], [0]))
+
+
+def envelope(values: Floats, frames: float) -> Floats:
+    """Return the lowest curve of soft hills, each `frames` to its foot, that covers (n,) values."""
+    steps = np.arange(-int(frames), int(frames) + 1)
+    around = np.clip(np.arange(len(values))[:, None] + steps, 0, len(values) - 1)
+    return (values[around] * smoothstep(1 - np.abs(steps) / max(frames, 1.0))).max(axis=1)

@@ -158,8 +158,22 @@ def clamp(rotations: Quats, bones: list[int]) -> Quats:
     untouched = (angles == before).all(axis=-1, keepdims=True)
     if untouched.all():
         return rotations
-    angles[..., 2] += _twist_centre(angles, bones)
-    return np.where(untouched, rotations, FROM_T_POSE.only(bones).join(angles))
+    return np.where(untouched, rotations, _from_angles(angles, bones))
+
+
+def blend_within(start: Quats, end: Quats, amounts: Floats, bones: list[int]) -> Quats:
+    """Go from one pose to another through their angles: (frames, bones, 4), (frames, bones).
+
+    The bounds are convex, so unlike the shortest arc this never leaves them.
+    """
+    first, last = joint_angles(start, bones), joint_angles(end, bones)
+    return _from_angles(first + (last - first) * amounts[..., None], bones)
+
+
+def _from_angles(angles: Floats, bones: list[int]) -> Quats:
+    return FROM_T_POSE.only(bones).join(
+        angles + _twist_centre(angles, bones)[..., None] * (0, 0, 1)
+    )
 
 
 def _inside(angles: Floats, bones: list[int]) -> Floats:

@@ -81,6 +81,11 @@ def limb_bones(side: str, limb: str) -> tuple[int, int, int]:
     return BONE[side + upper], BONE[side + lower], BONE[side + end]
 
 
+def arm_bones(side: str) -> list[int]:
+    """Return the clavicle, upper arm, forearm and hand."""
+    return [BONE[side + "Shoulder"], *limb_bones(side, "arm")]
+
+
 def subtree(bone: int) -> list[int]:
     """Return a bone and all that hang from it."""
     found = [bone]

@@ -60,7 +60,8 @@ def check_goals(goals: Any, duration: Any) -> Iterator[Problem]:
             message = f"the goal ends at {end:g} s, after the clip. End it by {duration:g} s."
             yield Problem(f"{at}.end", message)
         place = PLACES.get(_place_name(goal.part, str(data.get("target"))) or "")
-        if place and JOINT_OF[place.bone].chain == goal.chain:
+        joint = place and JOINT_OF[place.bone]
+        if joint and joint.chain == goal.chain and joint.kind != "clavicle":
             message = f"{goal.part} carries that place with it. Choose one elsewhere on the body."
             yield Problem(f"{at}.target", message)
         if "palm" in data and not goal.chain.endswith("arm"):

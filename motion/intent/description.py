@@ -81,7 +81,9 @@ def _trunk(body: Body) -> Iterator[Span]:
     for channel, (subject, least, positive, negative, repeated) in _ANGLES.items():
         values = body.angle(channel)
         told = np.zeros(len(values), dtype=bool)
-        for first, last, strokes, width in to_and_fro(values, least * 0.75, body.clip.fps):
+        for first, last, strokes, width in to_and_fro(
+            values[:, None], 0, least * 0.75, body.clip.fps
+        ):
             told[first : last + 1] = True
             yield (
                 first,

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,35 +17,36 @@ Span: TypeAlias = tuple[int, int, str]
 """The first frame, the last frame, and what happens."""
 
 _TOUCH, _HANDS_MEET = 0.06, 0.1
-_DWELL_SECONDS, _LONGEST_STROKE = 0.25, 0.9
+_DWELL_SECONDS, _LONGEST_STROKE = 0.25, 1.2
 _SWINGS = ("sideways", "up and down", "forward and back")
+
+
+class Spell(NamedTuple):
+    first: int
+    last: int
+    strokes: int
+    width: float
 
 
 def times_in_words(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count} times")
 
 
-def to_and_fro(values: Floats, least: float, fps: float) -> Iterator[tuple[int, int, int, float]]:
-    """Yield each spell of three or more brisk strokes: first and last frame, strokes, width."""
+def to_and_fro(path: Floats, axis: int, least: float, fps: float) -> Iterator[Spell]:
+    """Yield each run of three or more brisk strokes that a path (frames, n) makes along an axis."""
+    values = path[:, axis]
     turns = np.array(turning_points(values, least), dtype=int)
-    widths = np.abs(np.diff(values[turns]))
-    pace = np.abs(np.diff(values)) > least / fps / 4
-    # A pause at either end of a stroke is not part of it.
-    brisk = (
-        np.array([pace[a:b].sum() for a, b in zip(turns, turns[1:], strict=False)])
-        < _LONGEST_STROKE * fps
-    )
-    for start, stop in runs(brisk):
-        usual = np.median(widths[start:stop])
+    widths, strides = np.abs(np.diff(values[turns])), length(np.diff(path[turns], axis=0))
+    for start, stop in runs(np.diff(turns) < _LONGEST_STROKE * fps):
         # The way into a wave and the way out of it are far longer than its strokes.
-        start, stop = start + (widths[start] > 2.2 * usual), stop - (widths[stop - 1] > 2.2 * usual)
+        usual = 2.2 * np.median(strides[start:stop])
+        start, stop = start + int(strides[start] > usual), stop - int(strides[stop - 1] > usual)
         if stop - start >= 3:
-            yield (
-                int(turns[start]),
-                int(turns[stop]),
-                int(stop - start),
-                float(np.median(widths[start:stop])),
-            )
+            width = float(np.median(widths[start:stop]))
+            stride, ends = np.median(strides[start:stop]), path[turns[start : stop + 1]]
+            comes_back = np.median(length(ends[2:] - ends[:-2])) < 0.6 * stride
+            if comes_back and width > 0.5 * stride:
+                yield Spell(int(turns[start]), int(turns[stop]), stop - start, width)
 
 
 def describe_hands(body: Body) -> Iterator[Span]:
@@ -64,8 +65,11 @@ def _hand(body: Body, side: str, untold: Mask, gap: Floats) -> Iterator[Span]:
     name, fps = f"{side}_hand", body.clip.fps
     where, path, untold = _whereabouts(body, side), body.swing(name), untold.copy()
 
-    spells = [(spell, axis) for axis in range(3) for spell in to_and_fro(path[:, axis], 0.04, fps)]
-    for (first, last, strokes, width), axis in sorted(spells, key=lambda s: -s[0][2] * s[0][3]):
+    rise = body.between("left_hand", "right_hand")[:, 1]
+    spells = [(spell, axis) for axis in range(3) for spell in to_and_fro(path, axis, 0.04, fps)]
+    for (first, last, strokes, width), axis in sorted(
+        spells, key=lambda s: -s[0].strokes * s[0].width
+    ):
         if untold[first : last + 1].mean() < 0.6:
             continue
         untold[first : last + 1] = False
@@ -75,11 +79,7 @@ def _hand(body: Body, side: str, untold: Mask, gap: Floats) -> Iterator[Span]:
         if circles > 1.2:
             does = f"circles {times_in_words(round(circles))}"
         text = f"the {side} hand is {usually} and {does}, {100 * width:.0f} cm wide"
-        if (
-            axis == 0
-            and gap[first : last + 1].min() < 0.6
-            and np.ptp(gap[first : last + 1]) > 1.6 * width
-        ):
+        if axis == 0 and np.ptp(gap[first : last + 1]) > 1.6 * width and abs(rise[first]) < 0.2:
             text += f", coming within {100 * gap[first : last + 1].min():.0f} cm of the other"
         yield first, last, text + _shape(body, side, (first + last) // 2)
 

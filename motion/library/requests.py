@@ -13,7 +13,20 @@ from ..document import Document
 from .gesture import Gesture
 from .words import content, split
 
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
+_NUMBERS = [
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+]
 _COUNTS = {"once": 1, "twice": 2, "thrice": 3, "repeatedly": 4, "few": 3, "several": 4, "couple": 2}
 _COUNTS |= {word: index + 1 for index, word in enumerate(_NUMBERS)}
 _COUNT = re.compile(

@@ -19,14 +19,14 @@ from ..arrays import (
     length,
     unit,
 )
-from ..body.collision import arm_points, depths
-from ..body.flesh import MID_FINGERS
+from ..body.collision import depths
 from ..body.joints import FROM_T_POSE
 from ..body.kinematics import Posture
 from ..body.limits import clamp, excess
-from ..body.skeleton import BONE, Rig, limb_bones
+from ..body.skeleton import BONE, Rig, arm_bones
 from ..curves import smoothstep
 from . import ik
+from .clearance import arm_line
 
 _SWIVELS = np.radians(np.arange(-180.0, 180.0, 12.0))
 _CLEARANCE = np.array([0.02, 0.03, 0.025, 0.02, 0.015, 0.01, 0.0, 0.0])
@@ -51,7 +51,7 @@ class Reach:
 
     @property
     def bones(self) -> list[int]:
-        return [BONE[self.side + "Shoulder"], *limb_bones(self.side, "arm")]
+        return arm_bones(self.side)
 
     @property
     def out(self) -> Vectors:
@@ -94,6 +94,8 @@ def _solve(task: Reach, swivel: Floats) -> Quats:
     angles = converter.split(task.start[:, 2:])
     angles[:, 0, :2] = 60.0, 0.0
     palm = None if task.palm is None else rot.rotate(to_local, task.palm)
+    # A target too near for the elbow alone, such as the arm's own shoulder, takes a curled wrist.
+    curl = 45 * smoothstep((0.15 - length(target) / task.rig.scale) / 0.08)
     upper, tries = task.start[:, 1], 1 if palm is None else 4
     while True:
         lower, hand = converter.join(angles).swapaxes(0, 1)
@@ -105,6 +107,7 @@ def _solve(task: Reach, swivel: Floats) -> Quats:
         flexion = converter.split(np.stack([lower, hand], axis=1))[:, 0, 0]
         forearm = rot.multiply(upper, rot.about(hinge, np.radians(flexion)))
         pronation, wrist = _turn_palm(rot.rotate(rot.inverse(forearm), palm), task.out)
+        wrist = np.minimum(wrist + curl, 78.0)
         angles[:, 0, 0], angles[:, 0, 2], angles[:, 1, 0], angles[:, 1, 2] = (
             flexion,
             pronation,
@@ -137,15 +140,9 @@ def _turn_palm(palm: Vectors, along: Vectors) -> tuple[Floats, Floats]:
 def _discomfort(task: Reach, arm: Quats) -> Floats:
     """Return how unnatural each pose is: 1 is about as bad as a centimetre off the target."""
     bones, rig, posture = task.bones, task.rig, task.posture
-    turned, joints = posture.rotations[:, BONE["upperChest"]], [posture.positions[:, bones[0]]]
-    for index in range(3):
-        turned = rot.multiply(turned, arm[:, index])
-        joints.append(joints[-1] + rot.rotate(turned, rig.offsets[bones[index + 1]]))
-    hand = rot.multiply(turned, arm[:, 3])
-    _, shoulder, elbow, wrist = joints
-    fingers = wrist + rot.rotate(hand, MID_FINGERS[task.side].offset(rig))
-
-    inside = depths(rig, posture, arm_points(shoulder, elbow, wrist, fingers)).max(axis=1)
+    points, joints, hand = arm_line(rig, posture, task.side, arm)
+    shoulder, elbow, wrist = joints.swapaxes(0, 1)
+    inside = depths(rig, posture, points).max(axis=1)
     cost = 100 * length(wrist + rot.rotate(hand, task.effector) - task.target) / rig.scale
     cost += 60 * np.maximum(inside / rig.scale + _CLEARANCE, 0.0).max(axis=1)
     cost += 4 * (elbow - shoulder)[:, 1] / rig.scale

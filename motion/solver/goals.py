@@ -6,17 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import FORWARD, LEFT, UP, Quats, Vectors, length, unit
+from ..arrays import FORWARD, LEFT, UP, Floats, Quats, Vectors, length, unit
 from ..body.flesh import PLACES
 from ..body.hands import CURL_BONES, CURLS, with_fingers
 from ..body.joints import FROM_T_POSE, JOINT_OF, JOINTS
 from ..body.kinematics import Posture, forward_kinematics
-from ..body.limits import clamp
-from ..body.skeleton import BODY_BONES, BONE, SIDES, limb_bones
+from ..body.limits import blend_within, clamp
+from ..body.skeleton import BODY_BONES, BONE, SIDES, arm_bones, limb_bones
 from ..clip import Clip
 from ..curves import smoothstep
+from ..goal import Goal
 from . import ik
 from .arm import Reach, solve_arm
+from .clearance import clear_arm
 from .targets import Hold, effector, facing, holds, joins_hands, palm_of, target_of
 
 _POINTING_CURLS = {"thumb": 0.7, "index": -1.0, "fingers": 0.9}
@@ -28,7 +30,7 @@ def meet_goals(clip: Clip) -> Clip:
     """Return the clip with each goal met as nearly as its rig and its joints allow."""
     if not clip.goals:
         return clip
-    written = clip
+    clip = written = replace(clip, goals=clip.goals + _answering_goals(clip))
     for chain, solver in (("head", _look), ("left_leg", _step), ("right_leg", _step)):
         clip = _apply(clip, clip, chain, solver)
 
@@ -44,10 +46,25 @@ def meet_goals(clip: Clip) -> Clip:
     return clip
 
 
+def _answering_goals(clip: Clip) -> tuple[Goal, ...]:
+    """Have a hand that is sought, and has nothing else to do, come half-way."""
+    busy = {goal.chain for goal in clip.goals}
+    idle = [
+        s for s in SIDES if f"{s}_arm" not in busy and not clip.animated[arm_bones(s)[1:3]].any()
+    ]
+    return tuple(
+        replace(goal, part=f"{side}_hand", target=goal.part, offset=(-x, -y, -z), palm=None)
+        for side in idle
+        for goal in clip.goals
+        if goal.kind == "hand" and goal.target == f"{side}_hand"
+        for x, y, z in [goal.offset]
+    )
+
+
 def _touches_other_arm(hold: Hold, clip: Clip) -> bool:
     goal = hold.goal
-    on_arm = goal.target is not None and JOINT_OF[PLACES[goal.target].bone].chain.endswith("arm")
-    return on_arm and not joins_hands(goal, clip.goals)
+    chain = JOINT_OF[PLACES[goal.target].bone].chain if goal.target else ""
+    return chain.endswith("arm") and chain != goal.chain and not joins_hands(goal, clip.goals)
 
 
 def _apply(
@@ -62,16 +79,31 @@ def _apply(
     rotations[:, own] = written.rotations[:, own]
     start = replace(clip, rotations=rotations, animated=written.animated)
     contacts = None if clip.contacts is None else clip.contacts.copy()
+    affected, holding = np.zeros((2, clip.frames), dtype=bool)
     for hold in chain_holds:
         frames, weights = hold.frames(clip), hold.weights(clip)
         solved = solver(start, hold, written)[:, own]
-        rotations[frames, own] = rot.slerp(rotations[frames, own], solved, weights[:, None])
+        rotations[frames, own] = _blend(rotations[frames, own], solved, weights, own)
+        affected[frames] = True
+        holding[hold.first : hold.last + 1] = True
         animated[own] |= (rot.angle_between(solved, start.rotations[frames, own]) > 1e-3).any(
             axis=0
         )
         if contacts is not None and chain.endswith("leg"):
             contacts[frames, SIDES.index(hold.goal.side)] &= weights == 0
-    return replace(clip, rotations=rotations, animated=animated, contacts=contacts)
+    clip = replace(clip, rotations=rotations, animated=animated, contacts=contacts)
+    side, _, limb = chain.partition("_")
+    return clear_arm(clip, side, affected, holding) if limb == "arm" else clip
+
+
+def _blend(start: Quats, end: Quats, weights: Floats, bones: list[int]) -> Quats:
+    body = [bone for bone in bones if bone < BODY_BONES]
+    # The elbow leads on the way in and trails on the way out, which keeps the hand's arc small.
+    leads = np.array([JOINT_OF[bone].kind == "elbow" for bone in body])
+    amounts = weights[:, None] * (1 + leads * (1 - weights[:, None]))
+    joints = blend_within(start[:, : len(body)], end[:, : len(body)], amounts, body)
+    fingers = rot.slerp(start[:, len(body) :], end[:, len(body) :], weights[:, None])
+    return np.concatenate([joints, fingers], axis=1)
 
 
 def _bones_of(chain: str) -> list[int]:
@@ -81,14 +113,14 @@ def _bones_of(chain: str) -> list[int]:
     if limb == "leg":
         return list(limb_bones(side, limb))
     fingers = [bone for name in CURLS if name.startswith(side) for bone in CURL_BONES[name]]
-    return [BONE[side + "Shoulder"], *limb_bones(side, limb), *fingers]
+    return arm_bones(side) + fingers
 
 
 def _reach(clip: Clip, hold: Hold, written: Clip) -> Quats:
     goal, rig, frames = hold.goal, clip.rig, hold.frames(clip)
     rotations, posture = clip.rotations[frames].copy(), clip.posture[frames]
     upper, lower, hand = limb_bones(goal.side, "arm")
-    bones = [BONE[goal.side + "Shoulder"], upper, lower, hand]
+    bones = arm_bones(goal.side)
     if goal.kind != "hand":
         _point_finger(rotations, clip, goal.side)
         posture = forward_kinematics(rig, rotations, clip.root[frames])

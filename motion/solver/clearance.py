@@ -1,0 +1,114 @@
+"""Taking an arm round the body, where it would otherwise go through."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import Floats, Indices, Mask, Quats, Vectors, length, runs, unit
+from ..body.collision import arm_points, depths
+from ..body.flesh import MID_FINGERS
+from ..body.joints import FROM_T_POSE
+from ..body.kinematics import Posture
+from ..body.limits import NORMAL, clamp, excess, joint_angles
+from ..body.skeleton import BODY_BONES, BONE, Rig, arm_bones
+from ..clip import Clip
+from ..curves import envelope, smoothstep
+
+TOUCHING = 0.012
+"""The metres by which an arm's centre line may be inside the body, as flesh gives."""
+
+# Each way out turns the shoulder about one of 26 axes, with or without opening the elbow.
+_AXES = unit(np.array([axis for axis in product((-1.0, 0.0, 1.0), repeat=3) if any(axis)]))
+_WAYS = np.array([(*axis, opening) for axis in _AXES for opening in (0, 1)] + [(0, 0, 0, 1)])
+_AMOUNTS = np.radians([3.0, 6, 10, 15, 21, 28, 38, 52, 70])
+_MOST_JUDGED = 5
+
+
+def arm_line(rig: Rig, posture: Posture, side: str, arm: Quats) -> tuple[Vectors, Vectors, Quats]:
+    """Pose clavicle, upper arm, forearm and hand (frames, 4, 4) on a posture's chest.
+
+    Returns `arm_points`, the shoulder, elbow and wrist (frames, 3, 3), and the hand's rotation.
+    """
+    bones = arm_bones(side)
+    turned, joints = posture.rotations[:, BONE["upperChest"]], [posture.positions[:, bones[0]]]
+    for index in range(3):
+        turned = rot.multiply(turned, arm[:, index])
+        joints.append(joints[-1] + rot.rotate(turned, rig.offsets[bones[index + 1]]))
+    hand = rot.multiply(turned, arm[:, 3])
+    fingers = joints[3] + rot.rotate(hand, MID_FINGERS[side].offset(rig))
+    return arm_points(joints[1], joints[2], joints[3], fingers), np.stack(joints[1:], axis=1), hand
+
+
+def clear_arm(clip: Clip, side: str, free: Mask, pinned: Mask | None = None) -> Clip:
+    """Move an arm out of the body in the `free` frames, smoothly and as little as will do.
+
+    `pinned` frames move only if they are inside themselves.
+    """
+    bones = arm_bones(side)
+    arm = original = clip.rotations[:, bones]
+    for _ in range(3):
+        inside = (_depth(clip, side, np.arange(clip.frames), arm) > TOUCHING) & free
+        if not inside.any():
+            break
+        held = np.zeros(clip.frames, dtype=bool) if pinned is None else pinned & ~inside
+        leeway = 1 - envelope(held.astype(float), 0.15 * clip.fps)
+        for start, stop in runs(inside):
+            way, needed = _way_out(clip, side, np.arange(start, stop), arm)
+            amounts = np.zeros(clip.frames)
+            amounts[start:stop] = needed
+            amounts = np.maximum(amounts, envelope(amounts, 0.35 * clip.fps) * leeway)
+            moving = np.flatnonzero(amounts > 0)
+            arm = arm.copy()
+            arm[moving] = _moved(arm[moving], bones, way * amounts[moving, None])
+    if arm is original:
+        return clip
+    rotations = clip.rotations.copy()
+    rotations[:, bones] = arm
+    return replace(clip, rotations=rotations)
+
+
+def _depth(clip: Clip, side: str, frames: Indices, arm: Quats) -> Floats:
+    posture = clip.posture[frames]
+    points = arm_line(clip.rig, posture, side, arm)[0]
+    return depths(clip.rig, posture, points).max(axis=(1, 2)) / clip.rig.scale
+
+
+def _way_out(clip: Clip, side: str, frames: Indices, arm: Quats) -> tuple[Floats, Floats]:
+    """Return the one way that best clears a stretch of frames, and how far to go in each."""
+    bones = arm_bones(side)
+
+    def attempt(ways: Floats, frames: Indices) -> tuple[Indices, Floats]:
+        """Return, for each way and frame, the least of `_AMOUNTS` that clears it, and its cost."""
+        shape = len(ways), len(_AMOUNTS), len(frames)
+        rows = np.broadcast_to(frames, shape).ravel()
+        steps = np.broadcast_to((ways[:, None] * _AMOUNTS[:, None])[:, :, None], (*shape, 4))
+        posture = Posture(
+            clip.posture.positions[:, :BODY_BONES], clip.posture.rotations[:, :BODY_BONES]
+        )[rows]
+        before = arm_line(clip.rig, posture, side, arm[rows])[0]
+        after = arm_line(clip.rig, posture, side, _moved(arm[rows], bones, steps.reshape(-1, 4)))[0]
+        left = depths(clip.rig, posture, after).max(axis=(1, 2)) / clip.rig.scale - TOUCHING / 3
+        shift = length(after - before)[:, [1, -1]].sum(axis=1) / clip.rig.scale
+        costs = (shift + 50 * np.maximum(left, 0.0)).reshape(shape) + 0.1 * _AMOUNTS[:, None]
+        return costs.argmin(axis=1), costs.min(axis=1)
+
+    judged = frames[
+        np.unique(np.linspace(0, len(frames) - 1, _MOST_JUDGED + 2).round().astype(int)[1:-1])
+    ]
+    way = _WAYS[attempt(_WAYS, judged)[1].sum(axis=1).argmin()]
+    return way, _AMOUNTS[attempt(way[None], frames)[0][0]]
+
+
+def _moved(arm: Quats, bones: list[int], steps: Floats) -> Quats:
+    """Turn the shoulder by a rotation vector and open the elbow: steps are (frames, 4) radians."""
+    moved = arm.copy()
+    upper = rot.multiply(rot.from_rotvec(steps[:, :3]), arm[:, 1])[:, None]
+    # An arm that is past its limits already is not this function's to mend.
+    within = smoothstep(1 - excess(arm[:, 1:2], bones[1:2], NORMAL) / 5)
+    moved[:, 1] = rot.slerp(upper, clamp(upper, bones[1:2]), within)[:, 0]
+    flexion = np.radians(np.maximum(joint_angles(arm[:, 2:3], bones[2:3])[:, 0, 0], 0.0))
+    opening = rot.about(FROM_T_POSE.axes[bones[2], 0], -np.minimum(steps[:, 3], flexion))
+    moved[:, 2] = rot.multiply(opening, arm[:, 2])
+    return moved
