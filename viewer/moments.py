@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..motion.arrays import Floats, Vectors, length
+from ..motion.arrays import Floats, Mask, Vectors, length
 from ..motion.body.flesh import FINGERTIPS, PLACES
 from ..motion.body.kinematics import forward_kinematics
 from ..motion.body.skeleton import BODY_BONES
@@ -15,14 +15,18 @@ _NOTICEABLE = 0.004
 """Metres. Motion smaller than this does not decide a moment."""
 _ALIKE = 0.03
 """Metres. A last pose this near to the first is not worth a picture of its own."""
+_PAUSE, _STROKE = 0.07, 0.3
+"""Seconds either way: a key pose is the slowest within the first, and slow within the second."""
+_SLIGHT = 0.12
+"""A key pose gives way to an in-between if it shows less than this share of what that would."""
 
 
 def telling_times(clip: Clip, count: int, wanted: Sequence[float] = ()) -> Floats:
     """Return `count` rising times, in seconds, that show the motion.
 
     Up to half of them are the first of `wanted`. Then come the start, the end if it differs, and
-    one by one the pose that a viewer would least expect between the poses already chosen. Those
-    are the turning points, which evenly spaced times can miss altogether.
+    the key poses, at which the body holds or reverses and which evenly spaced times can miss
+    altogether. In-betweens fill what room is left.
     """
     steps = clip.frames - 1
     steps = min(steps * -(-8 * count // steps), _MOST_SAMPLES)
@@ -41,8 +45,9 @@ def telling_times(clip: Clip, count: int, wanted: Sequence[float] = ()) -> Float
         chosen.add(0)
     if count - len(chosen) >= 2 and length(points[-1] - points[0]).max() > _ALIKE:
         chosen.add(steps)
+    keys = _key_poses(points, steps / clip.duration)
     while len(chosen) < count:
-        chosen.add(_least_expected(times, points, sorted(chosen)))
+        chosen.add(_most_telling(times, points, keys, sorted(chosen)))
     return times[sorted(chosen)]
 
 
@@ -56,17 +61,32 @@ def _landmarks(clip: Clip, times: Floats) -> Vectors:
     return points - 0.9 * posture.positions[:, :1] * (1, 0, 1)
 
 
-def _least_expected(times: Floats, points: Vectors, chosen: list[int]) -> int:
-    """Return the sample farthest from the straight blend of its chosen neighbours."""
+def _key_poses(points: Vectors, rate: float) -> Mask:
+    """Return the samples, taken `rate` a second, at which the body holds or reverses: (times,)."""
+    speed = length(np.gradient(points, axis=0)).sum(axis=1)
+
+    def around(seconds: float) -> Floats:
+        reach = int(np.clip(seconds * rate, 1, len(speed)))
+        return np.lib.stride_tricks.sliding_window_view(np.pad(speed, reach, "edge"), 2 * reach + 1)
+
+    return (speed <= around(_PAUSE).min(axis=1)) & (speed <= 0.6 * around(_STROKE).max(axis=1))
+
+
+def _most_telling(times: Floats, points: Vectors, keys: Mask, chosen: list[int]) -> int:
+    """Return the key pose least like its chosen neighbours, or else the least expected sample."""
     known = np.unique([0, *chosen, len(times) - 1])
     place = np.interp(times, times[known], np.arange(len(known)))
     span = np.minimum(place.astype(int), len(known) - 2)
     before, after = points[known[span]], points[known[span + 1]]
     expected = before + (place - span)[:, None, None] * (after - before)
-    # A pose that repeats a neighbour tells nothing new, however late or early it comes.
-    surprise = np.minimum.reduce(
-        [length(points - other).max(axis=1) for other in (expected, before, after)]
+    from_before, from_after, from_expected = (
+        length(points - other).max(axis=1) for other in (before, after, expected)
     )
+    # A pose that repeats a neighbour tells nothing new, however late or early it comes.
+    novelty = np.minimum(from_before, from_after)
+    surprise = np.minimum(novelty, from_expected)
+    if (novelty * keys).max() > max(_NOTICEABLE, _SLIGHT * surprise.max()):
+        return int((novelty * keys).argmax())
     if surprise.max() > _NOTICEABLE:
         return int(surprise.argmax())
     gaps = np.abs(np.arange(len(times))[:, None] - chosen).min(axis=1, initial=len(times))

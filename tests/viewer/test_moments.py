@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from kinesic.motion.curves import interpolate
 from kinesic.viewer.moments import telling_times
 
 
@@ -9,6 +10,32 @@ def test_a_wave_is_shown_at_both_its_extremes(wave):
     assert swing.max() > 0.95
     assert swing.min() < -0.95
     assert (abs(swing) > 0.9).sum() >= 4
+
+
+def raising_an_arm(make_clip, keys):
+    times, degrees = np.array(keys, dtype=float).T
+
+    def arm(time):
+        return 0, 0, 80 - interpolate(times, degrees[:, None], np.array([time]))[0, 0]
+
+    return make_clip(times[-1], rightUpperArm=arm)
+
+
+def test_small_reversals_come_before_the_long_way_up_and_down(make_clip):
+    keys = [(0, 0), (0.5, 150), (0.8, 135), (1.1, 150), (1.6, 0)]
+    times = telling_times(raising_an_arm(make_clip, keys), 4)
+    assert times == pytest.approx([0, 0.5, 0.8, 1.1], abs=0.04)
+
+
+def test_a_hold_on_the_way_is_shown(make_clip):
+    clip = raising_an_arm(make_clip, [(0, 0), (0.3, 20), (0.6, 20), (2, 160)])
+    assert 0.29 <= telling_times(clip, 3)[1] <= 0.61
+
+
+def test_in_betweens_fill_in_once_a_hold_is_shown(make_clip):
+    clip = raising_an_arm(make_clip, [(0, 0), (0.5, 150), (2.5, 149), (3, 0)])
+    _, rising, held, falling = telling_times(clip, 4)
+    assert 0.1 < rising < 0.4 < held < 2.6 < falling < 2.9
 
 
 @pytest.mark.parametrize("columns", [1, 2, 6])
