@@ -1,0 +1,5 @@
+"""The `kinesic` command: parsing and printing only."""
+
+from .app import main
+
+__all__ = ["main"]

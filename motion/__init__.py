@@ -3,5 +3,20 @@
 from .clip import Clip
 from .document import Document, convert, load, parse
 from .errors import KinesicError
+from .files.export import save
+from .intent import describe
+from .scoring import Finding, Score, score
 
-__all__ = ["Clip", "Document", "KinesicError", "convert", "load", "parse"]
+__all__ = [
+    "Clip",
+    "Document",
+    "Finding",
+    "KinesicError",
+    "Score",
+    "convert",
+    "describe",
+    "load",
+    "parse",
+    "save",
+    "score",
+]

@@ -10,7 +10,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Floats, Quats
+from .. import rotations as rot
+from ..arrays import Floats, Quats, length
+from ..curves import envelope, smooth
 from .joints import FROM_T_POSE, JOINT_OF, JOINTS, Joint
 from .skeleton import BODY_BONES
 
@@ -76,7 +78,7 @@ LIMITS: dict[str, Limit] = {
     ),
     "elbow": Limit(
         (("bends", "bends backward"), _SIDEWAYS, _PALM),
-        (150, 118, 20, 18, 5, 18, 20, 118, 95, 95),
+        (150, 118, 20, 18, 0, 18, 20, 118, 95, 95),
         (170, 150, 100, 70, 28, 70, 100, 150, 150, 150),
     ),
     "wrist": Limit(
@@ -99,7 +101,7 @@ LIMITS: dict[str, Limit] = {
     ),
     "knee": Limit(
         (("bends", "bends backward"), _SIDEWAYS, _TOES),
-        (152, 118, 20, 18, 5, 18, 20, 118, 30, 30),
+        (152, 118, 20, 18, 0, 18, 20, 118, 30, 30),
         (174, 145, 68, 50, 28, 50, 68, 145, 88, 88),
     ),
     "ankle": Limit(
@@ -159,6 +161,19 @@ def clamp(rotations: Quats, bones: list[int]) -> Quats:
     if untouched.all():
         return rotations
     return np.where(untouched, rotations, _from_angles(angles, bones))
+
+
+def clamp_motion(rotations: Quats, bones: list[int], fps: float) -> Quats:
+    """As `clamp` for (frames, bones, 4), but go round where the nearest pose would change sides."""
+    held = clamp(rotations, bones)
+    angles = joint_angles(held, bones)
+    steps = length(np.diff(angles, axis=0)).max(axis=1)
+    written = np.degrees(rot.angle_between(rotations[1:], rotations[:-1])).max(axis=1)
+    flips = np.append(steps > 2 * written + 10, False)
+    if not flips.any():
+        return held
+    near = np.minimum(1.0, 2 * envelope(flips.astype(float), 0.6 * fps))[:, None, None]
+    return _from_angles(angles + near * (smooth(angles, 0.15 * fps) - angles), bones)
 
 
 def blend_within(start: Quats, end: Quats, amounts: Floats, bones: list[int]) -> Quats:

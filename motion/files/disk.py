@@ -58,3 +58,11 @@ def write_whole(path: str | os.PathLike[str], content: bytes | str) -> Path:
             f"Cannot write {path}: {error.strerror}. Choose a file in a writable folder with room."
         ) from None
     return path
+
+
+def require_writable(path: str | os.PathLike[str]) -> None:
+    """Fail now, before any slow or costly work, if `write_whole` is sure to fail later."""
+    path = Path(path).absolute()
+    folder = next(parent for parent in path.parents if os.path.lexists(parent))
+    if os.path.isdir(path) or not (folder.is_dir() and os.access(folder, os.W_OK)):  # noqa: PTH112
+        raise KinesicError(f"Cannot write {path}. Choose a file in a writable folder.")

@@ -52,6 +52,7 @@ _ANGLE_WORDS = {
 
 class Anatomical(Format):
     name = guide = "anatomical"
+    heading = "duration"
 
     def recognises(self, data: Json) -> bool:
         return any(fold(name) in ("tracks", "goals") for name in data)

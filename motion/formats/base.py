@@ -10,6 +10,7 @@ from ..arrays import Mask, Quats
 from ..clip import Clip
 from ..solver.draft import Draft
 from .problems import Json, Problem, as_list
+from .validation import fold
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,9 @@ class Format(ABC):
     name: str
     guide: str
     """The template in `prompts/` that explains it."""
+
+    heading: str
+    """The field that every whole clip has, and that a correction of a few tracks leaves out."""
 
     def schema(self) -> Json:
         return load_schema(self.name)
@@ -71,6 +75,9 @@ class Format(ABC):
     @abstractmethod
     def patch(self, data: Json, changes: Json) -> Json:
         """Return `data` with the tracks and fields in `changes`. An empty track removes one."""
+
+    def is_patch(self, data: Json) -> bool:
+        return not any(fold(name) == fold(self.heading) for name in data)
 
     # Talking to whoever writes it.
 

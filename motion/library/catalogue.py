@@ -28,9 +28,6 @@ class Library:
         """Yield the user's gestures first."""
         return iter(self._gestures.values())
 
-    def __len__(self) -> int:
-        return len(self._gestures)
-
     def __getitem__(self, name: str) -> Gesture:
         try:
             return self._gestures[name.strip().lower().replace("_", "-").replace(" ", "-")]
@@ -40,7 +37,7 @@ class Library:
     def search(self, query: str) -> list[Gesture]:
         """Return the gestures that have to do with a query, the best first; all, if it is empty."""
         if not query.strip():
-            return list(self)
+            return list(self._gestures.values())
         vocabulary = {word for weights in self._weights.values() for word in weights}
         words = [
             match

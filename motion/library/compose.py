@@ -13,7 +13,7 @@ from ..body.posing import STANDING
 from ..body.skeleton import BODY_BONES
 from ..clip import Clip
 from ..document import Document, convert
-from ..errors import KinesicError, quote
+from ..errors import KinesicError, nearest, quote
 from .catalogue import Library
 from .gesture import MOST_REPEATS
 from .requests import Choice, choose
@@ -63,7 +63,8 @@ def _steps(clause: str, library: Library) -> Plan:
 
 
 def _refuse(request: str, library: Library) -> Choice:
-    near = library.search(request)[:3] or [library["wave"]]
+    spelt_alike = nearest(request, (gesture.name for gesture in library), cutoff=0.0)
+    near = library.search(request)[:3] or [library[spelt_alike or ""]]
     raise UnknownGesture(
         f"The gesture library has no {quote(request.strip())}. The nearest: "
         f"{', '.join(gesture.name for gesture in near)}."

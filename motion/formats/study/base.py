@@ -27,12 +27,13 @@ _BY_VRM_NAME = {fold(BONES[bone]): joint for bone, joint in _JOINT_OF_BONE.items
 
 
 class StudyFormat(Format):
+    guide = "study"
+    heading = "animationName"
     layout: str
 
     def __init__(self, encoding: Encoding) -> None:
         self.encoding = encoding
         self.name = self.layout + encoding.suffix
-        self.guide = "study"
 
     @abstractmethod
     def keys(self, data: Json) -> Keys:
@@ -58,6 +59,9 @@ class StudyFormat(Format):
         changes = self.write_keys(choose_keys(draft.pose, bones[rig.JOINT_BONES], path, 0.3))
         del changes["animationName"]
         return self.patch(self.without_position(data) if root else data, changes)
+
+    def is_patch(self, data: Json) -> bool:
+        return super().is_patch(data) and "name" not in data
 
     def without_position(self, data: Json) -> Json:
         return data
@@ -86,7 +90,7 @@ class StudyFormat(Format):
         return state, f"The nearest that a body can do is {nearest}; rest is {rest}."
 
     def ranges(self) -> list[AxisRange]:
-        rest = np.concatenate([DEGREES.encode(rotation[None]) for rotation in rig.REST])
+        rest = rig.euler_near_ranges(rig.REST)
         nudged = rig.from_unity(DEGREES.decode(rest + 5 * np.eye(3)[:, None]))
         angles = FROM_T_POSE.only(rig.JOINT_BONES.tolist()).split(nudged)
         found = []
@@ -110,10 +114,10 @@ class StudyFormat(Format):
     def _numbers(self, pose: Quats) -> dict[str, list[float]]:
         """Return a pose (bones, 4) as short numbers to show, joint by joint."""
         unity = rig.to_unity(pose[rig.JOINT_BONES])
-        values = np.concatenate([self.encoding.encode(rotation[None]) for rotation in unity])
-        shown = (
-            np.rint(values).astype(int).tolist() if self.encoding is DEGREES else rounded(values)
-        )
+        if self.encoding is DEGREES:
+            shown = np.rint(rig.euler_near_ranges(unity)).astype(int).tolist()
+        else:
+            shown = rounded(rot.canonical(unity))
         return dict(zip(rig.JOINTS, shown, strict=True))
 
     def track(self, joint: str, times: Floats, values: Floats) -> Track:

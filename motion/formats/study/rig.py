@@ -137,10 +137,10 @@ _HANDEDNESS = np.array([1.0, -1.0, -1.0, 1.0])
 def _rest_in_world() -> tuple[Quats, Quats]:
     """Return, in our space, the rest rotation of each joint's parent and of the joint itself."""
     world = {-1: rot.IDENTITY}
-    for bone, rest in zip(JOINT_BONES, REST, strict=True):
-        world[bone] = rot.multiply(world[PARENTS[bone]], rest * _HANDEDNESS)
-    parents = np.array([world[PARENTS[bone]] for bone in JOINT_BONES])
-    return parents, np.array([world[bone] for bone in JOINT_BONES])
+    for bone, rest in zip(JOINT_BONES.tolist(), REST, strict=True):
+        world[bone] = rot.multiply(world[int(PARENTS[bone])], rest * _HANDEDNESS)
+    parents = np.array([world[parent] for parent in PARENTS[JOINT_BONES].tolist()])
+    return parents, np.array([world[bone] for bone in JOINT_BONES.tolist()])
 
 
 _PARENT_REST, _OWN_REST = _rest_in_world()
@@ -154,3 +154,15 @@ def from_unity(rotations: Quats) -> Quats:
 def to_unity(rotations: Quats) -> Quats:
     """Undo `from_unity`."""
     return rot.multiply(rot.multiply(rot.inverse(_PARENT_REST), rotations), _OWN_REST) * _HANDEDNESS
+
+
+def euler_near_ranges(rotations: Quats) -> Floats:
+    """Of the many Euler degrees for each rotation, return those nearest to its joint's ranges.
+
+    (joints, 4) -> (joints, 3).
+    """
+    usual = np.degrees(rot.to_euler_yxz(rotations))
+    middle = np.where(np.ptp(RANGES, axis=-1) < 360, RANGES.mean(axis=-1), 0.0)
+    both = np.stack([usual, usual * (-1, 1, 1) + 180])
+    away = (both - middle + 180) % 360 - 180
+    return middle + away[np.abs(away).sum(axis=-1).argmin(axis=0), np.arange(len(JOINTS))]

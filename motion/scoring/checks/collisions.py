@@ -13,7 +13,7 @@ from ..finding import Finding, Subject, worst_frame
 
 # Metres by which a limb's centre line is inside. Flesh gives, and builds differ.
 PRESSED, THROUGH = 0.02, 0.05
-_LEGS_APART = 0.045
+LEGS_APART = 0.045
 
 
 def arm_line(clip: Clip, side: str) -> Vectors:
@@ -65,7 +65,7 @@ def leg_gaps(clip: Clip) -> Vectors:
 
 def legs_through_each_other(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
-    overlap = _LEGS_APART - length(leg_gaps(clip)) / clip.rig.scale
+    overlap = LEGS_APART - length(leg_gaps(clip)) / clip.rig.scale
     if overlap.max() <= 0:
         return
     frame = worst_frame(overlap)
@@ -79,5 +79,5 @@ def legs_through_each_other(subject: Subject) -> Iterator[Finding]:
         bone=swung,
         frame=frame,
         during=overlap > 0,
-        size=1 + overlap[frame] / _LEGS_APART,
+        size=1 + overlap[frame] / LEGS_APART,
     )

@@ -1,0 +1,36 @@
+"""`offline`: not a language model, but the gesture library answering in one's place."""
+
+import asyncio
+import json
+
+from ...motion import convert
+from ...motion.library import Library, UnknownGesture, compose
+from ...motion.library.compose import plan
+from .base import Answer, NoAnswer, Question
+
+
+class OfflineModel:
+    name = "offline"
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+
+    def ask(self, question: Question) -> Answer:
+        if question.round > 1:
+            raise NoAnswer("offline plays fixed gestures, and cannot correct one.")
+        try:
+            if question.wants == "clip":
+                return Answer(
+                    convert(compose(question.request, self._library), question.format).text()
+                )
+            steps = plan(question.request, self._library)
+        except UnknownGesture as error:
+            raise NoAnswer(
+                f"{error} To have a new gesture written, name a language model."
+            ) from None
+        # What a gesture must do alone need not hold once it is joined to another.
+        alone = steps[0][0].expectations() if len(steps) == len(steps[0]) == 1 else []
+        return Answer(json.dumps({"expectations": alone}))
+
+    async def ask_async(self, question: Question) -> Answer:
+        return await asyncio.to_thread(self.ask, question)

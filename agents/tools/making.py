@@ -1,0 +1,137 @@
+"""Tools that make a clip from words, and that hand one over."""
+
+import asyncio
+import json
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from ...motion import KinesicError, describe
+from ...motion.files.disk import write_whole
+from ...motion.files.export import encode, extension_of
+from ...motion.formats.table import DEFAULT_FORMAT
+from ...motion.scoring import findings_of
+from ..animator import Animation, Animator
+from ..workspace import Workspace
+from .arguments import ClipArgument, Expect, FormatName, StatedFormat
+from .checking import Scoring, playable, scored
+from .tool import Result
+
+_MOST_DETAILED = 12
+_LONGEST_INLINE = 30_000
+
+Request = Annotated[str, Field(description='Such as "wave twice with the left hand, then bow".')]
+
+
+class Animated(Scoring):
+    model: str = Field(description="What wrote it; `offline` is the fixed gesture library.")
+    attempts: int
+
+
+class GestureOut(BaseModel, defer_build=True):
+    name: str
+    description: str
+    tags: list[str]
+    sided: bool
+
+
+class Gestures(Result):
+    gestures: list[GestureOut]
+
+
+class Exported(Result):
+    clip_id: str | None
+    path: str | None = None
+    bytes: int
+    clip: dict[str, Any] | None = Field(
+        default=None, description="The JSON itself, if no path was given."
+    )
+
+
+def request_animation(
+    workspace: Workspace, text: Request, format: FormatName = DEFAULT_FORMAT, expect: Expect = None
+) -> Animated:
+    """Turns a request in words into a checked clip, and returns its clip_id and what it does.
+
+    The server's own model writes it. By default that is the gesture library (see list_gestures),
+    which understands left, right, both, counts, adverbs, "then" and "while", and says so when it
+    has no such gesture. In that case, write the clip yourself and call score_clip.
+    """
+    return _animated(
+        workspace, Animator(workspace.model, format=format).animate(text, expect or ())
+    )
+
+
+async def request_animation_async(
+    workspace: Workspace, text: str, format: str, expect: list[str] | str | None
+) -> Animated:
+    animator = await asyncio.to_thread(lambda: Animator(workspace.model, format=format))
+    return await asyncio.to_thread(
+        _animated, workspace, await animator.animate_async(text, expect or ())
+    )
+
+
+def _animated(workspace: Workspace, animation: Animation) -> Animated:
+    model = workspace.model.name
+    source = "From the gesture library" if model == "offline" else f"Written by {model}"
+    lines = [*animation.score.details(), f"{source}; {animation.clip().duration:g} s long:"]
+    lines += [*map(str, describe(animation.clip())), *animation.notes]
+    fields = scored(workspace, animation.document, animation.score, lines)
+    return Animated(**fields, model=model, attempts=len(animation.attempts))
+
+
+def list_gestures(
+    workspace: Workspace,
+    query: Annotated[str, Field(description='A topic or an action, such as "greeting".')] = "",
+) -> Gestures:
+    """Searches the ready-made gestures; with no query, names them all. Give a name to
+    request_animation to get its clip."""
+    found = workspace.library.search(query)
+    if not query.strip():
+        text = f"{len(found)} gestures: {', '.join(gesture.name for gesture in found)}."
+    elif found := found[:_MOST_DETAILED]:
+        text = "\n".join(f"{gesture.name}: {gesture.description}" for gesture in found)
+    else:
+        text = (
+            "No gesture matches. Leave the query out to see them all, or write the clip yourself."
+        )
+    listed = [
+        GestureOut(name=g.name, description=g.description, tags=list(g.tags), sided=bool(g.side))
+        for g in found
+    ]
+    return Gestures(text=text, gestures=listed)
+
+
+def export_clip(
+    workspace: Workspace,
+    clip: ClipArgument,
+    path: Annotated[
+        str | None,
+        Field(
+            description='A file name in the server\'s folder, such as "wave.glb" or "wave.json".'
+        ),
+    ] = None,
+    format: StatedFormat = None,
+    to: Annotated[str | None, Field(description="For JSON: the format to convert it to.")] = None,
+    polish: Annotated[bool, Field(description="Add breathing and follow-through.")] = False,
+    overwrite: Annotated[bool, Field(description="Replace a file that is already there.")] = False,
+) -> Exported:
+    """Saves a clip as a .glb file, which plays on a mannequin in any engine or viewer, or as .json.
+    With no `path` it saves nothing and returns the clip's JSON, so that you can read its tracks."""
+    document, clip_id = playable(workspace, clip, format)
+    content = encode(document, extension_of(path) if path else ".json", to, polish=polish)
+    if not path:
+        if len(content) > _LONGEST_INLINE:
+            raise KinesicError(f"The JSON is {len(content)} bytes, too long to show. Give a path.")
+        return Exported(
+            text=content.decode(), clip_id=clip_id, bytes=len(content), clip=json.loads(content)
+        )
+
+    target = workspace.path(path)
+    if not overwrite and target.is_file() and target.read_bytes() != content:
+        raise KinesicError(f"{target} is already there. Choose another name, or set overwrite.")
+    write_whole(target, content)
+    text = f"Saved {clip_id} as {target} ({len(content)} bytes)."
+    if any(finding.severity == "error" for finding in findings_of(document)):
+        text += " It is not plausible: call score_clip to see why, or repair_clip."
+    return Exported(text=text, clip_id=clip_id, path=str(target), bytes=len(content))

@@ -1,0 +1,96 @@
+"""`Tool`: a typed function with the schemas and messages that any protocol needs for it."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema
+
+from ...motion.errors import KinesicError, unknown
+from ..workspace import Workspace
+
+
+class Result(BaseModel):
+    """A tool's structured output."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    text: str = Field(exclude=True)
+    """The answer in words. Some hosts show a model nothing else, so it stands alone."""
+    png: bytes | None = Field(default=None, exclude=True)
+
+
+class _Untitled(GenerateJsonSchema):
+    """Leaves out the titles that only repeat a name, and cost a model tokens."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Tool:
+    """`function` takes a `Workspace` and then the caller's arguments. Its docstring is shown."""
+
+    function: Callable[..., Result]
+    waiting: Callable[..., Awaitable[Result]] | None = None
+    """The same for an event loop, if the tool waits on a model."""
+    writes_files: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def description(self) -> str:
+        paragraphs = (inspect.getdoc(self.function) or "").split("\n\n")
+        return "\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+
+    @cached_property
+    def input_schema(self) -> dict[str, Any]:
+        schema = self._arguments.model_json_schema(schema_generator=_Untitled)
+        return {key: value for key, value in schema.items() if key != "title"}
+
+    @cached_property
+    def output_schema(self) -> dict[str, Any]:
+        result: type[Result] = inspect.signature(self.function).return_annotation
+        return result.model_json_schema(mode="serialization", schema_generator=_Untitled)
+
+    def call(self, workspace: Workspace, arguments: Mapping[str, Any]) -> Result:
+        return self.function(workspace, **self._checked(arguments))
+
+    async def call_async(self, workspace: Workspace, arguments: Mapping[str, Any]) -> Result:
+        if self.waiting:
+            return await self.waiting(workspace, **self._checked(arguments))
+        return await asyncio.to_thread(self.call, workspace, arguments)
+
+    @cached_property
+    def _arguments(self) -> type[BaseModel]:
+        _, *parameters = inspect.signature(self.function).parameters.values()
+        fields: dict[str, Any] = {
+            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+        }
+        config = ConfigDict(extra="forbid", allow_inf_nan=False)
+        return create_model(self.name, __config__=config, **fields)
+
+    def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        # Models held to a strict schema send null for what they mean to leave out.
+        given = {name: value for name, value in arguments.items() if value is not None}
+        try:
+            return dict(self._arguments.model_validate(given))
+        except ValidationError as error:
+            lines: dict[str, str] = {}
+            for problem in error.errors():
+                name = str(problem["loc"][0])
+                lines.setdefault(name, self._explain(name, problem["type"], problem["msg"]))
+            raise KinesicError("\n".join(lines.values())) from None
+
+    def _explain(self, name: str, kind: str, message: str) -> str:
+        fields = self._arguments.model_fields
+        if kind == "extra_forbidden":
+            return f"{self.name} has {unknown('argument', name, fields)}"
+        about = (fields[name].description or "").partition("\n")[0]
+        return f"{name}: {'this argument is missing' if kind == 'missing' else message}. {about}".strip()

@@ -1,0 +1,89 @@
+"""What the tools may touch: one folder, its clips, a gesture library, and one model."""
+
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..motion import Document, KinesicError, load, parse
+from ..motion.errors import quote
+from ..motion.library import Library
+from .models import DEFAULT_MODEL, Model, Settings, load_model
+from .store import ClipStore
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+FOLDER_VARIABLE = "KINESIC_FOLDER"
+_FILE_NAME = re.compile(r"[^{}\n]{1,300}\.[A-Za-z]{3,4}")
+
+
+class Workspace:
+    """`folder` defaults to KINESIC_FOLDER, or else to the user's data folder.
+
+    Whoever sets the tools up chooses `model`; their callers cannot spend on another.
+    """
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        model: "str | Model | BaseChatModel" = DEFAULT_MODEL,
+        settings: Settings | None = None,
+        library: Library | None = None,
+    ) -> None:
+        folder = folder or os.environ.get(FOLDER_VARIABLE) or _data_folder()
+        self.folder = Path(folder).expanduser().resolve()
+        if self.folder.is_file():
+            raise KinesicError(f"{self.folder} is a file. Name a folder for the tools to work in.")
+        self.library = library or Library()
+        self._model, self._settings = model, settings
+        self._store = ClipStore(self.folder / ".clips")
+
+    @cached_property
+    def model(self) -> Model:
+        return load_model(self._model, self._settings, self.library)
+
+    def path(self, name: str) -> Path:
+        """Return where a caller's file name leads, if that is inside the folder, links and all."""
+        try:
+            path = (self.folder / name.replace("\\", "/")).resolve()
+            parts = path.relative_to(self.folder).parts
+        except (ValueError, OSError, RuntimeError):
+            parts = ()
+            path = self.folder
+        if not parts or any(part.startswith(".") for part in parts):
+            raise KinesicError(
+                f"{quote(name, 200)} is outside the folder {self.folder}, or hidden in it. Give a "
+                'plain name, such as "wave.glb".'
+            )
+        return path
+
+    def document(
+        self,
+        clip: dict[str, Any] | str,
+        format: str | None = None,
+        changes: dict[str, Any] | str | None = None,
+    ) -> Document:
+        """Read a tool's clip argument: an object, JSON text, a `clip_id` or a file's name."""
+        if isinstance(clip, dict) and isinstance(clip.get("clip_id"), str):
+            own_changes = {name: value for name, value in clip.items() if name != "clip_id"}
+            document = self.document(clip["clip_id"], format, own_changes)
+        elif isinstance(clip, str) and _FILE_NAME.fullmatch(clip.strip()):
+            document = load(self.path(clip.strip()), format)
+        elif isinstance(clip, str) and re.fullmatch(r"clip_\w*", name := clip.strip().strip('"')):
+            document = self._store.get(name, format)
+        else:
+            document = parse(clip, format)
+        return document.patch(changes) if changes and document.written is not None else document
+
+    def remember(self, document: Document) -> str | None:
+        """Return a clip's id, or None if there was no JSON in it to keep."""
+        return None if document.written is None else self._store.put(document)
+
+
+def _data_folder() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("kinesic", appauthor=False)

@@ -1,0 +1,82 @@
+import argparse
+import re
+from pathlib import Path
+
+from ..agents import Animator, load_model
+from ..agents.animator import DEFAULT_ROUNDS
+from ..motion import describe, save
+from ..motion.files.disk import require_writable
+from ..motion.files.export import EXTENSIONS, extension_of
+from ..motion.formats.table import DEFAULT_FORMAT
+from ..motion.library import Library
+from ..prompts import DEFAULT_VARIANT, VARIANTS
+from .batch import Report, show
+from .options import add_expect, add_format, add_json, add_model, add_polish, expectations, settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", nargs="+", metavar="TEXT", help='such as "wave twice, then bow"')
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help=f"ends in {' or '.join(EXTENSIONS)} (default: a new .glb named for TEXT)",
+    )
+    add_format(parser, about=f"the format that the model writes (default: {DEFAULT_FORMAT})")
+    parser.add_argument(
+        "--prompt",
+        default=DEFAULT_VARIANT,
+        metavar="P",
+        help=f"{', '.join(VARIANTS)} or your own Jinja file (default: {DEFAULT_VARIANT})",
+    )
+    parser.add_argument(
+        "--rounds",
+        type=int,
+        default=DEFAULT_ROUNDS,
+        metavar="N",
+        help=f"corrections at most (default: {DEFAULT_ROUNDS})",
+    )
+    add_expect(parser)
+    parser.add_argument(
+        "--own-expectations",
+        action="store_true",
+        help="have the model state expectations first, and hold it to them",
+    )
+    add_polish(parser)
+    add_json(parser)
+    add_model(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    request = " ".join(options.text)
+    output = Path(options.output) if options.output else _unused_name(request)
+    extension_of(output)
+    require_writable(output)  # Both before any answer is paid for.
+    animator = Animator(
+        load_model(options.model, settings(options), Library(options.gestures)),
+        format=options.format or DEFAULT_FORMAT,
+        prompt=options.prompt,
+        rounds=options.rounds,
+        own_expectations=options.own_expectations,
+    )
+    animation = animator.animate(
+        request, [expectation.text for expectation in expectations(options)]
+    )
+    save(animation.document, output, polish=options.polish)
+
+    model, judged, tries = animator.model.name, animation.score, len(animation.attempts)
+    source = "from the gesture library" if model == "offline" else f"by {model}, best of {tries}"
+    identity = {"file": str(output), "format": animation.document.format, "model": model}
+    fields = judged.to_json() | {"attempts": tries, "notes": animation.notes}
+    lines = [*map(str, describe(animation.clip())), *judged.details(), *animation.notes]
+    show(options, identity, f"Wrote {output} ({source})", Report(fields, judged.summary(), lines))
+    return 0 if judged.plausible else 1
+
+
+def _unused_name(request: str) -> Path:
+    stem = re.sub(r"\W+", "-", request.lower())[:40].strip("-") or "clip"
+    path, number = Path(f"{stem}.glb"), 1
+    while path.exists():
+        number += 1
+        path = Path(f"{stem}-{number}.glb")
+    return path

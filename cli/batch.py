@@ -1,0 +1,82 @@
+"""Running a command on each of many files, so that one bad file does not stop the rest."""
+
+import argparse
+import glob
+import json
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from ..motion import Document, KinesicError, load, parse
+from ..motion.files.disk import MAX_TEXT_BYTES, decode
+from ..motion.formats.problems import InvalidClip
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a command has to say of one file, for programs and for people."""
+
+    fields: dict[str, Any]
+    headline: str
+    lines: list[str]
+    ok: bool = True
+
+
+def read_clip(name: str, format: str | None) -> Document:
+    if name == "-":
+        return parse(decode(sys.stdin.buffer.read(MAX_TEXT_BYTES)), format)
+    return load(name, format)
+
+
+def for_each_file(options: argparse.Namespace, examine: Callable[[Document], Report]) -> int:
+    all_ok = True
+    for name in _expanded(options.files):
+        try:
+            document = read_clip(name, options.format)
+            report = examine(document)
+        except KinesicError as error:
+            all_ok = False
+            fields: dict[str, Any] = {"file": name, "valid": False, "error": str(error)}
+            if isinstance(error, InvalidClip):
+                fields["problems"] = [asdict(problem) for problem in error.problems]
+            if options.json:
+                print(json.dumps(fields))
+            else:
+                print(f"{name}: {error}", file=sys.stderr)
+            continue
+        all_ok &= report.ok
+        show(
+            options,
+            {"file": name, "format": document.format},
+            f"{name} ({document.format})",
+            report,
+        )
+    return 0 if all_ok else 1
+
+
+def show(
+    options: argparse.Namespace, identity: dict[str, Any], subject: str, report: Report
+) -> None:
+    if options.json:
+        print(json.dumps(identity | report.fields))
+    else:
+        print(f"{subject}: {report.headline}", *report.lines, sep="\n")
+
+
+def problems_of(document: Document) -> list[dict[str, Any]]:
+    return [asdict(problem) for problem in document.problems]
+
+
+def _expanded(names: list[str]) -> Iterator[str]:
+    """Expand wildcards, which Windows shells leave to the program."""
+    for name in names:
+        wild = any(sign in name for sign in "*?") and not Path(name).exists()
+        yield from (wild and sorted(glob.glob(name))) or [name]  # noqa: PTH207
+
+
+def beside(name: str, ending: str) -> Path:
+    """Return a name for an output, next to its input."""
+    path = Path("clip" if name == "-" else name)
+    return path.with_name(path.stem + ending)

@@ -1,0 +1,117 @@
+"""The options that several commands share."""
+
+import argparse
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..motion import KinesicError
+from ..motion.files.disk import read_text
+from ..motion.formats.json_text import read_object
+from ..motion.formats.problems import as_list
+from ..motion.formats.table import FORMATS, get_format
+from ..motion.intent import Expectation, parse_expectations
+
+if TYPE_CHECKING:
+    from ..agents import Settings
+
+
+def format_name(text: str) -> str:
+    try:
+        return get_format(text).name
+    except KinesicError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def add_format(
+    parser: argparse.ArgumentParser,
+    flag: str = "--format",
+    about: str = "the clip's format (default: detected)",
+) -> None:
+    parser.add_argument(flag, type=format_name, metavar="F", help=f"{about}: {', '.join(FORMATS)}")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
+def add_files(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="clips; - reads standard input")
+    add_format(parser)
+    add_json(parser)
+
+
+def add_polish(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--polish", action="store_true", help="add breathing and follow-through")
+
+
+def add_expect(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--expect",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help='what the clip must do, as "hand above head", or a file with one a line; may repeat',
+    )
+
+
+def expectations(options: argparse.Namespace) -> tuple[Expectation, ...]:
+    lines: list[str] = []
+    for item in options.expect:
+        if not (os.path.isfile(item) or Path(item).suffix.lower() in (".txt", ".json")):  # noqa: PTH113
+            lines.append(item)
+        elif (text := read_text(item).strip()).startswith(("[", "{")):
+            data = read_object(f'{{"expect": {text}\n}}' if text.startswith("[") else text)[0]
+            listed = as_list(data.get("expect", data.get("expectations")))
+            if not listed:
+                raise KinesicError(
+                    f'{item} has no expectations. Write a list, as ["hand above head"].'
+                )
+            lines += map(str, listed)
+        else:
+            lines.append(text)
+    return parse_expectations(lines)
+
+
+def add_gestures(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--gestures",
+        action="append",
+        metavar="DIR",
+        help="a folder of your own gestures; may repeat (default: $KINESIC_GESTURES)",
+    )
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("model")
+    group.add_argument(
+        "--model",
+        default="offline",
+        metavar="M",
+        help="offline (the gesture library; default), openai:NAME, anthropic:NAME, ollama:NAME, "
+        "a bare name such as gpt-..., or recorded:DIR",
+    )
+    group.add_argument("--base-url", metavar="URL", help="a compatible server to ask instead")
+    group.add_argument("--temperature", type=float, metavar="T")
+    group.add_argument("--reasoning-effort", metavar="LEVEL")
+    group.add_argument("--max-tokens", type=int, metavar="N", help="the longest answer")
+    group.add_argument(
+        "--timeout", type=float, default=600.0, metavar="S", help="seconds to wait for an answer"
+    )
+    group.add_argument(
+        "--no-schema", action="store_true", help="do not hold answers to the JSON Schema"
+    )
+    add_gestures(parser)
+
+
+def settings(options: argparse.Namespace) -> "Settings":
+    from ..agents import Settings
+
+    return Settings(
+        base_url=options.base_url,
+        temperature=options.temperature,
+        reasoning_effort=options.reasoning_effort,
+        max_tokens=options.max_tokens,
+        structured=not options.no_schema,
+        timeout=options.timeout,
+    )

@@ -1,0 +1,123 @@
+"""The MCP server: the tools, the schemas and guides as resources, and the prompt variants."""
+
+import base64
+import json
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from typing import Annotated, Any
+
+from mcp import MCPError, types
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.resources import FunctionResource
+from pydantic import Field
+
+from ..agents import Workspace
+from ..agents.tools import TOOLS, Result, Tool
+from ..motion.errors import KinesicError, unknown
+from ..motion.formats.table import DEFAULT_FORMAT, FORMATS
+from ..prompts import VARIANTS, render_part, render_prompt
+from ..schemas import load_schema
+
+_INSTRUCTIONS = (
+    "kinesic animates a humanoid game character. For a common gesture, call request_animation. To "
+    "write your own: read get_body_structure and get_joint_ranges, write the clip, call score_clip, "
+    "correct it by its clip_id, check it with describe_clip or preview_clip, then export_clip."
+)
+
+
+def build_server(workspace: Workspace | None = None) -> MCPServer:
+    """Return the server, ready for `run()` on stdio or for an in-memory client."""
+    server = _Server(workspace or Workspace())
+    for name in FORMATS:
+        about = f"The JSON Schema of the {name} format."
+        _add_resource(
+            server, f"schemas/{name}", about, "application/schema+json", partial(_schema, name)
+        )
+        about = f"How to write a clip in the {name} format."
+        _add_resource(server, f"guides/{name}", about, "text/markdown", partial(_guide, name))
+    about = "How to say what a clip must be seen to do."
+    _add_resource(
+        server, "guides/expectations", about, "text/markdown", partial(render_part, "expectations")
+    )
+    for variant, description in VARIANTS.items():
+        server.prompt(variant, description=description)(_prompt(variant))
+    return server
+
+
+class _Server(MCPServer):
+    """Serves `TOOLS` as they are. The SDK's own registry would ignore a misspelt argument."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(
+            "kinesic", instructions=_INSTRUCTIONS, version=version("kinesic"), log_level="WARNING"
+        )
+        self._workspace = workspace
+
+    async def list_tools(self) -> list[types.Tool]:
+        return [_listing(tool) for tool in TOOLS.values()]
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Any = None
+    ) -> types.CallToolResult:
+        if name not in TOOLS:
+            raise MCPError(types.INVALID_PARAMS, f"There is {unknown('tool', name, TOOLS)}")
+        try:
+            return _reply(await TOOLS[name].call_async(self._workspace, arguments))
+        except KinesicError as error:
+            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+
+
+def _listing(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.input_schema,
+        output_schema=tool.output_schema,
+        annotations=types.ToolAnnotations(
+            read_only_hint=not tool.writes_files,
+            destructive_hint=tool.writes_files,
+            open_world_hint=tool.waiting is not None,
+        ),
+    )
+
+
+def _reply(result: Result) -> types.CallToolResult:
+    content: list[types.ContentBlock] = [types.TextContent(text=result.text)]
+    if result.png:
+        content.append(
+            types.ImageContent(data=base64.b64encode(result.png).decode(), mime_type="image/png")
+        )
+    return types.CallToolResult(content=content, structured_content=result.model_dump(mode="json"))
+
+
+def _add_resource(
+    server: MCPServer, name: str, about: str, mime_type: str, read: Callable[[], str]
+) -> None:
+    server.add_resource(
+        FunctionResource(
+            uri=f"kinesic://{name}", name=name, description=about, mime_type=mime_type, fn=read
+        )
+    )
+
+
+def _schema(format: str) -> str:
+    return json.dumps(load_schema(format))
+
+
+def _guide(format: str) -> str:
+    return "\n\n".join(render_part(part, format) for part in ("hierarchy", "guide", "ranges"))
+
+
+def _prompt(variant: str) -> Callable[..., str]:
+    def prompt(
+        request: Annotated[str, Field(description="The motion to animate.")],
+        format: Annotated[str, Field(description=f"One of {', '.join(FORMATS)}.")] = DEFAULT_FORMAT,
+    ) -> str:
+        try:
+            rendered = render_prompt(request, format, variant)
+        except KinesicError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+        return f"{rendered.system}\n\nRequest: {rendered.user}"
+
+    return prompt

@@ -1,0 +1,33 @@
+"""What a conversion could not carry over."""
+
+import numpy as np
+
+from . import rotations as rot
+from .arrays import length
+from .body.kinematics import forward_kinematics
+from .body.skeleton import BODY_BONES, BONES
+from .document import Document
+
+_NOTICEABLE = 0.03
+
+
+def conversion_loss(before: Document, after: Document) -> list[str]:
+    """Return a sentence for each way in which `after` plays noticeably unlike `before`."""
+    old, new = before.clip(), after.clip()
+    rotations, root = new.sample(old.times)
+    notes = []
+    posed = forward_kinematics(old.rig, rotations[:, :BODY_BONES], old.root).positions
+    off = length(posed - old.posture.positions[:, :BODY_BONES])
+    if off.max() > _NOTICEABLE:
+        frame, bone = np.unravel_index(off.argmax(), off.shape)
+        notes.append(
+            f"{after.format} cannot hold all of this motion: {BONES[bone]} is "
+            f"{100 * off.max():.0f} cm off at {old.times[frame]:.1f} s."
+        )
+    if (astray := length(root - root[0] - old.root + old.root[0]).max()) > _NOTICEABLE:
+        notes.append(f"The hips' path differs by up to {100 * astray:.0f} cm.")
+    if rot.angle_between(rotations, old.rotations)[:, BODY_BONES:].max() > 0.2:
+        notes.append(f"{after.format} has no fingers, so they stay relaxed.")
+    if old.goals and not new.goals:
+        notes.append("Goals are now plain angles, so a touch may miss on other characters.")
+    return notes

@@ -1,0 +1,104 @@
+"""Rendering the template files. A request is data: it is never read as a template."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..motion.errors import KinesicError, unknown
+from ..motion.files.disk import read_text
+from ..motion.formats.table import DEFAULT_FORMAT, get_format
+from .facts import Facts
+
+if TYPE_CHECKING:
+    from jinja2 import Environment, Template
+
+_TEMPLATES = Path(__file__).parent / "templates"
+
+VARIANTS: dict[str, str] = {
+    "minimal": "The format's shape and names, and nothing else.",
+    "ranges": "The study's approach: the hierarchy, a template, and each joint's ranges.",
+    "examples": "The ranges, advice on timing, and two worked clips.",
+    "plan-first": "The ranges and advice, with the key poses planned in words before the JSON.",
+}
+DEFAULT_VARIANT = "examples"
+
+_PLANS_IN_WORDS = "plans_in_words"
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    """Empty if the template places the request itself."""
+    user: str
+    json_only: bool
+    """Whether the answer is to be JSON alone, and so can be held to a schema."""
+
+
+def render_prompt(
+    request: str, format: str = DEFAULT_FORMAT, variant: str = DEFAULT_VARIANT
+) -> Prompt:
+    """Render a variant, or the user's own Jinja file, for a request in a format."""
+    name = get_format(format).name
+    if variant in VARIANTS:
+        text, json_only = _built_in(variant, name)
+        return Prompt(text, request, json_only)
+    if not (Path(variant).suffix or Path(variant).name != variant):
+        raise KinesicError(f"There is {unknown('prompt', variant, VARIANTS)} Or name a file.")
+
+    from jinja2 import TemplateError, meta
+
+    source = read_text(variant)
+    try:
+        places_request = "request" in meta.find_undeclared_variables(_environment().parse(source))
+        text, json_only = _render(_template(source), name, request=request)
+    except (TemplateError, ArithmeticError, TypeError, ValueError, RecursionError) as error:
+        line = f", line {error.lineno}" if hasattr(error, "lineno") else ""  # pyright: ignore[reportAttributeAccessIssue]
+        raise KinesicError(
+            f"The prompt {variant}{line} is not a sound Jinja template: {error}. It can use "
+            "request, format and facts; put other braces inside {% raw %}...{% endraw %}."
+        ) from None
+    return Prompt("", text, json_only) if places_request else Prompt(text, request, json_only)
+
+
+def render_part(part: str, format: str = DEFAULT_FORMAT, **values: Any) -> str:
+    """Render one of the pieces in `templates/parts`, such as "guide" or "ranges"."""
+    template = _environment().get_template(f"parts/{part}.jinja")
+    return _render(template, get_format(format).name, **values)[0]
+
+
+@cache
+def facts_of(format: str) -> Facts:
+    return Facts(get_format(format))
+
+
+@cache
+def _built_in(variant: str, format: str) -> tuple[str, bool]:
+    return _render(_environment().get_template(f"{variant}.jinja"), format)
+
+
+@cache
+def _template(source: str) -> "Template":
+    return _environment().from_string(source)
+
+
+def _render(template: "Template", format: str, **values: Any) -> tuple[str, bool]:
+    module = template.make_module({"format": format, "facts": facts_of(format), **values})
+    return str(module).strip(), not getattr(module, _PLANS_IN_WORDS, False)
+
+
+@cache
+def _environment() -> "Environment":
+    from jinja2 import FileSystemLoader, StrictUndefined
+    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    environment = ImmutableSandboxedEnvironment(
+        loader=FileSystemLoader(_TEMPLATES),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters["g"] = lambda number: f"{number:g}"
+    return environment

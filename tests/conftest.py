@@ -1,0 +1,61 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support.model_server import ModelServer
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+OUTSIDE_VARIABLES = (
+    *("OPENAI_", "ANTHROPIC_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_"),
+    *("KINESIC_API", "KINESIC_TOKEN", "KINESIC_GESTURES"),
+)
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test sees the user's keys, gestures or data folder."""
+    for name in list(os.environ):
+        if name.startswith(OUTSIDE_VARIABLES):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("KINESIC_FOLDER", str(tmp_path / "workspace"))
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Start a scripted server, and point every provider at it."""
+    with ExitStack() as stack:
+
+        def start(script, **options):
+            server = stack.enter_context(ModelServer(script, **options))
+            for name, value in server.environment.items():
+                monkeypatch.setenv(name, value)
+            return server
+
+        yield start
+
+
+@pytest.fixture
+def kinesic(capsys, monkeypatch, tmp_path):
+    """Run the `kinesic` command in an empty folder. Returns its status, stdout and stderr."""
+    from kinesic.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run

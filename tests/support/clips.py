@@ -1,0 +1,38 @@
+"""Short ways to write `anatomical` clips."""
+
+from kinesic.motion import parse
+
+
+def anatomical(duration=2.0, goals=(), loop=False, **tracks):
+    """Return a clip's JSON. `right_knee__flexion=KEYS` is a track; a number is a there-and-back."""
+    data = {
+        "name": "test",
+        "duration": duration,
+        "tracks": [
+            {"channel": name.replace("__", "."), "keys": _keys(keys, duration)}
+            for name, keys in tracks.items()
+        ],
+    }
+    return data | ({"goals": list(goals)} if goals else {}) | ({"loop": True} if loop else {})
+
+
+def document(*arguments, **tracks):
+    parsed = parse(anatomical(*arguments, **tracks))
+    parsed.require_valid()
+    return parsed
+
+
+def goal(part, start=0.7, end=1.3, **fields):
+    return {"part": part, "start": start, "end": end, **fields}
+
+
+def _keys(keys, duration):
+    return keys if isinstance(keys, list) else [[0, 0], [duration / 2, keys], [duration, 0]]
+
+
+def both(**tracks):
+    return {f"{side}_{name}": keys for name, keys in tracks.items() for side in ("left", "right")}
+
+
+NOD = anatomical(head__bend=[[0, 0], [0.4, 20], [0.8, 0], [1.2, 20], [1.6, 0]])
+BACKWARD_KNEE = anatomical(right_hip__flexion=50, right_knee__flexion=-40)
