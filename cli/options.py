@@ -9,18 +9,14 @@ from ..motion import KinesicError
 from ..motion.files.disk import read_text
 from ..motion.formats.json_text import read_object
 from ..motion.formats.problems import as_list
-from ..motion.formats.table import FORMATS, get_format
+from ..motion.formats.table import FORMATS
 from ..motion.intent import Expectation, parse_expectations
+from ..terminal.options import MODEL_HELP, add_connection, format_name
+from ..terminal.options import add_gestures as add_gestures
+from ..terminal.options import add_json as add_json
 
 if TYPE_CHECKING:
     from ..agents import Settings
-
-
-def format_name(text: str) -> str:
-    try:
-        return get_format(text).name
-    except KinesicError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def add_format(
@@ -29,10 +25,6 @@ def add_format(
     about: str = "the clip's format (default: detected)",
 ) -> None:
     parser.add_argument(flag, type=format_name, metavar="F", help=f"{about}: {', '.join(FORMATS)}")
-
-
-def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
 def add_files(parser: argparse.ArgumentParser) -> None:
@@ -73,31 +65,12 @@ def expectations(options: argparse.Namespace) -> tuple[Expectation, ...]:
     return parse_expectations(lines)
 
 
-def add_gestures(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--gestures",
-        action="append",
-        metavar="DIR",
-        help="a folder of your own gestures; may repeat (default: $KINESIC_GESTURES)",
-    )
-
-
 def add_model(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
-    group.add_argument(
-        "--model",
-        default="offline",
-        metavar="M",
-        help="offline (the gesture library; default), openai:NAME, anthropic:NAME, ollama:NAME, "
-        "a bare name such as gpt-..., or recorded:DIR",
-    )
-    group.add_argument("--base-url", metavar="URL", help="a compatible server to ask instead")
+    group.add_argument("--model", default="offline", metavar="M", help=MODEL_HELP)
     group.add_argument("--temperature", type=float, metavar="T")
     group.add_argument("--reasoning-effort", metavar="LEVEL")
-    group.add_argument("--max-tokens", type=int, metavar="N", help="the longest answer")
-    group.add_argument(
-        "--timeout", type=float, default=600.0, metavar="S", help="seconds to wait for an answer"
-    )
+    add_connection(group)
     group.add_argument(
         "--no-schema", action="store_true", help="do not hold answers to the JSON Schema"
     )

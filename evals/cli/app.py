@@ -1,0 +1,19 @@
+"""The table of the `evals` command's subcommands."""
+
+import argparse
+from collections.abc import Sequence
+
+from ...terminal.commands import dispatch
+
+# Each command is a module here with `add_arguments` and `run`, imported only if it is the one run.
+COMMANDS = {
+    "run": "ask models for a suite's clips, then score, store and report them",
+    "rescore": "score a run's stored answers again, with no model",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. The status is 0 if all went well, 1 for bad input, and 2 for wrong usage."""
+    about = "Find which model, format and prompt animates best."
+    parser = argparse.ArgumentParser(prog="evals", description=about)
+    return dispatch(parser, "kinesic.evals.cli", COMMANDS, arguments)

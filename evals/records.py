@@ -1,0 +1,188 @@
+"""What a run leaves behind. Every table, statistic and report is derived from these."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ..agents.models import Answer, Message
+from ..motion import Finding
+from ..motion.formats.table import DEFAULT_FORMAT
+from ..motion.intent import Verdict
+from ..prompts import DEFAULT_VARIANT
+from .suites import Suite
+
+CAVEATS = {
+    "library": "offline plays a fixed library of gestures: its scores are not a model's skill.",
+    "recorded": "Recorded answers are replayed from files, and no model was asked: the prompt and "
+    "settings are those that they were recorded with, and their cost and latency are unknown.",
+}
+"""What must be said beside the results of each `Condition.source` that is not a live model."""
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One cell of the grid. A setting that is None was left to the provider."""
+
+    model: str
+    format: str = DEFAULT_FORMAT
+    prompt: str = DEFAULT_VARIANT
+    """A variant's name, or the path of the user's file."""
+    rounds: int = 0
+    """How many corrections may follow the first answer."""
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    schema: bool = True
+    """Whether a schema was offered. Each answer's `constrained` says whether it was taken."""
+    max_tokens: int | None = None
+    server: str | None = None
+    """The address that was asked in the provider's place, without any credentials."""
+    wording: str = ""
+    """A digest of the prompt's text, so that an edited prompt is another condition."""
+
+    @property
+    def source(self) -> Literal["model", "library", "recorded"]:
+        if self.model == "offline":
+            return "library"
+        return "recorded" if self.model.startswith("recorded:") else "model"
+
+
+@dataclass(frozen=True)
+class Round:
+    """One question, its raw answer, and what was wrong with that."""
+
+    sent: tuple[Message, ...]
+    answer: Answer
+    latency: float | None
+    """Seconds that the answer took, outages aside. None if it was recorded elsewhere."""
+    cost: float | None
+    """In US dollars, or None if the price or the token counts are unknown."""
+    valid: bool
+    problems: tuple[str, ...] = ()
+    """What is wrong with the JSON."""
+    findings: tuple[Finding, ...] = ()
+    """What is wrong with the motion."""
+    feedback: str | None = None
+    """The correction that the model was sent in reply, if it was sent one."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One try at one task under one condition. One with no valid clip fails every measure."""
+
+    condition: Condition
+    task: str
+    """The task's id."""
+    repeat: int
+    """From 1."""
+    rounds: tuple[Round, ...] = ()
+    """Empty if the model had no answer."""
+    kept: int | None = None
+    """The index of the best round, chosen without the task's expectations."""
+    clip: str | None = None
+    """That round's clip as JSON text, in the condition's format. None if it is not valid."""
+    range_error: float | None = None
+    verdicts: tuple[Verdict, ...] = ()
+    """One for each of the task's expectations, if there is a clip."""
+    failure: str | None = None
+    """Why there is no clip."""
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return () if self.kept is None else self.rounds[self.kept].findings
+
+    @property
+    def valid(self) -> bool:
+        return self.clip is not None
+
+    @property
+    def plausible(self) -> bool:
+        return self.valid and not any(finding.severity == "error" for finding in self.findings)
+
+    @property
+    def intent_met(self) -> bool:
+        return self.valid and all(verdict.met for verdict in self.verdicts)
+
+    @property
+    def success(self) -> bool:
+        return self.plausible and self.intent_met
+
+    @property
+    def input_tokens(self) -> int | None:
+        return _total(round.answer.input_tokens for round in self.rounds)  # pyright: ignore[reportReturnType]
+
+    @property
+    def output_tokens(self) -> int | None:
+        return _total(round.answer.output_tokens for round in self.rounds)  # pyright: ignore[reportReturnType]
+
+    @property
+    def cost(self) -> float | None:
+        """What all its rounds cost, including any that it shares with another condition."""
+        return _total(round.cost for round in self.rounds)
+
+    @property
+    def latency(self) -> float | None:
+        return _total(round.latency for round in self.rounds)
+
+
+@dataclass(frozen=True)
+class Missing:
+    """A planned sample that is not finished. It is no failure: running again finishes it."""
+
+    condition: Condition
+    task: str
+    repeat: int
+    outage: str | None = None
+    """What the provider last said, or None if the run stopped before it came to this."""
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    suite: Suite
+    """With only the tasks that were planned."""
+    conditions: tuple[Condition, ...]
+    samples: tuple[Sample, ...]
+    """By condition, then task, then repeat."""
+    missing: tuple[Missing, ...] = ()
+    seed: int = 0
+    """For whatever is drawn at random from the run, such as a bootstrap."""
+
+
+def labels(conditions: Sequence[Condition]) -> dict[Condition, str]:
+    """Name each condition by its model and format, and whatever else tells it from the rest."""
+    parts = {condition: _name_parts(condition) for condition in conditions}
+    varying = [len(set(column)) > 1 for column in zip(*parts.values(), strict=True)]
+    names = {
+        condition: " ".join(part for n, part in enumerate(own) if part and (n < 2 or varying[n]))
+        for condition, own in parts.items()
+    }
+    shared = {name for name in names.values() if list(names.values()).count(name) > 1}
+    return {
+        condition: f"{name} #{condition.wording[:6]}" if name in shared else name
+        for condition, name in names.items()
+    }
+
+
+def _name_parts(condition: Condition) -> tuple[str, ...]:
+    settings = {
+        "rounds": condition.rounds,
+        "temperature": condition.temperature,
+        "effort": condition.reasoning_effort,
+        "schema": "on" if condition.schema else "off",
+        "max-tokens": condition.max_tokens,
+        "server": condition.server,
+    }
+    return (
+        "offline (fixed library)" if condition.source == "library" else condition.model,
+        condition.format,
+        condition.prompt,
+        *("" if value is None else f"{name}={value}" for name, value in settings.items()),
+    )
+
+
+def _total(values: Iterable[float | None]) -> float | None:
+    """Return the sum, or None if there is nothing to add or any part is unknown."""
+    parts = list(values)
+    known = [part for part in parts if part is not None]
+    return sum(known) if known and len(known) == len(parts) else None

@@ -1,0 +1,273 @@
+"""A run's SQLite file. Answers are the truth and are only ever added; samples can be rebuilt."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+from ..agents.models import Answer, Message
+from ..motion import Finding, KinesicError
+from ..motion.intent import Verdict
+from .records import Condition, Missing, Round, Run, Sample
+from .suites import Suite, Task
+
+FILE_NAME = "run.sqlite"
+VERSION = 1
+
+_APPLICATION = int.from_bytes(b"knsc")
+_TABLES = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE run (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE texts (digest TEXT PRIMARY KEY, text TEXT NOT NULL);
+CREATE TABLE answers (key TEXT PRIMARY KEY, sent TEXT NOT NULL, answer TEXT NOT NULL, latency REAL);
+CREATE TABLE conditions (key TEXT PRIMARY KEY, condition TEXT NOT NULL);
+CREATE TABLE samples (
+    condition TEXT NOT NULL, task TEXT NOT NULL, repeat INTEGER NOT NULL, result TEXT, outage TEXT,
+    PRIMARY KEY (condition, task, repeat)
+);
+PRAGMA application_id = {_APPLICATION};
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The place of one planned sample."""
+
+    condition: Condition
+    task: Task
+    repeat: int
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One raw answer, under a `key` that stands for everything that was sent and the repeat."""
+
+    key: str
+    sent: tuple[Message, ...]
+    answer: Answer
+    latency: float | None
+
+
+def read_run(folder: str | os.PathLike[str]) -> Run:
+    """Return all that a folder holds for its suite. A run may be writing to it meanwhile."""
+    with Store(folder) as store:
+        suite, samples, missing = store.suite(), [], []
+        slots = store.slots()
+        for slot in slots:
+            found = store.sample(slot)
+            (samples if isinstance(found, Sample) else missing).append(found)
+        planned = {slot.task.id for slot in slots}
+        return Run(
+            store.folder,
+            replace(suite, tasks=tuple(task for task in suite.tasks if task.id in planned)),
+            tuple(dict.fromkeys(slot.condition for slot in slots)),
+            tuple(samples),
+            tuple(missing),
+            store.seed(),
+        )
+
+
+def digest(*values: Any) -> str:
+    """Return a short name for JSON values, which changes if any of them does."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
+
+
+class Store:
+    """Each write is one transaction. One store can serve many threads."""
+
+    def __init__(self, folder: str | os.PathLike[str], *, create: bool = False) -> None:
+        path = Path(folder)
+        self.folder = path.parent if path.name == FILE_NAME else path
+        self._path = self.folder / FILE_NAME
+        self._lock = threading.RLock()
+        self._text = lru_cache(maxsize=256)(self._read_text)
+        if not (create or os.path.isfile(self._path)):  # noqa: PTH113
+            raise self._no_run()
+        # Even to read, SQLite wants to keep a file beside the store, unless told that none writes.
+        frozen = not (create or os.access(self.folder, os.W_OK))
+        address = f"{self._path.absolute().as_uri()}?immutable={int(frozen)}"
+        with self._explained():
+            self._db = sqlite3.connect(address, uri=True, timeout=60, check_same_thread=False)
+        try:
+            self._prepare(create)
+        except BaseException:
+            self._db.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._db.close()
+
+    def plan(self, suite: Suite, slots: Iterable[Slot], seed: int) -> None:
+        """Make `suite` the folder's own, and add the samples that it does not have yet."""
+        with self._transaction() as db:
+            values = [("suite", json.dumps(asdict(suite))), ("seed", json.dumps(seed))]
+            db.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", values)
+            for slot in slots:
+                place = _place(slot)
+                condition = place[0], json.dumps(vars(slot.condition))
+                db.execute("INSERT OR IGNORE INTO conditions VALUES (?, ?)", condition)
+                db.execute("INSERT OR IGNORE INTO samples VALUES (?, ?, ?, NULL, NULL)", place)
+
+    def suite(self) -> Suite:
+        fields = self._value("suite")
+        tasks = tuple(Task(**_with_tuples(task)) for task in fields["tasks"])
+        return Suite(**fields | {"tasks": tasks})
+
+    def seed(self) -> int:
+        return self._value("seed")
+
+    def slots(self, *, finished: bool = False) -> list[Slot]:
+        """Return the suite's planned samples, or only the finished, in the order of a `Run`."""
+        tasks = {_key(task): (n, task) for n, task in enumerate(self.suite().tasks)}
+        rows = self._rows("SELECT key, rowid, condition FROM conditions")
+        conditions = {key: (n, Condition(**json.loads(fields))) for key, n, fields in rows}
+        rows = self._rows(
+            "SELECT condition, task, repeat FROM samples WHERE result IS NOT NULL OR NOT ?",
+            finished,
+        )
+        places = [(conditions[c], tasks[t], repeat) for c, t, repeat in rows if t in tasks]
+        places.sort(key=lambda place: (place[0][0], place[1][0], place[2]))
+        return [Slot(condition, task, repeat) for (_, condition), (_, task), repeat in places]
+
+    def add_exchange(self, exchange: Exchange) -> None:
+        texts = [(digest(message.text), json.dumps(message.text)) for message in exchange.sent]
+        sent = [(m.role, name) for m, (name, _) in zip(exchange.sent, texts, strict=True)]
+        row = exchange.key, json.dumps(sent), json.dumps(vars(exchange.answer)), exchange.latency
+        with self._transaction() as db:
+            db.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", texts)
+            db.execute("INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?)", row)
+
+    def exchange(self, key: str) -> Exchange | None:
+        rows = self._rows("SELECT sent, answer, latency FROM answers WHERE key = ?", key)
+        if not rows:
+            return None
+        sent, answer, latency = rows[0]
+        messages = tuple(Message(role, self._text(name)) for role, name in json.loads(sent))
+        return Exchange(key, messages, Answer(**json.loads(answer)), latency)
+
+    def finish(self, slot: Slot, sample: Sample, keys: Iterable[str]) -> None:
+        """Store a sample, whose rounds' answers are already stored under `keys`."""
+        rounds = [
+            _without(round, "sent", "answer", "latency") | {"key": key}
+            for round, key in zip(sample.rounds, keys, strict=True)
+        ]
+        result = _without(sample, "condition", "task", "repeat") | {"rounds": rounds}
+        self._update(slot, json.dumps(result, default=vars), None)
+
+    def postpone(self, slot: Slot, outage: str) -> None:
+        self._update(slot, None, outage.encode(errors="replace").decode())
+
+    def sample(self, slot: Slot) -> Sample | Missing:
+        result, outage = self._result(slot)
+        identity = slot.condition, slot.task.id, slot.repeat
+        if result is None:
+            return Missing(*identity, outage)
+        result["rounds"] = tuple(self._round(fields) for fields in result["rounds"])
+        result["verdicts"] = tuple(Verdict(**fields) for fields in result["verdicts"])
+        return Sample(*identity, **result)
+
+    def keys(self, slot: Slot) -> list[str]:
+        """Return the keys of a finished sample's answers, round by round."""
+        return [fields["key"] for fields in self._result(slot)[0]["rounds"]]
+
+    def _round(self, fields: dict[str, Any]) -> Round:
+        exchange = self.exchange(fields.pop("key"))
+        if exchange is None:
+            raise KinesicError(f"{self._path} has lost an answer. Restore it from a copy.")
+        fields["findings"] = [Finding(**_with_tuples(found)) for found in fields["findings"]]
+        return Round(exchange.sent, exchange.answer, exchange.latency, **_with_tuples(fields))
+
+    def _result(self, slot: Slot) -> tuple[Any, str | None]:
+        [(result, outage)] = self._rows(
+            f"SELECT result, outage FROM samples WHERE {_AT_PLACE}", *_place(slot)
+        )
+        return result and json.loads(result), outage
+
+    def _update(self, slot: Slot, result: str | None, outage: str | None) -> None:
+        self._rows(
+            f"UPDATE samples SET result = ?, outage = ? WHERE {_AT_PLACE}",
+            *(result, outage, *_place(slot)),
+        )
+
+    def _read_text(self, name: str) -> str:
+        return json.loads(self._rows("SELECT text FROM texts WHERE digest = ?", name)[0][0])
+
+    def _value(self, name: str) -> Any:
+        if rows := self._rows("SELECT value FROM run WHERE name = ?", name):
+            return json.loads(rows[0][0])
+        raise self._no_run()
+
+    def _prepare(self, create: bool) -> None:
+        if not self._rows("SELECT 1 FROM sqlite_master"):
+            if not create:
+                raise self._no_run()
+            with self._explained():
+                self._db.executescript(f"PRAGMA journal_mode = WAL; {_TABLES}")
+        if self._rows("PRAGMA application_id") != [(_APPLICATION,)]:
+            raise KinesicError(f"{self._path} is another program's. Choose another folder.")
+        [(version,)] = self._rows("PRAGMA user_version")
+        if version != VERSION:
+            raise KinesicError(
+                f"{self._path} is in version {version} of the store's format, and this kinesic "
+                f"reads version {VERSION}. Upgrade kinesic, or choose another folder."
+            )
+
+    def _rows(self, statement: str, *values: object) -> list[Any]:
+        with self._transaction() as db:
+            return db.execute(statement, values).fetchall()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, self._explained(), self._db:
+            yield self._db
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise KinesicError(
+                f"Cannot use {self._path}: {error}. It needs a writable folder with room. What "
+                "was stored is kept, and running again resumes."
+            ) from None
+        except sqlite3.DatabaseError as error:
+            raise KinesicError(
+                f"Cannot read {self._path}: {error}. Restore it from a copy, or use another folder."
+            ) from None
+
+    def _no_run(self) -> KinesicError:
+        return KinesicError(f"There is no run in {self.folder}. Make one with `evals run --out`.")
+
+
+_AT_PLACE = "condition = ? AND task = ? AND repeat = ?"
+
+
+def _place(slot: Slot) -> tuple[str, str, int]:
+    return _key(slot.condition), _key(slot.task), slot.repeat
+
+
+@lru_cache(maxsize=1024)
+def _key(record: Condition | Task) -> str:
+    # A task's tags have no part in its samples, so a change to them keeps those.
+    return digest(_without(record, "tags", "sided"))
+
+
+def _without(record: Any, *names: str) -> dict[str, Any]:
+    return {name: value for name, value in vars(record).items() if name not in names}
+
+
+def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}

@@ -1,0 +1,81 @@
+"""Reading the TOML and JSON files that people write for the harness."""
+
+import json
+import os
+import tomllib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..motion.errors import KinesicError, quote, unknown
+from ..motion.files.disk import read_text
+from ..motion.formats.json_text import read_object
+
+_YES_OR_NO = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def read_table(path: str | os.PathLike[str], list_name: str) -> dict[str, Any]:
+    """Return a file's top-level table. A file that is one JSON list gives `{list_name: list}`."""
+    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    with within(str(path)):
+        if Path(path).suffix.lower() == ".json" or text.lstrip().startswith("{"):
+            bare = text.lstrip().startswith("[")
+            return read_object(f"{{{json.dumps(list_name)}: {text}\n}}" if bare else text)[0]
+        try:
+            return tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise KinesicError(f"not valid TOML: {error}. Correct it there.") from None
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Say where the errors that are raised inside come from."""
+    try:
+        yield
+    except KinesicError as error:
+        raise KinesicError(f"{place}: {error}") from None
+
+
+def fields_of(table: Any, known: Collection[str]) -> dict[str, Any]:
+    """Return a table by its `known` names, whatever their case, hyphens or plural."""
+    if not isinstance(table, dict):
+        raise KinesicError(f"this is not a table. Write one with: {', '.join(known)}.")
+    fields = {}
+    for written, value in table.items():
+        name = written.strip().lower().replace("-", "_")
+        name = next((n for n in (name, name.removesuffix("s"), f"{name}s") if n in known), None)
+        if name is None:
+            raise KinesicError(unknown("field", written, known))
+        if name in fields:
+            raise KinesicError(f"{name} is given twice. Keep one.")
+        fields[name] = value
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def text_of(name: str, value: Any) -> str:
+    if not isinstance(value, str | int | float) or isinstance(value, bool):
+        raise KinesicError(f"{name} is {quote(value)}. Write it as text, in quotes.")
+    # JSON can spell half of a surrogate pair, which no encoder takes.
+    return str(value).strip().encode(errors="replace").decode()
+
+
+def flag_of(name: str, value: Any) -> bool:
+    flag = _YES_OR_NO.get(str(value).strip().lower())
+    if flag is None:
+        raise KinesicError(f"{name} is {quote(value)}. Write true or false.")
+    return flag
+
+
+def count_of(name: str, value: Any, least: int, most: int) -> int:
+    try:
+        number = float(str(value))
+    except ValueError:
+        number = float("nan")
+    if not (least <= number <= most and number.is_integer()):
+        raise KinesicError(f"{name} is {quote(value)}. Use a whole number from {least} to {most}.")
+    return int(number)

@@ -1,0 +1,1 @@
+"""What the `kinesic` and `evals` commands share: the dispatcher, and the common options."""

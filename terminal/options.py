@@ -1,0 +1,39 @@
+"""The options that both commands have."""
+
+import argparse
+
+from ..motion.errors import KinesicError
+from ..motion.formats.table import get_format
+
+MODEL_HELP = (
+    "offline (the gesture library; default), openai:NAME, anthropic:NAME, ollama:NAME, "
+    "a bare name such as gpt-..., or recorded:DIR"
+)
+
+
+def format_name(text: str) -> str:
+    try:
+        return get_format(text).name
+    except KinesicError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
+def add_gestures(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--gestures",
+        action="append",
+        metavar="DIR",
+        help="a folder of your own gestures; may repeat (default: $KINESIC_GESTURES)",
+    )
+
+
+def add_connection(group: argparse._ActionsContainer) -> None:
+    group.add_argument("--base-url", metavar="URL", help="a compatible server to ask instead")
+    group.add_argument("--max-tokens", type=int, metavar="N", help="the longest answer")
+    group.add_argument(
+        "--timeout", type=float, default=600.0, metavar="S", help="seconds to wait for an answer"
+    )
