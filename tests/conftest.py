@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.browser import chromium, visit  # noqa: F401
 from support.model_server import ModelServer
 
 settings.register_profile(

@@ -1,0 +1,153 @@
+// The built-in renderer: the mannequin, lit and outlined, on a floor, with rings round its faults.
+
+import { rasterise } from "./raster.js";
+import { deform, poseBones } from "./skin.js";
+import { unpackAll } from "./unpack.js";
+
+const KEY_LIGHT = [-0.45, 0.6, 0.66]; // Right, up and toward the eye.
+const MOST_SAMPLES = 1100; // Down the picture; more would cost frames and show little.
+const RINGS = { error: "#d61c24", warning: "#e28e00" };
+const TILE = 0.5;
+
+/** Return the mesh that renderers share. `packed` is from `pack_mannequin`. */
+export async function loadMannequin(packed) {
+  const mesh = await unpackAll(packed);
+  for (const name of ["bones", "triangles", "paints"]) mesh[name] = Uint32Array.from(mesh[name]);
+  const shades = mesh.colours.flatMap((colour) =>
+    Array.from({ length: 256 }, (_, light) => [...colour.map((c) => c * (0.25 + (0.87 * light) / 255)), 255]),
+  );
+  return { ...mesh, shades: new Uint32Array(Uint8ClampedArray.from(shades.flat()).buffer) };
+}
+
+export class MannequinRenderer {
+  element = Object.assign(document.createElement("canvas"), { width: 1, height: 1 });
+
+  constructor(mesh) {
+    this.mesh = mesh;
+  }
+
+  draw({ pose, camera, findings = [] }) {
+    const canvas = this.element;
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+    if (!width || !height) return;
+    const pixels = [width, height].map((side) => Math.round(side * devicePixelRatio));
+    if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
+    const pen = canvas.getContext("2d");
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.clearRect(0, 0, width, height);
+
+    const lens = new Lens(camera, width, height);
+    const { joints, matrices } = poseBones(this.mesh, pose);
+    const place = (name) => joints.subarray(this.mesh.names.indexOf(name) * 3).subarray(0, 3);
+    drawFloor(pen, lens, camera.target);
+    for (const name of ["hips", "leftFoot", "rightFoot", "leftToes", "rightToes"]) {
+      drawShadow(pen, lens, place(name), name === "hips" ? 0.4 : 0.15);
+    }
+    drawBody(pen, lens, this.mesh, deform(this.mesh, matrices));
+    for (const severity of ["warning", "error"]) {
+      for (const { bone } of findings.filter((finding) => finding.bone && finding.severity === severity)) {
+        drawRing(pen, lens, place(bone), RINGS[severity]);
+      }
+    }
+  }
+}
+
+/** A camera's view of the world, in a picture of some size. */
+class Lens {
+  constructor({ eye, target, fov }, width, height) {
+    const unit = (vector) => vector.map((value) => value / Math.hypot(...vector));
+    const back = unit(eye.map((value, axis) => value - target[axis]));
+    const right = unit([back[2], 0, -back[0]]);
+    const up = [back[1] * right[2], back[2] * right[0] - back[0] * right[2], -back[1] * right[0]];
+    // In a narrow picture, outstretched arms set the scale.
+    const focal = Math.min(height, width * 1.25) / 2 / Math.tan(fov / 2);
+    Object.assign(this, { eye, right, up, back, focal, width, height });
+  }
+
+  /** Return pixels right, pixels down and metres away. */
+  project(x, y, z) {
+    const { eye, right, up, back } = this;
+    const dx = x - eye[0], dy = y - eye[1], dz = z - eye[2];
+    const away = -(dx * back[0] + dy * back[1] + dz * back[2]);
+    const scale = this.focal / away;
+    return [
+      this.width / 2 + (dx * right[0] + dz * right[2]) * scale,
+      this.height / 2 - (dx * up[0] + dy * up[1] + dz * up[2]) * scale,
+      away,
+    ];
+  }
+}
+
+function drawBody(pen, lens, mesh, { positions, normals }) {
+  const { right, up, back } = lens;
+  const key = back.map((_, k) => KEY_LIGHT[0] * right[k] + KEY_LIGHT[1] * up[k] + KEY_LIGHT[2] * back[k]);
+  const points = new Float32Array((positions.length / 3) * 4);
+  let left = Infinity, top = Infinity, rightmost = -Infinity, bottom = -Infinity;
+  for (let v = 0, p = 0; v < positions.length; v += 3, p += 4) {
+    const [x, y, away] = lens.project(positions[v], positions[v + 1], positions[v + 2]);
+    const lit = normals[v] * key[0] + normals[v + 1] * key[1] + normals[v + 2] * key[2];
+    const facing = normals[v] * back[0] + normals[v + 1] * back[1] + normals[v + 2] * back[2];
+    points[p] = x;
+    points[p + 1] = y;
+    points[p + 2] = away;
+    points[p + 3] = 255 * (0.3 + 0.4 * Math.max(lit + 0.35, 0) + 0.15 * Math.max(facing, 0));
+    left = Math.min(left, x), rightmost = Math.max(rightmost, x);
+    top = Math.min(top, y), bottom = Math.max(bottom, y);
+  }
+
+  // Only the body's own box is rasterised, finer than the screen so that its edges are smooth.
+  [left, top] = [left, top].map((edge) => Math.max(Math.floor(edge) - 2, 0));
+  const fine = Math.min(Math.max(2, devicePixelRatio), Math.max(MOST_SAMPLES / lens.height, 1));
+  const width = Math.ceil((Math.min(rightmost + 2, lens.width) - left) * fine);
+  const height = Math.ceil((Math.min(bottom + 2, lens.height) - top) * fine);
+  if (!(width > 2 && height > 2)) return;
+  for (let p = 0; p < points.length; p += 4) {
+    points[p] = (points[p] - left) * fine;
+    points[p + 1] = (points[p + 1] - top) * fine;
+  }
+  // The last row and column are left out, lest smoothing pull in an earlier figure beyond them.
+  const [w, h] = [width - 1, height - 1];
+  pen.drawImage(rasterise(points, mesh, width, height), 0, 0, w, h, left, top, w / fine, h / fine);
+}
+
+/** Draw tiles that are fixed to the world, so that travel and sliding show. */
+function drawFloor(pen, lens, [x, , z]) {
+  const [column, row] = [Math.round(x / TILE), Math.round(z / TILE)];
+  for (let i = column - 4; i < column + 4; i++) {
+    for (let j = row - 4; j < row + 4; j++) {
+      const fade = 1 - Math.hypot((i + 0.5) * TILE - x, (j + 0.5) * TILE - z) / (3.6 * TILE);
+      const corners = [[i, j], [i + 1, j], [i + 1, j + 1], [i, j + 1]];
+      const seen = corners.map(([u, v]) => lens.project(u * TILE, 0, v * TILE));
+      if (fade <= 0 || seen.some(([, , away]) => away < 0.5)) continue;
+      pen.fillStyle = `rgb(110 112 120 / ${fade * ((i + j) & 1 ? 0.3 : 0.14)})`;
+      pen.beginPath();
+      for (const [u, v] of seen) pen.lineTo(u, v);
+      pen.fill();
+    }
+  }
+}
+
+/** Darken the floor under a joint, most when it is near, so that a jump shows. */
+function drawShadow(pen, lens, [x, y, z], radius) {
+  const [u, v, away] = lens.project(x, 0, z);
+  if (away < 0.5) return;
+  const size = (radius * lens.focal) / away;
+  pen.save();
+  pen.translate(u, v);
+  pen.scale(size, size * Math.max(Math.abs(lens.eye[1]) / Math.hypot(away, lens.eye[1]), 0.05));
+  const blot = pen.createRadialGradient(0, 0, 0, 0, 0, 1);
+  blot.addColorStop(0, `rgb(20 20 30 / ${0.15 + 0.35 * Math.exp(-Math.abs(y) / 0.15)})`);
+  blot.addColorStop(1, "rgb(20 20 30 / 0)");
+  pen.fillStyle = blot;
+  pen.fillRect(-1, -1, 2, 2);
+  pen.restore();
+}
+
+function drawRing(pen, lens, joint, colour) {
+  const [u, v, away] = lens.project(...joint);
+  pen.beginPath();
+  pen.arc(u, v, Math.abs((0.085 * lens.focal) / away), 0, 2 * Math.PI);
+  for (const [strokeStyle, lineWidth] of [["#fff", 4], [colour, 2]]) {
+    Object.assign(pen, { strokeStyle, lineWidth }).stroke();
+  }
+}

@@ -1,0 +1,71 @@
+// The player: views that play in step, under one clock and one camera.
+//
+// A view is `{source, renderer, findings}`, and either of the first two may be your own:
+//   source    `duration` and `at(time)`, as in sources.js.
+//   renderer  an `element`, and `draw({pose, time, camera, findings})`, as in mannequin.js. It gets
+//             the findings that apply at that time, and the camera that orbit.js describes.
+//   findings  optional, from `pack_findings`.
+// The page places each renderer's element, and `controls.element` unless the source is a stream.
+
+import { Clock } from "./clock.js";
+import { Controls } from "./controls.js";
+import { Orbit } from "./orbit.js";
+
+const LINGER = 0.15; // Seconds, so that a fault of one frame can be seen.
+
+export class Player {
+  orbit = new Orbit();
+  #visible = new Set();
+  #drawn = new Map();
+  #observer;
+  #request = null;
+
+  constructor(views) {
+    this.views = views;
+    this.clock = new Clock(Math.max(...views.map((view) => view.source.duration)));
+    if (Number.isFinite(this.clock.duration)) {
+      this.clock.playing = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+      this.controls = new Controls(this.clock, views.flatMap((view) => view.findings ?? []));
+    }
+    this.#observer = new IntersectionObserver((changes) => this.#see(changes));
+    for (const { renderer } of views) {
+      renderer.element.classList.add("stage");
+      this.orbit.attach(renderer.element);
+      this.#observer.observe(renderer.element);
+    }
+  }
+
+  /** Stop for good, so that the views can be dropped. */
+  close() {
+    this.#observer.disconnect();
+    cancelAnimationFrame(this.#request);
+  }
+
+  #see(changes) {
+    for (const { target, isIntersecting } of changes) this.#visible[isIntersecting ? "add" : "delete"](target);
+    this.#request ??= requestAnimationFrame((now) => this.#tick(now, now));
+  }
+
+  #tick(before, now) {
+    this.clock.advance((now - before) / 1000);
+    this.controls?.update();
+    for (const view of this.views) if (this.#visible.has(view.renderer.element)) this.#draw(view);
+    // Out of sight, clips cost nothing. A stream's time must go on.
+    const wanted = this.#visible.size || !this.controls;
+    this.#request = wanted ? requestAnimationFrame((next) => this.#tick(now, next)) : null;
+  }
+
+  #draw(view) {
+    const { source, renderer } = view;
+    const time = Math.min(this.clock.time, source.duration);
+    const { yaw, pitch, zoom } = this.orbit;
+    const state = [time, yaw, pitch, zoom, renderer.element.clientWidth, renderer.element.clientHeight].join();
+    const pose = state !== this.#drawn.get(view) && source.at(time);
+    if (!pose) return;
+    this.#drawn.set(view, state);
+    const findings = (view.findings ?? []).filter(
+      ({ span }) => span && time >= span[0] - LINGER && time <= span[1] + LINGER,
+    );
+    renderer.draw({ pose, time, camera: this.orbit.camera(pose.root), findings });
+  }
+}

@@ -1,0 +1,75 @@
+// Where poses come from. A source has a `duration` in seconds, and `at(time)`, which gives a pose.
+//
+// A pose is `{rotations, root}`: each bone's xyzw turn relative to its parent, flat and in the
+// skeleton's order (all identity is the T-pose), and the hips in the world, in metres.
+
+import { unpackAll } from "./unpack.js";
+
+/** A whole clip. It holds its ends. */
+export class ClipSource {
+  /** `packed` is from `pack_clip`. */
+  static async from(packed) {
+    return new ClipSource(await unpackAll(packed));
+  }
+
+  constructor({ duration, rotations, root }) {
+    const frames = root.length / 3;
+    const width = rotations.length / frames;
+    this.duration = duration;
+    this.poses = Array.from({ length: frames }, (_, frame) => ({
+      rotations: rotations.subarray(frame * width, (frame + 1) * width),
+      root: root.subarray(frame * 3, frame * 3 + 3),
+    }));
+  }
+
+  at(time) {
+    const last = this.poses.length - 1;
+    const position = Math.min(Math.max(time / this.duration, 0), 1) * last;
+    const before = Math.min(Math.floor(position), last - 1);
+    return mix(this.poses[before], this.poses[before + 1], position - before);
+  }
+}
+
+/** Poses that arrive while they play. It holds the newest, and has none until the first comes. */
+export class StreamSource {
+  duration = Infinity;
+  #frames = [];
+
+  /** `memory` is how many seconds of poses are kept. */
+  constructor(memory = 60) {
+    this.memory = memory;
+  }
+
+  /** Add a pose. Any that were to come at or after `time` are dropped, as in an interruption. */
+  push(time, pose) {
+    const frames = this.#frames;
+    while (frames.length && frames.at(-1).time >= time) frames.pop();
+    frames.push({ time, pose });
+    while (frames[0].time < time - this.memory) frames.shift();
+  }
+
+  at(time) {
+    const frames = this.#frames;
+    const next = frames.findIndex((frame) => frame.time > time);
+    if (next <= 0) return frames.at(next)?.pose;
+    const [before, after] = [frames[next - 1], frames[next]];
+    return mix(before.pose, after.pose, (time - before.time) / (after.time - before.time));
+  }
+}
+
+function mix(a, b, amount) {
+  const rotations = new Float32Array(a.rotations.length);
+  for (let i = 0; i < rotations.length; i += 4) {
+    let dot = 0;
+    for (let k = i; k < i + 4; k++) dot += a.rotations[k] * b.rotations[k];
+    // q and -q are one rotation; the nearer of the two takes the short way round.
+    const toward = dot < 0 ? -amount : amount;
+    let squares = 0;
+    for (let k = i; k < i + 4; k++) {
+      rotations[k] = a.rotations[k] * (1 - amount) + b.rotations[k] * toward;
+      squares += rotations[k] ** 2;
+    }
+    for (let k = i; k < i + 4; k++) rotations[k] /= Math.sqrt(squares);
+  }
+  return { rotations, root: a.root.map((value, axis) => value + (b.root[axis] - value) * amount) };
+}

@@ -1,0 +1,85 @@
+"""Putting scripts, styles and data into one HTML file."""
+
+import base64
+import hashlib
+import html
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+_ASSETS = Path(__file__).parent / "assets"
+_IMPORT = re.compile(r'^import \{[^}]*\} from "(\.[^"]+)";\n', re.MULTILINE)
+_EXPORT = re.compile(r"^export ((?:async )?(?:class|const|function) (\w+))", re.MULTILINE)
+
+
+def page(
+    title: str,
+    body: str,
+    script: Path,
+    *,
+    data: Any = None,
+    styles: Sequence[Path] = (),
+    allow: Mapping[str, str] | None = None,
+) -> str:
+    """Return a page that holds all it needs, and that the browser lets load nothing else.
+
+    `body` is HTML, already escaped. `script` is the page's own module, which is inlined with all
+    that it imports, and which gets `data` from `pageData()`. `allow` adds sources to the content
+    security policy: `{"connect-src": "'self'"}` lets the page call its server.
+    """
+    code = bundle(script)
+    digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
+    policy = {
+        "default-src": "'none'",
+        "script-src": f"'sha256-{digest}'",
+        "style-src": "'unsafe-inline'",
+        "img-src": "data:",
+    }
+    for directive, sources in (allow or {}).items():
+        policy[directive] = f"{policy.get(directive, '')} {sources}".strip()
+    rules = "; ".join(f"{directive} {sources}" for directive, sources in policy.items())
+    sheets = [_ASSETS / "base.css", _ASSETS / "player.css", *styles]
+    css = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
+    # With no "<" in it, no text in the data can close its element.
+    payload = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{html.escape(rules)}">
+<link rel="icon" href="data:,">
+<title>{html.escape(title)}</title>
+<style>{css}</style>
+</head>
+<body>
+{body}
+<script type="application/json" id="page-data">{payload}</script>
+<script type="module">{code}</script>
+</body>
+</html>
+"""
+
+
+def bundle(script: Path) -> str:
+    """Join a module and its relative imports into one script, each in a scope of its own.
+
+    Modules keep to `import { a, b } from "./file.js";` and `export` before a declaration.
+    """
+    parts: dict[Path, str] = {}
+
+    def add(path: Path) -> None:
+        source = path.read_text(encoding="utf-8")
+        for name in _IMPORT.findall(source):
+            if (imported := (path.parent / name).resolve()) not in parts:
+                add(imported)
+        names = ", ".join(name for _, name in _EXPORT.findall(source))
+        inside = _EXPORT.sub(r"\1", _IMPORT.sub("", source))
+        parts[path] = (
+            f"const {{{names}}} = await (async () => {{\n{inside}return {{{names}}};\n}})();\n"
+        )
+
+    add(script.resolve())
+    return "".join(parts.values())
