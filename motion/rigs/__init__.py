@@ -1,0 +1,1 @@
+"""Other people's skeletons: what they are, and how they map to and from our bones."""
