@@ -32,8 +32,9 @@ def run(options: argparse.Namespace) -> int:
         server.run()
         return 0
 
-    from ..mcp_server.guard import TOKEN_VARIABLE
-    from ..mcp_server.http_server import mcp_app, serve
+    from ..mcp_server.http_server import mcp_app
+    from ..viewer.web.guard import TOKEN_VARIABLE
+    from ..viewer.web.server import serve
 
     def announce(url: str) -> None:
         print(

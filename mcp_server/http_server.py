@@ -1,15 +1,8 @@
 """Serving over HTTP."""
 
-import socket
-from collections.abc import Callable
-
-import uvicorn
 from mcp.server.mcpserver import MCPServer
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.types import ASGIApp
-
-from ..motion import KinesicError
-from .guard import TOKEN_VARIABLE, Guard, is_loopback
 
 
 def mcp_app(server: MCPServer) -> ASGIApp:
@@ -19,29 +12,3 @@ def mcp_app(server: MCPServer) -> ASGIApp:
     return server.streamable_http_app(
         stateless_http=True, json_response=True, transport_security=unchecked
     )
-
-
-def serve(
-    app: ASGIApp, host: str, port: int, token: str | None, announce: Callable[[str], None]
-) -> None:
-    """Run an app behind the guard until interrupted. `announce` gets its URL once it listens."""
-    if not (token or is_loopback(host)):
-        raise KinesicError(
-            f"Listening on {host} would let anyone on the network use the tools. Set "
-            f"{TOKEN_VARIABLE} to a long secret first, or use 127.0.0.1."
-        )
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=1024)
-    except (OSError, OverflowError) as error:
-        raise KinesicError(
-            f"Cannot listen on {host}:{port}: {error}. Choose another --port or --host."
-        ) from None
-    with listener:
-        # Accepted connections inherit this; without it each small reply waits 40 ms.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
-        config = uvicorn.Config(
-            Guard(app, token), log_level="warning", ws="none", timeout_graceful_shutdown=3
-        )
-        uvicorn.Server(config).run([listener])
