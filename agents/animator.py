@@ -12,7 +12,7 @@ from ..motion.formats.problems import as_list, list_problems
 from ..motion.formats.table import DEFAULT_FORMAT, get_format
 from ..motion.intent import Expectation, parse_expectations
 from ..prompts import DEFAULT_VARIANT, render_part, render_prompt
-from .attempt import Attempt, judge
+from .attempt import Attempt, best_of, goes_on, judge, write_question
 from .models import (
     DEFAULT_MODEL,
     Answer,
@@ -117,7 +117,7 @@ class Animator:
             expect += yield from self._ask_for_expectations(request, notes)
 
         attempts: list[Attempt] = []
-        while len(attempts) <= self._rounds and not (attempts and not any(attempts[-1].faults)):
+        while goes_on([attempt.faults for attempt in attempts], self._rounds):
             question = self.question(request, attempts, expect)
             try:
                 answer = yield question
@@ -131,7 +131,7 @@ class Animator:
             previous = attempts[-1].document if attempts else None
             attempts.append(judge(answer, self._format.name, expect, previous))
 
-        best = min(reversed(attempts), key=lambda attempt: attempt.faults)
+        best = attempts[best_of([attempt.faults for attempt in attempts])]
         if best.score is None:
             heading = (
                 f"{self.model.name} wrote no valid clip in {len(attempts)} tries. In its best:"
@@ -144,27 +144,12 @@ class Animator:
     def question(
         self, request: str, attempts: list[Attempt], expect: tuple[Expectation, ...] = ()
     ) -> Question:
-        """Return what to ask after these attempts. Only the last is shown, to save context."""
+        """Return what to ask after these attempts."""
         told = "".join(f"\n- {expectation.text}" for expectation in expect)
         full_request = f"{request}\n\nThe clip will be checked for:{told}" if told else request
         prompt = render_prompt(full_request, self._format.name, self._prompt)
-        messages = [Message("system", prompt.system)] if prompt.system else []
-        if not attempts:
-            messages.append(Message("user", prompt.user))
-        elif (last := attempts[-1]).answer.ending != "complete" or not last.answer.text.strip():
-            messages.append(Message("user", f"{prompt.user}\n\n{last.feedback()}"))
-        else:
-            # After a patch, the model is shown the whole clip that the findings are about.
-            shown = last.document.text() if last.score and len(attempts) > 1 else last.answer.text
-            messages += [
-                Message("user", prompt.user),
-                Message("assistant", shown),
-                Message("user", last.feedback()),
-            ]
-        schema = self._format.schema() if prompt.json_only else None
-        return Question(
-            tuple(messages), schema, request, self._format.name, round=len(attempts) + 1
-        )
+        last = attempts[-1].correction(len(attempts)) if attempts else None
+        return write_question(prompt, request, self._format.name, len(attempts) + 1, last)
 
     def _ask_for_expectations(
         self, request: str, notes: list[str]

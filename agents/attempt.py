@@ -1,17 +1,28 @@
 """One answer from a model, judged, and what to tell the model about it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..motion import Document, Score, describe, parse, score
 from ..motion.formats.problems import Problem, list_problems
-from ..motion.formats.table import FORMATS
+from ..motion.formats.table import FORMATS, get_format
 from ..motion.intent import Expectation
-from ..prompts import render_part
-from .models import Answer
+from ..prompts import Prompt, render_part
+from .models import Answer, Message, Question
 
 # A chair, a rope or an athlete explains these, so they are not worth another paid round.
 _EXCUSABLE = ("balance", "floating")
 _ENDINGS = {"cut_off": "the answer was cut off.", "refused": "the model refused to answer."}
+
+Faults = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
+class Correction:
+    """What a model is shown of its last attempt, if anything, and what it is told about it."""
+
+    shown: str | None
+    feedback: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +33,7 @@ class Attempt:
     """None if the clip is not valid."""
 
     @property
-    def faults(self) -> tuple[int, int, int, int]:
+    def faults(self) -> Faults:
         """What is wrong, the gravest kind first: of two attempts, the smaller is the better."""
         if self.score is None:
             return 1 + (self.document.written is None), len(self.document.problems), 0, 0
@@ -45,6 +56,43 @@ class Attempt:
             description=describe(document.clip()) if self.score else [],
             may_patch=self.score is not None and not self.answer.constrained,
         )
+
+    def correction(self, round: int) -> Correction:
+        """Return the reply to this attempt, which was made in `round`, counted from 1."""
+        if self.answer.ending != "complete" or not self.answer.text.strip():
+            return Correction(None, self.feedback())
+        # After a patch, the model is shown the whole clip that the findings are about.
+        shown = self.document.text() if self.score and round > 1 else self.answer.text
+        return Correction(shown, self.feedback())
+
+
+def goes_on(faults: Sequence[Faults], corrections: int) -> bool:
+    """Whether to ask again after attempts with these faults."""
+    return not faults or (len(faults) <= corrections and any(faults[-1]))
+
+
+def best_of(faults: Sequence[Faults]) -> int:
+    """Return the index of the attempt to keep: of those with the least faults, the last."""
+    return min(reversed(range(len(faults))), key=faults.__getitem__)
+
+
+def write_question(
+    prompt: Prompt, request: str, format: str, round: int = 1, last: Correction | None = None
+) -> Question:
+    """Return a round's question. Only the last attempt is shown, to save context."""
+    messages = [Message("system", prompt.system)] if prompt.system else []
+    if last is None:
+        messages.append(Message("user", prompt.user))
+    elif last.shown is None:
+        messages.append(Message("user", f"{prompt.user}\n\n{last.feedback}"))
+    else:
+        messages += [
+            Message("user", prompt.user),
+            Message("assistant", last.shown),
+            Message("user", last.feedback),
+        ]
+    schema = get_format(format).schema() if prompt.json_only else None
+    return Question(tuple(messages), schema, request, format, round=round)
 
 
 def judge(

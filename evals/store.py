@@ -38,6 +38,11 @@ COMMIT;
 """
 
 
+class NoRun(KinesicError):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(f"There is no run in {folder}. Make one with `evals run --out`.")
+
+
 @dataclass(frozen=True)
 class Slot:
     """The place of one planned sample."""
@@ -91,7 +96,7 @@ class Store:
         self._lock = threading.RLock()
         self._text = lru_cache(maxsize=256)(self._read_text)
         if not (create or os.path.isfile(self._path)):  # noqa: PTH113
-            raise self._no_run()
+            raise NoRun(self.folder)
         # Even to read, SQLite wants to keep a file beside the store, unless told that none writes.
         frozen = not (create or os.access(self.folder, os.W_OK))
         address = f"{self._path.absolute().as_uri()}?immutable={int(frozen)}"
@@ -113,6 +118,11 @@ class Store:
     def plan(self, suite: Suite, slots: Iterable[Slot], seed: int) -> None:
         """Make `suite` the folder's own, and add the samples that it does not have yet."""
         with self._transaction() as db:
+            # A condition that never gave a sample, such as a mistyped model, is not kept waiting.
+            db.execute(
+                "DELETE FROM samples WHERE condition NOT IN "
+                "(SELECT condition FROM samples WHERE result IS NOT NULL)"
+            )
             values = [("suite", json.dumps(asdict(suite))), ("seed", json.dumps(seed))]
             db.executemany("INSERT OR REPLACE INTO run VALUES (?, ?)", values)
             for slot in slots:
@@ -129,15 +139,16 @@ class Store:
     def seed(self) -> int:
         return self._value("seed")
 
-    def slots(self, *, finished: bool = False) -> list[Slot]:
-        """Return the suite's planned samples, or only the finished, in the order of a `Run`."""
+    def is_finished(self, slot: Slot) -> bool:
+        query = f"SELECT 1 FROM samples WHERE result IS NOT NULL AND {_AT_PLACE}"
+        return bool(self._rows(query, *_place(slot)))
+
+    def slots(self) -> list[Slot]:
+        """Return the suite's planned samples, in the order of a `Run`."""
         tasks = {_key(task): (n, task) for n, task in enumerate(self.suite().tasks)}
         rows = self._rows("SELECT key, rowid, condition FROM conditions")
         conditions = {key: (n, Condition(**json.loads(fields))) for key, n, fields in rows}
-        rows = self._rows(
-            "SELECT condition, task, repeat FROM samples WHERE result IS NOT NULL OR NOT ?",
-            finished,
-        )
+        rows = self._rows("SELECT condition, task, repeat FROM samples")
         places = [(conditions[c], tasks[t], repeat) for c, t, repeat in rows if t in tasks]
         places.sort(key=lambda place: (place[0][0], place[1][0], place[2]))
         return [Slot(condition, task, repeat) for (_, condition), (_, task), repeat in places]
@@ -208,12 +219,12 @@ class Store:
     def _value(self, name: str) -> Any:
         if rows := self._rows("SELECT value FROM run WHERE name = ?", name):
             return json.loads(rows[0][0])
-        raise self._no_run()
+        raise NoRun(self.folder)
 
     def _prepare(self, create: bool) -> None:
         if not self._rows("SELECT 1 FROM sqlite_master"):
             if not create:
-                raise self._no_run()
+                raise NoRun(self.folder)
             with self._explained():
                 self._db.executescript(f"PRAGMA journal_mode = WAL; {_TABLES}")
         if self._rows("PRAGMA application_id") != [(_APPLICATION,)]:
@@ -247,9 +258,6 @@ class Store:
             raise KinesicError(
                 f"Cannot read {self._path}: {error}. Restore it from a copy, or use another folder."
             ) from None
-
-    def _no_run(self) -> KinesicError:
-        return KinesicError(f"There is no run in {self.folder}. Make one with `evals run --out`.")
 
 
 _AT_PLACE = "condition = ? AND task = ? AND repeat = ?"

@@ -1,6 +1,7 @@
 """Reading the TOML and JSON files that people write for the harness."""
 
 import json
+import math
 import os
 import tomllib
 from collections.abc import Collection, Iterator
@@ -71,11 +72,22 @@ def flag_of(name: str, value: Any) -> bool:
     return flag
 
 
+def amount_of(name: str, value: Any) -> float:
+    number = _number(value)
+    if not 0 <= number < math.inf:
+        raise KinesicError(f"{name} is {quote(value)}. Use a number of 0 or more, such as 0.5.")
+    return number
+
+
 def count_of(name: str, value: Any, least: int, most: int) -> int:
-    try:
-        number = float(str(value))
-    except ValueError:
-        number = float("nan")
+    number = _number(value)
     if not (least <= number <= most and number.is_integer()):
         raise KinesicError(f"{name} is {quote(value)}. Use a whole number from {least} to {most}.")
     return int(number)
+
+
+def _number(value: Any) -> float:
+    try:
+        return float(str(value))
+    except ValueError:
+        return math.nan

@@ -22,7 +22,7 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
-def add_gestures(parser: argparse.ArgumentParser) -> None:
+def add_gestures(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--gestures",
         action="append",

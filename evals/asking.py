@@ -1,0 +1,153 @@
+"""Getting each answer once: from the store if it is there, or else from the model, patiently."""
+
+import random
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from ..agents.models import Answer, Message, ModelError, NoAnswer, Outage, Question
+from ..motion import KinesicError
+from .budget import Budget
+from .crew import Stopped
+from .plan import Plan
+from .prices import cost_of, rough_tokens
+from .records import Condition
+from .store import Exchange, Store, digest
+
+FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
+LONGEST_RETRY_AFTER = 900.0
+"""A server that asks for more seconds than this is left for a later run."""
+_TASKS_LOST_IN_A_ROW = 3
+
+
+@dataclass
+class _Health:
+    """What one thread learns of a model's server, the others heed."""
+
+    not_before: float = 0.0
+    lost_tasks: set[str | None] = field(default_factory=set)
+    given_up: str | None = None
+
+
+class Asker:
+    """Serves all of a run's threads. It asks nothing more once `stop` is set."""
+
+    def __init__(self, plan: Plan, budget: Budget, stop: threading.Event) -> None:
+        self.retries = 0
+        self._plan, self._budget, self._stop = plan, budget, stop
+        self._models = plan.open_models()
+        self._health: dict[str, _Health] = defaultdict(_Health)
+        self._lines = threading.Semaphore(plan.grid.concurrency)
+        self._asking: set[str] = set()
+        self._answered = threading.Condition()
+
+    def ask(self, store: Store, condition: Condition, question: Question) -> Exchange:
+        """Return the answer, which is then in the store. Raises what the model raises."""
+        if condition.source != "model":
+            exchange = self.look_up(condition, question)
+            store.add_exchange(exchange)
+            return exchange
+        key = answer_key(condition, question)
+        with self._alone(key):
+            return store.exchange(key) or self._buy(store, condition, question, key)
+
+    def look_up(self, condition: Condition, question: Question) -> Exchange:
+        """Return what the library or a recording says today, which may not be what it once said."""
+        started = time.perf_counter()
+        try:
+            answer = self._models[condition].ask(question)
+        except KinesicError as error:
+            # A file that cannot be read or gestures that do not join fail one sample, not the run.
+            raise NoAnswer(str(error)) from None
+        latency = time.perf_counter() - started if condition.source == "library" else None
+        key = digest(answer_key(condition, question), answer.text)
+        # The prompt played no part in this answer, so the transcript must not show it.
+        sent = question.messages[-1] if question.round > 1 else Message("user", question.request)
+        return Exchange(key, (sent,), answer, latency)
+
+    def _buy(self, store: Store, condition: Condition, question: Question, key: str) -> Exchange:
+        price, kind = self._plan.prices[condition], (replace(condition, rounds=0), question.round)
+        tokens = sum(rough_tokens(message.text) for message in question.messages)
+        with self._lines, self._budget.allowance(kind, price(tokens, 0) if price else 0.0):
+            exchange = Exchange(key, question.messages, *self._persist(condition, question))
+            try:
+                store.add_exchange(exchange)
+            except BaseException:
+                self._stop.set()  # Before the next in line pays for what cannot be kept.
+                raise
+            self._budget.charge(kind, cost_of(exchange.answer, price))
+        return exchange
+
+    def _persist(self, condition: Condition, question: Question) -> tuple[Answer, float]:
+        """Ask until an answer comes, and return it with the seconds that the last try took."""
+        health, tries = self._health[condition.model], 0
+        while True:
+            self._await_turn(health)
+            started = time.perf_counter()
+            try:
+                answer = self._models[condition].ask(question)
+            except Outage as outage:
+                self._heed(health, outage)
+                tries += 1
+                if tries > self._plan.grid.retries or health.given_up:
+                    self._note_loss(health, question, outage)
+                    raise
+                self.retries += 1
+                if outage.retry_after is None:
+                    wait = min(FIRST_WAIT * 2 ** (tries - 1), LONGEST_WAIT)
+                    self._stop.wait(wait * random.uniform(0.5, 1.0))
+            except NoAnswer:
+                raise
+            except ModelError:
+                self._stop.set()  # Before the next in line tries the same bad key.
+                raise
+            else:
+                health.lost_tasks.clear()
+                return answer, time.perf_counter() - started
+
+    def _await_turn(self, health: _Health) -> None:
+        while not self._stop.wait(max(health.not_before - time.monotonic(), 0.0)):
+            if health.given_up:
+                raise Outage(health.given_up)
+            if time.monotonic() >= health.not_before:
+                return
+        raise Stopped
+
+    def _heed(self, health: _Health, outage: Outage) -> None:
+        if (wait := outage.retry_after or 0.0) > LONGEST_RETRY_AFTER:
+            health.given_up = f"{outage} It asked for a wait of {wait / 60:.0f} minutes."
+            raise Outage(health.given_up)
+        health.not_before = max(health.not_before, time.monotonic() + wait)
+
+    def _note_loss(self, health: _Health, question: Question, outage: Outage) -> None:
+        """One task may trouble a server; several, with no answer between, mean that it is down."""
+        health.lost_tasks.add(question.task)
+        if len(health.lost_tasks) >= _TASKS_LOST_IN_A_ROW and self._plan.grid.retries:
+            health.given_up = health.given_up or str(outage)
+
+    @contextmanager
+    def _alone(self, key: str) -> Iterator[None]:
+        """Make a thread with the same question as another wait for that one's answer."""
+        with self._answered:
+            self._answered.wait_for(lambda: key not in self._asking)
+            self._asking.add(key)
+        try:
+            yield
+        finally:
+            with self._answered:
+                self._asking.remove(key)
+                self._answered.notify_all()
+
+
+def answer_key(condition: Condition, question: Question) -> str:
+    """Name everything that is sent, and the task, repeat and round that it is sent for."""
+    return digest(
+        [condition.model, condition.server],
+        [condition.temperature, condition.reasoning_effort, condition.max_tokens],
+        [(message.role, message.text) for message in question.messages],
+        question.schema if condition.schema else None,
+        [question.task, question.repeat, question.round],
+    )

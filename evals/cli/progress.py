@@ -1,0 +1,82 @@
+"""A run's progress and running cost, on standard error."""
+
+import shutil
+import sys
+import time
+from typing import Self
+
+from ..runner import Progress
+
+_SECONDS_BETWEEN_LOG_LINES = 10.0
+_MOST_REASONS = 5
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return f"${amount:,.2f}" if amount >= 1 or amount == 0 else f"${amount:.4f}"
+
+
+class ProgressLine:
+    """Rewrites one line in a terminal, and adds a line now and then to a log."""
+
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._shown, self._shown_at = "", time.monotonic()
+        self._said: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._clear()
+
+    def __call__(self, progress: Progress) -> None:
+        if progress.waiting:
+            self._say("Another run is writing to this folder. Waiting for it to end.")
+        elif progress.stopping:
+            self._say("Stopping once the answers on their way are stored. Ctrl-C gives them up.")
+        elif self._live:
+            line = _line(progress)[: shutil.get_terminal_size().columns - 1]
+            print(f"\r{line:<{len(self._shown)}}", end="", file=sys.stderr, flush=True)
+            self._shown = line
+        elif time.monotonic() - self._shown_at >= _SECONDS_BETWEEN_LOG_LINES:
+            print(_line(progress), file=sys.stderr, flush=True)
+            self._shown_at = time.monotonic()
+
+    def _clear(self) -> None:
+        if self._shown:
+            print(f"\r{'':<{len(self._shown)}}\r", end="", file=sys.stderr, flush=True)
+            self._shown = ""
+
+    def _say(self, line: str) -> None:
+        if line not in self._said:
+            self._said.add(line)
+            self._clear()
+            print(line, file=sys.stderr, flush=True)
+
+
+def print_outcome(progress: Progress) -> None:
+    print(_line(progress), file=sys.stderr)
+    for reason, count in progress.unfinished.most_common(_MOST_REASONS):
+        print(f"{count} unfinished: {reason}", file=sys.stderr)
+    if progress.left:
+        print("Unfinished samples are not failures. Running again resumes.", file=sys.stderr)
+
+
+def _line(progress: Progress) -> str:
+    budget = progress.budget
+    parts = [f"{progress.planned - progress.left}/{progress.planned} samples"]
+    if progress.resumed:
+        parts.append(f"{progress.resumed} already stored")
+    if progress.finished:
+        parts.append(f"{progress.succeeded} of {progress.finished} succeeded")
+    if budget.unpriced and budget.unpriced == budget.answers:
+        parts.append(f"{budget.answers} answers at an unknown cost")
+    elif budget.answers:
+        unknown = f" and {budget.unpriced} at an unknown cost" if budget.unpriced else ""
+        priced = budget.answers - budget.unpriced
+        parts.append(f"{priced} answers for {dollars(budget.spent)}{unknown}")
+    if progress.retries:
+        parts.append(f"{progress.retries} retried")
+    return ", ".join(parts)

@@ -1,0 +1,101 @@
+import argparse
+import json
+import sys
+from dataclasses import asdict, replace
+
+from ...agents.models import ModelError
+from ...motion.formats.table import FORMATS
+from ...prompts import VARIANTS
+from ...terminal.options import MODEL_HELP, add_connection, add_gestures, add_json
+from ..estimate import estimate
+from ..executors import open_executor
+from ..grid import Grid, read_grid
+from ..plan import Plan, make_plan
+from ..records import labels
+from ..runner import run_plan
+from ..suites import built_in_suites
+from .grid_options import add_field, add_price, add_scoring, given_fields
+from .outcome import conclude
+from .progress import ProgressLine, dollars
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", nargs="?", metavar="FILE", help="a TOML file of these options; flags override it"
+    )
+    add_field(parser, "out", "DIR", "the folder to store in and resume (default: eval-runs/SUITE)")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="show the plan and its rough cost, and ask nothing"
+    )
+    add_json(parser)
+
+    grid = parser.add_argument_group("grid", "Each may repeat, and every combination is run.")
+    add_field(grid, "model", "M", MODEL_HELP)
+    add_field(grid, "format", "F", ", ".join(FORMATS))
+    add_field(grid, "prompt", "P", f"{', '.join(VARIANTS)} or your own Jinja file")
+    add_field(grid, "rounds", "N", "corrections at most")
+    add_field(grid, "temperature", "T", "a number, or default for the provider's")
+    add_field(grid, "reasoning_effort", "LEVEL", "such as low, or default for the provider's")
+    add_field(grid, "schema", "on|off", "whether to hold answers to the JSON Schema")
+    grid.add_argument(
+        "--no-schema", dest="schema", action="append_const", const=False, help="as --schema off"
+    )
+
+    tasks = parser.add_argument_group("tasks")
+    add_field(tasks, "suite", "S", f"{', '.join(built_in_suites())} or your own TOML or JSON file")
+    add_field(tasks, "repeats", "N", "answers to each task (default: as the suite says)")
+    add_field(tasks, "limit", "N", "only the first N tasks")
+    add_field(tasks, "seed", "N", "for the order of asking, and the report's intervals")
+
+    asking = parser.add_argument_group("asking")
+    add_field(asking, "concurrency", "N", "questions in the air at once")
+    add_field(asking, "retries", "N", "further tries after a rate limit or a server error")
+    add_field(asking, "max_cost", "USD", "the most that this command may spend")
+    add_price(asking)
+    add_connection(asking)
+    add_gestures(asking)
+    add_scoring(parser)
+    parser.set_defaults(timeout=None)
+
+
+def run(options: argparse.Namespace) -> int:
+    grid = replace(read_grid(options.file) if options.file else Grid(), **given_fields(options))
+    plan = make_plan(grid)
+    if options.dry_run:
+        _show_plan(plan, options.json)
+        return 0
+    with open_executor(plan.size, grid.workers, grid.scheduler) as scorers, ProgressLine() as line:
+        progress = run_plan(plan, *scorers, line)
+    return conclude(plan.folder, progress, options.json)
+
+
+def _show_plan(plan: Plan, as_json: bool) -> None:
+    try:
+        plan.open_models()
+    except ModelError as error:
+        print(f"A real run would stop here: {error}", file=sys.stderr)
+    estimates, names = estimate(plan), labels(plan.conditions)
+    if as_json:
+        for row in estimates:
+            fields = asdict(row)
+            print(json.dumps({"name": names[row.condition], **fields.pop("condition"), **fields}))
+        return
+
+    print(
+        f"{plan.size} samples: {len(plan.conditions)} conditions x {len(plan.tasks)} tasks of "
+        f"{plan.suite.name} x {plan.repeats} repeats, in {plan.folder}\n"
+    )
+    width = max(len(name) for name in ("condition", *names.values()))
+
+    def show(name: str, *cells: object) -> None:
+        print(name.ljust(width), *(f"{cell:>11}" for cell in cells))
+
+    show("condition", "samples", "stored", "to ask", "corrections", "rough cost")
+    for row in estimates:
+        counts = row.samples, row.finished, row.questions, f"0-{row.corrections}".removesuffix("-0")
+        show(names[row.condition], *counts, dollars(row.cost))
+    costs = [row.cost for row in estimates if row.cost is not None]
+    total = dollars(sum(costs) if len(costs) == len(estimates) else None)
+    print(
+        f"\nRough cost in all: {total}, without corrections or hidden reasoning. Nothing was asked."
+    )

@@ -1,0 +1,65 @@
+"""Working through many items on a few threads, holding only those in hand."""
+
+import threading
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
+_GLANCE = 0.2
+
+
+class Stopped(Exception):
+    """Raised by work that sees that the run is stopping. It is no error of its own."""
+
+
+def work_through(
+    items: Iterable[_Item],
+    work: Callable[[_Item], None],
+    threads: int,
+    stop: threading.Event,
+    glance: Callable[[], None],
+) -> None:
+    """Do `work` on each item, calling `glance` on this thread several times a second.
+
+    An error or Ctrl-C sets `stop`, and is raised once the work in hand has ended, since that may
+    be waiting for an answer that is already paid for. A second Ctrl-C does not wait.
+    """
+    remaining, taking = iter(items), threading.Lock()
+    errors: list[BaseException] = []
+
+    def take_and_work(done: threading.Event) -> None:
+        try:
+            while not stop.is_set():
+                with taking:
+                    item = next(remaining, None)
+                if item is None:
+                    break
+                work(item)
+        except Stopped:
+            pass
+        except BaseException as error:
+            errors.append(error)
+            stop.set()
+        finally:
+            done.set()
+
+    def wait() -> None:
+        # Ctrl-C in `Thread.join` leaves a live thread marked as ended, before Python 3.13.
+        for done in started:
+            while not done.wait(_GLANCE):
+                glance()
+
+    started: list[threading.Event] = []
+    try:
+        for _ in range(threads):
+            done = threading.Event()
+            # An executor's threads would be waited for at exit, whatever the user pressed.
+            threading.Thread(target=take_and_work, args=(done,), daemon=True).start()
+            started.append(done)
+        wait()
+    except BaseException:
+        stop.set()
+        wait()
+        raise
+    if errors:
+        raise errors[0]

@@ -1,0 +1,58 @@
+"""What a plan has left to ask, and roughly what that will cost. Nothing is asked or written."""
+
+from collections import Counter
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+
+from ..prompts.render import facts_of
+from .asking import answer_key
+from .plan import Plan
+from .prices import rough_tokens
+from .records import Condition
+from .store import NoRun, Store
+
+
+@dataclass(frozen=True)
+class Estimate:
+    condition: Condition
+    samples: int
+    finished: int
+    questions: int
+    """First rounds whose answers are neither stored nor counted for an earlier condition."""
+    corrections: int
+    """The most that may follow."""
+    cost: float | None
+    """US dollars for `questions`, if each answer is as long as the prompts' longest example."""
+
+
+def estimate(plan: Plan) -> list[Estimate]:
+    finished, questions, tokens = Counter[Condition](), Counter[Condition](), Counter[Condition]()
+    counted: set[str] = set()
+    with ExitStack() as stack:
+        store = None
+        with suppress(NoRun):
+            store = stack.enter_context(Store(plan.folder))
+        for slot in plan.slots_by_condition():
+            if store and store.is_finished(slot):
+                finished[slot.condition] += 1
+            elif slot.condition.source == "model":
+                question = plan.question(slot)
+                key = answer_key(slot.condition, question)
+                if key not in counted and not (store and store.exchange(key)):
+                    counted.add(key)
+                    questions[slot.condition] += 1
+                    tokens[slot.condition] += sum(rough_tokens(m.text) for m in question.messages)
+
+    def of(condition: Condition) -> Estimate:
+        samples, asked = len(plan.tasks) * plan.repeats, questions[condition]
+        live = condition.source == "model"
+        corrections = live * condition.rounds * (samples - finished[condition])
+        known = Estimate(condition, samples, finished[condition], asked, corrections, 0.0)
+        if not (asked or corrections):
+            return known
+        if (price := plan.prices[condition]) is None:
+            return replace(known, cost=None)
+        answer = max(map(rough_tokens, facts_of(condition.format).examples.values()))
+        return replace(known, cost=asked * price(tokens[condition] // max(asked, 1), answer))
+
+    return [of(condition) for condition in plan.conditions]

@@ -1,0 +1,103 @@
+"""`Grid`: what a run is asked to do, from flags or from a TOML file."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..agents.animator import MOST_ROUNDS
+from ..agents.models import DEFAULT_MODEL, Settings
+from ..motion.errors import KinesicError
+from ..motion.formats.table import DEFAULT_FORMAT, get_format
+from ..prompts import DEFAULT_VARIANT, VARIANTS
+from .prices import GivenPrice, read_price
+from .suites import DEFAULT_SUITE, built_in_suites
+from .suites.loader import MOST_REPEATS
+from .tables import amount_of, count_of, fields_of, flag_of, listed, read_table, text_of, within
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Each field is a flag of `evals run`. The first seven are the axes."""
+
+    model: tuple[str, ...] = (DEFAULT_MODEL,)
+    format: tuple[str, ...] = (DEFAULT_FORMAT,)
+    prompt: tuple[str, ...] = (DEFAULT_VARIANT,)
+    rounds: tuple[int, ...] = (0,)
+    temperature: tuple[float | None, ...] = (None,)
+    reasoning_effort: tuple[str | None, ...] = (None,)
+    schema: tuple[bool, ...] = (True,)
+
+    suite: str = DEFAULT_SUITE
+    repeats: int | None = None
+    limit: int | None = None
+    seed: int = 0
+    out: str | None = None
+
+    base_url: str | None = None
+    max_tokens: int | None = None
+    timeout: float = Settings.timeout
+    gestures: tuple[str, ...] = ()
+    price: tuple[GivenPrice, ...] = ()
+    max_cost: float | None = None
+
+    concurrency: int = 8
+    retries: int = 6
+    workers: int | None = None
+    scheduler: str | None = None
+
+
+_Reader = Callable[[str, Any], Any]
+
+
+def _or_default(read: _Reader) -> _Reader:
+    return lambda name, value: None if str(value).lower() == "default" else read(name, value)
+
+
+READERS: dict[str, _Reader] = {field.name: text_of for field in fields(Grid)} | {
+    "format": lambda name, value: get_format(text_of(name, value)).name,
+    "rounds": partial(count_of, least=0, most=MOST_ROUNDS),
+    "temperature": _or_default(amount_of),
+    "reasoning_effort": _or_default(text_of),
+    "schema": flag_of,
+    "repeats": partial(count_of, least=1, most=MOST_REPEATS),
+    "limit": partial(count_of, least=1, most=10**9),
+    "seed": partial(count_of, least=0, most=2**32 - 1),
+    "max_tokens": partial(count_of, least=1, most=10**9),
+    "timeout": amount_of,
+    "price": read_price,
+    "max_cost": amount_of,
+    "concurrency": partial(count_of, least=1, most=512),
+    "retries": partial(count_of, least=0, most=100),
+    "workers": partial(count_of, least=0, most=60),
+}
+"""How one value of each field is read and checked, from a flag or a file alike."""
+
+REPEATABLE = frozenset(field.name for field in fields(Grid) if isinstance(field.default, tuple))
+
+
+def read_grid(path: str | os.PathLike[str]) -> Grid:
+    """Read a TOML file whose keys are the flags' names. Its paths start from its own folder."""
+    table, values = read_table(path, "model"), {}
+    with within(str(path)):
+        for name, given in fields_of(table, READERS).items():
+            items = listed(given) if name in REPEATABLE else [given]
+            if not items and getattr(Grid, name):
+                raise KinesicError(f"{name} is an empty list. Give a value, or leave it out.")
+            read = [_anchored(name, READERS[name](name, item), Path(path).parent) for item in items]
+            values[name] = tuple(read) if name in REPEATABLE else read[0]
+    return Grid(**values)
+
+
+def _anchored(name: str, value: Any, folder: Path) -> Any:
+    if name == "model" and value.startswith("recorded:"):
+        return f"recorded:{folder / Path(value.removeprefix('recorded:')).expanduser()}"
+    built_in = {"prompt": VARIANTS, "suite": built_in_suites(), "out": (), "gestures": ()}
+    if name in built_in and value not in built_in[name]:
+        path = folder / Path(value).expanduser()
+        # A mistyped name stays one, so that the message can offer the right one.
+        is_name = built_in[name] and not (path.suffix or os.path.exists(path))  # noqa: PTH110
+        return value if is_name else str(path)
+    return value
