@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import FORWARD, LEFT, UP, Floats, Mask, Quats, Vectors, length, runs
+from ..arrays import FORWARD, LEFT, UP, Floats, Mask, Quats, Vectors, length, runs, unit
 from ..body.kinematics import Posture, forward_kinematics
 from ..body.limits import EXTREME, excess, joint_angles
 from ..body.skeleton import BODY_BONES, BONE, SIDES, limb_bones
 from ..clip import Clip
-from ..curves import interpolate, smooth, smoothstep
+from ..curves import envelope, interpolate, smooth, smoothstep
 from . import ik
 from .support import FLAT, Underside, accumulate
 
@@ -25,6 +25,8 @@ _LONGEST_SLIP = 0.12
 _WIDEST_TURN = np.radians(20.0)
 _RESTING_SPEED = 0.15
 _RELEASE_SECONDS = 0.25
+_BLUR_SECONDS = 0.05
+_CLEARANCE, _SWING_SPEED, _SWING_EASE_SECONDS = 0.025, 2.0, 0.15
 
 
 def body_posture(clip: Clip) -> Posture:
@@ -37,7 +39,7 @@ def sound_legs(rotations: Quats) -> Mask:
     bones = [*THIGHS, *SHINS, *FEET]
     possible = (excess(rotations[:, bones], bones, EXTREME) <= 0).all(axis=0).reshape(3, 2)
     knees_forward = (joint_angles(rotations[:, SHINS], SHINS)[..., 0] > -12).all(axis=0)
-    return possible.all(axis=0) & knees_forward
+    return np.asarray(possible.all(axis=0) & knees_forward)
 
 
 def level_feet(clip: Clip, posture: Posture, grounded: Floats, legs: Mask) -> Quats:
@@ -54,10 +56,35 @@ def level_feet(clip: Clip, posture: Posture, grounded: Floats, legs: Mask) -> Qu
     heights = posture.positions[:, FEET, 1] / clip.rig.scale
     low = 1 - smoothstep((heights - heights.min(axis=1, keepdims=True) - 0.03) / 0.1)
     amount = np.where(clip.animated[FEET], written, unwritten) * low * grounded[:, None] * legs
+    amount = smooth(amount, _BLUR_SECONDS * clip.fps)
     feet = rot.multiply(rot.from_rotvec(tilt * amount[..., None]), posture.rotations[:, FEET])
     rotations = clip.rotations.copy()
     rotations[:, FEET] = rot.multiply(rot.inverse(posture.rotations[:, SHINS]), feet)
     return rotations
+
+
+def clear_swings(clip: Clip, posture: Posture, grounded: Floats, legs: Mask) -> Quats:
+    """Keep a foot that the author lifted for a step off the floor until the step is over.
+
+    A foot that never leaves the floor is left to slide, and to be reported.
+    """
+    underside, scale = Underside.of(clip.rig, posture), clip.rig.scale
+    heights = underside.foot_heights
+    above = (heights - heights[:, ::-1]) / scale
+    on_feet = heights.min(axis=1) <= underside.bearing.min(axis=1)
+    clearance = _CLEARANCE * smoothstep(underside.parting_speeds(clip.fps) / scale / _SWING_SPEED)
+    swinging = ~underside.stance(clip.fps, scale)
+    for foot in np.flatnonzero(legs):
+        short = np.zeros(clip.frames)
+        for start, stop in runs(swinging[:, foot] & on_feet):
+            if above[start:stop, foot].max() > ON_FLOOR:
+                short[start:stop] = np.maximum(clearance - above[:, foot], 0.0)[start:stop]
+        if short.max() > 1e-3:
+            rise = envelope(short * grounded * scale, _SWING_EASE_SECONDS * clip.fps)
+            ankle = posture.positions[:, FEET[foot]] + rise[:, None] * UP
+            turned = posture.rotations[:, FEET[foot]]
+            clip = replace(clip, rotations=place_foot(clip, posture, SIDES[foot], ankle, turned))
+    return clip.rotations
 
 
 def bend_toes(clip: Clip, posture: Posture) -> Clip:
@@ -83,7 +110,8 @@ def find_contacts(clip: Clip, underside: Underside, longest_slip: float = _LONGE
     contacts = np.zeros_like(low)
 
     def stays(foot: int, start: int, stop: int) -> bool:
-        return stop - start > 1 and length(np.ptp(paths[start:stop, foot], axis=0)) <= longest_slip
+        slip = float(length(np.ptp(paths[start:stop, foot], axis=0)))
+        return stop - start > 1 and slip <= longest_slip
 
     for foot in range(2):
         for start, stop in runs(low[:, foot]):
@@ -114,10 +142,15 @@ def plant_feet(clip: Clip, posture: Posture, contacts: Mask, settle: Floats) -> 
         return clip
     moved = (np.abs(shifts).max(axis=(0, 2)) > 0) | (np.abs(turns).max(axis=0) > 0)
     ankles = posture.positions[:, FEET] + shifts
-    sink = _hips_sink(clip, posture, ankles)
+    longest = _longest_legs(clip)
+    sink = _hips_sink(clip, posture.positions[:, THIGHS] - ankles, longest, contacts)
+    legs = ankles + sink[:, None, None] * UP - posture.positions[:, THIGHS]
+    ankles = (
+        posture.positions[:, THIGHS] + unit(legs) * np.minimum(length(legs), longest)[..., None]
+    )
     rotations = clip.rotations
     for foot in np.flatnonzero(moved | (contacts.any(axis=0) & (sink.max() > 0))):
-        target = ankles[:, foot] + sink[:, None] * UP
+        target = ankles[:, foot]
         rotations = place_foot(
             replace(clip, rotations=rotations), posture, SIDES[foot], target, world[:, FEET[foot]]
         )
@@ -158,13 +191,19 @@ def _undo_drift(clip: Clip, values: Floats, contacts: Mask, most: float) -> Floa
     return offsets
 
 
-def _hips_sink(clip: Clip, posture: Posture, ankles: Vectors) -> Floats:
-    """Return how far the hips must come down for both legs to reach their ankles: (frames,)."""
-    leg = length(clip.rig.offsets[SHINS] + clip.rig.offsets[FEET])
-    down = posture.positions[:, THIGHS] - ankles
-    highest = np.sqrt(np.maximum(leg**2 - length(down * FLAT) ** 2, 0.0))
-    needed = np.clip(down[..., 1] - highest, 0.0, 0.08 * clip.rig.scale)
-    needed = (needed * smoothstep((down[..., 1] / leg - 0.5) / 0.2)).max(axis=1)
-    if needed.max() < 5e-4:
-        return np.zeros(clip.frames)
-    return np.maximum(needed, smooth(needed, 0.05 * clip.fps))
+def _longest_legs(clip: Clip) -> Floats:
+    """Return how far each hip may be from its ankle: (frames, 2).
+
+    The last millimetres of a leg's reach take many degrees at the knee, which would snap straight.
+    So a knee gives up no more than half of its bend.
+    """
+    knees = rot.slerp(clip.rotations[:, SHINS], rot.identity(clip.frames, 2), np.array(0.5))
+    return length(clip.rig.offsets[SHINS] + rot.rotate(knees, clip.rig.offsets[FEET]))
+
+
+def _hips_sink(clip: Clip, to_hips: Vectors, longest: Floats, contacts: Mask) -> Floats:
+    """Return how far the hips must come down for the planted feet to be in reach: (frames,)."""
+    highest = np.sqrt(np.maximum(longest**2 - length(to_hips * FLAT) ** 2, 0.0))
+    needed = np.clip(to_hips[..., 1] - highest, 0.0, 0.08 * clip.rig.scale) * contacts
+    needed = (needed * smoothstep((to_hips[..., 1] / longest - 0.5) / 0.2)).max(axis=1)
+    return envelope(needed, _RELEASE_SECONDS * clip.fps)

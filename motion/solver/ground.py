@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Vectors
+from ..arrays import Floats, Mask, Vectors, dot, length, runs
 from ..body.kinematics import Posture
 from ..body.skeleton import Rig
 from ..clip import Clip
-from ..curves import smoothstep
+from ..curves import smooth, smoothstep
 from . import feet
 from .draft import Draft
 from .support import Underside, accumulate
@@ -32,7 +32,8 @@ def ground(draft: Draft, rig: Rig) -> Clip:
     lift = np.zeros(clip.frames) if draft.lift is None else draft.lift * rig.scale
     legs = feet.sound_legs(clip.rotations)
     grounded = 1 - smoothstep(lift / (0.1 * rig.scale))
-    clip = replace(clip, rotations=feet.level_feet(clip, feet.body_posture(clip), grounded, legs))
+    for adjust in (feet.level_feet, feet.clear_swings):
+        clip = replace(clip, rotations=adjust(clip, feet.body_posture(clip), grounded, legs))
 
     posture = feet.body_posture(clip)
     underside = Underside.of(rig, posture)
@@ -46,23 +47,27 @@ def ground(draft: Draft, rig: Rig) -> Clip:
     clip = replace(clip, root=root)
     posture = Posture(posture.positions + root[:, None], posture.rotations)
     contacts = feet.find_contacts(clip, Underside.of(rig, posture)) & legs
-    settle = _settle(underside.foot_heights - lowest[:, None], rig) * legs
+    settle = _settle(underside.foot_heights - lowest[:, None], clip) * legs
     return feet.bend_toes(
         feet.plant_feet(replace(clip, contacts=contacts), posture, contacts, settle), posture
     )
 
 
 def _carried_through_flight(steps: Vectors, airborne: Mask) -> Vectors:
-    """Replace the steps taken in the air by a drift from take-off speed to landing speed."""
-    touching = np.flatnonzero(~(airborne[1:] | airborne[:-1]))
-    if len(touching) == len(steps):
-        return steps
-    if len(touching) == 0:
-        return np.zeros_like(steps)
-    frames = np.arange(len(steps))
-    return np.stack([np.interp(frames, touching, axis[touching]) for axis in steps.T], axis=-1)
+    """Replace the steps taken in the air by the speed on which take-off and landing agree.
+
+    In a jump on the spot they disagree: the hips come forward to rise, and go back to land.
+    """
+    steps = steps.copy()
+    for start, stop in runs(airborne[1:] | airborne[:-1]):
+        ends = steps[[step for step in (start - 1, stop) if 0 <= step < len(steps)]]
+        agree = len(ends) > 0 and dot(ends[0], ends[-1]) > 0
+        steps[start:stop] = ends[length(ends).argmin()] if agree else 0.0
+    return steps
 
 
-def _settle(heights: Floats, rig: Rig) -> Floats:
+def _settle(heights: Floats, clip: Clip) -> Floats:
     """Return how far to lower a foot that hovers only because the angles do not quite add up."""
-    return heights * (1 - smoothstep((heights / rig.scale - 0.012) / 0.018))
+    hover = heights * (1 - smoothstep((heights / clip.rig.scale - 0.012) / 0.018))
+    # A foot on its way up or down passes these heights too, and must not be snatched at.
+    return np.minimum(heights, smooth(hover, 0.08 * clip.fps))

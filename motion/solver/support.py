@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import FORWARD, Floats, Vectors, dot, length, unit
+from ..arrays import FORWARD, Floats, Mask, Vectors, dot, length, unit
 from ..body.flesh import BALLS, HEELS, PLACES, SOLIDS, Place
 from ..body.kinematics import Posture
 from ..body.skeleton import BONE, SIDES, Rig
@@ -14,6 +14,11 @@ FLAT = np.array([1.0, 0.0, 1.0])
 """Multiplies a vector into the plane of the floor."""
 
 _FEET = [BONE[side + "Foot"] for side in SIDES]
+_SHORTEST_STRIDE = 0.15
+_DEEPEST_DIP = 0.06
+"""About the most metres by which a swinging foot may be written below the standing one."""
+_JOLT = 0.004
+"""A change of feet at 1 m/s is as unlikely as standing on the higher for these metre-seconds."""
 
 
 def _joint(bone: str) -> Place:
@@ -48,8 +53,8 @@ class Underside:
 
     @classmethod
     def of(cls, rig: Rig, posture: Posture) -> "Underside":
-        points = posture.locate(PART_BONES, _OFFSETS * rig.scale)
-        points[..., 1] -= _RADII * rig.scale
+        points = posture.locate(PART_BONES, rig.build.carry(PART_BONES, _OFFSETS))
+        points[..., 1] -= _RADII * rig.build.stretch[PART_BONES, 2]
         # Arms carry the body only when the feet are not under it, as in a push-up or a handstand.
         to_feet = (
             posture.positions[:, _FEET].mean(axis=1) - posture.positions[:, BONE["upperChest"]]
@@ -70,8 +75,33 @@ class Underside:
         return self.soles[..., 1].min(axis=-1)
 
     def slips(self) -> Vectors:
-        """Return how far the lowest part of each foot moves to the next frame: (frames - 1, 2, 3)."""
+        """Return how far each foot's lowest part moves to the next frame: (frames - 1, 2, 3)."""
         return _lowest_step(self.soles, self.soles[..., 1], softness=0.004)
+
+    def parting_speeds(self, fps: float) -> Floats:
+        """Return the metres a second at which one foot passes the other over the floor."""
+        left, right = self.soles.mean(axis=2).swapaxes(0, 1)
+        return length(np.gradient(left - right, axis=0) * FLAT) * fps
+
+    def stance(self, fps: float, scale: float) -> Mask:
+        """Return which one foot carries the body: (frames, 2).
+
+        It is the lower one, except that weight does not pass between feet that are moving apart
+        or together, which would jolt the hips. So a swing that dips too low is still a swing.
+        """
+        gaps = (self.foot_heights - self.foot_heights.min(axis=1, keepdims=True)) / scale
+        staying = gaps * (1 + (gaps / _DEEPEST_DIP) ** 4) / fps
+        changing = _JOLT * self.parting_speeds(fps) / scale
+        # How much more the best history that ends on the left foot costs than that on the right.
+        extra, extras = 0.0, []
+        for (left, right), change in zip(staying.tolist(), changing.tolist(), strict=True):
+            extra = min(max(extra, -change), change) + left - right
+            extras.append(extra)
+        on_left = np.array(extras) <= 0
+        for frame in range(len(extras) - 2, -1, -1):
+            if abs(extras[frame]) <= changing[frame + 1]:
+                on_left[frame] = on_left[frame + 1]
+        return np.stack([on_left, ~on_left], axis=1)
 
     def travel(self, posture: Posture) -> Vectors:
         """Return the hips' step to each next frame that holds the lowest point still."""
@@ -79,6 +109,9 @@ class Underside:
         facing = unit(posture.direct(0, FORWARD) * FLAT)[:, None]
         ahead = dot(np.gradient(self.soles.mean(axis=2), axis=0), facing)
         lead = np.clip((ahead - ahead[:, ::-1]) / 0.01, -1.0, 1.0)
+        # Feet that never make a stride are only wobbling, which must not add up to a creep.
+        stride = float(np.ptp(dot(np.diff(self.soles.mean(axis=2), axis=1), facing)))
+        lead *= smoothstep(stride / _SHORTEST_STRIDE - 1)
         heights = self.bearing.copy()
         heights[:, : len(_SOLES)] += 0.003 * np.repeat(lead, 2, axis=1)
         return -_lowest_step(self.points, heights, softness=0.002)
