@@ -131,3 +131,16 @@ def to_euler_yxz(rotations: Quats) -> Vectors:
     pitch = 2 * np.arctan2(above, below) - np.pi / 2
     angles = np.stack([pitch, half_sum + half_difference, half_sum - half_difference], axis=-1)
     return (angles + np.pi) % (2 * np.pi) - np.pi
+
+
+def from_matrix(matrices: Floats) -> Quats:
+    """Undo `to_matrix`: (..., 3, 3) -> (..., 4). Of a skewed matrix, give the nearest rotation."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrices, (-2, -1), (0, 1))
+    # Bar-Itzhack's method: the quaternion is this matrix's leading eigenvector.
+    rows = [
+        [xx - yy - zz, yx + xy, zx + xz, zy - yz],
+        [yx + xy, yy - xx - zz, zy + yz, xz - zx],
+        [zx + xz, zy + yz, zz - xx - yy, yx - xy],
+        [zy - yz, xz - zx, yx - xy, xx + yy + zz],
+    ]
+    return canonical(np.linalg.eigh(np.moveaxis(np.array(rows), (0, 1), (-2, -1)))[1][..., -1])

@@ -12,18 +12,25 @@ MAX_TEXT_BYTES = 32 * 2**20
 
 def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
     """Return a text file's content, whichever of the usual encodings it has."""
+    return decode(read_bytes(path, limit))
+
+
+def read_bytes(path: str | os.PathLike[str], limit: int) -> bytes:
+    """Return a file's content, if it has at most `limit` bytes."""
     try:
         with Path(path).open("rb") as file:
-            raw = file.read(limit + 1)
+            # Asking for `limit` bytes would reserve them all. A pipe has no size to go by.
+            size = os.fstat(file.fileno()).st_size
+            raw = b"" if size > limit else file.read(size or limit + 1)
     except FileNotFoundError:
         raise KinesicError(f"There is no file {path}. Check the name and the folder.") from None
     except OSError as error:
         if Path(path).is_dir():
             raise KinesicError(f"{path} is a folder. Name the files in it.") from None
         raise KinesicError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(raw) > limit:
+    if max(size, len(raw)) > limit:
         raise KinesicError(f"{path} is over the limit of {limit // 2**20} MiB. Split it up.")
-    return decode(raw)
+    return raw
 
 
 def decode(raw: bytes) -> str:

@@ -1,0 +1,27 @@
+"""`Source`: what every reader of other tools' files returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..rigs.armature import Armature, Take
+
+if TYPE_CHECKING:
+    from .gltf_reader import Gltf
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file's skeleton and animations, in its own terms."""
+
+    format: str
+    """One of "bvh", "glb", "gltf", "vrm", "vrma", "fbx" and "anim"."""
+    armature: Armature
+    animations: tuple[str, ...]
+    """Their names, which may be empty or alike."""
+    take: Callable[[int], Take]
+    """Reads the animation with that index."""
+    notes: tuple[str, ...] = ()
+    """What was odd about the file, and how it was read all the same."""
+    gltf: "Gltf | None" = None
+    """The whole file, if it is of the glTF family."""

@@ -1,0 +1,179 @@
+"""Which node is which of our bones. The limbs are found first, and the rest follows from them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import dot, unit
+from ..body.skeleton import BONE, BONES, PARENTS, SIDES, limb_bones
+from ..errors import KinesicError
+from .armature import Armature, Pose
+from .fingers import fingers_by_name, fingers_by_shape
+from .limbs import Limbs, facing, limbs_by_name, limbs_by_shape
+from .names import Meaning, meaning
+from .overrides import Overrides
+from .tree import Tree
+
+_LIMBS = [[BONES[b] for b in limb_bones(side, limb)] for limb in ("arm", "leg") for side in SIDES]
+REQUIRED = ("hips", *(bone for limb in _LIMBS for bone in limb))
+_HOW = "If it is one, name its bones in a mapping file: see `kinesic rig --help`."
+
+
+@dataclass(frozen=True)
+class Found:
+    bones: dict[str, int]
+    by: str
+    notes: tuple[str, ...] = ()
+
+
+def find_bones(armature: Armature, pose: Pose, overrides: Overrides) -> Found:
+    """Go by the file's own table, or else by names, or else by shape; then by the overrides."""
+    tree, given = Tree(armature, pose), overrides.nodes(armature)
+    found = _find(tree, {bone: node for bone, node in given.items() if node is not None})
+    taken = set(given.values())
+    merged = {bone: node for bone, node in found.bones.items() if node not in taken} | given
+    bones = {bone: node for bone in BONES if (node := merged.get(bone)) is not None}
+    if not found.bones:
+        raise KinesicError(
+            f"This is not a humanoid: among its {len(tree.nodes)} joints there are no two arms and "
+            f"two legs on a trunk. {_HOW}"
+        )
+    _check(tree, bones)
+    return Found(bones, found.by, found.notes)
+
+
+def _find(tree: Tree, given: dict[str, int]) -> Found:
+    if all(bone in tree.armature.humanoid for bone in REQUIRED):
+        return Found(dict(tree.armature.humanoid), "table")
+    if limbs := limbs_by_name(tree):
+        if facing(tree, limbs) > -0.5:
+            return Found(_body(tree, limbs, named=True), "names")
+        note = "The bones that are named left are on the body's right, so the sides are swapped."
+        return Found(_body(tree, limbs.swapped(), named=True), "names", (note,))
+    if all(bone in given for bone in REQUIRED[1:]):
+        left_arm, right_arm, left_leg, right_leg = (
+            (given[upper], given[lower], given[end]) for upper, lower, end in _LIMBS
+        )
+        _check_one_tree(tree, given)
+        limbs = Limbs((left_arm, right_arm), (left_leg, right_leg))
+        return Found(_body(tree, limbs, named=False), "mapping")
+    limbs = limbs_by_shape(tree)
+    return Found(_body(tree, limbs, named=False) if limbs else {}, "shape")
+
+
+def _body(tree: Tree, limbs: Limbs, *, named: bool) -> dict[str, int]:
+    said = [meaning(name if named else "") for name in tree.armature.names]
+    chest, pelvis = (tree.fork(left[0], right[0]) for left, right in limbs)
+    fork = tree.fork(chest, pelvis)
+    bones = {"hips": fork} | _head(tree, limbs, chest, said)
+    # 3ds Max's Biped hangs the thighs from the spine, and the collarbones from the neck.
+    if said[fork].part == "spine":
+        above = tree.armature.lineage(fork)[::-1]
+        bones["hips"] = next((node for node in above if said[node].part == "hips"), fork)
+    spine = [n for n in tree.between(fork, chest) if n not in bones.values()]
+    bones |= _spine(tree, [node for node in spine if not said[node].helper])
+
+    for side, arm, leg in zip(SIDES, *limbs, strict=True):
+        for limb, nodes in (("arm", arm), ("leg", leg)):
+            bones |= {BONES[b]: n for b, n in zip(limb_bones(side, limb), nodes, strict=True)}
+        collar = tree.distinct(tree.between(chest, arm[0]))[:-1]
+        if collar := [node for node in collar if not said[node].helper]:
+            by_name = (node for node in collar if said[node].part in ("collar", "shoulder"))
+            bones[side + "Shoulder"] = next(by_name, collar[-1])
+        if (toes := _toes(tree, leg[2], said)) is not None:
+            bones[side + "Toes"] = toes
+        fingers = fingers_by_name(tree, arm[2], said) or fingers_by_shape(tree, arm[2])
+        bones |= {side + name: node for name, node in fingers.items()}
+    return bones
+
+
+def _spine(tree: Tree, nodes: list[int]) -> dict[str, int]:
+    """Keep the first and last of a long spine, and the bone nearest to half-way between them."""
+    nodes = tree.distinct(nodes)
+    if len(nodes) > 3:
+        first, *inner, last = nodes
+        middle = min(inner, key=lambda node: abs(tree.span(first, node) - tree.span(node, last)))
+        nodes = [first, middle, last]
+    return dict(zip(("spine", "chest", "upperChest"), nodes, strict=False))
+
+
+def _head(tree: Tree, limbs: Limbs, chest: int, said: list[Meaning]) -> dict[str, int]:
+    def first(nodes: list[int], side: str | None, part: str) -> int | None:
+        return next((node for node in nodes if said[node] == (side, part, False)), None)
+
+    head = first(tree.armature.subtree(chest)[1:], None, "head")
+    head = _head_by_shape(tree, limbs, chest) if head is None else head
+    if head is None:
+        return {}
+    between, face = tree.between(chest, head)[:-1], tree.armature.subtree(head)[1:]
+    neck = first([chest, *between], None, "neck")
+    bones = {"head": head, "neck": next(iter(between), None) if neck is None else neck}
+    bones |= {"jaw": first(face, None, "jaw")} | {f"{s}Eye": first(face, s, "eye") for s in SIDES}
+    return {bone: node for bone, node in bones.items() if node is not None}
+
+
+def _head_by_shape(tree: Tree, limbs: Limbs, chest: int) -> int | None:
+    up = unit(tree.middle(limbs.arms, 0) - tree.middle(limbs.legs, 0))
+    arms = {tree.between(chest, arm[0])[0] for arm in limbs.arms if arm[0] != chest}
+
+    def height(node: int) -> float:
+        return max(float(dot(tree.step(chest, n), up)) for n in tree.armature.subtree(node))
+
+    branches = [child for child in tree.children[chest] if child not in arms]
+    if not branches or height(start := max(branches, key=height)) <= 0:
+        return None
+    chain = [start]
+    while True:
+        onward = [
+            child
+            for child in tree.children[chain[-1]]
+            if tree.reach[child] > 1e-3 * tree.reach[start]
+        ]
+        if len(onward) != 1:
+            break
+        chain += onward
+    # A head either branches into eyes and hair, or ends in a tip that outruns the bone before it.
+    if len(chain) > 2 and not onward:
+        last, before = tree.span(*chain[-2:]), tree.span(*chain[-3:-1])
+        if last > 1.2 * before or tree.armature.unit is not None:
+            return chain[-2]
+    return chain[-1]
+
+
+def _toes(tree: Tree, foot: int, said: list[Meaning]) -> int | None:
+    below = [node for node in tree.armature.subtree(foot)[1:] if tree.armature.joints[node]]
+    named = [node for node in below if said[node].part == "toes" and not said[node].helper]
+    chain = [n for n in tree.distinct(tree.longest_chain(foot))[1:] if not said[n].helper]
+    return next(iter(named or chain), None)
+
+
+def _check(tree: Tree, bones: dict[str, int]) -> None:
+    label = tree.armature.label
+    if missing := [bone for bone in REQUIRED if bone not in bones]:
+        raise KinesicError(f"No node is left for {', '.join(missing)}. Name it in the mapping.")
+    owners: dict[int, str] = {}
+    for bone, node in bones.items():
+        if owners.setdefault(node, bone) != bone:
+            raise KinesicError(
+                f"{label(node)} is both {owners[node]} and {bone}. Give each its own node in the "
+                "mapping, or null."
+            )
+    _check_one_tree(tree, bones)
+    for bone in (bone for limb in _LIMBS for bone in limb[1:]):
+        parent = BONES[PARENTS[BONE[bone]]]
+        if bones[parent] in tree.armature.subtree(bones[bone]):
+            raise KinesicError(
+                f"{parent} ({label(bones[parent])}) hangs from {bone} ({label(bones[bone])}), "
+                "which is the wrong way round. Correct the mapping."
+            )
+        size = np.ptp(tree.places[list(bones.values())], axis=0).max()
+        if tree.span(bones[parent], bones[bone]) <= max(1e-4 * size, 1e-9):
+            raise KinesicError(
+                f"{parent} ({label(bones[parent])}) has no length. Check the skeleton's scale, or "
+                "name another node in a mapping file."
+            )
+
+
+def _check_one_tree(tree: Tree, bones: dict[str, int]) -> None:
+    if len({tree.armature.lineage(node)[0] for node in bones.values()}) > 1:
+        raise KinesicError("The bones are in separate skeletons. Map the nodes of only one.")
