@@ -9,6 +9,10 @@ from ...terminal.commands import dispatch
 COMMANDS = {
     "run": "ask models for a suite's clips, then score, store and report them",
     "rescore": "score a run's stored answers again, with no model",
+    "report": "rank runs' conditions on one HTML page, with CSV and JSON",
+    "compare": "test a run against its baseline, and fail on a regression",
+    "rate": "choose between clips blind, on a local page",
+    "stats": "compare the columns of any table",
 }
 
 

@@ -42,8 +42,6 @@ def page(
     rules = "; ".join(f"{directive} {sources}" for directive, sources in policy.items())
     sheets = [_ASSETS / "base.css", _ASSETS / "player.css", *styles]
     css = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
-    # With no "<" in it, no text in the data can close its element.
-    payload = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -56,11 +54,16 @@ def page(
 </head>
 <body>
 {body}
-<script type="application/json" id="page-data">{payload}</script>
+<script type="application/json" id="page-data">{to_script(data)}</script>
 <script type="module">{code}</script>
 </body>
 </html>
 """
+
+
+def to_script(data: Any) -> str:
+    """Return JSON with no "<" in it, so that no text in it can close its element."""
+    return json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
 
 
 def bundle(script: Path) -> str:

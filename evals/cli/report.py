@@ -1,0 +1,23 @@
+import argparse
+
+from ..report import summary, write_report
+from ..results import Results
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folders", nargs="+", metavar="DIR", help="runs to rank together")
+    parser.add_argument(
+        "-o",
+        "--out",
+        metavar="PATH",
+        help="an .html file or a folder; CSV and JSON go beside the page (default: the run's "
+        "folder, or for several runs this one)",
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    results = Results.read(options.folders)
+    home = results.runs[0].folder if len(results.runs) == 1 else "."
+    path = write_report(results, options.out or home)
+    print(f"{summary(results)}\n\nReport: {path} (and {path.stem}.csv, {path.stem}.json)")
+    return 0

@@ -1,0 +1,1 @@
+"""People's blind choices between two clips: asking for them, keeping them, and ranking by them."""

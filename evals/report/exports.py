@@ -1,0 +1,93 @@
+"""The results for other programs: a CSV with a row a sample, and everything as JSON."""
+
+import csv
+import io
+import json
+import re
+from dataclasses import asdict
+from typing import Any
+
+from ..measures import MEASURES, SUCCESS
+from ..records import Condition, Sample
+from ..results import Entry, Results, verdict_on
+from ..statistics.wording import printable
+from .digest import Digest, faults
+
+VERSION = 1
+
+_NUMBERS = ("range_error", "input_tokens", "output_tokens", "cost", "latency")
+_LONGEST_CELL = 2000
+# Spreadsheets in many countries start a new cell at each semicolon.
+_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
+
+
+def as_csv(results: Results) -> str:
+    rows = [_csv_row(entry, sample) for entry, sample in results.samples()]
+    blank = Sample(Condition(""), "", 0)
+    sheet = io.StringIO()
+    writer = csv.DictWriter(sheet, list(_csv_row(results.entries[0], blank)))
+    writer.writeheader()
+    writer.writerows({name: _cell(value) for name, value in row.items()} for row in rows)
+    # Without the mark, Excel reads UTF-8 as the locale's encoding.
+    return "\ufeff" + sheet.getvalue()
+
+
+def as_json(digest: Digest) -> str:
+    results = digest.results
+    document = {
+        "version": VERSION,
+        "verdict": verdict_on(digest.analyses[SUCCESS.name], SUCCESS),
+        "caveats": results.caveats(),
+        "ranking": [
+            {"condition": row.entry.name, "source": row.entry.condition.source}
+            | asdict(row.entry.condition)
+            | {"samples": len(row.entry.samples), "missing": row.entry.missing, "means": row.means}
+            for row in digest.rows
+        ],
+        "measures": {
+            name: {"verdict": verdict_on(analysis, MEASURES[name])} | analysis.to_json()
+            for name, analysis in digest.analyses.items()
+        },
+        "by_task": digest.by_task,
+        "by_body_part": digest.by_body_part,
+        "by_fault": digest.by_fault,
+        "between_tasks": digest.between_tasks,
+        "preferences": digest.preferences,
+        "tasks": results.tasks,
+        "samples": [
+            _outcome(entry, sample)
+            | {
+                "findings": [finding.to_json() for finding in sample.findings],
+                "expectations": sample.verdicts,
+                "answers": [round.answer for round in sample.rounds],
+            }
+            for entry, sample in results.samples()
+        ],
+    }
+    return json.dumps(document, default=vars, allow_nan=False) + "\n"
+
+
+def _outcome(entry: Entry, sample: Sample) -> dict[str, Any]:
+    return (
+        {"condition": entry.name, "task": sample.task, "repeat": sample.repeat}
+        | {name: getattr(sample, name) for name in (*MEASURES, *_NUMBERS)}
+        | {"rounds_used": len(sample.rounds), "failure": sample.failure}
+    )
+
+
+def _csv_row(entry: Entry, sample: Sample) -> dict[str, Any]:
+    shown = sample.rounds[-1 if sample.kept is None else sample.kept] if sample.rounds else None
+    return (
+        {"run": entry.run.folder.resolve().name, "source": entry.condition.source}
+        | vars(entry.condition)
+        | _outcome(entry, sample)
+        | {"faults": ", ".join(faults(sample)), "answer": shown and shown.answer.text}
+    )
+
+
+def _cell(value: object) -> object:
+    """Return flags as 0 or 1, and text on one line in a form that no spreadsheet will evaluate."""
+    if not isinstance(value, str):
+        return int(value) if isinstance(value, bool) else value
+    line = " ".join(printable(value[:_LONGEST_CELL]).split())
+    return _FORMULA.sub(r"\1'", line) + "…" * (len(value) > _LONGEST_CELL)

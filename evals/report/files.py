@@ -1,0 +1,31 @@
+"""Writing a report's three files."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from ...motion import KinesicError
+from ...motion.files.disk import require_writable, write_whole
+from ..results import Results
+from .digest import Digest
+from .exports import as_csv, as_json
+from .html import as_html
+
+
+def write_report(
+    source: Iterable[str | os.PathLike[str]] | Results, out: str | os.PathLike[str]
+) -> Path:
+    """Report on runs, given by their folders, and return the page's path.
+
+    `out` is an .html file, or a folder for report.html. The CSV and the JSON go beside the page.
+    """
+    page = Path(out)
+    if page.suffix.lower() in (".csv", ".json") and not page.is_dir():
+        raise KinesicError(f"Name the page, as {page.with_suffix('.html')}. {page} goes beside it.")
+    if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
+        page /= "report.html"
+    require_writable(page)
+    digest = Digest.of(source if isinstance(source, Results) else Results.read(source))
+    write_whole(page.with_suffix(".csv"), as_csv(digest.results))
+    write_whole(page.with_suffix(".json"), as_json(digest))
+    return write_whole(page, as_html(digest))

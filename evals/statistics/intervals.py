@@ -1,0 +1,59 @@
+"""95% intervals for a mean, bootstrapped over tasks.
+
+The usual percentile bootstrap is too narrow for 40 skewed values, and has no width at all when
+every task succeeds. These two do better, as benchmarks/calibration.py measures.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...motion.arrays import Floats
+
+LEVEL = 0.95
+RESAMPLES = 2000
+TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
+
+_BATCH = 250
+"""Resamples drawn at once, which bounds the memory that a long table takes."""
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+def bounded_interval(values: Floats, bounds: Interval, seed: int) -> Interval:
+    """Return the Bayesian bootstrap's interval, with half a task added at each bound.
+
+    For outcomes of 0 or 1 this is the Jeffreys interval.
+    """
+    points, counts = np.unique(values, return_counts=True)
+    weights = _generator(seed).dirichlet([*counts, 0.5, 0.5], 4 * RESAMPLES)
+    low, high = np.quantile(weights @ [*points, *bounds], TAILS).tolist()
+    mean = float(values.mean())
+    return Interval(min(low, mean), max(high, mean))
+
+
+def studentised_interval(values: Floats, seed: int) -> Interval | None:
+    """Return the symmetric bootstrap-t interval, or None for a single value."""
+    from scipy.special import stdtrit
+
+    count, mean = len(values), float(values.mean())
+    if count < 2:
+        return None
+    generator, spread = _generator(seed), float(values.std(ddof=1))
+    ratios = [np.zeros(1)]
+    for _ in range(RESAMPLES // _BATCH):
+        draws = generator.choice(values, (_BATCH, count))
+        spreads = draws.std(axis=1, ddof=1)
+        varied = spreads > 1e-9 * spread
+        ratios.append(np.abs(draws.mean(axis=1) - mean)[varied] / spreads[varied])
+    # A handful of values has too few distinct resamples to reach as far as Student's t does.
+    least = stdtrit(count - 1, TAILS[1]) / np.sqrt(count)
+    reach = spread * float(max(np.quantile(np.concatenate(ratios), LEVEL), least))
+    return Interval(mean - reach, mean + reach)
+
+
+def _generator(seed: int) -> np.random.Generator:
+    return np.random.default_rng(abs(seed))

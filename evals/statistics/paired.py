@@ -1,0 +1,60 @@
+"""Tests and effect sizes for two groups on the same tasks, from the difference on each task."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...motion.arrays import Floats
+
+ALPHA = 0.05
+
+_STEPS = 2520
+"""Differences are counted in this many parts of the largest. It divides by 1 to 10."""
+_MOST_WORK = 2 * 10**7
+
+
+def sign_flip_p(differences: Floats) -> float:
+    """Return the two-sided p of the paired permutation test of the mean.
+
+    If the groups are alike, each difference is as likely to have had the other sign. All the ways
+    of signing them are counted, so ties need no correction, and for outcomes of 0 or 1 this is
+    McNemar's exact test.
+    """
+    differences = differences[differences != 0]
+    if not len(differences):
+        return 1.0
+    scaled = differences / np.abs(differences).max()
+    sizes = np.maximum(np.rint(np.abs(scaled) * _STEPS), 1).astype(np.int64)
+    sizes //= np.gcd.reduce(sizes)
+    lesser = int(min(sizes[differences > 0].sum(), sizes[differences < 0].sum()))
+    if lesser * len(sizes) > _MOST_WORK:
+        # With hundreds of tasks the signed sum is normal.
+        return math.erfc(abs(scaled.sum()) / math.sqrt(2 * (scaled**2).sum()))
+    chances = np.zeros(lesser + 1)
+    chances[0] = 1.0
+    for size in sizes.tolist():
+        chances[size:] += chances[: max(lesser + 1 - size, 0)]
+        chances /= 2
+    return min(1.0, 2 * float(chances.sum()))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Return p-values adjusted so that the chance of any false finding among them is bounded."""
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.empty(len(order))
+    steps = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    adjusted[order] = np.minimum(np.maximum.accumulate(steps), 1.0)
+    return adjusted.tolist()
+
+
+def fewest_tasks(pairs: int) -> int:
+    """Return how many tasks must all go one way for one of so many pairs to show a difference."""
+    return math.floor(math.log2(2 * pairs / ALPHA)) + 1
+
+
+def standardised(differences: Floats) -> float | None:
+    """Return Cohen's d for pairs: the mean difference in standard deviations, if they vary."""
+    if len(differences) < 2 or np.allclose(differences, differences[0], atol=0):
+        return None
+    return float(differences.mean() / differences.std(ddof=1))

@@ -1,0 +1,55 @@
+"""What an analysis shows, in plain sentences that claim no more than its tests do."""
+
+from .analysis import Analysis
+from .paired import ALPHA, fewest_tasks
+from .wording import Show, counted, number, p_value, percent, series, span
+
+
+def verdict(
+    analysis: Analysis, measure: str = "mean", show: Show | None = None, kind: str = "condition"
+) -> str:
+    """`measure` names the table's values, as "success rate", and `kind` for its groups."""
+    show = show or (percent if analysis.table.rates else number)
+    if not analysis.groups:
+        return f"There is no {measure} to report yet."
+    leader = analysis.group(analysis.winner or "") or analysis.groups[0]
+    if len(analysis.groups) == 1:
+        within = f" (95% interval {span(leader.interval, show)})" if leader.interval else ""
+        return (
+            f"The {measure} of {leader.name} is {show(leader.mean)} over "
+            f"{counted(leader.tasks, 'task')}{within}, with nothing to compare it with."
+        )
+    if not analysis.pairs:
+        return f"No two {kind}s share a task, so they cannot be compared. Run them on one suite."
+    if not any(pair.significant for pair in analysis.pairs):
+        return _no_evidence(analysis, measure, kind)
+
+    end = "lowest" if analysis.lowest_first else "highest"
+    lead = f"{leader.name} has the {end} {measure}, {show(leader.mean)}"
+    beaten = analysis.behind(leader.name)
+    if analysis.winner:
+        p = max(pair.p_holm for pair in analysis.pairs if leader.name in (pair.first, pair.second))
+        return f"{lead}, and is clearly ahead of {series(beaten)} (p ≤ {p_value(p)})."
+    level = [group.name for group in analysis.groups[1:] if group.name not in beaten]
+    opening = f"There is no single winner: {lead}, but cannot be told from {series(level, 'or')}."
+    ahead = next(group.name for group in analysis.groups if analysis.behind(group.name))
+    subject = "It" if ahead == leader.name else ahead
+    return f"{opening} {subject} is clearly ahead of {series(analysis.behind(ahead))}."
+
+
+def _no_evidence(analysis: Analysis, measure: str, kind: str) -> str:
+    names = [group.name for group in analysis.groups]
+    tasks, needed = max(pair.tasks for pair in analysis.pairs), fewest_tasks(len(analysis.pairs))
+    between = series(names) if len(names) == 2 else f"any two of the {len(names)} {kind}s"
+    sentence = (
+        f"There is no evidence of a difference in {measure} between {between} over "
+        f"{counted(tasks, 'task')}."
+    )
+    if tasks < needed:
+        return f"{sentence} It would take at least {needed} tasks to show one."
+    if analysis.friedman and analysis.friedman.p < ALPHA:
+        return (
+            f"{sentence} Friedman's test does suggest that they are not all alike "
+            f"(p = {p_value(analysis.friedman.p)}), and more tasks might show where."
+        )
+    return sentence

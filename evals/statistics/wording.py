@@ -1,0 +1,49 @@
+"""Numbers and tables as people read them."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from .intervals import Interval
+
+Show: TypeAlias = Callable[[float], str]
+
+
+def percent(value: float) -> str:
+    return f"{value:z.0%}"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:z.3g}"
+
+
+def p_value(p: float) -> str:
+    return f"{p:.2e}" if p < 0.001 else f"{p:.3g}"
+
+
+def span(interval: Interval | None, show: Show) -> str:
+    return f"{show(interval.low)} to {show(interval.high)}" if interval else "none"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def series(names: Sequence[str], word: str = "and", most: int = 5) -> str:
+    """Return "a, b and c", or for a long list its start and how many more there are."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return f"{', '.join(names[:-1])} {word} {names[-1]}" if len(names) > 1 else names[0]
+
+
+def printable(text: str) -> str:
+    """Return someone else's text on one line, with nothing that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    """Return a terminal table, with the first column to the left and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = (
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
+    )
+    return "\n".join(printable(line).rstrip() for line in lines)
