@@ -20,9 +20,9 @@ def depths(rig: Rig, posture: Posture, points: Vectors) -> Floats:
 
     (frames, points, 3) -> (frames, solids, points). Near the surface this is the true distance.
     """
-    centres = posture.locate(_BONES, _CENTRES * rig.scale)
+    centres = posture.locate(_BONES, rig.build.carry(_BONES, _CENTRES))
     local = (points[:, None] - centres[:, :, None]) @ rot.to_matrix(posture.rotations[:, _BONES])
-    radii = _RADII[:, None] * rig.scale
+    radii = (_RADII * rig.build.stretch[_BONES])[:, None]
     size, slope = length(local / radii), length(local / radii**2)
     depth = (1 - size) * np.maximum(size, 1e-9) / np.maximum(slope, 1e-8)
     return np.minimum(depth, radii.min(axis=-1))

@@ -1,7 +1,7 @@
 """The body around the bones: named places on its surface, and the solids that it fills.
 
 The tables are for the standard rig in its T-pose, and for the left side where there are two.
-On another rig each entry keeps its offset from its bone, scaled by the rig's size.
+On another rig each entry follows that rig's `Build`.
 """
 
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Place:
 
     def offset(self, rig: Rig) -> Vectors:
         """Return the point in its bone's space."""
-        return self.standard_offset * rig.scale
+        return rig.build.carry(self.bone, self.standard_offset)
 
     def path(self, rig: Rig, posture: Posture) -> Vectors:
         """Return the point in the world: (frames, 3)."""

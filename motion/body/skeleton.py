@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 
 from ..arrays import Indices, Vectors
+
+if TYPE_CHECKING:
+    from .build import Build
 
 Side: TypeAlias = Literal["left", "right"]
 SIDES: tuple[Side, Side] = ("left", "right")
@@ -104,6 +107,8 @@ class Rig:
 
     positions: Vectors
     """(bones, 3), in the order of `BONES`."""
+    measured: "Build | None" = None
+    """The character's flesh, if there was a mesh to measure."""
 
     @cached_property
     def offsets(self) -> Vectors:
@@ -114,6 +119,19 @@ class Rig:
     def scale(self) -> float:
         """The character's size, where the standard rig is 1."""
         return float(self.positions[BONE["head"], 1] / STANDARD_RIG.positions[BONE["head"], 1])
+
+    @cached_property
+    def stride(self) -> float:
+        """The length of the legs, where the standard rig's is 1. The hips' travel goes by it."""
+        thighs = [BONE[side + "UpperLeg"] for side in SIDES]
+        return float(self.positions[thighs, 1].sum() / STANDARD_RIG.positions[thighs, 1].sum())
+
+    @cached_property
+    def build(self) -> "Build":
+        """The character's flesh: as measured, or else as its joints imply."""
+        from .build import from_bones
+
+        return self.measured or from_bones(self)
 
 
 STANDARD_RIG = Rig(np.array([place for _, _, place in _ROWS]))
