@@ -1,0 +1,1 @@
+"""Rigging and skinning a bare humanoid mesh, and measuring how well it deforms."""

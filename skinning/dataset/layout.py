@@ -1,0 +1,173 @@
+"""One body's files, in RigNet's layout: Y up, feet at 0, centred, the longest side 1."""
+
+import io
+from collections.abc import Iterable
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ...motion import rotations as rot
+from ...motion.arrays import UP, Floats, Mask, Quats, Vectors
+from ...motion.body.skeleton import BONE, BONES
+from ...motion.errors import KinesicError
+from ...motion.files.disk import read_text
+from ..deform import linear
+from ..figure import Figure
+from ..rays import Rays
+from ..skeleton import Skeleton, fit_skeleton
+from ..surface import Surface
+from ..voxels import SIZE, Solid, geodesics, voxelise
+
+SPLITS = ("train", "val", "test")
+PATHS = (
+    "obj/{}.obj",
+    "rig_info/{}.txt",
+    "obj_remesh/{}.obj",
+    "rig_info_remesh/{}.txt",
+    "vox/{}.binvox",
+    "volumetric_geodesic/{}_volumetric_geo.npy",
+    "pretrain_attention/{}.txt",
+    "animations/{}.npz",
+)
+_RAYS = 14
+
+
+def body_files(number: int, full: Figure, simple: Figure, clips: dict[str, Quats]) -> dict[str, bytes]:
+    """Return the content of each of `PATHS`, by path."""
+    shrink = np.eye(3, 4) / np.ptp(full.surface.vertices, axis=0).max()
+    full, simple = (f.moved(np.tile(shrink, (len(BONES), 1, 1))) for f in (full, simple))
+    solid = voxelise(simple.surface)
+    distances = io.BytesIO()
+    ends = rignet_bones(simple.skeleton)
+    np.save(distances, geodesics(solid, simple.surface.vertices, *ends).astype(np.float32))
+    contents = (
+        _obj(full.surface),
+        _rig(full),
+        _obj(simple.surface),
+        _rig(simple),
+        _binvox(solid),
+        distances.getvalue(),
+        _lines(map(str, _attention(simple).astype(int))),
+        _animations(simple, clips),
+    )
+    return {path.format(number): content for path, content in zip(PATHS, contents, strict=True)}
+
+
+def rignet_bones(skeleton: Skeleton) -> tuple[Vectors, Vectors]:
+    """Return the bones' starts and ends: breadth first, with one of no length after each leaf."""
+    pairs = []
+    for parent, child in _breadth_first(skeleton):
+        pairs.append((parent, child))
+        if child not in skeleton.parents[skeleton.bones]:
+            pairs.append((child, child))
+    starts, ends = skeleton.joints[np.array(pairs).T]
+    return starts, ends
+
+
+def _breadth_first(skeleton: Skeleton) -> list[tuple[int, int]]:
+    queue = [0]
+    for parent in queue:
+        queue += [bone for bone in skeleton.bones if skeleton.parents[bone] == parent]
+    return [(skeleton.parents[bone], bone) for bone in queue[1:]]
+
+
+def _lines(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _obj(surface: Surface) -> bytes:
+    vertices = (f"v {x:.6f} {y:.6f} {z:.6f}" for x, y, z in surface.vertices.tolist())
+    faces = (f"f {a} {b} {c}" for a, b, c in (surface.triangles + 1).tolist())
+    return _lines(vertices) + _lines(faces)
+
+
+def _rig(figure: Figure) -> bytes:
+    skeleton = figure.skeleton
+    joints = ["joints {} {:.6f} {:.6f} {:.6f}".format(BONES[b], *skeleton.joints[b]) for b in skeleton.bones]
+    skins = [f"skin {vertex}" for vertex in range(len(figure.surface))]
+    for vertex, bone in np.argwhere(figure.weights >= 5e-5).tolist():
+        skins[vertex] += f" {BONES[bone]} {figure.weights[vertex, bone]:.4f}"
+    tree = [f"hier {BONES[parent]} {BONES[child]}" for parent, child in _breadth_first(skeleton)]
+    return _lines([*joints, "root hips", *skins, *tree])
+
+
+def _binvox(solid: Solid) -> bytes:
+    """Encode runs of at most 255 cells, in which y varies fastest and then z."""
+    cells = solid.filled.transpose(0, 2, 1).ravel()
+    changes = np.flatnonzero(np.diff(cells)) + 1
+    starts = np.union1d(changes, np.arange(0, len(cells), 255))
+    runs = np.column_stack([cells[starts], np.diff(starts, append=len(cells))])
+    corner = " ".join(f"{value:.6f}" for value in solid.corner)
+    header = ["#binvox 1", f"dim {SIZE} {SIZE} {SIZE}", f"translate {corner}"]
+    return _lines([*header, f"scale {solid.side:.6f}", "data"]) + runs.astype(np.uint8).tobytes()
+
+
+def _attention(figure: Figure) -> Mask:
+    """Mark the vertices near where rays from each joint, across its bone, meet the surface."""
+    skeleton, surface = figure.skeleton, figure.surface
+    angles = np.linspace(0, 2 * np.pi, _RAYS, endpoint=False)
+    ring = np.column_stack([np.cos(angles), np.zeros(_RAYS), np.sin(angles)])
+    directions = rot.rotate(rot.arc(UP, skeleton.axes[skeleton.bones])[:, None], ring)
+    origins = np.broadcast_to(skeleton.joints[skeleton.bones, None], directions.shape)
+    rays = Rays(surface.vertices, surface.triangles)
+    reach = rays.cast(origins.reshape(-1, 3), directions.reshape(-1, 3))[0].reshape(-1, _RAYS)
+    near = reach < 2 * np.sort(reach, axis=1)[:, _RAYS // 5, None]
+    hits = origins[near] + directions[near] * reach[near, None]
+    return KDTree(hits).query(surface.vertices)[0] < 0.02
+
+
+def _animations(figure: Figure, clips: dict[str, Quats]) -> bytes:
+    """Store every frame's bone matrices, and the deformed vertices of each middle frame."""
+    rotations, bones = np.array(list(clips.values())), figure.skeleton.bones
+    matrices = figure.skeleton.pose(rotations.reshape(-1, len(BONES), 4))
+    matrices = matrices.reshape(*rotations.shape[:3], 3, 4)
+    middles = matrices[:, matrices.shape[1] // 2]
+    deformed = [linear(figure.surface.vertices, figure.weights, middle) for middle in middles]
+    content = io.BytesIO()
+    np.savez(
+        content,
+        names=list(clips),
+        bones=np.array(BONES)[bones],
+        matrices=matrices[:, :, bones].astype(np.float32),
+        deformed=np.array(deformed, np.float32),
+    )
+    return content.getvalue()
+
+
+def read_split(folder: Path, split: str) -> list[int]:
+    path = folder / f"{split}_final.txt"
+    if not path.is_file():
+        raise KinesicError(f"{folder} holds no finished data set. Make one with skin-dataset.")
+    try:
+        return [int(word) for word in read_text(path).split()]
+    except ValueError:
+        raise KinesicError(f"{path} must list whole numbers. Run skin-dataset again.") from None
+
+
+def read_body(folder: Path, number: int) -> tuple[Figure, Floats]:
+    """Return a simplified body, and the bone matrices of all its frames (frames, bones, 3, 4)."""
+    joints = np.full((len(BONES), 3), np.nan)
+    try:
+        rows = [line.split() for line in read_text(folder / PATHS[2].format(number)).splitlines()]
+        vertices = np.array([row[1:] for row in rows if row[0] == "v"], float)
+        triangles = np.array([row[1:] for row in rows if row[0] == "f"], np.intp) - 1
+        weights = np.zeros((len(vertices), len(BONES)))
+        for line in read_text(folder / PATHS[3].format(number)).splitlines():
+            kind, name, *rest = line.split()
+            if kind == "joints":
+                joints[BONE[name]] = [float(word) for word in rest]
+            elif kind == "skin":
+                weights[int(name), [BONE[bone] for bone in rest[::2]]] = np.array(rest[1::2], float)
+        skeleton = fit_skeleton(joints, np.isfinite(joints[:, 0]), vertices)
+        with np.load(folder / PATHS[7].format(number)) as stored:
+            frames = stored["matrices"].reshape(-1, len(skeleton.bones), 3, 4)
+        if triangles.max() >= len(vertices) or np.abs(weights.sum(axis=1) - 1).max() > 0.01:
+            raise ValueError("the mesh and the rig do not match")
+    except (OSError, ValueError, LookupError, EOFError, BadZipFile) as error:
+        raise KinesicError(
+            f"Body {number} in {folder} is damaged ({error}). Run skin-dataset again to mend it."
+        ) from None
+    matrices = frames[:, np.searchsorted(skeleton.bones, skeleton.owners)]
+    return Figure(Surface(vertices, triangles), skeleton, weights), matrices

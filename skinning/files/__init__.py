@@ -1,0 +1,1 @@
+"""Reading characters from OBJ, glTF and FBX, and writing them skinned as GLB."""

@@ -1,0 +1,1 @@
+"""Finding which way a bare mesh stands, and where its joints are."""

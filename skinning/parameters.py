@@ -1,0 +1,54 @@
+"""Trained networks on disk: named arrays in an `.npz` file, readable without PyTorch."""
+
+import io
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeAlias
+from zipfile import BadZipFile
+
+import numpy as np
+
+from ..motion.arrays import Floats
+from ..motion.errors import KinesicError
+from ..motion.files.disk import write_whole
+
+Parameters: TypeAlias = dict[str, Floats]
+
+VERSION = 1
+SHIPPED = Path(__file__).parent / "assets"
+
+
+def load_parameters(name: str, folder: Path | None = None) -> Parameters:
+    """Return the network "joints" or "weights": the shipped one, or the one in `folder`."""
+    shipped = _shipped(name)
+    if folder is None:
+        return shipped
+    theirs = _read(folder / f"{name}.npz")
+    if {k: v.shape for k, v in theirs.items()} != {k: v.shape for k, v in shipped.items()}:
+        raise KinesicError(f"{folder / name}.npz holds another network. Run skin-train again.")
+    return theirs
+
+
+def save_parameters(path: Path, parameters: Parameters) -> None:
+    halves = {name: array.astype(np.float16) for name, array in parameters.items()}
+    content = io.BytesIO()
+    np.savez_compressed(content, allow_pickle=False, version=np.array(VERSION), **halves)
+    write_whole(path, content.getvalue())
+
+
+@lru_cache
+def _shipped(name: str) -> Parameters:
+    return _read(SHIPPED / f"{name}.npz")
+
+
+def _read(path: Path) -> Parameters:
+    try:
+        with path.open("rb") as file, np.load(file) as stored:
+            arrays = {name: stored[name].astype(np.float32) for name in stored.files}
+    except (OSError, ValueError, TypeError, EOFError, BadZipFile):
+        raise KinesicError(
+            f"Cannot read the network {path}. Name a folder that skin-train wrote."
+        ) from None
+    if arrays.pop("version", None) != VERSION:
+        raise KinesicError(f"{path} is from another version of kinesic. Run skin-train again.")
+    return arrays

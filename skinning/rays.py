@@ -1,0 +1,29 @@
+"""Casting rays at triangles, with Embree."""
+
+import numpy as np
+
+from ..motion.arrays import Floats, Indices, Vectors
+from .extras import require
+
+
+class Rays:
+    """Triangles, seen from either side."""
+
+    def __init__(self, vertices: Vectors, triangles: Indices) -> None:
+        require("embreex", "skin")
+        from embreex import mesh_construction, rtcore_scene  # pyright: ignore
+
+        self._scene = rtcore_scene.EmbreeScene()
+        mesh_construction.TriangleMesh(
+            self._scene, vertices.astype(np.float32), triangles.astype(np.int32)
+        )
+
+    def cast(self, origins: Vectors, directions: Vectors) -> tuple[Floats, Indices]:
+        """Return how far each unit ray (n, 3) goes and the triangle that it meets, or inf and -1."""
+        hits = self._scene.run(
+            np.ascontiguousarray(origins, np.float32),
+            np.ascontiguousarray(directions, np.float32),
+            output=1,
+        )
+        triangles = np.where(hits["geomID"] < 0, -1, hits["primID"]).astype(np.intp)
+        return np.where(triangles < 0, np.inf, hits["tfar"]), triangles

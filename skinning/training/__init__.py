@@ -1,0 +1,1 @@
+"""Training the two networks. Only this package imports PyTorch."""
