@@ -49,7 +49,10 @@ def crossfade(first: Clip, second: Clip, seconds: float = 0.25) -> Clip:
         from_root + (to_root - from_root) * amount,
         first.animated | second.animated,
         _contacts(first, times, amount < 1, second, times - start, amount > 0),
-        first.goals + tuple(_delayed(goal, start) for goal in second.goals),
+        (
+            *(replace(g, end=min(g.end, start)) for g in first.goals if g.start < start),
+            *(_delayed(goal, start) for goal in second.goals),
+        ),
         rig=first.rig,
     )
 

@@ -1,6 +1,7 @@
 """What the templates may say about the body and a format, taken from the code that enforces it."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,9 +12,9 @@ from ..motion.body.joints import JOINT_OF
 from ..motion.body.posing import STANDING
 from ..motion.body.skeleton import BODY_BONES, BONE, BONES, PARENTS, STANDARD_RIG
 from ..motion.formats.base import AxisRange, Format
-from ..motion.intent.conditions import PHRASES
 from ..motion.intent.grammar import unsided
 from ..motion.intent.measures import LINES, POINTS
+from ..motion.intent.vocabulary import PHRASES
 
 _EXAMPLES = Path(__file__).parent / "examples"
 _EXAMPLE_TOLERANCE = 6.0
@@ -81,7 +82,10 @@ class Facts:
 
     def _written(self, path: Path) -> str:
         data = convert(load(path), self.format.name, _EXAMPLE_TOLERANCE).data
-        return json.dumps(data, separators=(",", ":"))
+        # Spare decimals cost tokens twice: here, and in every answer that imitates them.
+        decimals = self.format.shown_decimals
+        text = json.dumps(data, separators=(",", ":"))
+        return re.sub(r"-?\d+\.\d{3,}", lambda n: f"{round(float(n[0]), decimals) + 0.0:g}", text)
 
     places = tuple(
         name.replace("left_", "SIDE_") for name in PLACES if not name.startswith("right_")

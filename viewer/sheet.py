@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from io import BytesIO
 
+import numpy as np
 from PIL import Image
 
 from ..motion.clip import Clip
@@ -25,15 +26,22 @@ _ROWS = {
 }
 
 
-def contact_sheet(clip: Clip, marks: Sequence[Mark] = (), *, columns: int = 6) -> bytes:
+def contact_sheet(
+    clip: Clip, marks: Sequence[Mark] = (), *, columns: int = 6, at: Sequence[float] = ()
+) -> bytes:
     """Return a PNG, at most 1200 pixels wide, of a clip from the front and from the side.
 
-    The columns are its extreme poses and the times of the first `marks`, which come worst first.
-    Every figure is drawn at one scale.
+    The columns are its extreme poses and the times of the first `marks`, which come worst first;
+    or else the seconds in `at`. Every figure is drawn at one scale.
     """
+    columns = len(at) or columns
+    if not all(0 <= time <= clip.duration for time in at):
+        raise KinesicError(
+            f"The clip runs from 0 to {clip.duration:g} s. Choose times within that."
+        )
     if not 1 <= columns <= MOST_COLUMNS:
         raise KinesicError(f"A contact sheet has 1 to {MOST_COLUMNS} columns; got {columns}.")
-    times = telling_times(clip, columns, [mark.time for mark in marks])
+    times = np.sort(at) if at else telling_times(clip, columns, [mark.time for mark in marks])
     shown = poses(clip, times)
     faults = [showing(marks, time) for time in times.tolist()]
     framings = [frame(shown, view) for view in _ROWS]

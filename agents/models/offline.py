@@ -26,7 +26,7 @@ class OfflineModel:
             steps = plan(question.request, self._library)
         except UnknownGesture as error:
             raise NoAnswer(
-                f"{error} To have a new gesture written, name a language model."
+                f"{error} Anything else has to be written as a clip, by you or by a language model."
             ) from None
         # What a gesture must do alone need not hold once it is joined to another.
         alone = steps[0][0].expectations() if len(steps) == len(steps[0]) == 1 else []

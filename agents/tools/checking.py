@@ -1,5 +1,6 @@
 """Tools that say what is wrong with a clip, what it does, and how it looks."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
@@ -32,13 +33,13 @@ class Validation(Result):
 
 class Scoring(Validation):
     plausible: bool = False
-    findings: list[FindingOut] = []
+    findings: list[FindingOut] = Field(default=[])
     intent_met: bool | None = None
-    expectations: list[Verdict] = []
+    expectations: list[Verdict] = Field(default=[])
     range_error: float | None = Field(
         default=None, description="A 2024 study's score. Not a measure of quality."
     )
-    range_error_by_joint: dict[str, dict[str, float]] = {}
+    range_error_by_joint: dict[str, dict[str, float]] = Field(default={})
 
 
 class Repaired(Scoring):
@@ -87,11 +88,19 @@ def score_clip(
     Returns a clip_id. To correct a clip, pass that as `clip` with only the changed tracks in
     `changes`; the result has a new id.
     """
-    expectations = parse_expectations(expect or ())
     document = workspace.document(clip, format, changes)
-    return Scoring(
-        **scored(workspace, document, score(document, expectations) if document.valid else None)
-    )
+    if not document.valid:
+        return Scoring(**scored(workspace, document, None))
+    # One sentence that cannot be read should not cost the caller the rest of the answer.
+    readable, unreadable = [], []
+    for sentence in [expect] if isinstance(expect, str) else expect or []:
+        try:
+            readable += parse_expectations(sentence)
+        except KinesicError as error:
+            unreadable.append(Verdict(sentence[:200], False, f"not checked. {error}".rstrip(".")))
+    judged = score(document, readable)
+    judged = replace(judged, verdicts=judged.verdicts + tuple(unreadable))
+    return Scoring(**scored(workspace, document, judged))
 
 
 def describe_clip(
@@ -112,9 +121,13 @@ def preview_clip(
     format: StatedFormat = None,
     changes: Changes = None,
     columns: Annotated[int, Field(ge=2, le=10, description="How many moments to show.")] = 6,
+    times: Annotated[
+        list[float] | None, Field(description="The seconds to show, if not the key poses.")
+    ] = None,
 ) -> Preview:
     """Draws a clip's key poses from the front and the side, with their times, and rings any faulty
-    joint. In the front view the character faces you, so its right is on your left."""
+    joint. In the front view the character faces you, so its right is on your left. Includes
+    describe_clip's sentences."""
     from ...viewer import contact_sheet, marks_for
 
     document, clip_id = playable(workspace, clip, format, changes)
@@ -125,17 +138,21 @@ def preview_clip(
         f"Ring {n}: {mark.label} at {mark.time:g} s." for n, mark in enumerate(marks, start=1)
     ]
     lines += map(str, describe(played))
-    png = contact_sheet(played, marks, columns=columns)
+    png = contact_sheet(played, marks, columns=columns, at=times or ())
     return Preview(text="\n".join(lines), png=png, clip_id=clip_id, duration=played.duration)
 
 
 def repair_clip(
-    workspace: Workspace, clip: ClipArgument, format: StatedFormat = None, expect: Expect = None
+    workspace: Workspace,
+    clip: ClipArgument,
+    format: StatedFormat = None,
+    changes: Changes = None,
+    expect: Expect = None,
 ) -> Repaired:
     """Mends what needs no judgement: joints past their limits, pops, limbs inside the body or the
     floor, sliding feet, and a loop's seam. Lists each change, and returns the repaired clip's id. A
     sound clip comes back unchanged, and no change breaks an expectation that the clip met."""
-    result = repair(playable(workspace, clip, format)[0], expect or ())
+    result = repair(playable(workspace, clip, format, changes)[0], expect or ())
     fields = scored(workspace, result.document, result.score, result.details())
     return Repaired(**fields, changes=list(result.changes), rewrite_advised=result.rewrite_advised)
 
@@ -162,8 +179,10 @@ def scored(
     if judged is None:
         return fields | {"text": _report(fields, "not valid, so it was not played", [])}
     lines = judged.details() if details is None else details
-    verdict = f"{judged.summary()} (range_error {judged.range_error.total:.1f}, for reference only)"
-    return fields | judged.to_json() | {"text": _report(fields, verdict, lines)}
+    aside = f"range_error {judged.range_error.total:.1f} is a study's score. Do not chase it."
+    return (
+        fields | judged.to_json() | {"text": f"{_report(fields, judged.summary(), lines)}\n{aside}"}
+    )
 
 
 def _validation(workspace: Workspace, document: Document) -> dict[str, Any]:

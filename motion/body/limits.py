@@ -1,8 +1,10 @@
 """How far each joint can go.
 
 A joint's swing stays inside an octagon, and its twist inside an interval. The `NORMAL` bounds are
-a supple adult's. The `EXTREME` ones are what no person passes: they were set some way outside one
-half of a set of professional Mixamo clips, whose rigs put twist and bend where a body would not.
+a supple adult's. The `EXTREME` ones are what no person passes. They lie at least 30° outside one
+half of a set of professional Mixamo clips, whose rigs put twist and bend where a body would not,
+except where anatomy has a hard stop: a hinge bent backward or shut, a thigh at the chest, and the
+turn of the head.
 """
 
 from dataclasses import dataclass
@@ -53,17 +55,17 @@ LIMITS: dict[str, Limit] = {
     "spine": Limit(
         _TRUNK,
         (80, 70, 40, 40, 35, 40, 40, 70, 55, 55),
-        (115, 105, 80, 75, 75, 75, 80, 105, 90, 90),
+        (115, 105, 92, 75, 75, 75, 92, 105, 90, 90),
     ),
     "head": Limit(
         _TRUNK,
         (55, 55, 40, 55, 60, 55, 40, 55, 80, 80),
-        (90, 90, 80, 90, 100, 90, 80, 90, 120, 120),
+        (90, 90, 93, 96, 112, 96, 93, 90, 125, 125),
     ),
     "clavicle": Limit(
         (("rises", "drops"), ("moves forward", "moves back"), ("rolls forward", "rolls back")),
         (40, 48, 40, 35, 22, 28, 28, 42, 25, 25),
-        (72, 80, 75, 65, 55, 55, 58, 65, 62, 62),
+        (86, 98, 89, 78, 65, 73, 67, 72, 62, 78),
     ),
     "shoulder": Limit(
         (
@@ -71,15 +73,15 @@ LIMITS: dict[str, Limit] = {
             ("raises the arm", "lowers the arm"),
             ("rotates the arm outward", "rotates the arm inward"),
         ),
-        (130, 118, 95, 70, 60, 90, 118, 128, 110, 110),
-        (155, 150, 130, 105, 100, 120, 145, 155, 155, 155),
+        (130, 118, 95, 70, 60, 104, 118, 128, 110, 110),
+        (159, 150, 130, 105, 100, 128, 145, 155, 155, 155),
         # An arm turns outward of its own accord as it comes forward and up.
         twist_centre=(0.25, 0.5, 35.0),
     ),
     "elbow": Limit(
         (("bends", "bends backward"), _SIDEWAYS, _PALM),
         (150, 118, 20, 18, 0, 18, 20, 118, 95, 95),
-        (170, 150, 100, 70, 28, 70, 100, 150, 150, 150),
+        (170, 161, 122, 74, 28, 70, 102, 150, 150, 150),
     ),
     "wrist": Limit(
         (
@@ -88,7 +90,7 @@ LIMITS: dict[str, Limit] = {
             _PALM,
         ),
         (80, 65, 35, 60, 70, 65, 40, 70, 95, 95),
-        (112, 105, 90, 110, 118, 110, 95, 110, 165, 165),
+        (112, 105, 101, 118, 119, 113, 109, 110, 165, 166),
     ),
     "hip": Limit(
         (
@@ -97,17 +99,17 @@ LIMITS: dict[str, Limit] = {
             _TOES,
         ),
         (130, 125, 65, 48, 30, 34, 28, 100, 60, 45),
-        (152, 146, 110, 85, 70, 65, 62, 130, 105, 90),
+        (152, 146, 114, 85, 70, 65, 66, 130, 109, 90),
     ),
     "knee": Limit(
         (("bends", "bends backward"), _SIDEWAYS, _TOES),
         (152, 118, 20, 18, 0, 18, 20, 118, 30, 30),
-        (174, 145, 68, 50, 28, 50, 68, 145, 88, 88),
+        (174, 145, 71, 50, 28, 50, 68, 151, 88, 88),
     ),
     "ankle": Limit(
         (("lifts the toes", "points the toes"), ("turns the sole in", "turns the sole out"), _TOES),
         (40, 44, 35, 45, 50, 45, 25, 38, 30, 30),
-        (88, 85, 70, 80, 92, 80, 70, 78, 70, 70),
+        (102, 97, 71, 80, 92, 80, 70, 78, 70, 70),
     ),
     "toes": Limit((("bends up", "curls down"), _SIDEWAYS, _TOES), _FREE, _FREE),
 }
@@ -120,7 +122,7 @@ _ALL = list(range(BODY_BONES))
 
 
 def joint_angles(rotations: Quats, bones: list[int] = _ALL) -> Floats:
-    """Return degrees of swing and twist as the limits see them: (..., bones, 4) -> (..., bones, 3)."""
+    """Return swing and twist in degrees, as limits see them: (..., bones, 4) -> (..., bones, 3)."""
     angles = FROM_T_POSE.only(bones).split(rotations)
     angles[..., 2] = (angles[..., 2] - _twist_centre(angles, bones) + 180) % 360 - 180
     return angles
@@ -142,7 +144,7 @@ def excess(rotations: Quats, bones: list[int], bounds: int = NORMAL) -> Floats:
 
 
 def whole_joint(angles: Floats, joint: Joint) -> Floats:
-    """Return a joint's own bones' angles and then their sum: (frames, bones, 3) -> (frames, n, 3)."""
+    """Return a joint's bones' angles, then their sum: (frames, bones, 3) -> (frames, n, 3)."""
     own = angles[:, joint.bones]
     return own if len(joint.bones) == 1 else np.concatenate([own, own.sum(1, keepdims=True)], 1)
 

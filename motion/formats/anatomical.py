@@ -44,7 +44,7 @@ _JOINT_WORDS = {
     "hips": "pelvis",
 }
 _ANGLE_WORDS = {
-    "flexion dorsiflexion bend elevation curl lift": "raise pitch nod extension forward x up height",
+    "flexion dorsiflexion bend elevation curl lift": "raise pitch nod extension forward x up",
     "rotation pronation turn": "twist yaw rotate supination y",
     "abduction side_bend deviation inversion left": "adduction roll tilt lean side out z",
 }
@@ -185,7 +185,7 @@ class Anatomical(Format):
         state = f"{worst.joint} has {_listed(now, names)}"
         return (
             state,
-            f"Together these go too far; the nearest that a body can do is {_listed(mended, names)}.",
+            f"Together they go too far; the nearest possible is {_listed(mended, names)}.",
         )
 
     def ranges(self) -> list[AxisRange]:

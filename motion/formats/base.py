@@ -37,6 +37,9 @@ class Format(ABC):
     heading: str
     """The field that every whole clip has, and that a correction of a few tracks leaves out."""
 
+    shown_decimals = 2
+    """Enough for its values in an example."""
+
     def schema(self) -> Json:
         return load_schema(self.name)
 

@@ -14,7 +14,7 @@ from .measures import Body
 
 _MOST_EVENTS = 60
 
-# Each channel's subject, the degrees worth a mention, and its verbs: positive, negative, to and fro.
+# Each channel's subject, the degrees worth a mention, and its verbs: up, down, and to and fro.
 _ANGLES = {
     "head.bend": ("the head", 8, "bows", "tips back", "nods"),
     "head.turn": ("the head", 10, "turns left", "turns right", "shakes"),
@@ -80,6 +80,8 @@ def _with_sides_joined(spans: list[Span]) -> list[Span]:
 def _trunk(body: Body) -> Iterator[Span]:
     for channel, (subject, least, positive, negative, repeated) in _ANGLES.items():
         values = body.angle(channel)
+        if channel.startswith("head.") and _keeps_facing(body, channel.partition(".")[2]):
+            continue
         told = np.zeros(len(values), dtype=bool)
         for first, last, strokes, width in to_and_fro(
             values[:, None], 0, least * 0.75, body.clip.fps
@@ -97,6 +99,12 @@ def _trunk(body: Body) -> Iterator[Span]:
                     yield start, stop - 1, f"{subject} {verb} by {most:.0f}°"
 
 
+def _keeps_facing(body: Body, angle: str) -> bool:
+    """Say whether the head moves only against the trunk, as a walker's does."""
+    gaze = sum(body.angle(f"{joint}.{angle}") for joint in ("pelvis", "spine", "head"))
+    return bool(np.ptp(gaze) < 0.5 * np.ptp(body.angle(f"head.{angle}")))
+
+
 def _moving(values: Floats, fraction: float = 0.03) -> tuple[int, int]:
     """Return the frames between which all but the first and last of a change takes place."""
     done = np.concatenate([[0.0], np.cumsum(values)]) / values.sum()
@@ -107,11 +115,9 @@ def _hips(body: Body) -> Iterator[Span]:
     clip, hips = body.clip, body.point("hips")
     lowered = clip.rig.positions[0, 1] / clip.rig.scale - hips[:, 1]
     for start, stop in runs(lowered > 0.1):
-        yield (
-            start,
-            stop - 1,
-            f"the hips are lowered, by up to {100 * lowered[start:stop].max():.0f} cm",
-        )
+        lowest = start + int(lowered[start:stop].argmax())
+        how = _lowered_how(body, lowest)
+        yield start, stop - 1, f"the hips are lowered, by up to {100 * lowered[lowest]:.0f} cm{how}"
 
     travel = (hips - hips[0]) * FLAT
     farthest = travel[length(travel).argmax()]
@@ -140,6 +146,17 @@ def _hips(body: Body) -> Iterator[Span]:
         )
 
 
+def _lowered_how(body: Body, frame: int) -> str:
+    if body.point("head")[frame, 1] < 0.5:
+        return ", lying down"
+    if body.point("hips")[frame, 1] < 0.25:
+        return ", sitting on the floor"
+    if min(body.point(f"{side}_knee")[frame, 1] for side in SIDES) < 0.15:
+        return ", kneeling"
+    feet_ahead = min(body.between(f"{side}_foot", "head")[frame, 2] for side in SIDES)
+    return ", as if seated" if feet_ahead > 0.2 else ""
+
+
 def _feet(body: Body) -> Iterator[Span]:
     heights = {side: body.point(f"{side}_foot")[:, 1] for side in SIDES}
     lower = np.minimum(*heights.values())
@@ -151,9 +168,7 @@ def _feet(body: Body) -> Iterator[Span]:
             f"both feet are off the floor, by up to {100 * lower[start:stop].max():.0f} cm",
         )
 
-    lifts = sorted(
-        (start, stop, side) for side in SIDES for start, stop in runs(heights[side] - lower > 0.02)
-    )
+    lifts = body.steps()
     if len(lifts) >= 3 and len({side for _, _, side in lifts}) == 2:
         highest = max((heights[side] - lower).max() for side in SIDES)
         text = f"the feet take {len(lifts)} steps, lifting up to {100 * highest:.0f} cm"
@@ -168,8 +183,11 @@ def _feet(body: Body) -> Iterator[Span]:
             for cm, positive, negative in ((forward, "forward", "back"), (out, "out", "across"))
             if abs(cm) > 15
         ]
+        foot = body.point(f"{side}_foot")
+        stride = 100 * length((foot[min(stop, len(foot) - 1)] - foot[start]) * FLAT)
+        lands = f", and ends {stride:.0f} cm from where it was" if stride > 10 else ""
         yield (
             start,
             stop - 1,
-            f"the {side} foot lifts {100 * heights[side][top]:.0f} cm{''.join(where)}",
+            f"the {side} foot lifts {100 * heights[side][top]:.0f} cm{''.join(where)}{lands}",
         )

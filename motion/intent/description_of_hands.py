@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,7 +11,7 @@ from ..arrays import Floats, Mask, length, runs
 from ..body.flesh import PLACES
 from ..body.skeleton import SIDES
 from .measures import DIRECTIONS, Body
-from .patterns import laps, meetings, turning_points
+from .patterns import laps, meetings, strokes, turning_points
 
 Span: TypeAlias = tuple[int, int, str]
 """The first frame, the last frame, and what happens."""
@@ -36,17 +36,15 @@ def to_and_fro(path: Floats, axis: int, least: float, fps: float) -> Iterator[Sp
     """Yield each run of three or more brisk strokes that a path (frames, n) makes along an axis."""
     values = path[:, axis]
     turns = np.array(turning_points(values, least), dtype=int)
-    widths, strides = np.abs(np.diff(values[turns])), length(np.diff(path[turns], axis=0))
     for start, stop in runs(np.diff(turns) < _LONGEST_STROKE * fps):
-        # The way into a wave and the way out of it are far longer than its strokes.
-        usual = 2.2 * np.median(strides[start:stop])
-        start, stop = start + int(strides[start] > usual), stop - int(strides[stop - 1] > usual)
-        if stop - start >= 3:
-            width = float(np.median(widths[start:stop]))
-            stride, ends = np.median(strides[start:stop]), path[turns[start : stop + 1]]
+        frames = slice(turns[start], turns[stop] + 1)
+        own = frames.start + np.array(strokes(path[frames], values[frames], least), dtype=int)
+        if len(own) > 3:
+            ends, width = path[own], float(np.median(np.abs(np.diff(values[own]))))
+            stride = np.median(length(np.diff(ends, axis=0)))
             comes_back = np.median(length(ends[2:] - ends[:-2])) < 0.6 * stride
             if comes_back and width > 0.5 * stride:
-                yield Spell(int(turns[start]), int(turns[stop]), stop - start, width)
+                yield Spell(int(own[0]), int(own[-1]), len(own) - 1, width)
 
 
 def describe_hands(body: Body) -> Iterator[Span]:
@@ -67,21 +65,28 @@ def _hand(body: Body, side: str, untold: Mask, gap: Floats) -> Iterator[Span]:
 
     rise = body.between("left_hand", "right_hand")[:, 1]
     spells = [(spell, axis) for axis in range(3) for spell in to_and_fro(path, axis, 0.04, fps)]
-    for (first, last, strokes, width), axis in sorted(
+    for (first, last, made, width), axis in sorted(
         spells, key=lambda s: -s[0].strokes * s[0].width
     ):
-        if untold[first : last + 1].mean() < 0.6:
+        idle = width < 0.1 and not (where[first : last + 1] != "").any()
+        if idle or untold[first : last + 1].mean() < 0.6:
             continue
         untold[first : last + 1] = False
         usually = Counter(where[first : last + 1]).most_common(1)[0][0] or "hanging"
-        circles = laps(path[first : last + 1], width / 2)[-1]
-        does = f"swings {_SWINGS[axis]} {times_in_words((strokes + 1) // 2)}"
-        if circles > 1.2:
+        circles = laps(path[max(first - 3, 0) : last + 4], width / 2)[-1]
+        does = f"swings {_SWINGS[axis]} {times_in_words(made // 2)}"
+        if circles > 0.3 * made:
             does = f"circles {times_in_words(round(circles))}"
         text = f"the {side} hand is {usually} and {does}, {100 * width:.0f} cm wide"
         if axis == 0 and np.ptp(gap[first : last + 1]) > 1.6 * width and abs(rise[first]) < 0.2:
             text += f", coming within {100 * gap[first : last + 1].min():.0f} cm of the other"
         yield first, last, text + _shape(body, side, (first + last) // 2)
+
+    turns = turning_points(path[:, 1], 0.06)
+    for top, bottom in pairwise(turns):
+        drop = path[top, 1] - path[bottom, 1]
+        if where[bottom] and untold[top:bottom].all() and drop > 0 and bottom - top < 0.4 * fps:
+            yield top, bottom, f"the {side} hand strikes down by {100 * drop:.0f} cm"
 
     # A hand passes through many places. Tell those where it dwells, and the farthest it gets.
     away = length(path - path[0])
@@ -110,10 +115,13 @@ def _whereabouts(body: Body, side: str, *, touches: bool = True) -> np.ndarray:
     hand = f"{side}_hand"
     left, up, forward = body.between(hand, f"{side}_shoulder").T
     out = left if side == "left" else -left
+    # A hand that hangs from a bent trunk is behind its shoulder, but not behind the body.
+    behind = np.maximum(forward, body.between(hand, "hips")[:, 2]) < -0.12
     over_head = body.between(hand, "top_of_head")[:, 1] > 0
     height = np.select(
-        [over_head, up > 0.06, up > -0.14, up > -0.3, up > -0.5],
+        [body.point(hand)[:, 1] < 0.3, over_head, up > 0.06, up > -0.11, up > -0.25, up > -0.5],
         [
+            "near the floor",
             "above the head",
             "above the shoulder",
             "at shoulder height",
@@ -123,7 +131,7 @@ def _whereabouts(body: Body, side: str, *, touches: bool = True) -> np.ndarray:
         "low",
     )
     way = np.select(
-        [out > 0.33, out < -0.22, forward > 0.42, forward > 0.14, forward < -0.16],
+        [out > 0.33, out < -0.22, forward > 0.42, forward > 0.14, behind],
         [
             ", out to the side",
             ", across the body",
@@ -145,6 +153,14 @@ def _whereabouts(body: Body, side: str, *, touches: bool = True) -> np.ndarray:
         points = np.stack([body.surface(place) for place in places], axis=1)
         gaps = np.minimum(length(points - palm[:, None]), length(points - tip[:, None]) + 0.02)
         named = np.array([f"on the {place.replace('_', ' ')}" for place in places], dtype=object)
+        by_face = (
+            (gaps.min(axis=1) < 2.5 * _TOUCH)
+            & (up > 0)
+            & (body.distance(hand, "head") < 2.5 * _TOUCH)
+        )
+        phrases = np.where(
+            by_face, "near" + np.array([n[2:] for n in named], object)[gaps.argmin(axis=1)], phrases
+        )
         phrases = np.where(gaps.min(axis=1) < _TOUCH, named[gaps.argmin(axis=1)], phrases)
     return np.where(phrases == "low", "", phrases)
 
@@ -162,7 +178,11 @@ def _shape(body: Body, side: str, frame: int) -> str:
 
 def _nearest_way(body: Body, line: str, frame: int) -> str:
     way = body.as_hips_face(body.line(line))[frame]
-    word = max(DIRECTIONS, key=lambda name: DIRECTIONS[name] @ way)
-    if word in SIDES:
-        return "out" if line.startswith(word) else "in"
-    return word
+    amounts = {name: float(vector @ way) for name, vector in DIRECTIONS.items()}
+    words = sorted((name for name in amounts if amounts[name] > 0.33), key=lambda n: -amounts[n])
+    words = words or [max(amounts, key=lambda name: amounts[name])]
+    if line.endswith("palm"):
+        return {line.partition("_")[0]: "out"}.get(
+            words[0], "in" if words[0] in SIDES else words[0]
+        )
+    return " and ".join(words)

@@ -130,5 +130,7 @@ def _find_events(body: Body, step: Step, stretches: list[tuple[int, int]]) -> Ou
 
 def _at(body: Body, states: list[State], frame: int) -> str:
     failing = [state for state in states if not state.holds[frame]]
-    said = " and ".join(state.says.format(state.value[frame]) for state in failing or states)
+    said = " and ".join(
+        state.says.format(round(float(state.value[frame]), 2) + 0.0) for state in failing or states
+    )
     return f"{said} at {body.clip.times[frame]:.1f} s"

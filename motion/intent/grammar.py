@@ -7,16 +7,18 @@ from typing import Literal
 
 from ..body.skeleton import OTHER_SIDE, SIDES
 from ..errors import KinesicError, quote, unknown
-from .conditions import PHRASES, Phrase, Words
+from .conditions import Words
 from .measures import ANGLES, LINES, POINTS
+from .vocabulary import PHRASES, Phrase
 
 _NAMES = {"part": POINTS[:-1], "other": POINTS, "line": LINES, "angle": ANGLES}
 _KINDS = {"part": "part", "other": "part", "line": "line", "angle": "channel"}
 _LONGEST = 400
 
 _TIDYING = [
-    (r"\s+", " "),
-    (r"\.$|,|\b(?:the|is|are|at least) ", ""),
+    (r"[\s,]+", " "),
+    (r"(?<=\[) | (?=\])", ""),
+    (r"\.$|\b(?:the|is|are|at least) ", ""),
     (r" ?°| degrees?\b", " deg"),
     (r"\bonce\b", "1 times"),
     (r"\btwice\b", "2 times"),
@@ -62,7 +64,10 @@ def read(text: str) -> tuple[Reading, ...]:
         for alternative in tidy.split(" or "):
             for side in SIDES[::-1]:
                 reading = tuple(
-                    _step(step, side) for step in re.split(" (?:and )?then ", alternative)
+                    _step(step, own)
+                    for step in re.split(" (?:and )?then ", alternative)
+                    # What is never to happen is to happen on neither side.
+                    for own in (SIDES if step.startswith("never ") else [side])
                 )
                 if reading not in readings:
                     readings.append(reading)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import FORWARD, LEFT, UP, Floats, Quats, Vectors, unit
+from ..arrays import FORWARD, LEFT, UP, Floats, Quats, Vectors, length, runs, unit
 from ..body.channels import CHANNELS, COLUMN
 from ..body.flesh import BALLS, FINGERTIPS, HEELS, PLACES, SOLIDS
 from ..body.posing import measure
@@ -21,6 +21,8 @@ _JOINTS = {"hips": "hips", "neck": "neck"} | {
 }
 _PLACES = PLACES | {"head": SOLIDS[0].centre} | {f"{s}_index": FINGERTIPS[s] for s in SIDES}
 POINTS: tuple[str, ...] = (*(_PLACES | _JOINTS), "floor")
+
+_HEAD_RADIUS = 0.09
 
 # A line runs from one joint to another, or is a direction fixed to a bone.
 _SPANS = {"trunk": ("hips", "neck")} | {
@@ -92,6 +94,34 @@ class Body:
         if other == "floor":
             return self.point(part) * UP
         return self.as_hips_face(self.point(part) - self.point(other))
+
+    def distance(self, part: str, other: str) -> Floats:
+        """Return how far apart two parts are. A joint, or the head, is as near as its skin."""
+        if other == "floor":
+            return self.point(part)[:, 1]
+        ones, others = (
+            [self.point(n), *([self.surface(n)] if n in PLACES else [])] for n in (part, other)
+        )
+        nearest = np.min([length(a - b) for a in ones for b in others], axis=0)
+        return np.maximum(nearest - _HEAD_RADIUS * ("head" in (part, other)), 0.0)
+
+    def steps(self) -> list[tuple[int, int, str]]:
+        """Return each time that one foot is lifted, in order: start, stop and side."""
+        heights = {side: self.point(f"{side}_foot")[:, 1] for side in SIDES}
+        lower = np.minimum(*heights.values())
+        return sorted(
+            (start, stop, side)
+            for side in SIDES
+            for start, stop in runs(heights[side] - lower > 0.005)
+            if (heights[side] - lower)[start:stop].max() > 0.015
+        )
+
+    def origin(self, line: str) -> Vectors:
+        """Return where one of `LINES` starts."""
+        if line == "head":
+            return self.point("eyes")
+        bone = (_FIXED.get(line) or _SPANS[line])[0]
+        return self.clip.posture.positions[:, BONE[bone]] / self.clip.rig.scale
 
     def track(self, name: str) -> Vectors:
         """Return a part's path: over the floor for hips and feet, and otherwise around the hips.

@@ -34,7 +34,7 @@ class UnknownGesture(KinesicError):
 
 
 def compose(request: str, library: Library | None = None) -> Document:
-    """Return an `anatomical` clip of a request, such as "sit down, then wave twice while nodding"."""
+    """Return an `anatomical` clip of a request, such as "sit, then wave twice while nodding"."""
     steps = plan(request, library or Library())
     if len(steps) == 1 and len(steps[0]) == 1:
         return steps[0][0].perform()

@@ -56,7 +56,8 @@ def scaled(clip: Json, size: float, cycle: tuple[float, float] | None) -> Json:
         swinging = (
             np.ones(len(keys), bool) if cycle is None else (cycle[0] <= times) & (times <= cycle[1])
         )
-        if limits.unit == "curl" or channel == "pelvis.turn" or not swinging.any():
+        # A gesture that ends in another posture, or facing another way, must still get there.
+        if limits.unit == "curl" or values[0] != values[-1] or not swinging.any():
             return {"channel": channel, "keys": keys}
         swings = values[swinging]
         middle = values[0] if cycle is None else np.clip(0.0, swings.min(), swings.max())
@@ -113,7 +114,10 @@ def repeated(clip: Json, count: int, cycle: tuple[float, float] | None) -> Json:
 def on_both_sides(clip: Json) -> Json:
     """Give the other arm or leg the mirror image of what one does. The trunk stays square."""
     other = mirrored(clip)
-    tracks = {t["channel"]: t for t in other["tracks"] + clip["tracks"]}
+    by_size = sorted(
+        other["tracks"] + clip["tracks"], key=lambda t: max(abs(v) for _, v in t["keys"])
+    )
+    tracks = {track["channel"]: track for track in by_size}
     square = [t for name, t in tracks.items() if name.partition(".")[2] not in _LEFTWARD]
     parts = {goal["part"] for goal in clip.get("goals", [])}
     goals = clip.get("goals", []) + [g for g in other.get("goals", []) if g["part"] not in parts]

@@ -48,8 +48,8 @@ class Gesture:
         count = self.count if count is None else count
         if not (1 <= count <= MOST_REPEATS and 0.2 <= size <= 2 and 0.2 <= speed <= 4):
             raise KinesicError(
-                f"A gesture takes a count within 1..{MOST_REPEATS}, a size within 0.2..2 and a speed "
-                f"within 0.2..4; got {count}, {size:g} and {speed:g}."
+                f"A gesture takes a count within 1..{MOST_REPEATS}, a size within 0.2..2 and a "
+                f"speed within 0.2..4; got {count}, {size:g} and {speed:g}."
             )
         clip = self.written | {"name": self.name}
         if size != 1:

@@ -5,32 +5,22 @@ Every word must be accounted for. A request with a word left over gets no gestur
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from math import ceil
 
 from ..body.skeleton import OTHER_SIDE
 from ..document import Document
+from ..intent.measures import Body
 from .gesture import Gesture
-from .words import content, split
+from .words import PLURALS, content, split
 
-_NUMBERS = [
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-]
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
 _COUNTS = {"once": 1, "twice": 2, "thrice": 3, "repeatedly": 4, "few": 3, "several": 4, "couple": 2}
-_COUNTS |= {word: index + 1 for index, word in enumerate(_NUMBERS)}
+_COUNTS |= {word: index + 1 for index, word in enumerate(_NUMBERS.split())}
 _COUNT = re.compile(
-    rf"\b(?:(once|twice|thrice|repeatedly)|(\d{{1,6}}|{'|'.join(_COUNTS)})(?: of)?(?: times?| ?x|(?= steps| paces)))\b"
+    rf"\b(?:(once|twice|thrice|repeatedly)|(\d{{1,6}}|{'|'.join(_COUNTS)})(?: of)?"
+    r"(?: times?| ?x|(?= (?!degrees)\w+s\b)))\b"
 )
 
 # Each word's size and speed.
@@ -49,6 +39,7 @@ _MANNERS = {
     for word in words.split()
 }
 _STRONGER = ("very", "really", "extremely")
+_LIMBS = (*PLURALS.values(), "finger", "index")
 _SIDE_WORDS = frozenset({"left", "right", "both"})
 
 
@@ -71,37 +62,48 @@ class Choice:
 
 def choose(request: str, gestures: Iterable[Gesture]) -> Choice | None:
     """Return the gesture that a request asks for, and how, if there is just such a gesture."""
-    text = " ".join(split(request))
-    counts = [found[1] or found[2] for found in _COUNT.finditer(text)]
+    text = re.sub(rf"\btwo (?={'|'.join(PLURALS)})", "both ", " ".join(split(request)))
+    counts = list(_COUNT.finditer(text))
     if len(counts) > 1:
         return None
-    count = (_COUNTS.get(counts[0]) or int(counts[0])) if counts else None
     words = split(_COUNT.sub(" ", text))
+    fits = [
+        fit
+        for gesture in gestures
+        for phrase, allowed in _phrases(gesture)
+        if (fit := _explain(words, phrase, allowed, gesture))
+    ]
+    choice = max(fits, key=lambda fit: fit[0])[1] if fits else None
+    if not (choice and counts):
+        return choice
+    number = counts[0][1] or counts[0][2]
+    count = _COUNTS.get(number) or int(number)
+    if choice.gesture.cycle and text[counts[0].end() :].startswith((" steps", " paces")):
+        count = _cycles_for(count, choice.gesture)
+    return replace(choice, count=count) if count else None
 
-    best: tuple[tuple[int, int], Choice] | None = None
-    for gesture in gestures:
-        for phrase, allowed in _phrases(gesture):
-            found = _explain(words, phrase, allowed, gesture)
-            if found and (best is None or found[0] > best[0]):
-                side, size, speed = found[1]
-                best = found[0], Choice(gesture, side, count, size, speed)
-    return best[1] if best else None
+
+def _cycles_for(steps: int, gesture: Gesture) -> int:
+    """Return the repeats that make so many steps and at most a closing one, or 0 if none do."""
+    once, twice = (len(Body(gesture.perform(count=n).clip()).steps()) for n in (1, 2))
+    return 0 if steps < once - 1 else 1 + ceil((steps - once) / max(twice - once, 1))
 
 
 def _explain(
     words: list[str], phrase: frozenset[str], allowed: frozenset[str], gesture: Gesture
-) -> tuple[tuple[int, int], tuple[str | None, float, float]] | None:
+) -> tuple[tuple[int, int], Choice] | None:
     """Return how well a phrase fits, and the side, size and speed that the other words ask for."""
-    stems = [content(word) for word in words]
-    if not phrase <= frozenset().union(*stems):
-        return None
     size = speed = power = 1.0
-    sides, spare = set(), 0
-    for word, stem in zip(words, stems, strict=True):
+    said, sides, spare = set(), set(), 0
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        stem, singular = content(word), content(PLURALS.get(word, word))
+        said |= stem
         if stem <= phrase:
             continue
         if word in _SIDE_WORDS:
             sides.add(word)
+            if word in OTHER_SIDE and following not in _LIMBS:
+                said |= content("side")  # "Point left" is a direction; "left hand" is not.
         elif word in _STRONGER:
             power = 1.5
         elif word in _MANNERS:
@@ -109,20 +111,21 @@ def _explain(
             power = 1.0
         elif stem <= allowed:
             spare += 1
-        elif gesture.both and content(word.removesuffix("s")) <= allowed | phrase:
+        elif gesture.both and singular <= allowed:
             sides.add("both")
+            said |= singular
         else:
             return None
     side = next(iter(sides), None)
-    one_sided = gesture.side is not None
-    if (
-        len(sides) > 1
-        or (side in OTHER_SIDE and not one_sided)
-        or (side == "both" and one_sided and not gesture.both)
-    ):
+    possible = (
+        (side == "both" or side is None)
+        if gesture.side is None
+        else (side != "both" or gesture.both)
+    )
+    if len(sides) > 1 or not possible or not phrase <= said:
         return None
-    manner = side, min(max(size, 0.4), 1.5), min(max(speed, 0.3), 2.0)
-    return (len(phrase), -spare), manner
+    choice = Choice(gesture, side, None, min(max(size, 0.4), 1.5), min(max(speed, 0.3), 2.0))
+    return (len(phrase), -spare), choice
 
 
 @lru_cache(maxsize=4096)

@@ -2,97 +2,36 @@
 
 import re
 
-FILLERS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "your",
-        "you",
-        "his",
-        "her",
-        "their",
-        "its",
-        "my",
-        "own",
-        "one's",
-        "yourself",
-        "himself",
-        "herself",
-        "themselves",
-        "please",
-        "just",
-        "now",
-        "with",
-        "using",
-        "to",
-        "at",
-        "toward",
-        "towards",
-        "of",
-        "and",
-        "do",
-        "does",
-        "doing",
-        "make",
-        "makes",
-        "making",
-        "give",
-        "gives",
-        "giving",
-        "perform",
-        "performs",
-        "some",
-        "someone",
-        "somebody",
-        "him",
-        "them",
-        "me",
-        "us",
-        "it",
-        "he",
-        "she",
-        "they",
-        "is",
-        "are",
-        "character",
-        "npc",
-        "person",
-        "gesture",
-        "motion",
-        "animation",
-        "movement",
-        "animate",
-        "can",
-        "could",
-        "would",
-    ]
-)
+_FILLING = """
+    a an the your you his her their its my own one's please just now with using to at toward
+    towards of and do does doing make makes making give gives giving perform performs some someone
+    somebody him them me us it he she they is are character npc person gesture motion animation
+    movement animate can could would
+"""
+FILLERS = frozenset(_FILLING.split())
 
-_IRREGULAR = {"backward": "back", "backwards": "back", "forwards": "forward", "ahead": "forward"}
+PLURALS = {"feet": "foot"} | {
+    f"{one}s": one for one in ("arm", "hand", "leg", "knee", "thumb", "fist", "palm")
+}
+"""Limbs whose plural asks for another gesture than their singular, or for both sides."""
+
+_SAME = {"backward": "back", "backwards": "back", "forwards": "forward", "ahead": "forward"}
+_SAME |= dict.fromkeys(("yourself", "himself", "herself", "myself", "themselves"), "self")
 
 
 def split(text: str) -> list[str]:
-    return re.findall(
-        r"[^\W_]+(?:'[^\W_]+)?", text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    )
+    plain = text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return re.findall(r"[^\W_]+(?:'[^\W_]+)?", plain)
 
 
 def stem(word: str) -> str:
-    """Return what the forms of a word share: "waves", "waving" and "wave" all give "wav".
-
-    "arm" and "arms" stay apart, as do other limbs, because they ask for different gestures.
-    """
-    if word in _PAIRS:
+    """Return what the forms of a word share: "waves", "waving" and "wave" all give "wav"."""
+    if word in PLURALS:
         return word
-    word = _IRREGULAR.get(word, word)
-    base = re.sub(r"(?<=[^s])s$", "", word)
+    base = re.sub(r"(?<=[^s])s$", "", _SAME.get(word, word))
     shorter = re.sub(r"(?:ing|ed|e)$", "", base)
     base = shorter if re.search("[aeiouy]", shorter) and len(shorter) > 2 else base
     return re.sub(r"(.)\1$", r"\1", base)
-
-
-_PAIRS = ("arms", "hands", "legs", "feet", "knees", "thumbs", "fists", "palms")
 
 
 def content(text: str) -> frozenset[str]:

@@ -51,7 +51,7 @@ def _within_limits(document: Document, finding: Finding) -> Iterator[Cure]:
             np.maximum(excess(q, bones), 0).mean() for q in (from_rest, written)
         )
         if strain_as_meant < strain / 3:
-            says = f"{finding.joint} was written as if zeros were its rest, and now starts from its rest"
+            says = f"{finding.joint} took zeros for its rest, and is moved onto its real rest"
             yield Cure(_with(draft, bones, clamp_motion(from_rest, bones, draft.pose.fps)), says)
     yield Cure(
         _with(draft, bones, clamp_motion(written, bones, draft.pose.fps)),

@@ -41,9 +41,9 @@ class Repair:
     rewrite_advised: bool
 
     def details(self) -> list[str]:
-        """Return a line for each change, for what is left, and for any advice."""
+        """Return a line for any advice, for each change, and for what is left."""
         lines = [f"- changed: {change.message}" for change in self.changes]
-        return [*(lines or ["Nothing was changed."]), *self.score.details(), *self.notes]
+        return [*self.notes, *(lines or ["Nothing was changed."]), *self.score.details()]
 
 
 def repair(document: Document, expect: str | Iterable[str | Expectation] = ()) -> Repair:
@@ -93,17 +93,18 @@ def repair(document: Document, expect: str | Iterable[str | Expectation] = ()) -
     moved = _largest_change(original, document) if changes else 0.0
     if moved > REWRITE_DEGREES:
         notes.append(
-            f"The repair moved a joint by {moved:.0f}°, so the motion is no longer what its author "
-            "wrote. Write the clip again."
+            f"In all, the repair moved a joint by {moved:.0f}°, so the motion is no longer what "
+            "its author wrote. Write the clip again."
         )
     return Repair(document, tuple(changes), judged, tuple(notes), moved > REWRITE_DEGREES)
 
 
 def _chain(finding: Finding) -> str:
-    """The legs count as one, since they share the floor."""
-    return (
-        JOINT_OF[BONE[finding.bone]].chain.replace("left_leg", "right_leg") if finding.bone else ""
-    )
+    """The legs and the root count as one, since they share the floor."""
+    if not finding.bone:
+        return ""
+    chain = JOINT_OF[BONE[finding.bone]].chain
+    return "legs" if finding.bone == "hips" or chain.endswith("leg") else chain
 
 
 def _next_finding(

@@ -91,7 +91,7 @@ def _solve(task: Reach, swivel: Floats) -> Quats:
 
     converter = FROM_T_POSE.only(bones[2:])
     hinge = converter.axes[0, 0]
-    angles = converter.split(task.start[:, 2:])
+    angles = converter.split(clamp(task.start[:, 2:], bones[2:]))
     angles[:, 0, :2] = 60.0, 0.0
     palm = None if task.palm is None else rot.rotate(to_local, task.palm)
     # A target too near for the elbow alone, such as the arm's own shoulder, takes a curled wrist.
@@ -99,6 +99,7 @@ def _solve(task: Reach, swivel: Floats) -> Quats:
     upper, tries = task.start[:, 1], 1 if palm is None else 4
     while True:
         lower, hand = converter.join(angles).swapaxes(0, 1)
+        hand = clamp(hand[:, None], bones[3:])[:, 0]
         effector = offsets[bones[3]] + rot.rotate(hand, task.effector)
         upper, lower = ik.reach(upper, lower, offsets[bones[2]], effector, hinge, target)
         upper = ik.swivel(upper, hinge, target, pole)
@@ -133,6 +134,8 @@ def _turn_palm(palm: Vectors, along: Vectors) -> tuple[Floats, Floats]:
     pronation = np.degrees(ik.signed_angle(-UP, around, LEFT))
     # Past its limit the forearm gives up gradually, so that it does not jump to the other limit.
     pronation = np.clip(pronation, -90, 90) * smoothstep((180 - np.abs(pronation)) / 30)
+    # It gives up too where the palm is to face along it, and no turn is better than another.
+    pronation *= smoothstep(length(around) / 0.5)
     flexion = np.degrees(np.arcsin(np.clip(-dot(palm, along), -1.0, 1.0)))
     return pronation, np.clip(flexion, -65.0, 55.0)
 

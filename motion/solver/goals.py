@@ -98,8 +98,9 @@ def _apply(
 
 def _blend(start: Quats, end: Quats, weights: Floats, bones: list[int]) -> Quats:
     body = [bone for bone in bones if bone < BODY_BONES]
-    # The elbow leads on the way in and trails on the way out, which keeps the hand's arc small.
+    # In a long move the elbow leads on the way in and trails on the way out: a smaller arc.
     leads = np.array([JOINT_OF[bone].kind == "elbow" for bone in body])
+    leads = leads * smoothstep(rot.angle_between(start[:, : len(body)], end[:, : len(body)]) - 0.5)
     amounts = weights[:, None] * (1 + leads * (1 - weights[:, None]))
     joints = blend_within(start[:, : len(body)], end[:, : len(body)], amounts, body)
     fingers = rot.slerp(start[:, len(body) :], end[:, len(body) :], weights[:, None])

@@ -34,6 +34,7 @@ class StudyFormat(Format):
     def __init__(self, encoding: Encoding) -> None:
         self.encoding = encoding
         self.name = self.layout + encoding.suffix
+        self.shown_decimals = 0 if encoding is DEGREES else 2
 
     @abstractmethod
     def keys(self, data: Json) -> Keys:

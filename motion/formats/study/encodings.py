@@ -28,10 +28,13 @@ def _from_degrees(degrees: Floats) -> Quats:
 
 
 def _to_degrees(rotations: Quats) -> Floats:
-    degrees = np.degrees(rot.to_euler_yxz(rotations))
+    # The half-way rotations settle which way a step of exactly half a turn goes.
+    keys = rot.continuous(rotations)
+    doubled = np.repeat(keys, 2, axis=0)
+    degrees = np.degrees(rot.to_euler_yxz(rot.normalise(doubled[:-1] + doubled[1:])))
     # A thigh rests at z = 180, and would otherwise flicker between the two ends of the range.
     degrees[0] = np.where(degrees[0] < -150, degrees[0] + 360, degrees[0])
-    return np.unwrap(degrees, period=360, axis=0)
+    return np.unwrap(degrees, period=360, axis=0)[::2]
 
 
 def _to_quaternions(rotations: Quats) -> Floats:

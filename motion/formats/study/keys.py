@@ -75,7 +75,14 @@ def from_clip(clip: Clip, tolerance: float) -> Keys:
     path = dict(enumerate(clip.root.T)) if moved else {}
     wanted = joints_to_write(clip)
     wanted[0] |= not wanted.any()  # Some track has to say how long the clip lasts.
-    return choose_keys(clip, wanted, path, tolerance)
+    keys = choose_keys(clip, wanted, path, tolerance)
+    held = [
+        name for name, track in keys.tracks.items() if np.ptp(track.rotations, axis=0).max() < 1e-6
+    ]
+    for name in held[len(held) == len(keys.tracks) :]:
+        track = keys.tracks[name]
+        keys.tracks[name] = Track(track.times[:1], track.rotations[:1], track.scored[:1])
+    return keys
 
 
 def choose_keys(clip: Clip, joints: Mask, path: dict[int, Floats], tolerance: float) -> Keys:

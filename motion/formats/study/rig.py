@@ -143,17 +143,21 @@ def _rest_in_world() -> tuple[Quats, Quats]:
     return parents, np.array([world[bone] for bone in JOINT_BONES.tolist()])
 
 
-_PARENT_REST, _OWN_REST = _rest_in_world()
+_PARENT_REST, WORLD_REST = _rest_in_world()
 
 
 def from_unity(rotations: Quats) -> Quats:
     """Turn the rig's local rotations into ours: (..., joints, 4) -> (..., joints, 4)."""
-    return rot.multiply(rot.multiply(_PARENT_REST, rotations * _HANDEDNESS), rot.inverse(_OWN_REST))
+    return rot.multiply(
+        rot.multiply(_PARENT_REST, rotations * _HANDEDNESS), rot.inverse(WORLD_REST)
+    )
 
 
 def to_unity(rotations: Quats) -> Quats:
     """Undo `from_unity`."""
-    return rot.multiply(rot.multiply(rot.inverse(_PARENT_REST), rotations), _OWN_REST) * _HANDEDNESS
+    return (
+        rot.multiply(rot.multiply(rot.inverse(_PARENT_REST), rotations), WORLD_REST) * _HANDEDNESS
+    )
 
 
 def euler_near_ranges(rotations: Quats) -> Floats:

@@ -12,7 +12,7 @@ from ...clip import Clip
 from ..finding import Finding, Subject, worst_frame
 
 # Metres by which a limb's centre line is inside. Flesh gives, and builds differ.
-PRESSED, THROUGH = 0.02, 0.05
+PRESSED, THROUGH = 0.02, 0.07
 LEGS_APART = 0.045
 
 

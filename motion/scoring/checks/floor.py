@@ -1,4 +1,4 @@
-"""The body and the floor. A step, a ledge or a rope could explain any of these: all are warnings."""
+"""The body and the floor. A step, a ledge or a rope could explain these: all are warnings."""
 
 from collections.abc import Iterator
 

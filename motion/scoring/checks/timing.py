@@ -26,7 +26,7 @@ def joint_speeds(clip: Clip) -> Floats:
 
 
 def sudden(speeds: Floats, threshold: float) -> Mask:
-    """Return the steps that are fast, with stillness just before and after: (n, ...) -> (n, ...)."""
+    """Return which steps along the first axis are fast, with stillness just before and after."""
     padded = np.concatenate(
         [0 * speeds[:1], 0 * speeds[:1], speeds, 0 * speeds[:1], 0 * speeds[:1]]
     )

@@ -1,0 +1,144 @@
+import json
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from kinesic.agents import Workspace
+from kinesic.agents.tools import TOOLS
+from kinesic.motion import KinesicError, load
+from kinesic.motion.formats.table import FORMATS
+from support.clips import BACKWARD_KNEE, NOD, anatomical
+
+MENDED = {"tracks": [{"channel": "right_knee.flexion", "keys": [[0, 0], [1, 60], [2, 0]]}]}
+
+
+@pytest.fixture
+def call(tmp_path):
+    workspace = Workspace(tmp_path / "inside")
+
+    def call(name, **arguments):
+        result = TOOLS[name].call(workspace, arguments)
+        Draft202012Validator(TOOLS[name].output_schema).validate(result.model_dump(mode="json"))
+        return result
+
+    return call
+
+
+def test_a_clip_is_an_object_or_text_or_an_id(call):
+    clip_id = call("validate_clip", clip=NOD).clip_id
+    for clip in (
+        json.dumps(NOD),
+        f"```json\n{json.dumps(NOD)}\n```",
+        clip_id,
+        {"clip_id": clip_id},
+    ):
+        scored = call("score_clip", clip=clip)
+        assert (scored.clip_id, scored.plausible) == (clip_id, True)
+
+
+def test_a_correction_sends_only_the_changed_track(call):
+    first = call("score_clip", clip=BACKWARD_KNEE)
+    assert first.clip_id in first.text
+    assert first.findings[0].message in first.text
+    second = call("score_clip", clip=first.clip_id, changes=MENDED)
+    assert second.plausible
+    assert second.clip_id == call("score_clip", clip={"clip_id": first.clip_id} | MENDED).clip_id
+    assert not call("score_clip", clip=first.clip_id).plausible
+
+
+def test_an_invalid_clip_is_a_result_with_an_id_to_correct(call):
+    result = call("score_clip", clip={"tracks": NOD["tracks"]})
+    assert (result.valid, result.plausible, result.range_error) == (False, False, None)
+    assert "duration: this field is missing" in result.text
+    assert call("validate_clip", clip=result.clip_id, changes={"duration": 2}).valid
+    assert call("validate_clip", clip="no clip here").clip_id is None
+    with pytest.raises(KinesicError, match=result.clip_id):
+        call("describe_clip", clip=result.clip_id)
+
+
+def test_one_unreadable_expectation_does_not_cost_the_others(call):
+    result = call("score_clip", clip=NOD, expect=["head.bend oscillates twice", "looks keen"])
+    assert ([verdict.met for verdict in result.expectations], result.intent_met) == (
+        [True, False],
+        False,
+    )
+    assert "not checked" in result.text
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_ranges_have_rest_values_and_meanings_for_the_format_asked(call, format):
+    knee = next(
+        r for r in call("get_joint_ranges", format=format).ranges if "knee" in r.joint.lower()
+    )
+    assert {knee.positive, knee.negative} == {"bends", "bends backward"}
+    assert (knee.positive == "bends") == (knee.max == 150)
+    assert knee.joint in [joint.name for joint in call("get_body_structure", format=format).joints]
+
+
+def test_a_thighs_rest_is_not_zero_in_the_studys_formats(call):
+    result = call("get_joint_ranges", format="compressed-deg")
+    assert result.rest_values["LeftLegHipJoint"] == [4, 0, 180]
+    assert "LeftLegHipJoint [4, 0, 180]" in result.text
+
+
+def test_repair_and_preview_work_from_an_id(call):
+    clip_id = call("validate_clip", clip=BACKWARD_KNEE).clip_id
+    preview = call("preview_clip", clip=clip_id, times=[0, 1])
+    assert preview.png.startswith(b"\x89PNG")
+    assert "right_knee" in preview.text
+    repaired = call("repair_clip", clip=clip_id)
+    assert [change.joint for change in repaired.changes] == ["right_knee"]
+    assert call("repair_clip", clip=repaired.clip_id).clip_id == repaired.clip_id
+
+
+def test_a_listed_gesture_can_be_requested_and_exported(call, tmp_path):
+    name = call("list_gestures", query="greeting").gestures[0].name
+    made = call("request_animation", text=name)
+    assert (made.model, made.plausible) == ("offline", True)
+    assert "gesture library" in made.text
+    saved = call("export_clip", clip=made.clip_id, path="out/hi.json", to="tokens")
+    assert load(tmp_path / "inside" / "out" / "hi.json").format == "tokens"
+    assert call("validate_clip", clip="out/hi.json").valid
+    assert saved.path in saved.text
+    assert call("export_clip", clip=made.clip_id).clip["name"] == name
+
+
+def test_an_export_replaces_nothing_unasked(call):
+    call("export_clip", clip=NOD, path="a.json")
+    with pytest.raises(KinesicError, match="already there"):
+        call("export_clip", clip=anatomical(head__turn=9), path="a.json")
+    assert call("export_clip", clip=anatomical(head__turn=9), path="a.json", overwrite=True).path
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["../x.json", "a/../../x.json", "..\\x.json", ".clips/x.json", "link/x.json", "ABSOLUTE"],
+)
+def test_no_tool_reads_or_writes_outside_the_folder(call, tmp_path, name):
+    (tmp_path / "inside").mkdir()
+    try:
+        (tmp_path / "inside" / "link").symlink_to(tmp_path, target_is_directory=True)
+    except OSError:
+        pytest.skip("this account may not make links")
+    outside = tmp_path / "x.json"
+    outside.write_text(json.dumps(BACKWARD_KNEE))
+    name = name.replace("ABSOLUTE", str(outside))
+    with pytest.raises(KinesicError, match="outside the folder"):
+        call("score_clip", clip=name)
+    with pytest.raises(KinesicError, match="outside the folder"):
+        call("export_clip", clip=NOD, path=name, overwrite=True)
+    assert load(outside).data == BACKWARD_KNEE
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"clip": NOD, "fromat": "full"}, 'Did you mean "format"'),
+        ({}, "clip: this argument is missing"),
+        ({"clip": 7}, "clip: Input should be"),
+        ({"clip": "clip_123"}, "not a whole clip_id"),
+    ],
+)
+def test_bad_arguments_are_named(call, arguments, words):
+    with pytest.raises(KinesicError, match=words):
+        call("score_clip", **arguments)

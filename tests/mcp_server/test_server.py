@@ -1,0 +1,154 @@
+import asyncio
+import json
+import subprocess
+import urllib.error
+import urllib.request
+
+import pytest
+from mcp import Client, MCPError, StdioServerParameters
+
+from kinesic.agents.tools import TOOLS
+from kinesic.mcp_server import build_server
+from kinesic.motion.formats.table import FORMATS
+from kinesic.prompts import VARIANTS
+from kinesic.schemas import load_schema
+from support import checkers
+from support.clips import BACKWARD_KNEE, NOD
+from support.servers import KINESIC, running
+
+# Each tool's arguments, and words that its text must hold.
+CALLS = {
+    "get_body_structure": ({}, "left_shoulder > left_elbow"),
+    "get_joint_ranges": ({"format": "full-deg"}, "LeftKnee"),
+    "validate_clip": ({"clip": NOD}, ": valid"),
+    "score_clip": ({"clip": BACKWARD_KNEE}, "the knee bends backward"),
+    "describe_clip": ({"clip": NOD}, "the head nods twice"),
+    "preview_clip": ({"clip": NOD}, "from the front and the side"),
+    "repair_clip": ({"clip": BACKWARD_KNEE}, "changed: right_knee"),
+    "list_gestures": ({"query": "greeting"}, "wave"),
+    "request_animation": ({"text": "wave"}, "swings sideways"),
+    "export_clip": ({"clip": NOD, "path": "nod.glb"}, "Saved"),
+}
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    with running("mcp", "--http", "--folder", tmp_path_factory.mktemp("served")) as address:
+        yield address
+
+
+def with_client(target, use):
+    async def connect():
+        async with Client(target) as client:
+            return await use(client)
+
+    return asyncio.run(connect())
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_the_sdks_client_calls_every_tool(transport, request, tmp_path):
+    async def call_all(client):
+        listed = (await client.list_tools()).tools
+        assert all(tool.output_schema and tool.description for tool in listed)
+        return {
+            tool.name: await client.call_tool(tool.name, CALLS[tool.name][0]) for tool in listed
+        }
+
+    stdio = StdioServerParameters(
+        command=KINESIC[0], args=[*KINESIC[1:], "mcp", "--folder", str(tmp_path)]
+    )
+    results = with_client(
+        stdio if transport == "stdio" else request.getfixturevalue("url"), call_all
+    )
+    assert results.keys() == TOOLS.keys()
+    for name, result in results.items():
+        assert CALLS[name][1] in result.content[0].text
+        assert result.structured_content
+    assert results["preview_clip"].content[1].mime_type == "image/png"
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+@pytest.mark.parametrize("name", TOOLS)
+def test_the_inspector_calls_every_tool(name, transport, request, tmp_path):
+    node = checkers.require("@modelcontextprotocol/inspector")
+    server = {"command": KINESIC[0], "args": [*KINESIC[1:], "mcp", "--folder", str(tmp_path)]}
+    if transport == "http":
+        server = {"type": "streamable-http", "url": request.getfixturevalue("url")}
+    config = tmp_path / "servers.json"
+    config.write_text(json.dumps({"mcpServers": {"kinesic": server}}))
+    arguments, words = CALLS[name]
+    command = [node, checkers.FOLDER / "node_modules" / ".bin" / "mcp-inspector", "--cli"]
+    command += [
+        "--config",
+        config,
+        "--server",
+        "kinesic",
+        "--method",
+        "tools/call",
+        "--tool-name",
+        name,
+    ]
+    command += ["--tool-args-json", json.dumps(arguments)]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=False)
+    assert done.returncode == 0, done.stderr
+    assert words in json.loads(done.stdout)["content"][0]["text"]
+
+
+def test_schemas_and_guides_are_resources_and_variants_are_prompts():
+    async def read_all(client):
+        for name in FORMATS:
+            schema = await client.read_resource(f"kinesic://schemas/{name}")
+            assert json.loads(schema.contents[0].text) == load_schema(name)
+            assert (
+                f"`{name}`"
+                in (await client.read_resource(f"kinesic://guides/{name}")).contents[0].text
+            )
+        assert [prompt.name for prompt in (await client.list_prompts()).prompts] == list(VARIANTS)
+        with pytest.raises(MCPError, match="no format"):
+            await client.get_prompt("ranges", {"request": "bow", "format": "euler"})
+        return await client.get_prompt("ranges", {"request": "{{ bow }}", "format": "tokens"})
+
+    assert (
+        with_client(build_server(), read_all)
+        .messages[0]
+        .content.text.endswith("Request: {{ bow }}")
+    )
+
+
+def test_a_refusal_reaches_the_model_as_a_tool_error():
+    result = with_client(
+        build_server(), lambda client: client.call_tool("request_animation", {"text": "fly"})
+    )
+    assert result.is_error
+    assert "The nearest" in result.content[0].text
+
+
+def status(url, **headers):
+    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}).encode()
+    headers |= {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+            urllib.request.Request(url, body, headers)
+        ) as response:
+            return response.status
+    except urllib.error.HTTPError as refusal:
+        with refusal:
+            return refusal.code
+
+
+def test_without_a_token_only_this_machines_names_and_pages_are_served(url):
+    assert url.startswith("http://127.0.0.1:")
+    assert status(url) == status(url, Origin="http://localhost:6274") == 200
+    assert status(url, Host="rebound.example") == 421
+    assert status(url, Origin="https://elsewhere.example") == 403
+
+
+def test_with_a_token_every_request_must_bear_it():
+    with running("mcp", "--http", KINESIC_TOKEN="a secret") as address:
+        assert status(address) == status(address, Authorization="Bearer a guéss") == 401
+        assert status(address, Authorization="Bearer a secret", Host="game.example") == 200
+
+
+def test_without_a_token_it_will_not_listen_beyond_loopback(kinesic):
+    code, _, error = kinesic("mcp", "--http", "--host", "0.0.0.0")
+    assert (code, "KINESIC_TOKEN" in error) == (1, True)

@@ -1,0 +1,69 @@
+import pytest
+
+from kinesic.motion import load, score
+from kinesic.motion.library import Library
+from kinesic.motion.library.requests import choose
+from support.clips import document
+from support.data import DATA, needs_data
+
+LIBRARY = Library([])
+each_gesture = pytest.mark.parametrize("gesture", list(LIBRARY), ids=lambda gesture: gesture.name)
+
+
+def test_the_library_covers_each_topic():
+    assert len(list(LIBRARY)) >= 60
+    topics = "greeting yes no pointing direction beat emotion thinking listening sitting object"
+    topics += " walking idle"
+    assert set(topics.split()) <= {tag for gesture in LIBRARY for tag in gesture.tags}
+
+
+@each_gesture
+def test_a_gesture_has_no_finding_and_does_what_it_says(gesture):
+    variants = [({}, {}), ({"side": "left"}, {"size": 0.7, "speed": 1.4})]
+    if gesture.both:
+        variants.append(({"side": "both"}, {}))
+    if gesture.cycle:
+        variants.append(({"count": gesture.count + 1}, {"size": 1.25}))
+    for which, manner in variants:
+        judged = score(gesture.perform(**which, **manner), gesture.expectations(**which))
+        assert (judged.details(), judged.intent_met) == ([], True), (which, manner)
+
+
+@each_gesture
+def test_standing_still_does_not_meet_a_gestures_expectations(gesture):
+    assert score(document(4.0), gesture.expectations()).intent_met is False
+
+
+@each_gesture
+def test_a_gestures_name_and_phrases_ask_for_it_and_no_other(gesture):
+    for phrase in (gesture.name, *gesture.phrases):
+        request = (
+            phrase.partition("(")[0]
+            if phrase.endswith(")") and phrase.count("(") == 1
+            else gesture.name
+        )
+        assert choose(request, LIBRARY).gesture is gesture, request
+
+
+PROFESSIONAL = {
+    "wave": ["waving"],
+    "clap": ["clap-while-standing", "sitting-ethusiastic-clap"],
+    "nod": ["nodding-head-yes"],
+    "point": ["pointing-with-arm-bent"],
+    "squat": ["air-squat-workout", "back-squat-workout"],
+    "walk": ["standard-walk", "catwalk-walk"],
+}
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("action", "name"), [(a, n) for a, names in PROFESSIONAL.items() for n in names]
+)
+def test_a_professional_clip_meets_its_own_actions_expectations_and_no_others(action, name):
+    clip = load(DATA / "professional" / f"{name}.json")
+    met = [
+        other
+        for other in PROFESSIONAL
+        if score(clip, LIBRARY[other].expectations(count=1)).intent_met
+    ]
+    assert met == [action]
