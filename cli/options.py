@@ -27,9 +27,26 @@ def add_format(
     parser.add_argument(flag, type=format_name, metavar="F", help=f"{about}: {', '.join(FORMATS)}")
 
 
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    """Add the options that `batch.read_input` goes by."""
+    add_format(parser, about="a JSON clip's format (default: detected)")
+    parser.add_argument(
+        "--animation",
+        metavar="NAME",
+        help="which of a file's animations, by name or number; the same as FILE#NAME",
+    )
+    add_skeleton(parser)
+
+
+def add_skeleton(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--skeleton", metavar="FILE", help="the character that a Unity .anim was made for"
+    )
+
+
 def add_files(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="clips; - reads standard input")
-    add_format(parser)
+    add_reading(parser)
     add_json(parser)
 
 

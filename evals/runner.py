@@ -71,6 +71,7 @@ def run_plan(
         # With threads to spare, a line to the model is not idle while its last answer is scored.
         threads = min(2 * plan.grid.concurrency + width, plan.size)
         work_through(plan.slots(), sampler.finish, threads, stop, glance)
+    progress.retries = asker.retries
     return progress
 
 

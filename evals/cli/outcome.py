@@ -1,11 +1,52 @@
 """How `run` and `rescore` end: what is unfinished, the table, and the report's path."""
 
+import argparse
+import json
+import sys
+from concurrent.futures import Executor
 from pathlib import Path
 
+from ...terminal.options import add_json
 from ..runner import Progress
+from ..store import read_run
 from .progress import print_outcome
 
 
-def conclude(folder: Path, progress: Progress, as_json: bool) -> int:
+def add_outcome(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--no-report", action="store_true", help="print the table, but no page")
+    add_json(parser)
+
+
+def conclude(
+    options: argparse.Namespace, folder: Path, progress: Progress, executor: Executor
+) -> int:
+    """Return the exit status, which is 0 if every sample is finished, however it scored."""
     print_outcome(progress)
-    return 1 if progress.left else 0
+    if progress.left == progress.planned:
+        return int(progress.left > 0)
+
+    # SciPy and the rest are slow to load, and the first question need not wait for them.
+    from ..measures import SUCCESS
+    from ..report import summary, write_report
+    from ..report.ranking import ranking
+    from ..results import Results
+    from ..statistics.wording import printable
+
+    run = read_run(folder)
+    if unanswered := [sample.failure or "" for sample in run.samples if not sample.rounds]:
+        reason = printable(unanswered[0])
+        print(f"{len(unanswered)} failed with no answer. The first: {reason}", file=sys.stderr)
+    results = Results.of([run])
+    if not options.json:
+        print(summary(results), flush=True)
+    page = None if options.no_report else write_report(results, folder / "report.html", executor)
+    if options.json:
+        for row in ranking(results, results.analyse(SUCCESS)):
+            entry = row.entry
+            identity = {"condition": entry.name, "source": entry.condition.source}
+            counts = {"samples": len(entry.samples), "missing": entry.missing, "means": row.means}
+            place = {"folder": str(folder), "report": page and str(page)}
+            print(json.dumps(identity | vars(entry.condition) | counts | place))
+    elif page:
+        print(f"\nReport: {page}")
+    return int(progress.left > 0)

@@ -1,13 +1,12 @@
 import argparse
 from pathlib import Path
 
-from ...terminal.options import add_json
 from ..executors import open_executor
 from ..rescoring import rescore
 from ..store import Store
 from ..suites import load_suite
 from .grid_options import add_price, add_scoring
-from .outcome import conclude
+from .outcome import add_outcome, conclude
 from .progress import ProgressLine
 
 
@@ -17,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--suite", metavar="S", help="the same requests with other expectations (default: stored)"
     )
     add_price(parser)
-    add_json(parser)
+    add_outcome(parser)
     add_scoring(parser)
 
 
@@ -25,6 +24,8 @@ def run(options: argparse.Namespace) -> int:
     suite = load_suite(options.suite) if options.suite else None
     with Store(options.folder) as store:
         folder, size = store.folder, len(store.slots())
-    with open_executor(size, options.workers, options.scheduler) as scorers, ProgressLine() as line:
-        progress = rescore(folder, *scorers, line, suite=suite, prices=options.price or ())
-    return conclude(folder, progress, options.json)
+    with open_executor(size, options.workers, options.scheduler) as (executor, width):
+        with ProgressLine() as line:
+            prices = options.price or ()
+            progress = rescore(folder, executor, width, line, suite=suite, prices=prices)
+        return conclude(options, folder, progress, executor)

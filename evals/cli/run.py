@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from ...agents.models import ModelError
 from ...motion.formats.table import FORMATS
 from ...prompts import VARIANTS
-from ...terminal.options import MODEL_HELP, add_connection, add_gestures, add_json
+from ...terminal.options import MODEL_HELP, add_connection, add_gestures
 from ..estimate import estimate
 from ..executors import open_executor
 from ..grid import Grid, read_grid
@@ -15,7 +15,7 @@ from ..records import labels
 from ..runner import run_plan
 from ..suites import built_in_suites
 from .grid_options import add_field, add_price, add_scoring, given_fields
-from .outcome import conclude
+from .outcome import add_outcome, conclude
 from .progress import ProgressLine, dollars
 
 
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--dry-run", action="store_true", help="show the plan and its rough cost, and ask nothing"
     )
-    add_json(parser)
+    add_outcome(parser)
 
     grid = parser.add_argument_group("grid", "Each may repeat, and every combination is run.")
     add_field(grid, "model", "M", MODEL_HELP)
@@ -64,9 +64,10 @@ def run(options: argparse.Namespace) -> int:
     if options.dry_run:
         _show_plan(plan, options.json)
         return 0
-    with open_executor(plan.size, grid.workers, grid.scheduler) as scorers, ProgressLine() as line:
-        progress = run_plan(plan, *scorers, line)
-    return conclude(plan.folder, progress, options.json)
+    with open_executor(plan.size, grid.workers, grid.scheduler) as (executor, width):
+        with ProgressLine() as line:
+            progress = run_plan(plan, executor, width, line)
+        return conclude(options, plan.folder, progress, executor)
 
 
 def _show_plan(plan: Plan, as_json: bool) -> None:
@@ -78,7 +79,9 @@ def _show_plan(plan: Plan, as_json: bool) -> None:
     if as_json:
         for row in estimates:
             fields = asdict(row)
-            print(json.dumps({"name": names[row.condition], **fields.pop("condition"), **fields}))
+            print(
+                json.dumps(fields.pop("condition") | {"condition": names[row.condition]} | fields)
+            )
         return
 
     print(

@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import pytest
+
+from kinesic.evals import asking
+from kinesic.evals.cli import main
+from support.harness import SUITE
+
+
+@pytest.fixture(autouse=True)
+def folder(monkeypatch, tmp_path):
+    """Work in a folder that has the tiny suite, with short waits between tries."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(asking, "FIRST_WAIT", 0.01)
+    Path("tiny.toml").write_text(SUITE, encoding="utf-8")
+
+
+@pytest.fixture
+def evals(capsys):
+    """Run the `evals` command. Returns its status, stdout and stderr."""
+
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def run(evals):
+    """Run the tiny suite into `out`, with flags given as one line."""
+    return lambda flags="": evals(*f"run --suite tiny.toml --out out --no-report {flags}".split())

@@ -1,0 +1,40 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from kinesic.evals.store import read_run
+from support.harness import GOOD, IMPLAUSIBLE, UNKNOWN_CHANNEL
+
+
+@pytest.fixture
+def scored_here(run):
+    Path("tape").mkdir()
+    answers = {"yes": IMPLAUSIBLE, "yes.round2": GOOD, "agree": UNKNOWN_CHANNEL, "reach": GOOD}
+    for name, answer in answers.items():
+        Path("tape", f"{name}.json").write_text(answer)
+    run("--model recorded:tape --rounds 1 --workers 0 --out here")
+    samples = read_run("here").samples
+    assert [sample.success for sample in samples] == [True, False, False]
+    return samples
+
+
+def test_processes_score_as_a_thread_does(run, scored_here):
+    assert run("--model recorded:tape --rounds 1 --workers 1")[0] == 0
+    assert read_run("out").samples == scored_here
+
+
+def test_a_dask_cluster_scores_as_a_thread_does(run, scored_here):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        flags = f"--model recorded:tape --rounds 1 --scheduler {cluster.scheduler_address}"
+        assert run(flags)[0] == 0
+        assert cluster.scheduler.n_tasks == 4
+    assert read_run("out").samples == scored_here
+
+
+def test_a_scheduler_without_dask_says_what_to_install(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert "kinesic[dask]" in run("--scheduler unused")[2]
