@@ -8,7 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..motion import Document, KinesicError, parse
+from ..motion.document import Imported
 from ..motion.files.disk import write_whole
+from ..motion.packing import pack, unpack
 
 VERSION = 1
 _ID = re.compile(r"clip_[0-9a-f]{16}")
@@ -28,6 +30,9 @@ class ClipStore:
     def put(self, document: Document) -> str:
         """Store a clip as it was written, and return its id."""
         record = {"version": VERSION, "format": document.format, "clip": document.written}
+        if isinstance(document, Imported):
+            record["motion"] = pack(document.motion)
+            record["notes"] = [problem.message for problem in document.problems]
         digest = hashlib.sha256(json.dumps(record, sort_keys=True, default=str).encode())
         clip_id = f"clip_{digest.hexdigest()[:16]}"
         path = self._folder / f"{clip_id}.json"
@@ -52,6 +57,7 @@ class ClipStore:
         try:
             record = json.loads(path.read_bytes())
             version, written, stored_format = record["version"], record["clip"], record["format"]
+            motion = unpack(record["motion"]) if version == VERSION and "motion" in record else None
         except (OSError, ValueError, KeyError, TypeError):
             with suppress(OSError):
                 path.unlink()  # Damaged; while it is there, `put` would not write it again.
@@ -62,6 +68,8 @@ class ClipStore:
             raise KinesicError(f"{clip_id} was stored by a newer kinesic. Upgrade this one.")
         with suppress(OSError):
             os.utime(path)
+        if motion:
+            return Imported.of(stored_format, motion, record.get("notes", ()))
         return parse(written, format or stored_format)
 
     def _forget_oldest(self, keep: Path) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..motion import Document, KinesicError, load, parse
 from ..motion.errors import quote
+from ..motion.files.readers import split_animation
 from ..motion.library import Library
 from .models import DEFAULT_MODEL, Model, Settings, load_model
 from .store import ClipStore
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
 FOLDER_VARIABLE = "KINESIC_FOLDER"
-_FILE_NAME = re.compile(r"[^{}\n]{1,300}\.[A-Za-z]{3,4}")
+_FILE_NAME = re.compile(r"[^{}\n]{1,300}\.[A-Za-z]{3,4}(#[^\n]{1,200})?")
 
 
 class Workspace:
@@ -71,16 +72,17 @@ class Workspace:
             own_changes = {name: value for name, value in clip.items() if name != "clip_id"}
             document = self.document(clip["clip_id"], format, own_changes)
         elif isinstance(clip, str) and _FILE_NAME.fullmatch(clip.strip()):
-            document = load(self.path(clip.strip()), format)
+            name, animation = split_animation(clip.strip())
+            document = load(self.path(name), format, animation=animation)
         elif isinstance(clip, str) and re.fullmatch(r"clip_\w*", name := clip.strip().strip('"')):
             document = self._store.get(name, format)
         else:
             document = parse(clip, format)
-        return document.patch(changes) if changes and document.written is not None else document
+        return document.patch(changes) if changes and document.readable else document
 
     def remember(self, document: Document) -> str | None:
-        """Return a clip's id, or None if there was no JSON in it to keep."""
-        return None if document.written is None else self._store.put(document)
+        """Return a clip's id, or None if there was nothing in it to keep."""
+        return self._store.put(document) if document.readable else None
 
 
 def _data_folder() -> Path:

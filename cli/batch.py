@@ -11,6 +11,7 @@ from typing import Any
 
 from ..motion import Document, KinesicError, load, parse
 from ..motion.files.disk import MAX_TEXT_BYTES, decode
+from ..motion.files.readers import split_animation
 from ..motion.formats.problems import InvalidClip
 
 
@@ -24,17 +25,24 @@ class Report:
     ok: bool = True
 
 
-def read_clip(name: str, format: str | None) -> Document:
+def read_input(options: argparse.Namespace, name: str) -> Document:
+    """Read a clip as the options of `add_reading` say."""
+    return read_clip(name, options.format, options.animation, options.skeleton)
+
+
+def read_clip(
+    name: str, format: str | None, animation: str | None = None, skeleton: str | None = None
+) -> Document:
     if name == "-":
         return parse(decode(sys.stdin.buffer.read(MAX_TEXT_BYTES)), format)
-    return load(name, format)
+    return load(name, format, animation=animation, skeleton=skeleton)
 
 
 def for_each_file(options: argparse.Namespace, examine: Callable[[Document], Report]) -> int:
     all_ok = True
     for name in _expanded(options.files):
         try:
-            document = read_clip(name, options.format)
+            document = read_input(options, name)
             report = examine(document)
         except KinesicError as error:
             all_ok = False
@@ -78,5 +86,5 @@ def _expanded(names: list[str]) -> Iterator[str]:
 
 def beside(name: str, ending: str) -> Path:
     """Return a name for an output, next to its input."""
-    path = Path("clip" if name == "-" else name)
+    path = Path("clip" if name == "-" else split_animation(name)[0])
     return path.with_name(path.stem + ending)

@@ -5,8 +5,8 @@ from ..motion import KinesicError
 from ..motion.files.disk import write_whole
 from ..motion.scoring import findings_of
 from ..viewer import animated_gif, contact_sheet, marks_for
-from .batch import beside, read_clip
-from .options import add_format, add_polish
+from .batch import beside, read_input
+from .options import add_polish, add_reading
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--columns", type=int, default=6, metavar="N", help="moments on a sheet (default: 6)"
     )
-    add_format(parser)
+    add_reading(parser)
     add_polish(parser)
 
 
@@ -25,7 +25,7 @@ def run(options: argparse.Namespace) -> int:
     output = Path(options.output or beside(options.file, ".png"))
     if output.suffix.lower() not in (".png", ".gif"):
         raise KinesicError(f"Cannot tell what to draw in {output}. End the name in .png or .gif.")
-    document = read_clip(options.file, options.format)
+    document = read_input(options, options.file)
     clip, marks = document.clip(polish=options.polish), marks_for(findings_of(document))
     if output.suffix.lower() == ".gif":
         picture = animated_gif(clip, marks)

@@ -3,23 +3,25 @@ from dataclasses import asdict
 
 from ..motion import save
 from ..motion.repair import repair
-from .batch import Report, beside, read_clip, show
-from .options import add_expect, add_format, add_json, expectations
+from .batch import Report, beside, read_input, show
+from .options import add_expect, add_json, add_reading, expectations
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.add_argument(
-        "-o", "--output", metavar="OUT", help="default: FILE's name with .repaired.json"
+        "-o", "--output", metavar="OUT", help="default: FILE's name with .repaired.json, or .glb"
     )
-    add_format(parser)
+    add_reading(parser)
     add_expect(parser)
     add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    result = repair(read_clip(options.file, options.format), expectations(options))
-    output = save(result.document, options.output or beside(options.file, ".repaired.json"))
+    result = repair(read_input(options, options.file), expectations(options))
+    # JSON would thin the keys of motion that came from another tool's file.
+    ending = ".repaired.json" if result.document.written else ".repaired.glb"
+    output = save(result.document, options.output or beside(options.file, ending))
     fields = result.score.to_json() | {
         "output": str(output),
         "changes": [asdict(change) for change in result.changes],

@@ -14,7 +14,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _examine(document: Document) -> Report:
     fields = {"valid": document.valid, "problems": problems_of(document)}
-    if document.written is None:
+    if not document.readable:
         fields["error"] = document.problems[0].message
     headline = "valid" if document.valid else "not valid"
     return Report(fields, headline, list_problems(document.problems), document.valid)

@@ -1,15 +1,18 @@
-"""`Document`: a JSON clip as it was written, with whatever is wrong with it."""
+"""`Document`: a clip as it was written, with whatever is wrong with it."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from ..schemas import inlined_schema
+from .arrays import Mask
 from .body.skeleton import STANDARD_RIG, Rig
 from .clip import Clip
 from .files.disk import read_text
+from .files.readers import has_reader, split_animation
+from .formats.base import Format
 from .formats.json_text import Unreadable, read_object, require_shallow, write_object
 from .formats.problems import InvalidClip, Json, Problem
 from .formats.study.base import StudyFormat
@@ -38,6 +41,16 @@ class Document:
     def valid(self) -> bool:
         return not any(problem.severity == "error" for problem in self.problems)
 
+    @property
+    def readable(self) -> bool:
+        """Whether there was a clip to read at all, valid or not."""
+        return self.written is not None
+
+    @property
+    def json_format(self) -> Format:
+        """The format in which it is written as JSON, and in whose terms findings speak."""
+        return FORMATS[self.format]
+
     def clip(self, rig: Rig = STANDARD_RIG, *, polish: bool = False) -> Clip:
         """Return the motion as it plays on a rig: on the floor, with its goals solved.
 
@@ -62,6 +75,10 @@ class Document:
         base = self.data if self.valid else self.written or {}
         return parse(FORMATS[self.format].patch(base, given), self.format)
 
+    def rewrite(self, draft: Draft, bones: Mask, *, root: bool) -> "Document":
+        """Return this clip with the motion of `bones`, and perhaps the root's, from `draft`."""
+        return parse(self.json_format.rewrite(self.data, draft, bones, root=root), self.format)
+
     def require_valid(self) -> None:
         if not self.valid:
             raise InvalidClip(self.problems)
@@ -74,6 +91,43 @@ class Document:
     @cached_property
     def _standard_clip(self) -> Clip:
         return solve(self.draft)
+
+
+@dataclass(frozen=True, eq=False)
+class Imported(Document):
+    """Motion from another tool's file, such as BVH. It becomes JSON only when JSON is asked for."""
+
+    motion: Clip
+
+    @classmethod
+    def of(cls, format: str, motion: Clip, notes: Iterable[str] = ()) -> "Imported":
+        return cls(format, None, {}, tuple(Problem("", n, "warning") for n in notes), motion)
+
+    @property
+    def readable(self) -> bool:
+        return True
+
+    @property
+    def json_format(self) -> Format:
+        return FORMATS[DEFAULT_FORMAT]
+
+    def clip(self, rig: Rig | None = None, *, polish: bool = False) -> Clip:
+        if rig in (None, self.motion.rig) and not polish:
+            return self.motion
+        return solve(self.draft, rig or self.motion.rig, polish=polish)
+
+    def text(self) -> str:
+        return convert(self, DEFAULT_FORMAT).text()
+
+    def patch(self, changes: str | Mapping[str, Any]) -> Document:
+        return convert(self, DEFAULT_FORMAT).patch(changes)
+
+    def rewrite(self, draft: Draft, bones: Mask, *, root: bool) -> "Imported":
+        return replace(self, motion=solve(draft, self.motion.rig))
+
+    @cached_property
+    def draft(self) -> Draft:
+        return Draft(self.motion, *(self.motion.root / self.motion.rig.scale).T)
 
 
 def parse(source: str | Mapping[str, Any], format: str | None = None) -> Document:
@@ -103,14 +157,31 @@ def parse(source: str | Mapping[str, Any], format: str | None = None) -> Documen
     return Document(chosen.name, written, data, tuple(problems))
 
 
-def load(path: str | os.PathLike[str], format: str | None = None) -> Document:
-    """Read a clip from a JSON file."""
+def load(
+    path: str | os.PathLike[str],
+    format: str | None = None,
+    *,
+    animation: str | None = None,
+    skeleton: str | os.PathLike[str] | None = None,
+) -> Document:
+    """Read a clip from JSON in a `format`, or from BVH, glTF, GLB, VRMA, FBX or Unity's .anim.
+
+    Of a file's several animations, `animation` or a path such as "hero.glb#Walk" chooses one.
+    `skeleton` is the character that a .anim was made for.
+    """
+    path, named = split_animation(path)
+    if has_reader(path):
+        from .files.imported import import_clip
+
+        return import_clip(path, named or animation, skeleton=skeleton)
     return parse(read_text(path), format)
 
 
 def convert(source: Document | Clip, to: str, tolerance: float = TOLERANCE) -> Document:
     """Write a clip in a format. Among the study's formats its own keys are kept."""
     target = get_format(to)
+    if isinstance(source, Imported):
+        source = source.motion
     if isinstance(source, Document):
         source.require_valid()
         origin = FORMATS[source.format]

@@ -10,7 +10,7 @@ _FORMAT_NAMES: dict[str, Any] = {"enum": list(FORMATS)}
 
 ClipArgument: TypeAlias = Annotated[
     dict[str, Any] | str,
-    Field(description="The clip as an object or JSON text, or the clip_id from an earlier call."),
+    Field(description="The clip as an object or JSON text, the clip_id from an earlier call, or a file in the server's folder (JSON, BVH, FBX, VRMA, .anim, hero.glb#Walk)."),
 ]
 Changes: TypeAlias = Annotated[
     dict[str, Any] | str | None,

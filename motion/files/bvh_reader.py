@@ -43,8 +43,8 @@ def parse_bvh(text: str, name: str = "clip") -> Source:
     joints = _hierarchy(text[: split.start() if split else _MAX_HIERARCHY])
     if not joints:
         raise KinesicError(
-            "The file has a MOTION block but no HIERARCHY, so nothing says which joints its numbers "
-            "move. Export it again with its skeleton."
+            "The file has a MOTION block but no HIERARCHY, so nothing says which joints its "
+            "numbers move. Export it again with its skeleton."
             if split
             else "The file is not BVH: it has no HIERARCHY with a ROOT. Export it again."
         )

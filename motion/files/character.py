@@ -26,7 +26,7 @@ def read_character(
 ) -> Character:
     """Read the skeleton of a GLB, glTF, VRM, FBX or BVH.
 
-    `mapping` is a file of overrides. Without it, `hero.rig.json` is used if it is beside `hero.glb`.
+    `mapping` is a file of overrides. Without it, a `hero.rig.json` beside `hero.glb` is used.
     """
     path = Path(path)
     source = open_source(path)

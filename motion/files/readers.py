@@ -1,6 +1,7 @@
 """The table of other tools' files that can be read. A reader loads only when it is needed."""
 
 import os
+import re
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,6 +25,13 @@ READERS = {
 
 def has_reader(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() in READERS
+
+
+def split_animation(path: str | os.PathLike[str]) -> tuple[str, str | None]:
+    """Split "hero.glb#Walk" into a file and an animation, unless that is the whole file's name."""
+    path = os.fspath(path)
+    match = re.fullmatch(rf"(.+?(?:{'|'.join(map(re.escape, READERS))}))#(.+)", path, re.IGNORECASE)
+    return (match[1], match[2]) if match and not os.path.lexists(path) else (path, None)
 
 
 def open_source(path: str | os.PathLike[str]) -> "Source":

@@ -12,7 +12,6 @@ from ..body.limits import clamp, clamp_motion, excess
 from ..body.skeleton import BODY_BONES, BONE, SIDES, limb_bones
 from ..curves import envelope, smooth, smoothstep
 from ..document import Document
-from ..formats.table import FORMATS
 from ..scoring import Finding
 from ..scoring.checks.collisions import LEGS_APART, leg_gaps
 from ..scoring.checks.floor import SLIDE, slides
@@ -44,7 +43,7 @@ def _with(draft: Draft, bones: list[int], rotations: Quats) -> Draft:
 def _within_limits(document: Document, finding: Finding) -> Iterator[Cure]:
     draft, bones = document.draft, list(JOINT_OF[_bone(finding)].bones)
     written = draft.pose.rotations[:, bones]
-    zero = FORMATS[document.format].zero_pose()
+    zero = document.json_format.zero_pose()
     if zero is not None and finding.severity == "error":
         from_rest = rot.multiply(written, rot.inverse(zero[bones]))
         strain_as_meant, strain = (

@@ -8,8 +8,7 @@ import numpy as np
 from .. import rotations as rot
 from ..body.joints import JOINT_OF
 from ..body.skeleton import BODY_BONES, BONE
-from ..document import Document, parse
-from ..formats.table import FORMATS
+from ..document import Document
 from ..intent import Expectation, parse_expectations
 from ..scoring import Finding, Score, score
 from .cures import CURES, Cure
@@ -142,8 +141,7 @@ def _apply(document: Document, cure: Cure) -> tuple[Document, float]:
     )
     axes = ("left", "height", "forward", "lift")
     root = any(getattr(before, axis) is not getattr(cure.draft, axis) for axis in axes)
-    data = FORMATS[document.format].rewrite(document.data, cure.draft, turned > 0.2, root=root)
-    return parse(data, document.format), float(turned.max())
+    return document.rewrite(cure.draft, turned > 0.2, root=root), float(turned.max())
 
 
 def _largest_change(before: Document, after: Document) -> float:

@@ -173,7 +173,7 @@ class Armature:
 def require_few_nodes(count: int) -> None:
     if count > MAX_NODES:
         raise KinesicError(
-            f"The file has over {MAX_NODES:,} nodes, which is the limit. Export the character alone."
+            f"The file has over {MAX_NODES:,} nodes, the limit. Export the character alone."
         )
 
 

@@ -7,7 +7,7 @@ from ..arrays import dot, unit
 from .names import FINGERS, Meaning
 from .tree import Tree
 
-JOINTS = {finger: ("Proximal", "Intermediate", "Distal") for finger in FINGERS} | {
+JOINTS = dict.fromkeys(FINGERS, ("Proximal", "Intermediate", "Distal")) | {
     "Thumb": ("Metacarpal", "Proximal", "Distal")
 }
 

@@ -15,7 +15,7 @@ from .bones import Found, find_bones
 from .overrides import Overrides
 from .proportions import ankle_height, find_unit, make_rig
 from .stance import find_turn, stands, typical_pose
-from .t_pose import straighten
+from .t_pose import straighten, with_true_elbows
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,8 @@ def find_humanoid(
 ) -> Humanoid:
     """Work out an armature's bones, axes, units and T-pose.
 
-    `motion` is asked for a take only if the armature rests in no pose that a person could stand in.
+    `motion` is asked for a take if the armature rests in no pose that a person could stand in, or
+    if it states no unit, as motion capture does not, whose rest is only roughly a T.
     """
     overrides = overrides or Overrides()
     found, pose, take = _find_in_a_pose(armature, overrides, motion)
@@ -73,6 +74,9 @@ def find_humanoid(
     scale = overrides.unit or find_unit(pose, bones, armature.unit)
     pose = Pose(rot.rotate(turn, pose.positions) * scale, rot.multiply(turn, pose.rotations))
     straight, rest_pose = straighten(armature, bones, pose, take, turn)
+
+    if armature.unit is None and motion and not take:
+        straight = with_true_elbows(armature, bones, straight, motion())
 
     # A pose from the motion may stand anywhere, so it says nothing of the origin or the floor.
     ankles = ankle_height(armature, bones, straight, None if take else pose)

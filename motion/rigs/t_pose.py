@@ -39,6 +39,43 @@ def straighten(
     return Pose(puppet.places, puppet.rotations), kind
 
 
+def with_true_elbows(
+    armature: Armature, bones: Mapping[str, int], straight: Pose, take: Take
+) -> Pose:
+    """Roll the upper arms until the elbows bend straight ahead. CMU's rest 30° off that.
+
+    Only hinges that hold still through a take, and that mirror each other, are believed.
+    """
+    rolls = []
+    for side in SIDES:
+        nodes = [bones[side + bone] for bone in ("UpperArm", "LowerArm", "Hand")]
+        arm = armature.play(sampled(take), nodes)
+        to_t = rot.multiply(straight.rotations[nodes[0]], rot.inverse(arm.rotations[:, 0]))
+        upper, lower = rot.rotate(to_t[:, None], unit(np.diff(arm.positions, axis=1))).swapaxes(
+            0, 1
+        )
+        folds = across(lower, upper)
+        folds = folds[length(folds) > np.sin(np.radians(2 * _BENT))]
+        angles = np.arctan2(folds[:, 1], folds[:, 2])
+        if len(angles) and np.degrees(angles.std()) < 5:
+            rolls.append(float(angles.mean()))
+    if (
+        len(rolls) < 2
+        or np.degrees(np.ptp(rolls)) > 10
+        or not _BENT < abs(np.degrees(rolls[0])) < 50
+    ):
+        return straight
+    rotations = straight.rotations.copy()
+    for upper, lower, roll in zip(
+        both(bones, "UpperArm"), both(bones, "LowerArm"), rolls, strict=True
+    ):
+        along = unit(straight.positions[lower] - straight.positions[upper])
+        rotations[upper] = rot.multiply(
+            rot.about(along * np.sign(along[0]), roll), rotations[upper]
+        )
+    return Pose(straight.positions, rotations)
+
+
 class _Puppet:
     """A pose that is turned one joint at a time, each taking along all that hangs from it."""
 
@@ -77,7 +114,7 @@ class _Puppet:
         wanted: Vectors,
         within: tuple[float, float] = (0.0, 180.0),
     ) -> None:
-        """Turn a bone about `axis` to bring `now` round to `wanted`, if that is `within` degrees."""
+        """Turn a bone about `axis` to bring `now` to `wanted`, if `within` so many degrees."""
         axis = unit(axis)
         now, wanted = across(now, axis), across(wanted, axis)
         angle = np.arctan2(dot(cross(now, wanted), axis), dot(now, wanted))

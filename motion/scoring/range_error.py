@@ -11,7 +11,6 @@ from ..document import Document
 from ..formats.study import rig
 from ..formats.study.base import StudyFormat
 from ..formats.study.keys import joints_to_write
-from ..formats.table import FORMATS
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def range_error(source: Document | Clip) -> RangeError:
 def _keys(source: Document | Clip) -> dict[str, Quats]:
     if isinstance(source, Document):
         source.require_valid()
-        format = FORMATS[source.format]
+        format = source.json_format
         if isinstance(format, StudyFormat):
             return {joint: t.scored for joint, t in format.keys(source.data).tracks.items()}
         source = source.clip()

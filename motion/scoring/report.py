@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..clip import FPS, Clip
-from ..document import Document
+from ..document import Document, Imported
 from ..formats.table import DEFAULT_FORMAT, FORMATS
 from ..intent import Expectation, Verdict, check_expectations
 from .checks import find_faults
@@ -68,6 +68,8 @@ def score(source: Document | Clip, expect: str | Iterable[str | Expectation] = (
 
 
 def findings_of(source: Document | Clip) -> tuple[Finding, ...]:
+    if isinstance(source, Imported):
+        source = source.motion
     if isinstance(source, Document):
         return tuple(find_faults(Subject(source.clip(), FORMATS[source.format])))
     # What counts as a jump between two frames depends on how far apart they are.

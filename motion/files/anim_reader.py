@@ -1,0 +1,96 @@
+"""Reading a Unity text .anim, which names its bones but holds no skeleton."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import UP
+from ..errors import KinesicError, quote
+from ..rigs.armature import MAX_DEPTH, Armature, Take, require_few_nodes
+from ..rigs.humanoid import Humanoid
+from ..rigs.templates import assume_skeleton
+from .anim_curves import AnimClip, parse_anim
+from .disk import read_text
+from .keyed import frame_grid
+from .source import Source
+
+MAX_BYTES = 128 * 2**20
+# Unity mirrors X when it imports a model.
+_MIRROR_ROTATION, _MIRROR_POSITION = np.array([1, -1, -1, 1]), np.array([-1, 1, 1])
+
+
+def read_anim(path: Path) -> Source:
+    """Read a clip on the skeleton that its own curves suggest."""
+    armature, take = _own_nodes(parse_anim(read_text(path, MAX_BYTES)))
+    armature, notes = assume_skeleton(armature, take)
+    return Source("anim", armature, (take.name,), lambda _: take, notes)
+
+
+def read_anim_on(path: Path, humanoid: Humanoid, *, vrm0: bool = False) -> Source:
+    """Read a clip on the character that it was made for. UniVRM mirrors Z, not X, for `vrm0`."""
+    own, take = _own_nodes(parse_anim(read_text(path, MAX_BYTES)))
+    armature = humanoid.armature
+    by_name: dict[str, int] = {}
+    for node in [*humanoid.bones.values(), *armature.order]:
+        by_name.setdefault(_plain(armature.names[node] or f"node {node}"), node)
+    nodes = {
+        n: by_name[key] for n, name in enumerate(own.names) if (key := _plain(name)) in by_name
+    }
+    if not {nodes.get(node) for node in take.rotations} & set(humanoid.bones.values()):
+        example = quote(own.names[max(take.rotations, default=0)])
+        raise KinesicError(
+            f"The skeleton has none of the bones that the clip turns, such as {example}. Give the "
+            "character that the clip was made for."
+        )
+    half_turn = rot.about(UP, np.pi if vrm0 else 0.0)
+    metres = armature.unit or humanoid.scale
+    rotations = {
+        nodes[node]: rot.multiply(rot.multiply(half_turn, track), rot.inverse(half_turn))
+        for node, track in take.rotations.items()
+        if node in nodes
+    }
+    translations = {
+        nodes[node]: rot.rotate(half_turn, track) / metres
+        for node, track in take.translations.items()
+        if node in nodes
+    }
+    take = replace(take, rotations=rotations, translations=translations)
+    return Source("anim", armature, (take.name,), lambda _: take)
+
+
+def _own_nodes(clip: AnimClip) -> tuple[Armature, Take]:
+    """Return the tree that the curves' paths spell out, and the take on it, both right-handed."""
+    nodes: dict[tuple[str, ...], int] = {(): 0}
+    paths = [tuple(filter(None, c.path.split("/")))[: MAX_DEPTH + 1] for c in clip.curves]
+    for path in paths:
+        for depth in range(1, len(path) + 1):
+            nodes.setdefault(path[:depth], len(nodes))
+        require_few_nodes(len(nodes))
+    times = frame_grid((curve.times for curve in clip.curves), len(nodes), clip.rate)
+    rotations, translations = {}, {}
+    for path, curve in zip(paths, clip.curves, strict=True):
+        if curve.kind == "position":
+            translations[nodes[path]] = curve.sample(times) * _MIRROR_POSITION
+        else:
+            rotations[nodes[path]] = curve.sample(times) * _MIRROR_ROTATION
+    offsets = np.zeros((len(nodes), 3))
+    for node, track in translations.items():
+        offsets[node] = track[0]
+    armature = Armature(
+        tuple(path[-1] if path else "" for path in nodes),
+        np.array([nodes[path[:-1]] if path else -1 for path in nodes]),
+        offsets,
+        rot.identity(len(nodes)),
+        np.ones((len(nodes), 3)),
+        np.full(len(nodes), True),
+        unit=1.0,
+    )
+    duration = float(times[-1] - times[0])
+    return armature, Take(clip.name, duration, len(times), rotations, translations, loop=clip.loop)
+
+
+def _plain(name: str) -> str:
+    """Importers drop or replace a name's namespace and punctuation."""
+    return "".join(filter(str.isalnum, name.rpartition(":")[2].lower())).removeprefix("mixamorig")

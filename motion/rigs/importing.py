@@ -1,0 +1,127 @@
+"""From a take on someone's skeleton to a `Clip`."""
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import UP, Mask, Quats, Vectors, dot, unit
+from ..body.hands import with_fingers
+from ..body.skeleton import BODY_BONES, BONE, BONES, PARENTS, SIDES, STANDARD_RIG, Rig
+from ..clip import FPS, Clip
+from .armature import Take
+from .floor import on_the_floor, settled, with_contacts
+from .humanoid import Humanoid
+from .overrides import AXES
+from .proportions import leg_length
+from .stance import both
+
+_THIGHS, _FEET, _ARMS = (both(BONE, bone) for bone in ("UpperLeg", "Foot", "UpperArm"))
+_FINGERS = [
+    [b for b in BONE.values() if b > BONE[s + "Eye"] and BONES[b].startswith(s)] for s in SIDES
+]
+_STRAIGHT = np.array([*_THIGHS, *both(BONE, "LowerLeg"), *both(BONE, "LowerArm")])
+_LEAP_SECONDS = 0.06
+
+
+def import_take(
+    humanoid: Humanoid, take: Take, rig: Rig = STANDARD_RIG, *, trust_axes: bool = False
+) -> tuple[Clip, list[str]]:
+    """Return a take as a clip on `rig`, standing on the floor, and notes on what was put right.
+
+    Each bone takes its node's world rotation, so whatever lies between two of ours is folded in.
+    The hips' travel is scaled by the length of the legs: on `humanoid.rig` it is the real one.
+    """
+    notes = []
+    has = humanoid.nodes >= 0
+    nodes = humanoid.nodes[has]
+    pose = humanoid.armature.play(take, nodes.tolist())
+    places = np.zeros((take.frames, len(BONES), 3))
+    places[:, has] = humanoid.to_ours(pose.positions)
+    world = rot.identity(take.frames, len(BONES))
+    world[:, has] = rot.multiply(
+        rot.multiply(humanoid.turn, pose.rotations), rot.inverse(humanoid.t_pose[nodes])
+    )
+    rotations = _local(world, has)
+
+    first = _opening_t_pose(rotations, take.frames / max(take.duration, 1 / FPS))
+    if first:
+        notes.append("It opens with a T-pose that is no part of the motion, which is left out.")
+    places, rotations = places[first:] - humanoid.shift, rotations[first:]
+    up = None if trust_axes else _other_up(humanoid, places[:, has], places)
+    if up is not None:
+        notes.append(f"The motion has {up[1].upper()} up, though the skeleton does not.")
+        righting = rot.arc(rot.rotate(humanoid.turn, AXES[up]), UP)
+        places, rotations[:, 0] = (
+            rot.rotate(righting, places),
+            rot.multiply(righting, rotations[:, 0]),
+        )
+
+    # Skeletons put their hips anywhere above the legs, so it is the tops of the legs that match.
+    between = (places[:, _THIGHS] + humanoid.shift).mean(axis=1)
+    own, other = humanoid.rig.positions, rig.positions
+    ratio = leg_length(other) / leg_length(own)
+    between = (between - own[_FEET, 1].min() * UP) * ratio + other[_FEET, 1].min() * UP
+    root = between - rot.rotate(rotations[:, 0], rig.offsets[_THIGHS].mean(axis=0))
+
+    duration = take.duration * (len(root) - 1) / max(take.frames - 1, 1)
+    if len(root) == 1:
+        rotations, root, duration = rotations[[0, 0]], root[[0, 0]], 1 / FPS
+    animated = has | (np.arange(len(BONES)) < BODY_BONES)
+    clip = Clip(take.name, duration, rotations, root, animated, loop=take.loop, rig=rig)
+    clip = on_the_floor(clip, known=_knows_floor(humanoid) and up is None)
+    if np.abs(own - other)[:BODY_BONES].max() > 1e-3:
+        clip = settled(clip)
+    return with_contacts(clip), notes
+
+
+def _local(world: Quats, has: Mask) -> Quats:
+    """Return local rotations. A missing bone goes with its parent, and missing hands relax."""
+    for bone in np.flatnonzero(~has):
+        world[:, bone] = world[:, PARENTS[bone]]
+    rotations = world.copy()
+    rotations[:, 1:] = rot.multiply(rot.inverse(world[:, PARENTS[1:]]), world[:, 1:])
+    relaxed = with_fingers(rot.identity(1, BODY_BONES))
+    for fingers in _FINGERS:
+        # Mocap skeletons often have a stub for a thumb or an index, which is no hand pose.
+        if has[fingers].sum() <= 2:
+            rotations[:, fingers] = relaxed[:, fingers]
+    return rot.continuous(np.concatenate([rot.canonical(rotations[:1]), rotations[1:]]))
+
+
+def _opening_t_pose(rotations: Quats, fps: float) -> int:
+    """Count the frames of a T-pose that a converter put first, and of the leap out of it."""
+    # Not the shoulders: a skeleton that rests with its arms down opens with that pose instead.
+    along = unit(STANDARD_RIG.offsets[_STRAIGHT + 1])
+    straight = dot(rot.rotate(rotations[0, _STRAIGHT], along), along).min() > np.cos(np.radians(20))
+    window = min(1 + int(_LEAP_SECONDS * fps), len(rotations) // 2)
+    body = rotations[: window + 8, :BODY_BONES]
+    steps = np.degrees(rot.angle_between(body[1:], body[:-1])).max(axis=1)
+    if not straight or len(steps) <= window:
+        return 0
+    leaps = np.flatnonzero(steps[:window] > max(5.0, 4 * np.median(steps[window:])))
+    return int(leaps[-1]) + 1 if steps[leaps].sum() > 25 else 0
+
+
+def _other_up(humanoid: Humanoid, joints: Vectors, places: Vectors) -> str | None:
+    """Return the file's axis along which the actor stands, if the skeleton rests along another."""
+    size = leg_length(humanoid.rig.positions)
+    rising = unit((places[:, _ARMS] - places[:, _FEET]).mean(axis=1))
+    # Someone who lies down all the while does so on the floor that the skeleton implies.
+    lowest = joints[..., 1].min(axis=1) + humanoid.shift[1] * _knows_floor(humanoid)
+    if (lowest > -0.05 * size).all() and np.median(lowest) < 0.2 * size:
+        return None
+    for name in ("+y", "+z"):
+        axis = rot.rotate(humanoid.turn, AXES[name])
+        feet = np.quantile(dot(places[:, _FEET], axis).min(axis=1), 0.2)
+        upright = (dot(rising, axis) > 0.7).mean() > 0.8
+        if (
+            abs(axis[1]) < 0.5
+            and upright
+            and (humanoid.armature.unit is None or abs(feet) < 0.25 * size)
+        ):
+            return name
+    return None
+
+
+def _knows_floor(humanoid: Humanoid) -> bool:
+    """Return whether the character stands at its file's origin, as one made for an engine does."""
+    return humanoid.armature.unit is not None and abs(humanoid.shift[1]) < 1e-6
