@@ -1,0 +1,179 @@
+"""The built-in tasks' expectations judge the action, not one clip."""
+
+import json
+import re
+import tomllib
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from kinesic.evals.suites import built_in_suites, load_suite
+from kinesic.motion import convert, load, parse, score
+from kinesic.motion.formats.table import FORMATS
+from kinesic.motion.intent import check_expectations, parse_expectations
+from kinesic.motion.library import Library, compose, edits
+from kinesic.prompts import VARIANTS, render_part, render_prompt
+from support.clips import anatomical, document
+from support.data import ROOT
+
+SOLUTIONS = Path(__file__).parent / "solutions"
+REFERENCES = SOLUTIONS / "reference"
+FROM_LIBRARY = tomllib.loads((REFERENCES / "library.toml").read_text(encoding="utf-8"))
+TASKS = {f"{name}/{task.id}": task for name in built_in_suites() for task in load_suite(name).tasks}
+
+every_task = pytest.mark.parametrize("key", TASKS)
+
+
+@cache
+def reference(key):
+    suite, _, task = key.partition("/")
+    if request := FROM_LIBRARY[suite].get(task):
+        return compose(request, Library(folders=[]))
+    return load(REFERENCES / f"{key}.json", "anatomical")
+
+
+@cache
+def expectations(key):
+    return parse_expectations(TASKS[key].expect)
+
+
+def unmet(key, clip):
+    verdicts = check_expectations(clip, expectations(key))
+    return [f"{verdict.expectation}: {verdict.detail}" for verdict in verdicts if not verdict.met]
+
+
+def passes(key, clip):
+    return all(check_expectations(clip, [each])[0].met for each in expectations(key))
+
+
+def frozen(clip, frame):
+    frames = [frame] * clip.frames
+    return replace(clip, rotations=clip.rotations[frames], root=clip.root[frames], contacts=None)
+
+
+def test_the_suites_hold_what_is_promised():
+    study, repeats, npc = (load_suite(name).tasks for name in ("study", "repeats", "npc"))
+    assert [task.id for task in study] == [str(number) for number in range(1, 41)]
+    assert [task.id for task in repeats] == ["walk", "kneel", "sit", "point", "wave"]
+    assert len(npc) == 40
+    contact_or_count = re.compile(r"^(?!never|always).*((hands?|index) near |\d times)")
+    assert sum(any(map(contact_or_count.search, task.expect)) for task in npc) == 20
+
+
+@every_task
+def test_a_task_has_tags_and_is_sided_if_it_names_a_side(key):
+    task = TASKS[key]
+    assert task.tags
+    assert task.sided == bool(re.search(r"\b(left|right)\b", task.request))
+
+
+@every_task
+def test_the_reference_is_plausible_and_passes(key):
+    result = score(reference(key))
+    assert result.plausible, result.findings
+    assert not unmet(key, reference(key).clip())
+
+
+@every_task
+def test_the_reference_passes_slower(key):
+    assert not unmet(key, parse(edits.retimed(reference(key).data, 0.7)).clip())
+
+
+@every_task
+def test_the_reference_passes_faster_and_mirrored_unless_a_side_is_named(key):
+    faster = edits.retimed(reference(key).data, 1.4)
+    mirrored = parse(edits.mirrored(faster)).clip()
+    if TASKS[key].sided:
+        assert not passes(key, mirrored)
+    assert not unmet(key, parse(faster).clip() if TASKS[key].sided else mirrored)
+
+
+@pytest.mark.parametrize("key", ["study/4", "study/10", "npc/scratch-head", "npc/tap-wrist-twice"])
+def test_what_a_finger_does_passes_in_a_format_without_fingers(key):
+    assert not unmet(key, convert(reference(key), "full-deg").clip())
+
+
+@cache
+def still_clips():
+    standing = document(head__bend=0).clip()
+    identity = np.broadcast_to([0.0, 0.0, 0.0, 1.0], standing.rotations.shape)
+    return standing, replace(standing, rotations=identity)
+
+
+@every_task
+def test_standing_a_t_pose_and_the_references_own_held_poses_fail(key):
+    clip = reference(key).clip()
+    held = [frozen(clip, frame) for frame in (clip.frames // 3, clip.frames // 2, -1)]
+    assert [passes(key, still) for still in (*still_clips(), *held)] == [False] * 5
+
+
+@every_task
+def test_nine_in_ten_of_the_suites_other_references_fail(key):
+    suite = key.partition("/")[0]
+    others = [other for other in TASKS if other.startswith(f"{suite}/") and other != key]
+    accepted = [other for other in others if passes(key, reference(other).clip())]
+    assert len(accepted) <= 0.1 * len(others), accepted
+
+
+@pytest.mark.parametrize(
+    ("task", "gesture", "count"),
+    [
+        ("nod-twice", "nod", 1),
+        ("nod-twice", "nod", 3),
+        ("shake-head-three-times", "shake-head", 1),
+        ("shake-head-three-times", "shake-head", 4),
+        ("clap-three-times", "clap", 2),
+        ("clap-three-times", "clap", 4),
+        ("bow-twice", "bow", 1),
+        ("bow-twice", "bow", 3),
+        ("jump-twice", "jump", 1),
+        ("jump-twice", "jump", 3),
+    ],
+)
+def test_the_wrong_count_fails(task, gesture, count):
+    assert not passes(f"npc/{task}", Library()[gesture].perform(count=count).clip())
+
+
+@cache
+def shown_to_models():
+    """Return the text of every prompt file, and of every prompt as it is rendered."""
+    folder = ROOT / "prompts"
+    files = [*folder.glob("examples/*.json"), *folder.glob("templates/**/*.jinja")]
+    return "\n".join(
+        [
+            *(path.read_text(encoding="utf-8") for path in files),
+            *(render_prompt("", name, variant).system for name in FORMATS for variant in VARIANTS),
+            render_part("expectations"),
+        ]
+    )
+
+
+def objects_in(text):
+    """Return each different JSON object in a text, nested ones too."""
+    found = {}
+    for brace in re.finditer(r'\{\s*"', text):
+        with suppress(json.JSONDecodeError):
+            value, _ = json.JSONDecoder().raw_decode(text, brace.start())
+            found[json.dumps(value)] = value
+    return list(found.values())
+
+
+def test_no_clip_or_goal_in_a_prompt_solves_a_task():
+    objects = objects_in(shown_to_models())
+    clips = [found for found in objects if "tracks" in found or "animationName" in found]
+    goals = [anatomical(g["end"] + 1, [g], head__bend=0) for g in objects if "part" in g]
+    assert len(clips) >= len(FORMATS)
+    assert goals
+    for data in clips + goals:
+        clip = parse(data).clip()
+        assert [key for key in TASKS if passes(key, clip)] == [], data
+
+
+def test_no_expectation_is_in_a_prompt():
+    shown = " ".join(shown_to_models().lower().split())
+    lines = [line for task in TASKS.values() for line in task.expect]
+    assert [way for line in lines for way in line.lower().split(" or ") if way in shown] == []
