@@ -16,6 +16,8 @@ from .store import ClipStore
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
+    from ..motion.retarget import Performer
+
 FOLDER_VARIABLE = "KINESIC_FOLDER"
 _FILE_NAME = re.compile(r"[^{}\n]{1,300}\.[A-Za-z]{3,4}(#[^\n]{1,200})?")
 
@@ -79,6 +81,14 @@ class Workspace:
         else:
             document = parse(clip, format)
         return document.patch(changes) if changes and document.readable else document
+
+    def character(self, name: str | None) -> "Performer | None":
+        """Read the character that a caller names, which must be a file in the folder."""
+        if not name:
+            return None
+        from ..motion.retarget import load_performer
+
+        return load_performer(self.path(name.strip()))
 
     def remember(self, document: Document) -> str | None:
         """Return a clip's id, or None if there was nothing in it to keep."""

@@ -4,14 +4,15 @@ from pathlib import Path
 
 from ..agents import Animator, load_model
 from ..agents.animator import DEFAULT_ROUNDS
-from ..motion import describe, save
-from ..motion.files.disk import require_writable
-from ..motion.files.export import EXTENSIONS, extension_of
+from ..motion import describe, score
+from ..motion.files.export import EXTENSIONS
 from ..motion.formats.table import DEFAULT_FORMAT
 from ..motion.library import Library
+from ..motion.retarget import left_out, on_rig
 from ..prompts import DEFAULT_VARIANT, VARIANTS
 from .batch import Report, show
-from .options import add_expect, add_format, add_json, add_model, add_polish, expectations, settings
+from .options import add_expect, add_format, add_json, add_model, expectations, settings
+from .output import add_output, character_of, check_output, write_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="have the model state expectations first, and hold it to them",
     )
-    add_polish(parser)
+    add_output(parser)
     add_json(parser)
     add_model(parser)
 
@@ -50,8 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     request = " ".join(options.text)
     output = Path(options.output) if options.output else _unused_name(request)
-    extension_of(output)
-    require_writable(output)  # Both before any answer is paid for.
+    check_output(options, output)
+    character = character_of(options)  # Both before any answer is paid for.
     animator = Animator(
         load_model(options.model, settings(options), Library(options.gestures)),
         format=options.format or DEFAULT_FORMAT,
@@ -62,13 +63,19 @@ def run(options: argparse.Namespace) -> int:
     animation = animator.animate(
         request, [expectation.text for expectation in expectations(options)]
     )
-    save(animation.document, output, polish=options.polish)
+    write_output(options, [animation.document], output, character)
 
-    model, judged, tries = animator.model.name, animation.score, len(animation.attempts)
+    clip, judged, notes = animation.clip(), animation.score, list(animation.notes)
+    if character:
+        expect = [verdict.expectation for verdict in judged.verdicts]
+        judged = score(animation.document, expect, character=character)
+        notes += left_out(character, clip)
+        clip = on_rig(animation.document, character.rig)
+    model, tries = animator.model.name, len(animation.attempts)
     source = "from the gesture library" if model == "offline" else f"by {model}, best of {tries}"
     identity = {"file": str(output), "format": animation.document.format, "model": model}
-    fields = judged.to_json() | {"attempts": tries, "notes": animation.notes}
-    lines = [*map(str, describe(animation.clip())), *judged.details(), *animation.notes]
+    fields = judged.to_json() | {"attempts": tries, "notes": notes}
+    lines = [*map(str, describe(clip)), *judged.details(), *notes]
     show(options, identity, f"Wrote {output} ({source})", Report(fields, judged.summary(), lines))
     return 0 if judged.plausible else 1
 

@@ -13,7 +13,10 @@ COMMANDS = {
     "describe": "say what the body does, in timed sentences",
     "repair": "mend what can be mended without a model",
     "preview": "draw a contact sheet (PNG) or a moving picture (GIF)",
-    "convert": "write a clip in another format, or as GLB",
+    "view": "play clips side by side in the browser",
+    "convert": "write clips in another format, or as GLB, VRMA, BVH or Unity's .anim",
+    "rig": "show how a character's skeleton is understood",
+    "dataset": "turn a folder of animations into clips, bundles and fine-tuning data",
     "gestures": "search the gesture library, or draw its gallery",
     "mcp": "serve the tools to a chat client",
 }

@@ -40,7 +40,7 @@ def read_clip(
 
 def for_each_file(options: argparse.Namespace, examine: Callable[[Document], Report]) -> int:
     all_ok = True
-    for name in _expanded(options.files):
+    for name in expanded(options.files):
         try:
             document = read_input(options, name)
             report = examine(document)
@@ -77,7 +77,7 @@ def problems_of(document: Document) -> list[dict[str, Any]]:
     return [asdict(problem) for problem in document.problems]
 
 
-def _expanded(names: list[str]) -> Iterator[str]:
+def expanded(names: list[str]) -> Iterator[str]:
     """Expand wildcards, which Windows shells leave to the program."""
     for name in names:
         wild = any(sign in name for sign in "*?") and not Path(name).exists()

@@ -4,11 +4,13 @@ from ..motion import Document, score
 from ..motion.formats.problems import list_problems
 from .batch import Report, for_each_file, problems_of
 from .options import add_expect, add_files, expectations
+from .output import add_character, character_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_files(parser)
     add_expect(parser)
+    add_character(parser)
     parser.add_argument(
         "--strict",
         action="store_true",
@@ -17,10 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    expect = expectations(options)
+    expect, character = expectations(options), character_of(options)
 
     def examine(document: Document) -> Report:
-        judged = score(document, expect)
+        judged = score(document, expect, character=character)
         return Report(
             judged.to_json() | {"problems": problems_of(document)},
             f"{judged.summary()}; range_error {judged.range_error.total:.2f}",

@@ -1,5 +1,6 @@
 """The MCP server: the tools, the schemas and guides as resources, and the prompt variants."""
 
+import asyncio
 import base64
 import json
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from ..motion.errors import KinesicError, unknown
 from ..motion.formats.table import DEFAULT_FORMAT, FORMATS
 from ..prompts import VARIANTS, render_part, render_prompt
 from ..schemas import load_schema
+from . import app
 
 _INSTRUCTIONS = (
     "kinesic animates a humanoid game character. For a common gesture, call request_animation. To "
@@ -50,7 +52,11 @@ class _Server(MCPServer):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(
-            "kinesic", instructions=_INSTRUCTIONS, version=version("kinesic"), log_level="WARNING"
+            "kinesic",
+            instructions=_INSTRUCTIONS,
+            version=version("kinesic"),
+            log_level="WARNING",
+            extensions=[app.player_extension()],
         )
         self._workspace = workspace
 
@@ -63,7 +69,11 @@ class _Server(MCPServer):
         if name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, f"There is {unknown('tool', name, TOOLS)}")
         try:
-            return _reply(await TOOLS[name].call_async(self._workspace, arguments))
+            result = await TOOLS[name].call_async(self._workspace, arguments)
+            reply = _reply(result)
+            if name in app.SHOWN_FOR and (clip_id := getattr(result, "clip_id", None)):
+                reply.meta = await asyncio.to_thread(app.result_meta, self._workspace, clip_id)
+            return reply
         except KinesicError as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
 
@@ -74,6 +84,7 @@ def _listing(tool: Tool) -> types.Tool:
         description=tool.description,
         input_schema=tool.input_schema,
         output_schema=tool.output_schema,
+        _meta=app.tool_meta(tool.name),
         annotations=types.ToolAnnotations(
             read_only_hint=not tool.writes_files,
             destructive_hint=tool.writes_files,

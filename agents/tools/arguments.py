@@ -10,7 +10,9 @@ _FORMAT_NAMES: dict[str, Any] = {"enum": list(FORMATS)}
 
 ClipArgument: TypeAlias = Annotated[
     dict[str, Any] | str,
-    Field(description="The clip as an object or JSON text, the clip_id from an earlier call, or a file in the server's folder (JSON, BVH, FBX, VRMA, .anim, hero.glb#Walk)."),
+    Field(
+        description="The clip as an object or JSON text, the clip_id from an earlier call, or a file in the server's folder (JSON, BVH, FBX, VRMA, .anim, hero.glb#Walk)."
+    ),
 ]
 Changes: TypeAlias = Annotated[
     dict[str, Any] | str | None,
@@ -33,5 +35,12 @@ Expect: TypeAlias = Annotated[
         '"right_hand touches chin for 0.5 s", "hips moves down by 30 cm then hips returns" or '
         '"hand oscillates sideways 3 times while hand above shoulder". get_body_structure lists '
         "every phrase."
+    ),
+]
+CharacterFile: TypeAlias = Annotated[
+    str | None,
+    Field(
+        description="The user's character, if not the mannequin: a GLB, glTF, VRM, FBX or BVH file "
+        "in the server's folder."
     ),
 ]

@@ -11,7 +11,7 @@ from ...motion.intent import Event, Verdict, parse_expectations
 from ...motion.repair import Change, repair
 from ...motion.scoring import findings_of
 from ..workspace import Workspace
-from .arguments import Changes, ClipArgument, Expect, StatedFormat
+from .arguments import Changes, CharacterFile, ClipArgument, Expect, StatedFormat
 from .tool import Result
 
 
@@ -79,6 +79,7 @@ def score_clip(
     format: StatedFormat = None,
     changes: Changes = None,
     expect: Expect = None,
+    character: CharacterFile = None,
 ) -> Scoring:
     """Validates a clip, plays it, and reports what no body could do (errors) or what looks wrong
     (warnings), each with the joint, the time and the fix. `plausible` means no errors; it does not
@@ -98,7 +99,7 @@ def score_clip(
             readable += parse_expectations(sentence)
         except KinesicError as error:
             unreadable.append(Verdict(sentence[:200], False, f"not checked. {error}".rstrip(".")))
-    judged = score(document, readable)
+    judged = score(document, readable, character=workspace.character(character))
     judged = replace(judged, verdicts=judged.verdicts + tuple(unreadable))
     return Scoring(**scored(workspace, document, judged))
 

@@ -6,14 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from ...motion import KinesicError, describe
+from ...motion import KinesicError, describe, score
 from ...motion.files.disk import write_whole
 from ...motion.files.export import encode, extension_of
 from ...motion.formats.table import DEFAULT_FORMAT
-from ...motion.scoring import findings_of
 from ..animator import Animation, Animator
 from ..workspace import Workspace
-from .arguments import ClipArgument, Expect, FormatName, StatedFormat
+from .arguments import CharacterFile, ClipArgument, Expect, FormatName, StatedFormat
 from .checking import Scoring, playable, scored
 from .tool import Result
 
@@ -115,11 +114,18 @@ def export_clip(
     to: Annotated[str | None, Field(description="For JSON: the format to convert it to.")] = None,
     polish: Annotated[bool, Field(description="Add breathing and follow-through.")] = False,
     overwrite: Annotated[bool, Field(description="Replace a file that is already there.")] = False,
+    character: CharacterFile = None,
+    fps: Annotated[float | None, Field(description="Frames a second, if not 30.")] = None,
+    in_place: Annotated[bool, Field(description="Take out the travel over the floor.")] = False,
 ) -> Exported:
-    """Saves a clip as a .glb file, which plays on a mannequin in any engine or viewer, or as .json.
+    """Saves a clip as .glb (any engine or viewer), .vrma (VRM avatars), .bvh, .anim (Unity) or
+    .json, on a mannequin or on `character`, and reports any goal that the character cannot reach.
     With no `path` it saves nothing and returns the clip's JSON, so that you can read its tracks."""
     document, clip_id = playable(workspace, clip, format)
-    content = encode(document, extension_of(path) if path else ".json", to, polish=polish)
+    extension, performer = extension_of(path) if path else ".json", workspace.character(character)
+    content = encode(
+        document, extension, to, polish=polish, character=performer, fps=fps, in_place=in_place
+    )
     if not path:
         if len(content) > _LONGEST_INLINE:
             raise KinesicError(f"The JSON is {len(content)} bytes, too long to show. Give a path.")
@@ -132,6 +138,11 @@ def export_clip(
         raise KinesicError(f"{target} is already there. Choose another name, or set overwrite.")
     write_whole(target, content)
     text = f"Saved {clip_id} as {target} ({len(content)} bytes)."
-    if any(finding.severity == "error" for finding in findings_of(document)):
+    judged = score(document, character=performer)
+    if not judged.plausible:
         text += " It is not plausible: call score_clip to see why, or repair_clip."
+    if performer:
+        from ...motion.retarget import left_out
+
+        text = "\n".join([text, *judged.details(), *left_out(performer, document.clip())])
     return Exported(text=text, clip_id=clip_id, path=str(target), bytes=len(content))

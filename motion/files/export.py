@@ -1,8 +1,11 @@
 """Saving motion in the kind of file that a name's extension asks for."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from ..clip import Clip
 from ..document import Document, convert
@@ -10,15 +13,20 @@ from ..errors import KinesicError, quote
 from ..formats.table import DEFAULT_FORMAT
 from .disk import write_whole
 
+if TYPE_CHECKING:
+    from ..retarget import Performer
 
-def _glb(clip: Clip) -> bytes:
-    from .gltf import write_glb
+Motions: TypeAlias = Document | Clip | Sequence[Document | Clip]
 
-    return write_glb([clip])
-
-
-_WRITERS: dict[str, Callable[[Clip], bytes]] = {".glb": _glb}
+# A writer takes a clip and a performer, and loads only when it is needed. GLB's takes several.
+_WRITERS = {
+    ".glb": ("gltf", "write_glb"),
+    ".vrma": ("vrma_writer", "write_vrma"),
+    ".bvh": ("bvh_writer", "write_bvh"),
+    ".anim": ("anim_writer", "write_anim"),
+}
 EXTENSIONS = (".json", *_WRITERS)
+MAX_FPS = 240
 
 
 def extension_of(path: str | os.PathLike[str]) -> str:
@@ -32,28 +40,89 @@ def extension_of(path: str | os.PathLike[str]) -> str:
     return extension
 
 
-def encode(
-    source: Document | Clip, extension: str, to: str | None = None, *, polish: bool = False
-) -> bytes:
-    """Return a file's bytes. JSON is in the format `to`, or else stays in its own."""
-    own = source.format if isinstance(source, Document) else DEFAULT_FORMAT
+def require_options(extension: str, to: str | None, fps: float | None, in_place: bool) -> None:
+    """Refuse options that mean nothing for a kind of file."""
     if extension != ".json" and to:
         raise KinesicError(
             f"A {extension} file has no JSON format. Leave {to} out, or write .json."
         )
-    if isinstance(source, Document) and (polish or extension != ".json"):
-        source = source.clip(polish=polish)
-    if isinstance(source, Clip) and extension != ".json":
-        return _WRITERS[extension](source)
-    return convert(source, to or own).text().encode()
+    if extension == ".json" and (fps is not None or in_place):
+        raise KinesicError(
+            "A frame rate and playing in place are for files that engines play. Leave them out, or "
+            f"write {' or '.join(_WRITERS)}."
+        )
+    if fps is not None and not 1 <= fps <= MAX_FPS:
+        raise KinesicError(f"The frame rate is {fps:g}. Choose one from 1 to {MAX_FPS}.")
+
+
+def encode(
+    source: Motions,
+    extension: str,
+    to: str | None = None,
+    *,
+    polish: bool = False,
+    character: "Performer | None" = None,
+    fps: float | None = None,
+    in_place: bool = False,
+) -> bytes:
+    """Return a file's bytes. The arguments are `save`'s."""
+    require_options(extension, to, fps, in_place)
+    sources = [source] if isinstance(source, Document | Clip) else list(source)
+    if len(sources) != 1 and extension != ".glb":
+        raise KinesicError(f"A {extension} file holds one clip. Write .glb, or a file for each.")
+    if extension == ".json":
+        return _json(sources[0], to, polish)
+
+    from ..retarget import MANNEQUIN, on_rig
+    from ..retarget.travel import travel
+
+    performer = character or MANNEQUIN
+    clips = [on_rig(source, performer.rig, polish=polish) for source in sources]
+    if fps is not None:
+        clips = [_at_rate(clip, fps) for clip in clips]
+    if in_place:
+        clips = [replace(clip, root=clip.root - travel(clip)) for clip in clips]
+    module, function = _WRITERS[extension]
+    write = getattr(import_module(f".{module}", __package__), function)
+    content = write(clips, performer) if extension == ".glb" else write(clips[0], performer)
+    return content.encode(errors="replace") if isinstance(content, str) else content
 
 
 def save(
-    source: Document | Clip,
+    source: Motions,
     path: str | os.PathLike[str],
     to: str | None = None,
     *,
     polish: bool = False,
+    character: "Performer | str | os.PathLike[str] | None" = None,
+    fps: float | None = None,
+    in_place: bool = False,
 ) -> Path:
-    """Write a clip as JSON, or as GLB on the mannequin. The file appears whole or not at all."""
-    return write_whole(path, encode(source, extension_of(path), to, polish=polish))
+    """Write a clip as .json, .glb, .vrma, .bvh or .anim, or several as .glb.
+
+    JSON is in the format `to`, or else stays in its own, and suits any character. The others are
+    solved on `character`, or on the mannequin. `in_place` takes out the travel over the floor.
+    The file appears whole or not at all.
+    """
+    extension = extension_of(path)
+    if isinstance(character, str | os.PathLike):
+        from ..retarget import load_performer
+
+        character = load_performer(character)
+    content = encode(
+        source, extension, to, polish=polish, character=character, fps=fps, in_place=in_place
+    )
+    return write_whole(path, content)
+
+
+def _json(source: Document | Clip, to: str | None, polish: bool) -> bytes:
+    own = source.json_format.name if isinstance(source, Document) else DEFAULT_FORMAT
+    if isinstance(source, Document) and polish:
+        source = source.clip(polish=True)
+    return convert(source, to or own).text().encode()
+
+
+def _at_rate(clip: Clip, fps: float) -> Clip:
+    """Return a clip at exactly this rate, which makes it up to half a frame longer or shorter."""
+    clip = clip.resample(fps)
+    return replace(clip, duration=(clip.frames - 1) / fps)

@@ -34,6 +34,16 @@ class GlbBuilder:
         items.append(item)
         return len(items) - 1
 
+    def append(self, content: bytes) -> int:
+        """Add bytes to the binary buffer, and return where they start."""
+        self._binary += bytes(-len(self._binary) % 4) + content
+        return len(self._binary) - len(content)
+
+    def view(self, content: bytes, target: int | None = None) -> int:
+        """Store bytes, and return their buffer view's index."""
+        view = {"buffer": 0, "byteOffset": self.append(content), "byteLength": len(content)}
+        return self.add("bufferViews", view | ({"target": target} if target else {}))
+
     def accessor(
         self,
         values: ArrayLike,
@@ -51,13 +61,8 @@ class GlbBuilder:
         content = (array.swapaxes(1, 2) if array.ndim == 3 else array).tobytes()
         key = (content, array.shape, component, target, bounds)
         if key not in self._accessors:
-            self._binary += bytes(-len(self._binary) % 4)
-            view = {"buffer": 0, "byteOffset": len(self._binary), "byteLength": len(content)}
-            self._binary += content
             accessor: dict[str, Any] = {
-                "bufferView": self.add(
-                    "bufferViews", view | ({"target": target} if target else {})
-                ),
+                "bufferView": self.view(content, target),
                 "componentType": _COMPONENTS[component],
                 "count": len(array),
                 "type": _TYPES[array.shape[1:]],

@@ -1,18 +1,19 @@
-"""Writing clips as glTF animations on the built-in mannequin."""
+"""Writing clips as glTF animations on a character, which is by default the mannequin."""
 
 from collections.abc import Iterable, Sequence
-from itertools import count
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .. import rotations as rot
 from ..arrays import Floats
-from ..body.skeleton import BONES, PARENTS, STANDARD_RIG
 from ..clip import Clip
 from ..errors import KinesicError, quote
-from ..mannequin import COLOURS, mannequin, on_mannequin
-from .glb import INDICES, VERTICES, GlbBuilder
+from ..retarget.performer import MANNEQUIN, Performer
+from .glb import GlbBuilder
+from .gltf_bodies import add_skin, embodied, transform
+from .gltf_packing import packed
+from .gltf_reader import Gltf, well_formed
+from .naming import unused
 
 _STILL = 1e-6
 """A track whose numbers all stay this near to their first is constant."""
@@ -20,26 +21,54 @@ _LARGEST = float(np.finfo(np.float32).max)
 
 
 class Track(NamedTuple):
-    """One property of one node, at every frame."""
+    """One property of one node, at every frame, or once if it is constant."""
 
     node: int
-    path: Literal["rotation", "translation"]
+    path: Literal["rotation", "translation", "scale"]
     values: Floats
 
 
-def write_glb(clips: Sequence[Clip]) -> bytes:
-    """Return a GLB of the skinned mannequin, with one animation for each clip, in order.
+def write_glb(clips: Sequence[Clip], performer: Performer = MANNEQUIN) -> bytes:
+    """Return a GLB of a character, with one more animation for each clip, in order.
 
-    Nodes are named as in `BONES`. Every animation sets every bone, so that none keeps the pose of
-    the one played before it. The same clips always give the same bytes.
+    All that the character's file held is kept. Every animation sets every bone, so that none keeps
+    the pose of the one played before it. The same clips always give the same bytes.
     """
-    builder = GlbBuilder()
-    _add_mannequin(builder)
-    for clip in map(on_mannequin, clips):
-        rotations = rot.continuous(rot.normalise(clip.rotations))
-        tracks = [Track(bone, "rotation", rotations[:, bone]) for bone in range(len(BONES))]
-        add_animation(builder, clip.name, clip.times, [Track(0, "translation", clip.root), *tracks])
-    return builder.to_bytes()
+    performer, gltf = embodied(performer)
+    builder, armature = packed(gltf), performer.armature
+    with well_formed("list of nodes and animations"):
+        if not gltf.document.get("skins"):
+            add_skin(builder, armature, armature.subtree(performer.humanoid.bones["hips"]))
+        held = _held_at_rest(performer, gltf)
+        for clip in clips:
+            take = performer.take(clip)
+            tracks = [Track(node, "translation", v) for node, v in take.translations.items()]
+            tracks += [Track(node, "rotation", v) for node, v in take.rotations.items()]
+            played = {track[:2] for track in tracks}
+            tracks += [track for track in held if track[:2] not in played]
+            add_animation(builder, clip.name, clip.times, tracks)
+            # glTF forbids animating a node that is placed by a matrix.
+            for node in {track.node for track in tracks}:
+                if builder.document["nodes"][node].pop("matrix", None):
+                    builder.document["nodes"][node] |= transform(armature, node)
+        return builder.to_bytes()
+
+
+def _held_at_rest(performer: Performer, gltf: Gltf) -> list[Track]:
+    """Return a constant track for whatever the character's own animations do to its bones."""
+    armature = performer.armature
+    rest = {
+        "translation": armature.translations,
+        "rotation": armature.rotations,
+        "scale": armature.scales,
+    }
+    bones = {*performer.moved, *armature.subtree(performer.humanoid.bones["hips"])}
+    animations = gltf.document.get("animations", [])
+    targets = (channel["target"] for played in animations for channel in played["channels"])
+    moved = {
+        (t["node"], t["path"]) for t in targets if t.get("node") in bones and t["path"] in rest
+    }
+    return [Track(node, path, rest[path][node][None]) for node, path in sorted(moved)]
 
 
 def add_animation(builder: GlbBuilder, name: str, times: Floats, tracks: Iterable[Track]) -> None:
@@ -68,59 +97,5 @@ def add_animation(builder: GlbBuilder, name: str, times: Floats, tracks: Iterabl
             }
         )
     taken = {animation.get("name") for animation in builder.document.get("animations", [])}
-    name = name.encode(errors="replace").decode() or "clip"
-    if name in taken:
-        name = next(numbered for n in count(2) if (numbered := f"{name} {n}") not in taken)
+    name = unused(name or "clip", taken)
     builder.add("animations", {"name": name, "samplers": samplers, "channels": channels})
-
-
-def _add_mannequin(builder: GlbBuilder) -> None:
-    """Fill an empty document, so that each bone's node has the bone's own index."""
-    for bone, name in enumerate(BONES):
-        node = {"name": name, "translation": STANDARD_RIG.offsets[bone].round(6).tolist()}
-        children = np.flatnonzero(np.equal(PARENTS, bone)).tolist()
-        builder.add("nodes", node | ({"children": children} if children else {}))
-    unbind = np.tile(np.eye(4), (len(BONES), 1, 1))
-    unbind[:, :3, 3] = -STANDARD_RIG.positions
-    skin = {
-        "name": "skeleton",
-        "skeleton": 0,
-        "joints": list(range(len(BONES))),
-        "inverseBindMatrices": builder.accessor(unbind),
-    }
-    body = {"name": "mannequin", "mesh": _add_mesh(builder), "skin": builder.add("skins", skin)}
-    builder.document["scene"] = builder.add("scenes", {"nodes": [0, builder.add("nodes", body)]})
-
-
-def _add_mesh(builder: GlbBuilder) -> int:
-    mesh = mannequin()
-    primitives = []
-    for paint, colour in COLOURS.items():
-        # Importers copy a primitive's whole vertex list, so each gets only the vertices it uses.
-        used, corners = np.unique(mesh.triangles[mesh.paints == paint], return_inverse=True)
-        attributes = {
-            "POSITION": builder.accessor(mesh.positions[used], target=VERTICES, bounds=True),
-            "NORMAL": builder.accessor(mesh.normals[used], target=VERTICES),
-            "JOINTS_0": builder.accessor(mesh.bones[used], "u1", target=VERTICES),
-            "WEIGHTS_0": builder.accessor(mesh.weights[used], target=VERTICES),
-        }
-        surface = {
-            "baseColorFactor": [*map(_linear, colour), 1],
-            "metallicFactor": 0,
-            "roughnessFactor": 0.8,
-        }
-        material = {"name": paint.name.lower(), "pbrMetallicRoughness": surface}
-        primitives.append(
-            {
-                "attributes": attributes,
-                "indices": builder.accessor(corners.ravel(), "u2", target=INDICES),
-                "material": builder.add("materials", material),
-            }
-        )
-    return builder.add("meshes", {"name": "mannequin", "primitives": primitives})
-
-
-def _linear(channel: int) -> float:
-    """Convert an sRGB byte to the linear light that glTF's colour factors are in."""
-    value = channel / 255
-    return round(value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4, 4)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..clip import FPS, Clip
 from ..document import Document, Imported
@@ -11,6 +11,9 @@ from ..intent import Expectation, Verdict, check_expectations
 from .checks import find_faults
 from .finding import Finding, Subject
 from .range_error import RangeError, range_error
+
+if TYPE_CHECKING:
+    from ..retarget import Performer
 
 
 @dataclass(frozen=True)
@@ -60,11 +63,26 @@ class Score:
         ]
 
 
-def score(source: Document | Clip, expect: str | Iterable[str | Expectation] = ()) -> Score:
-    """Score a valid clip. Findings speak in the terms of the format that it was written in."""
-    clip = source.clip() if isinstance(source, Document) else source
-    verdicts = check_expectations(clip, expect)
-    return Score(range_error(source), findings_of(source), tuple(verdicts))
+def score(
+    source: Document | Clip,
+    expect: str | Iterable[str | Expectation] = (),
+    *,
+    character: "Performer | None" = None,
+) -> Score:
+    """Score a valid clip. Findings speak in the terms of the format that it was written in.
+
+    On a `character`, a goal that is beyond its reach is a finding.
+    """
+    if character is None:
+        clip = source.clip() if isinstance(source, Document) else source
+        findings = findings_of(source)
+    else:
+        from ..retarget import on_rig
+
+        clip = on_rig(source, character.rig)
+        terms = source.json_format if isinstance(source, Document) else FORMATS[DEFAULT_FORMAT]
+        findings = tuple(find_faults(Subject(clip.resample(FPS), terms)))
+    return Score(range_error(source), findings, tuple(check_expectations(clip, expect)))
 
 
 def findings_of(source: Document | Clip) -> tuple[Finding, ...]:

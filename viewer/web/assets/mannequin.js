@@ -6,7 +6,7 @@ import { unpackAll } from "./unpack.js";
 
 const KEY_LIGHT = [-0.45, 0.6, 0.66]; // Right, up and toward the eye.
 const MOST_SAMPLES = 1100; // Down the picture; more would cost frames and show little.
-const RINGS = { error: "#d61c24", warning: "#e28e00" };
+export const RINGS = { error: "#d61c24", warning: "#e28e00" };
 const TILE = 0.5;
 
 /** Return the mesh that renderers share. `packed` is from `pack_mannequin`. */
@@ -53,7 +53,7 @@ export class MannequinRenderer {
 }
 
 /** A camera's view of the world, in a picture of some size. */
-class Lens {
+export class Lens {
   constructor({ eye, target, fov }, width, height) {
     const unit = (vector) => vector.map((value) => value / Math.hypot(...vector));
     const back = unit(eye.map((value, axis) => value - target[axis]));
@@ -111,7 +111,7 @@ function drawBody(pen, lens, mesh, { positions, normals }) {
 }
 
 /** Draw tiles that are fixed to the world, so that travel and sliding show. */
-function drawFloor(pen, lens, [x, , z]) {
+export function drawFloor(pen, lens, [x, , z]) {
   const [column, row] = [Math.round(x / TILE), Math.round(z / TILE)];
   for (let i = column - 4; i < column + 4; i++) {
     for (let j = row - 4; j < row + 4; j++) {
@@ -128,7 +128,7 @@ function drawFloor(pen, lens, [x, , z]) {
 }
 
 /** Darken the floor under a joint, most when it is near, so that a jump shows. */
-function drawShadow(pen, lens, [x, y, z], radius) {
+export function drawShadow(pen, lens, [x, y, z], radius) {
   const [u, v, away] = lens.project(x, 0, z);
   if (away < 0.5) return;
   const size = (radius * lens.focal) / away;
@@ -143,7 +143,7 @@ function drawShadow(pen, lens, [x, y, z], radius) {
   pen.restore();
 }
 
-function drawRing(pen, lens, joint, colour) {
+export function drawRing(pen, lens, joint, colour) {
   const [u, v, away] = lens.project(...joint);
   pen.beginPath();
   pen.arc(u, v, Math.abs((0.085 * lens.focal) / away), 0, 2 * Math.PI);

@@ -1,0 +1,67 @@
+"""The options that say whom a clip is for, and how it is written."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..motion import Document, save
+from ..motion.files.disk import require_writable
+from ..motion.files.export import extension_of, require_options
+from .options import add_polish
+
+if TYPE_CHECKING:
+    from ..motion.retarget import Performer
+
+
+def add_character(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--character",
+        metavar="FILE",
+        help="play on your own character: GLB, glTF or VRM, or FBX or BVH for its skeleton",
+    )
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    add_character(parser)
+    parser.add_argument(
+        "--fps",
+        type=float,
+        metavar="N",
+        help="frames a second (default: the clip's own; JSON's is 30)",
+    )
+    parser.add_argument(
+        "--in-place", action="store_true", help="take out the travel (default: root motion)"
+    )
+    add_polish(parser)
+
+
+def character_of(options: argparse.Namespace) -> "Performer | None":
+    if options.character is None:
+        return None
+    from ..motion.retarget import load_performer
+
+    return load_performer(options.character)
+
+
+def check_output(options: argparse.Namespace, path: Path, to: str | None = None) -> None:
+    """Fail now if `write_output` is sure to fail later."""
+    require_options(extension_of(path), to, options.fps, options.in_place)
+    require_writable(path)
+
+
+def write_output(
+    options: argparse.Namespace,
+    documents: list[Document],
+    path: Path,
+    character: "Performer | None",
+    to: str | None = None,
+) -> Path:
+    return save(
+        documents,
+        path,
+        to,
+        polish=options.polish,
+        character=character,
+        fps=options.fps,
+        in_place=options.in_place,
+    )

@@ -1,0 +1,62 @@
+import argparse
+import hashlib
+import os
+import sys
+import webbrowser
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from ..motion import KinesicError, score
+from ..motion.files.disk import write_whole
+from ..motion.retarget import MANNEQUIN, on_rig
+from ..viewer.web.view import view_page
+from .batch import expanded, read_input
+from .options import add_polish, add_reading
+from .output import add_character, character_of
+
+THREE_VARIABLE = "KINESIC_THREE"
+_PAGES_KEPT = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="clips, to play side by side")
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", help="save the page as this .html, and do not open it"
+    )
+    add_reading(parser)
+    add_character(parser)
+    parser.add_argument(
+        "--three",
+        metavar="DIR",
+        default=os.environ.get(THREE_VARIABLE),
+        help=f"the npm package three, to draw a character offline (default: ${THREE_VARIABLE})",
+    )
+    add_polish(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.output and Path(options.output).suffix.lower() not in (".html", ".htm"):
+        raise KinesicError(f"Cannot write a page to {options.output}. End the name in .html.")
+    character, names, shown = character_of(options), list(expanded(options.files)), []
+    for name in names:
+        try:
+            document = read_input(options, name)
+            clip = on_rig(document, (character or MANNEQUIN).rig, polish=options.polish)
+            shown.append((Path(name).name, clip, score(document, character=character)))
+        except KinesicError as error:
+            print(f"{name}: {error}", file=sys.stderr)
+    if shown:
+        page = view_page(shown, character, Path(options.three) if options.three else None)
+        path = write_whole(options.output or _scratch_page(page), page)
+        opened = not options.output and webbrowser.open(path.resolve().as_uri())
+        print(f"Opened {path}" if opened else f"Wrote {path}. Open it in a browser.")
+    return 0 if len(shown) == len(names) else 1
+
+
+def _scratch_page(page: str) -> Path:
+    """Return a name in the user's cache, from which all but the latest pages are dropped."""
+    folder = user_cache_path("kinesic", appauthor=False) / "views"
+    for old in sorted(folder.glob("*.html"), key=os.path.getmtime)[:-_PAGES_KEPT]:
+        old.unlink(missing_ok=True)
+    return folder / f"{hashlib.sha256(page.encode(errors='replace')).hexdigest()[:12]}.html"

@@ -1,0 +1,152 @@
+"""Writing Unity's text .anim: a generic clip, with a curve on each bone's path."""
+
+import json
+import re
+import zlib
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from ..arrays import Floats
+from ..clip import Clip
+from ..retarget.performer import MANNEQUIN, Performer
+
+_STILL = 1e-6
+_POSITION, _ROTATION = 1, 2
+"""How Unity numbers the attributes of a Transform."""
+_PLAIN = re.compile(r"[A-Za-z_][\w:./|-]*( [\w./|-][\w:./|-]*)*", re.ASCII)
+
+
+def write_anim(clip: Clip, performer: Performer = MANNEQUIN) -> str:
+    """Return a clip for an Animator on the object that holds the character's top nodes."""
+    take, gltf = performer.take(clip), performer.gltf
+    # Unity is left-handed. Its importers mirror x, except UniVRM's for VRM 0.x, which mirrors z.
+    mirror = np.array([1, 1, -1] if gltf and gltf.extension("VRM") else [-1, 1, 1])
+    metres = performer.armature.unit or performer.humanoid.scale
+    rotations = {_path(performer, n): q * (*-mirror, 1) for n, q in take.rotations.items()}
+    positions = {_path(performer, n): p * mirror * metres for n, p in take.translations.items()}
+    bindings = [(path, _POSITION) for path in positions] + [(path, _ROTATION) for path in rotations]
+    return _CLIP.format(
+        name=_scalar(clip.name),
+        rotations="\n".join(_curves(rotations, clip.times)),
+        positions="\n".join(_curves(positions, clip.times)),
+        rate=round(clip.fps),
+        bindings="\n".join(
+            _BINDING.format(path=zlib.crc32(path.encode(errors="replace")), attribute=attribute)
+            for path, attribute in bindings
+        ),
+        duration=f"{clip.duration:.8g}",
+        loop=int(clip.loop),
+    )
+
+
+def _path(performer: Performer, node: int) -> str:
+    names, lineage = performer.armature.names, performer.armature.lineage(node)
+    if performer.gltf:
+        return "/".join(names[above] or f"Node-{above}" for above in lineage)
+    return "/".join(filter(None, (names[above] for above in lineage)))
+
+
+def _curves(tracks: Mapping[str, Floats], times: Floats) -> Iterator[str]:
+    for path, values in tracks.items():
+        frames = [0, -1] if np.abs(values - values[0]).max() <= _STILL else slice(None)
+        at, values = times[frames], values[frames]
+        slopes, weight = np.gradient(values, at, axis=0), _vector(np.full(values.shape[1], 1 / 3))
+        yield "  - curve:\n      serializedVersion: 2\n      m_Curve:"
+        for time, value, slope in zip(at, values, slopes, strict=True):
+            yield _KEY.format(time=time, value=_vector(value), slope=_vector(slope), weight=weight)
+        yield "      m_PreInfinity: 2\n      m_PostInfinity: 2\n      m_RotationOrder: 4"
+        yield f"    path: {_scalar(path)}"
+
+
+def _vector(values: Floats) -> str:
+    numbers = (f"{value:.7f}".rstrip("0").rstrip(".") for value in (values.round(7) + 0.0).tolist())
+    return "{" + ", ".join(f"{axis}: {n}" for axis, n in zip("xyzw", numbers, strict=False)) + "}"
+
+
+def _scalar(text: str) -> str:
+    """Return text as YAML: bare where that is safe, and otherwise in quotes with escapes."""
+    if _PLAIN.fullmatch(text) and ": " not in text + " ":
+        return text
+    printable = "".join(letter if letter.isprintable() else " " for letter in text)
+    return json.dumps(printable, ensure_ascii=False)
+
+
+_KEY = """\
+      - serializedVersion: 3
+        time: {time:.8g}
+        value: {value}
+        inSlope: {slope}
+        outSlope: {slope}
+        tangentMode: 0
+        weightedMode: 0
+        inWeight: {weight}
+        outWeight: {weight}"""
+_BINDING = """\
+    - serializedVersion: 2
+      path: {path}
+      attribute: {attribute}
+      script: {{fileID: 0}}
+      typeID: 4
+      customType: 0
+      isPPtrCurve: 0
+      isIntCurve: 0
+      isSerializeReferenceCurve: 0"""
+_CLIP = """\
+%YAML 1.1
+%TAG !u! tag:unity3d.com,2011:
+--- !u!74 &7400000
+AnimationClip:
+  m_ObjectHideFlags: 0
+  m_CorrespondingSourceObject: {{fileID: 0}}
+  m_PrefabInstance: {{fileID: 0}}
+  m_PrefabAsset: {{fileID: 0}}
+  m_Name: {name}
+  serializedVersion: 7
+  m_Legacy: 0
+  m_Compressed: 0
+  m_UseHighQualityCurve: 1
+  m_RotationCurves:
+{rotations}
+  m_CompressedRotationCurves: []
+  m_EulerCurves: []
+  m_PositionCurves:
+{positions}
+  m_ScaleCurves: []
+  m_FloatCurves: []
+  m_PPtrCurves: []
+  m_SampleRate: {rate}
+  m_WrapMode: 0
+  m_Bounds:
+    m_Center: {{x: 0, y: 0, z: 0}}
+    m_Extent: {{x: 0, y: 0, z: 0}}
+  m_ClipBindingConstant:
+    genericBindings:
+{bindings}
+    pptrCurveMapping: []
+  m_AnimationClipSettings:
+    serializedVersion: 2
+    m_AdditiveReferencePoseClip: {{fileID: 0}}
+    m_AdditiveReferencePoseTime: 0
+    m_StartTime: 0
+    m_StopTime: {duration}
+    m_OrientationOffsetY: 0
+    m_Level: 0
+    m_CycleOffset: 0
+    m_HasAdditiveReferencePose: 0
+    m_LoopTime: {loop}
+    m_LoopBlend: 0
+    m_LoopBlendOrientation: 0
+    m_LoopBlendPositionY: 0
+    m_LoopBlendPositionXZ: 0
+    m_KeepOriginalOrientation: 0
+    m_KeepOriginalPositionY: 1
+    m_KeepOriginalPositionXZ: 0
+    m_HeightFromFeet: 0
+    m_Mirror: 0
+  m_EditorCurves: []
+  m_EulerEditorCurves: []
+  m_HasGenericRootTransform: 0
+  m_HasMotionFloatCurves: 0
+  m_Events: []
+"""

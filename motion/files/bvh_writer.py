@@ -1,0 +1,100 @@
+"""Writing BVH, on a character's own hierarchy and in its file's own axes and units."""
+
+import io
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import UP, Floats, Quats, Vectors, length
+from ..body.skeleton import BONES
+from ..clip import Clip
+from ..errors import KinesicError
+from ..retarget.performer import MANNEQUIN, Performer
+from .naming import unused
+
+_TURNS, _SHIFTS = "Zrotation Xrotation Yrotation", "Xposition Yposition Zposition"
+
+
+def write_bvh(clip: Clip, performer: Performer = MANNEQUIN) -> str:
+    """Return a BVH whose zero pose is the performer's rest pose.
+
+    The root's offset is zero, because some readers add it to the root's positions and some do not.
+    """
+    armature, take, nodes = performer.armature, performer.take(clip), _joints(performer)
+    parents = [nodes.index(armature.parents[node]) for node in nodes[1:]]
+    rest, pose = armature.rest, armature.play(take, nodes)
+
+    # BVH has no rest rotations: each joint starts out with the world's axes.
+    turns = rot.multiply(pose.rotations, rot.inverse(rest.rotations[nodes]))
+    places, undo = pose.positions, rot.inverse(turns[:, parents])
+    turns[:, 1:] = rot.multiply(undo, turns[:, 1:])
+    places[:, 1:] = rot.rotate(undo, places[:, 1:] - places[:, parents])
+    angles = np.degrees(_euler_zxy(turns))
+
+    columns: list[Floats] = []
+    names: list[str] = []
+
+    def joint(node: int, offset: Vectors) -> Iterator[str]:
+        index = nodes.index(node)
+        own = re.sub(r"[\s{}]+", "_", armature.names[node].strip())
+        fallback = BONES[performer.drivers[node]] if node in performer.drivers else f"node{node}"
+        names.append(unused(own or fallback, names, "_"))
+        shifts = node in take.translations or index == 0
+        columns.extend([places[:, index], angles[:, index]] if shifts else [angles[:, index]])
+        yield from (f"{'JOINT' if index else 'ROOT'} {names[-1]}", "{")
+        inside = [_offset(offset), f"CHANNELS {f'6 {_SHIFTS}' if shifts else 3} {_TURNS}"]
+        children = [child for child in armature.children[node] if child in nodes]
+        for child in children:
+            inside += joint(child, rest.positions[child] - rest.positions[node])
+        if not children:
+            inside += ["End Site", "{", "\t" + _offset(_tip(performer, node, offset)), "}"]
+        yield from ("\t" + line for line in inside)
+        yield "}"
+
+    text = io.StringIO()
+    header = ["MOTION", f"Frames: {take.frames}", f"Frame Time: {1 / clip.fps:.8f}"]
+    print("HIERARCHY", *joint(nodes[0], np.zeros(3)), *header, sep="\n", file=text)
+    np.savetxt(text, np.hstack(columns).round(5) + 0.0, fmt="%.5f")
+    return text.getvalue()
+
+
+def _joints(performer: Performer) -> list[int]:
+    """Return the nodes to write, parents first: the bones, and whatever joins them."""
+    armature = performer.armature
+    shared = set.intersection(*(set(armature.lineage(node)) for node in performer.drivers))
+    if not shared:
+        raise KinesicError(
+            f"The bones of {performer.name} hang from no single root, as BVH needs. Write .glb."
+        )
+    line = [node for node in performer.moved if node in shared]
+    below = armature.subtree(next((node for node in line if armature.joints[node]), line[-1]))
+    bones = [node for node in below if armature.joints[node] or node in performer.drivers]
+    needed = {above for node in bones for above in armature.lineage(node)}
+    return [node for node in below if node in needed]
+
+
+def _tip(performer: Performer, node: int, offset: Vectors) -> Vectors:
+    """Return where a last bone ends: as its file says, or a little farther the same way."""
+    armature, humanoid = performer.armature, performer.humanoid
+    for child in armature.children[node]:
+        if length(step := armature.rest.positions[child] - armature.rest.positions[node]) > 0:
+            return step
+    return 0.5 * offset if length(offset) > 0 else 0.02 * UP / humanoid.scale
+
+
+def _offset(offset: Vectors) -> str:
+    return "OFFSET " + " ".join(f"{value:.6f}" for value in offset.round(6) + 0.0)
+
+
+def _euler_zxy(rotations: Quats) -> Vectors:
+    """Return radians about z, x and y, with no jump between frames: (frames, n, 4) -> (.., 3)."""
+    # With y and z swapped, which is a reflection, this order is Unity's.
+    mirrored = rotations[..., [0, 2, 1, 3]] * (-1, -1, -1, 1)
+    angles = -rot.to_euler_yxz(mirrored)[..., [1, 0, 2]]
+    # Each rotation has a second set of angles, which is the nearer one after passing a pole.
+    others = angles * (1, -1, 1) + np.pi
+    near, far = (np.abs(np.sin((a[1:] - angles[:-1]) / 2)).sum(axis=-1) for a in (angles, others))
+    swapped = np.cumsum(np.concatenate([np.zeros_like(near[:1]), far < near]), axis=0) % 2
+    return np.unwrap(np.where(swapped[..., None] > 0, others, angles), axis=0)

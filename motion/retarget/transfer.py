@@ -1,0 +1,71 @@
+"""Moving a clip to a body of other proportions: feet planted, goals met, arms kept clear."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import UP, Mask
+from ..body.collision import depths
+from ..body.skeleton import SIDES, Rig, arm_bones
+from ..clip import Clip
+from ..curves import smooth, smoothstep
+from ..document import Document
+from ..solver import feet
+from ..solver.clearance import TOUCHING, arm_line, clear_arm
+from ..solver.goals import meet_goals
+from ..solver.polish import polish as add_polish
+from ..solver.support import Underside
+from ..solver.targets import holds
+
+_SURE_SLIP = 0.03
+"""In motion that has its own path, a foot that slips farther than these metres was meant to."""
+_NEAR_FLOOR = 0.08
+
+
+def on_rig(source: Document | Clip, rig: Rig, *, polish: bool = False) -> Clip:
+    """Return the motion as it plays on a rig."""
+    if isinstance(source, Clip):
+        source = add_polish(source) if polish else source
+        return source if source.rig is rig else _clear_arms(_transfer(source, rig), source)
+    draft, original = source.draft, source.clip(polish=polish)
+    if original.rig is rig:
+        return original
+    if draft.height is None and draft.left is None and draft.forward is None:
+        return _clear_arms(source.clip(rig, polish=polish), original)
+    # A path that is written out suits only the legs for which it was written.
+    return on_rig(original, rig)
+
+
+def _transfer(source: Clip, rig: Rig) -> Clip:
+    """Scale the hips' path by the legs' length, and put the feet where the source has them."""
+    ratio = rig.stride / source.rig.stride
+    before = Underside.of(source.rig, feet.body_posture(source))
+    contacts = source.contacts
+    if contacts is None:
+        contacts = feet.find_contacts(source, before, longest_slip=_SURE_SLIP)
+
+    clip = replace(source, rig=rig, root=source.root * ratio, contacts=contacts)
+    after = Underside.of(rig, feet.body_posture(clip))
+    rise = ratio * before.bearing.min(axis=1) - after.bearing.min(axis=1)
+    clip = replace(clip, root=clip.root + smooth(rise, 0.03 * clip.fps)[:, None] * UP)
+
+    posture = feet.body_posture(clip)
+    wanted = ratio * before.foot_heights
+    low = 1 - smoothstep(before.foot_heights / source.rig.scale / _NEAR_FLOOR)
+    settle = (Underside.of(rig, posture).foot_heights - wanted) * low
+    return meet_goals(feet.plant_feet(clip, posture, contacts, settle))
+
+
+def _clear_arms(clip: Clip, original: Clip) -> Clip:
+    """Take the arms out of a thicker trunk or a bigger head. The original's own faults stay."""
+    for side in SIDES:
+        holding = np.zeros(clip.frames, dtype=bool)
+        for hold in holds(clip, f"{side}_arm"):
+            holding[hold.first : hold.last + 1] = True
+        clip = clear_arm(clip, side, _is_clear(original, side) & ~holding, holding)
+    return clip
+
+
+def _is_clear(clip: Clip, side: str) -> Mask:
+    points = arm_line(clip.rig, clip.posture, side, clip.rotations[:, arm_bones(side)])[0]
+    return depths(clip.rig, clip.posture, points).max(axis=(1, 2)) < 3 * TOUCHING * clip.rig.scale

@@ -1,0 +1,92 @@
+// A user's own character, drawn by three.js, which the page's import map finds.
+
+import { Lens, RINGS, drawFloor, drawRing, drawShadow } from "./mannequin.js";
+
+/** Return what all views of a character share. `packed` is from `_pack_character` in view.py. */
+export async function loadCharacter({ glb, modules, ...rest }) {
+  const three = Object.assign({}, ...(await Promise.all(modules.map((name) => import(name)))));
+  const loader = new three.GLTFLoader();
+  if (three.MeshoptDecoder) loader.setMeshoptDecoder(three.MeshoptDecoder);
+  if (three.DRACOLoader) loader.setDRACOLoader(new three.DRACOLoader());
+  const bytes = await (await fetch(`data:model/gltf-binary;base64,${glb}`)).arrayBuffer();
+  const { scene: model, animations, parser } = await loader.parseAsync(bytes, "");
+  // A posed limb can be in view while the box of the mesh at rest is not.
+  model.traverse((node) => (node.frustumCulled = false));
+
+  const stand = new three.Group().add(model);
+  stand.matrixAutoUpdate = false;
+  stand.matrix.set(...rest.toStage.flat());
+  const key = new three.DirectionalLight(0xffffff, 1.9);
+  key.position.set(-0.45, 0.6, 0.66);
+  key.target.position.set(0, 0, 0);
+  const eye = new three.PerspectiveCamera().add(key, key.target);
+  const scene = new three.Scene().add(stand, eye, new three.HemisphereLight(0xffffff, 0x8a8580, 1.6));
+  const nodes = Object.entries(rest.nodes).map(async ([bone, node]) => [bone, await parser.getDependency("node", node)]);
+  return {
+    three,
+    scene,
+    eye,
+    animations: animations.slice(-rest.clips),
+    mixer: new three.AnimationMixer(model),
+    bones: Object.fromEntries(await Promise.all(nodes)),
+    // Browsers allow a page few WebGL contexts, so the views take turns with one.
+    webgl: new three.WebGLRenderer({ alpha: true, antialias: true }),
+  };
+}
+
+/** One of the character's animations. It is both a view's source and its renderer. */
+export class CharacterView {
+  element = Object.assign(document.createElement("canvas"), { width: 1, height: 1 });
+
+  constructor(character, index) {
+    this.character = character;
+    this.animation = character.animations[index];
+    this.duration = this.animation.duration;
+  }
+
+  /** Pose the shared character. The player draws straight after it asks. */
+  at(time) {
+    const { three, mixer, scene } = this.character;
+    mixer.stopAllAction();
+    const action = mixer.clipAction(this.animation).setLoop(three.LoopOnce);
+    action.clampWhenFinished = true;
+    action.play();
+    mixer.setTime(time);
+    scene.updateMatrixWorld(true);
+    return { root: this.place("hips") };
+  }
+
+  place(bone) {
+    const { bones, three } = this.character;
+    return bones[bone]?.getWorldPosition(new three.Vector3()).toArray();
+  }
+
+  draw({ camera, findings = [] }) {
+    const { scene, eye, webgl } = this.character;
+    const canvas = this.element;
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+    if (!width || !height) return;
+    const pixels = [width, height].map((side) => Math.round(side * devicePixelRatio));
+    if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
+    if (webgl.domElement.width !== pixels[0] || webgl.domElement.height !== pixels[1]) webgl.setSize(...pixels, false);
+
+    const lens = new Lens(camera, width, height);
+    Object.assign(eye, { aspect: width / height, fov: (Math.atan(height / 2 / lens.focal) * 360) / Math.PI });
+    eye.position.set(...camera.eye);
+    eye.lookAt(...camera.target);
+    eye.updateProjectionMatrix();
+    webgl.render(scene, eye);
+
+    const pen = canvas.getContext("2d");
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.clearRect(0, 0, width, height);
+    drawFloor(pen, lens, camera.target);
+    for (const [bone, radius] of Object.entries({ hips: 0.4, leftFoot: 0.2, rightFoot: 0.2 })) {
+      if (this.place(bone)) drawShadow(pen, lens, this.place(bone), radius);
+    }
+    pen.drawImage(webgl.domElement, 0, 0, width, height);
+    for (const { bone, severity } of findings.toReversed()) {
+      if (this.place(bone)) drawRing(pen, lens, this.place(bone), RINGS[severity]);
+    }
+  }
+}

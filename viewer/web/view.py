@@ -1,0 +1,94 @@
+"""The pages that play finished clips: in a browser, and inside a chat host."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...motion import Clip, Score
+from ...motion.body.flesh import PLACES
+from ...motion.body.skeleton import STANDARD_RIG, Rig
+from ...motion.clip import FPS
+from . import three
+from .packing import pack_clip, pack_findings, pack_mannequin
+from .page import page
+
+if TYPE_CHECKING:
+    from ...motion.retarget import Performer
+
+_ASSETS = Path(__file__).parent / "assets"
+_STYLES = [_ASSETS / "view.css"]
+_MOST_FRAMES = 3600
+
+
+def pack_entry(name: str, clip: Clip, judged: Score) -> dict[str, Any]:
+    """Return a clip with its caption and findings, as `assets/stage.js` takes it."""
+    return {
+        "name": name,
+        "summary": judged.summary(),
+        "findings": pack_findings(judged.findings),
+        "clip": pack_clip(clip, min(FPS, _MOST_FRAMES / clip.duration)),
+    }
+
+
+def view_page(
+    shown: Sequence[tuple[str, Clip, Score]],
+    character: "Performer | None" = None,
+    three_folder: Path | None = None,
+) -> str:
+    """Return a page on which named clips play side by side, on a character or the mannequin."""
+    data: dict[str, Any] = {"entries": [pack_entry(*row) for row in shown]}
+    title, body, allow = ", ".join(name for name, _, _ in shown), "<main>Loading…</main>", {}
+    if character is None:
+        data["mannequin"] = pack_mannequin()
+    else:
+        data["character"] = _pack_character(character, [clip for _, clip, _ in shown])
+        imports = json.dumps(
+            {"imports": three.import_map(data["character"]["modules"], three_folder)}
+        )
+        body += f'\n<script type="importmap">{imports}</script>'
+        digest = base64.b64encode(hashlib.sha256(imports.encode()).digest()).decode()
+        source = "data:" if three_folder else three.CDN
+        allow = {
+            "script-src": f"'sha256-{digest}' 'wasm-unsafe-eval' {source}",
+            "connect-src": "data: blob:" + ("" if three_folder else f" {three.CDN}"),
+            "img-src": "blob:",
+            "worker-src": "blob:",
+        }
+    return page(title, body, _ASSETS / "view.js", data=data, styles=_STYLES, allow=allow)
+
+
+def chat_page(key: str) -> str:
+    """Return the MCP App, which plays the entry that a tool result has at `key` in its `_meta`."""
+    data = {"mannequin": pack_mannequin(), "key": key, "version": version("kinesic")}
+    body = '<main class="inline">Waiting for the clip…</main>'
+    return page("kinesic", body, _ASSETS / "chat-app.js", data=data, styles=_STYLES)
+
+
+def _pack_character(character: "Performer", clips: list[Clip]) -> dict[str, Any]:
+    from ...motion.files.gltf import write_glb
+    from ...motion.files.gltf_bodies import embodied
+
+    # The camera frames a person of the mannequin's height.
+    performer, gltf = embodied(character)
+    zoom, to_ours = _height(STANDARD_RIG) / _height(performer.rig), performer.humanoid.to_ours
+    origin = to_ours(np.zeros(3))
+    to_stage = zoom * np.column_stack([*(to_ours(np.eye(3)) - origin), origin])
+    extensions = gltf.document.get("extensionsUsed", [])
+    return {
+        "glb": base64.b64encode(write_glb(clips, character)).decode(),
+        "clips": len(clips),
+        "modules": three.modules_for(extensions),
+        "toStage": [*to_stage.tolist(), [0, 0, 0, 1]],
+        "nodes": dict(performer.humanoid.bones),
+    }
+
+
+def _height(rig: Rig) -> float:
+    crown = PLACES["top_of_head"]
+    return float((rig.positions[crown.bone] + crown.offset(rig))[1])
