@@ -97,7 +97,7 @@ STANDING.flags.writeable = False
 
 
 def fit(rotations: Quats) -> Floats:
-    """Return the channels that come nearest to any motion: (frames, bones, 4) -> (frames, channels).
+    """Return the channels nearest to any motion: (frames, bones, 4) -> (frames, channels).
 
     Where `measure` drops what no channel holds, this makes up for it with the neighbouring ones.
     """

@@ -34,7 +34,7 @@ def strokes(path: Floats, values: Floats, least: float) -> list[int]:
     if len(turns) < 4:
         return turns
     widths, strides = np.abs(np.diff(values[turns])), length(np.diff(path[turns], axis=0))
-    elsewhere = (strides > 1.6 * widths) & (strides > 1.5 * strides.min())
+    elsewhere = strides / widths > 1.2 * np.quantile(strides / widths, 0.4)
     own = np.flatnonzero(~elsewhere & (strides < 2 * np.median(strides)))
     return turns[own[0] : own[-1] + 2] if len(own) else turns
 

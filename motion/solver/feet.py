@@ -7,7 +7,7 @@ import numpy as np
 from .. import rotations as rot
 from ..arrays import FORWARD, LEFT, UP, Floats, Mask, Quats, Vectors, length, runs, unit
 from ..body.kinematics import Posture, forward_kinematics
-from ..body.limits import EXTREME, excess, joint_angles
+from ..body.limits import EXTREME, clamp, excess, joint_angles
 from ..body.skeleton import BODY_BONES, BONE, SIDES, limb_bones
 from ..clip import Clip
 from ..curves import envelope, interpolate, smooth, smoothstep
@@ -59,7 +59,8 @@ def level_feet(clip: Clip, posture: Posture, grounded: Floats, legs: Mask) -> Qu
     amount = smooth(amount, _BLUR_SECONDS * clip.fps)
     feet = rot.multiply(rot.from_rotvec(tilt * amount[..., None]), posture.rotations[:, FEET])
     rotations = clip.rotations.copy()
-    rotations[:, FEET] = rot.multiply(rot.inverse(posture.rotations[:, SHINS]), feet)
+    ankles = rot.multiply(rot.inverse(posture.rotations[:, SHINS]), feet)
+    rotations[:, FEET] = np.where(clip.animated[FEET, None], ankles, clamp(ankles, FEET))
     return rotations
 
 

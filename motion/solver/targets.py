@@ -20,7 +20,7 @@ _QUICKEST_EASE = 0.3
 
 @dataclass(frozen=True)
 class Hold:
-    """A goal in frames: it takes over from `rise`, holds `first` to `last`, and is gone by `fall`."""
+    """A goal in frames: it comes in from `rise`, holds `first` to `last`, and is gone by `fall`."""
 
     goal: Goal
     rise: int

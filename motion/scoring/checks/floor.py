@@ -15,7 +15,7 @@ from ..finding import Finding, Subject, worst_frame
 SUNK = 0.03
 LONGEST_FLIGHT = 1.0
 SLIDE = 0.05
-_SLIDING_SPEED = 0.1
+_SLIDING_SPEED, _BRUSH_SECONDS = 0.1, 0.35
 _OFF_BALANCE, _TOPPLE_SECONDS = 0.14, 0.5
 
 # Roughly the share of the body's mass that lies nearest each joint.
@@ -79,7 +79,16 @@ def slides(clip: Clip, underside: Underside) -> Floats:
     low = np.abs(underside.foot_heights) < 0.6 * ON_FLOOR * clip.rig.scale
     steps = length(underside.slips()) / clip.rig.scale * (low[1:] & low[:-1])
     steps = np.where(steps * clip.fps > _SLIDING_SPEED, steps, 0.0)
-    return np.concatenate([steps, np.zeros((1, 2))])
+    steps = np.concatenate([steps, np.zeros((1, 2))])
+    # A straight leg brushes the floor for a moment as it swings off it or onto it.
+    for foot in range(2):
+        for start, stop in runs(steps[:, foot] > 0):
+            if (
+                stop - start <= _BRUSH_SECONDS * clip.fps
+                and not low[max(start - 1, 0) : stop + 2, foot].all()
+            ):
+                steps[start:stop, foot] = 0.0
+    return steps
 
 
 def foot_slide(subject: Subject) -> Iterator[Finding]:
