@@ -51,7 +51,19 @@ def kinesic(capsys, monkeypatch, tmp_path):
     from kinesic.cli import main
 
     monkeypatch.chdir(tmp_path)
+    return _runner(main, capsys)
 
+
+@pytest.fixture
+def evals(capsys, monkeypatch, tmp_path):
+    """The same for the `evals` command."""
+    from kinesic.evals.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    return _runner(main, capsys)
+
+
+def _runner(main, capsys):
     def run(*arguments):
         try:
             status = main([str(argument) for argument in arguments])

@@ -1,5 +1,6 @@
 import argparse
 
+from ..executors import open_executor
 from ..report import summary, write_report
 from ..results import Results
 
@@ -18,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     results = Results.read(options.folders)
     home = results.runs[0].folder if len(results.runs) == 1 else "."
-    path = write_report(results, options.out or home)
+    with open_executor(sum(len(run.samples) for run in results.runs)) as (executor, _):
+        path = write_report(results, options.out or home, executor)
     print(f"{summary(results)}\n\nReport: {path} (and {path.stem}.csv, {path.stem}.json)")
     return 0

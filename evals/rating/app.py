@@ -51,7 +51,7 @@ def rating_app(results: Results, rater: str) -> Starlette:
     async def offer(_: Request) -> Response:
         state: dict[str, Any] = {"rated": len(done), "total": len(every), "pair": None}
         if matchup := next_matchup(every, done):
-            clips = [packed(matchup.left), packed(matchup.right)]
+            clips = packed([matchup.left, matchup.right])
             state["pair"] = {"id": ids[matchup], "request": matchup.task.request, "clips": clips}
         return JSONResponse(state, headers={"Cache-Control": "no-store"})
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from concurrent.futures import Executor
 from pathlib import Path
 
 from ...motion import KinesicError
@@ -13,11 +14,14 @@ from .html import as_html
 
 
 def write_report(
-    source: Iterable[str | os.PathLike[str]] | Results, out: str | os.PathLike[str]
+    source: Iterable[str | os.PathLike[str]] | Results,
+    out: str | os.PathLike[str],
+    executor: Executor | None = None,
 ) -> Path:
     """Report on runs, given by their folders, and return the page's path.
 
     `out` is an .html file, or a folder for report.html. The CSV and the JSON go beside the page.
+    Most of the time goes on solving the clips, which an `executor` can share out.
     """
     page = Path(out)
     if page.suffix.lower() in (".csv", ".json") and not page.is_dir():
@@ -28,4 +32,4 @@ def write_report(
     digest = Digest.of(source if isinstance(source, Results) else Results.read(source))
     write_whole(page.with_suffix(".csv"), as_csv(digest.results))
     write_whole(page.with_suffix(".json"), as_json(digest))
-    return write_whole(page, as_html(digest))
+    return write_whole(page, as_html(digest, executor))

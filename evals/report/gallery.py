@@ -1,6 +1,7 @@
 """The clips, findings and transcripts that the page holds, within a bound on its size."""
 
 from collections import defaultdict
+from concurrent.futures import Executor
 from typing import Any
 
 from ...viewer.web import pack_findings, pack_mannequin
@@ -16,7 +17,7 @@ _LONGEST_TEXT = 30_000
 _MOST_NOTES = 12
 
 
-def gallery(digest: Digest) -> dict[str, Any]:
+def gallery(digest: Digest, executor: Executor | None) -> dict[str, Any]:
     """Return the page's data. If not all fits, first repeats come before any second."""
     tasks = digest.results.tasks
     places = {task.id: place for place, task in enumerate(tasks)}
@@ -24,10 +25,11 @@ def gallery(digest: Digest) -> dict[str, Any]:
     queue.sort(key=lambda item: (item[1].repeat, places[item[1].task]))
 
     texts, cards, size = _Texts(), defaultdict(list), 0
-    for name, sample in queue[:MOST_SAMPLES]:
+    clips = packed([sample for _, sample in queue[:MOST_SAMPLES]], executor)
+    for (name, sample), clip in zip(queue, clips, strict=False):
         if size + texts.size > MOST_BYTES:
             break
-        card = _card(name, sample, texts)
+        card = _card(name, sample, texts) | {"clip": clip}
         cards[sample.task].append(card)
         size += len(to_script(card))
     return {
@@ -67,7 +69,6 @@ def _card(name: str, sample: Sample, texts: _Texts) -> dict[str, Any]:
     return {
         "name": name,
         "repeat": sample.repeat,
-        "clip": packed(sample),
         "faults": faults(sample),
         "failure": sample.failure,
         "findings": pack_findings(sample.findings[:_MOST_NOTES]),

@@ -1,5 +1,6 @@
 """The report's page."""
 
+from concurrent.futures import Executor
 from pathlib import Path
 
 from ...viewer.web import page
@@ -14,7 +15,7 @@ from .plots import qq_plots, success_against
 _ASSETS = Path(__file__).parent / "assets"
 
 
-def as_html(digest: Digest) -> str:
+def as_html(digest: Digest, executor: Executor | None) -> str:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     environment = Environment(
@@ -27,7 +28,7 @@ def as_html(digest: Digest) -> str:
     environment.filters |= {
         name: getattr(wording, name) for name in ("counted", "p_value", "percent", "series", "span")
     }
-    data, errors = gallery(digest), digest.analyses[RANGE_ERROR.name]
+    data, errors = gallery(digest, executor), digest.analyses[RANGE_ERROR.name]
     body = environment.get_template("report.jinja").render(
         **vars(digest),
         measures=MEASURES,

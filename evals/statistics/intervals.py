@@ -14,8 +14,8 @@ LEVEL = 0.95
 RESAMPLES = 2000
 TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
 
-_BATCH = 250
-"""Resamples drawn at once, which bounds the memory that a long table takes."""
+_MOST_DRAWS = 10**6
+"""Values drawn at once, which bounds the memory that a long table takes."""
 
 
 class Interval(NamedTuple):
@@ -29,7 +29,7 @@ def bounded_interval(values: Floats, bounds: Interval, seed: int) -> Interval:
     For outcomes of 0 or 1 this is the Jeffreys interval.
     """
     points, counts = np.unique(values, return_counts=True)
-    weights = _generator(seed).dirichlet([*counts, 0.5, 0.5], 4 * RESAMPLES)
+    weights = _generator(seed).dirichlet([*counts, 0.5, 0.5], 2 * RESAMPLES)
     low, high = np.quantile(weights @ [*points, *bounds], TAILS).tolist()
     mean = float(values.mean())
     return Interval(min(low, mean), max(high, mean))
@@ -43,12 +43,16 @@ def studentised_interval(values: Floats, seed: int) -> Interval | None:
     if count < 2:
         return None
     generator, spread = _generator(seed), float(values.std(ddof=1))
-    ratios = [np.zeros(1)]
-    for _ in range(RESAMPLES // _BATCH):
-        draws = generator.choice(values, (_BATCH, count))
-        spreads = draws.std(axis=1, ddof=1)
-        varied = spreads > 1e-9 * spread
-        ratios.append(np.abs(draws.mean(axis=1) - mean)[varied] / spreads[varied])
+    if not spread:
+        return Interval(mean, mean)
+    scores, ratios = (values - mean) / spread, [np.zeros(1)]
+    batch = min(max(_MOST_DRAWS // count, 1), RESAMPLES)
+    for _ in range(-(-RESAMPLES // batch)):
+        draws = scores[generator.integers(count, size=(batch, count))]
+        means = np.einsum("ij->i", draws) / count
+        variances = (np.einsum("ij,ij->i", draws, draws) - count * means**2) / (count - 1)
+        varied = variances > 1e-12
+        ratios.append(np.abs(means[varied]) / np.sqrt(variances[varied]))
     # A handful of values has too few distinct resamples to reach as far as Student's t does.
     least = stdtrit(count - 1, TAILS[1]) / np.sqrt(count)
     reach = spread * float(max(np.quantile(np.concatenate(ratios), LEVEL), least))

@@ -55,6 +55,7 @@ def fewest_tasks(pairs: int) -> int:
 
 def standardised(differences: Floats) -> float | None:
     """Return Cohen's d for pairs: the mean difference in standard deviations, if they vary."""
-    if len(differences) < 2 or np.allclose(differences, differences[0], atol=0):
+    if len(differences) < 2 or not differences.any():
         return None
-    return float(differences.mean() / differences.std(ddof=1))
+    scaled = differences / np.abs(differences).max()
+    return float(scaled.mean() / scaled.std(ddof=1)) if np.ptp(scaled) > 1e-9 else None

@@ -1,27 +1,24 @@
 """Reading a table with a label column and a column a group, however it was saved."""
 
-import csv
-import io
 import os
 import re
 from collections import Counter
 from collections.abc import Collection
-from typing import NamedTuple
 
 import numpy as np
 
+from ...motion.arrays import Floats
 from ...motion.errors import KinesicError, quote, unknown
 from ...motion.files.disk import read_text
 from ..tables import within
 from .cells import decimal_marks, is_absent, is_number, to_number
+from .layout import SHAPE, Row, find_table
 from .table import Table
 from .wording import counted
 
 MOST_BYTES = 4 * 2**20
 MOST_GROUPS = 50
 
-_SHAPE = "Save it as CSV with a header row, a label column, and a column of numbers for each group."
-_LABEL_HEADER = re.compile(r"|(task|label|id|name|repeat|item|row|case|sample|subject)s?", re.I)
 _SUMMARY = re.compile(
     r"((grand|overall|column) )?(averages?|avg|means?|medians?|(sub)?totals?|sums?|overall|count"
     r"|min(imum)?|max(imum)?|sd|std?\.? ?(dev)?|standard deviation|variance"
@@ -31,27 +28,13 @@ _SUMMARY = re.compile(
 )
 
 
-class _Row(NamedTuple):
-    line: int
-    label: str
-    cells: list[str]
-
-    @property
-    def is_data(self) -> bool:
-        present = [cell for cell in self.cells if not is_absent(cell)]
-        return 2 * sum(map(is_number, present)) >= len(present) > 0
-
-
 def read_sheet(
     path: str | os.PathLike[str], *, exclude: Collection[str] = (), decimal: str | None = None
 ) -> tuple[Table, list[str]]:
     """Return a file's table without the columns to `exclude`, and notes on what was left out."""
     text = read_text(path, MOST_BYTES)
     with within(str(path)):
-        if text.startswith("PK\x03\x04") or "\0" in text.rstrip("\0"):
-            raise KinesicError(f"this is not text. {_SHAPE}")
-        delimiter, rows = _split(text.rstrip("\0\x1a"))
-        header, body = _find_header(rows)
+        delimiter, header, body = find_table(text)
         notes: list[str] = []
         groups = _groups(header, body, exclude, notes)
         body = _without_summaries(header, body, notes)
@@ -61,7 +44,7 @@ def read_sheet(
             notes.append(f"Line {body[-1].line} sums up the others, and is left out.")
             body, values = body[:-1], values[:-1]
         if np.isnan(values).all():
-            raise KinesicError(f"there are no numbers. {_SHAPE}")
+            raise KinesicError(f"there are no numbers. {SHAPE}")
 
     labels = [row.label or f"line {row.line}" for row in body]
     tasks = list(dict.fromkeys(labels))
@@ -76,51 +59,8 @@ def read_sheet(
     return Table.of(tasks, list(groups), observations, rates=rates), notes
 
 
-def _split(text: str) -> tuple[str, list[_Row]]:
-    """Return the delimiter that gives the most rows of numbers, and the rows that hold anything."""
-
-    def rows_with(delimiter: str) -> list[_Row]:
-        lines = io.StringIO(text, newline=None)
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        try:
-            found = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-        except csv.Error:
-            return []
-        found = [(line, cells) for line, cells in found if any(cells)]
-        # Empty columns to the left of the table are no part of it.
-        margin = min((next(n for n, c in enumerate(cells) if c) for _, cells in found), default=0)
-        return [_Row(line, cells[margin], cells[margin + 1 :]) for line, cells in found]
-
-    # The comma comes last and loses ties, as decimal commas split into numbers too.
-    options = [(delimiter, rows_with(delimiter)) for delimiter in "\t;|,"]
-    return max(options, key=lambda o: sum(bool(r.cells) + r.is_data for r in o[1][:200]))
-
-
-def _find_header(rows: list[_Row]) -> tuple[_Row, list[_Row]]:
-    """Return the row of names and the rows below it, passing over any title."""
-    data = [row.is_data for row in rows] + [True]
-    start = next((n for n in range(len(rows)) if data[n] and data[n + 1]), None)
-    if start is None:
-        raise KinesicError(f"there are no rows of numbers. {_SHAPE}")
-
-    def width(row: _Row) -> int:
-        return sum(map(bool, row.cells))
-
-    first = rows[start]
-    above = [n for n in range(start) if width(rows[n]) >= width(first) and not data[n]]
-    if above:
-        return rows[above[-1]], rows[above[-1] + 1 :]
-    # Groups may be named by numbers, such as temperatures.
-    if _LABEL_HEADER.fullmatch(first.label):
-        return first, rows[start + 1 :]
-    raise KinesicError(
-        f"line {first.line} has {counted(width(first), 'value')}, and no row above it names them "
-        f"all. {_SHAPE}"
-    )
-
-
 def _groups(
-    header: _Row, body: list[_Row], exclude: Collection[str], notes: list[str]
+    header: Row, body: list[Row], exclude: Collection[str], notes: list[str]
 ) -> dict[str, int]:
     """Return the columns of numbers by name."""
     for row in body:
@@ -147,7 +87,7 @@ def _groups(
     return dict(kept)
 
 
-def _without_summaries(header: _Row, body: list[_Row], notes: list[str]) -> list[_Row]:
+def _without_summaries(header: Row, body: list[Row], notes: list[str]) -> list[Row]:
     """Drop remarks, repeats of the header, and closing rows that are named as summaries."""
     rows = [row for row in body if any(row.cells) and row[1:] != header[1:]]
     while rows and (_SUMMARY.fullmatch(rows[-1].label) or not any(map(is_number, rows[-1].cells))):
@@ -156,7 +96,7 @@ def _without_summaries(header: _Row, body: list[_Row], notes: list[str]) -> list
     return rows
 
 
-def _closes_with_summary(body: list[_Row], values: np.ndarray) -> bool:
+def _closes_with_summary(body: list[Row], values: Floats) -> bool:
     """Say whether the last row, whatever it is called, is the others' means or sums."""
     if len(body) < 4 or np.isnan(values[:-1]).all(axis=0).any():
         return False
@@ -170,7 +110,7 @@ def _closes_with_summary(body: list[_Row], values: np.ndarray) -> bool:
     )
 
 
-def _decimal_mark(body: list[_Row], columns: Collection[int], delimiter: str) -> str:
+def _decimal_mark(body: list[Row], columns: Collection[int], delimiter: str) -> str:
     cells = [(row, row.cells[n]) for row in body for n in columns if n < len(row.cells)]
     if marks := decimal_marks(cell for _, cell in cells):
         # With both, the cells of the other kind are refused one by one.
@@ -185,7 +125,7 @@ def _decimal_mark(body: list[_Row], columns: Collection[int], delimiter: str) ->
     return usual
 
 
-def _value(row: _Row, column: int, mark: str) -> float:
+def _value(row: Row, column: int, mark: str) -> float:
     cell = row.cells[column] if column < len(row.cells) else ""
     value = np.nan if is_absent(cell) else to_number(cell, mark)
     if value is None:

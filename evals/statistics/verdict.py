@@ -29,12 +29,15 @@ def verdict(
     beaten = analysis.behind(leader.name)
     if analysis.winner:
         p = max(pair.p_holm for pair in analysis.pairs if leader.name in (pair.first, pair.second))
-        return f"{lead}, and is clearly ahead of {series(beaten)} (p ≤ {p_value(p)})."
+        ahead = f"is clearly ahead of {series(beaten)}"
+        if leader is not analysis.groups[0]:
+            return f"{leader.name} {ahead} on the tasks that they share (p = {p_value(p)})."
+        return f"{lead}, and {ahead} (p = {p_value(p)}{' at most' * (len(beaten) > 1)})."
     level = [group.name for group in analysis.groups[1:] if group.name not in beaten]
     opening = f"There is no single winner: {lead}, but cannot be told from {series(level, 'or')}."
-    ahead = next(group.name for group in analysis.groups if analysis.behind(group.name))
-    subject = "It" if ahead == leader.name else ahead
-    return f"{opening} {subject} is clearly ahead of {series(analysis.behind(ahead))}."
+    first = next(group.name for group in analysis.groups if analysis.behind(group.name))
+    subject = "It" if first == leader.name else first
+    return f"{opening} {subject} is clearly ahead of {series(analysis.behind(first))}."
 
 
 def _no_evidence(analysis: Analysis, measure: str, kind: str) -> str:

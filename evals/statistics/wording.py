@@ -9,7 +9,11 @@ Show: TypeAlias = Callable[[float], str]
 
 
 def percent(value: float) -> str:
-    return f"{value:z.0%}"
+    # Nearly all is not all, and hardly any is not none.
+    if 1e-9 < min(abs(value), 1 - abs(value)) < 0.005:
+        return f"{value:z.1%}"
+    # Halves go up, where Python would make 22.5% 22% but 17.5% 18%.
+    return f"{value * (1 + 1e-12):z.0%}"
 
 
 def number(value: float) -> str:

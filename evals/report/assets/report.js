@@ -5,7 +5,7 @@ import { MannequinRenderer, loadMannequin } from "../../../viewer/web/assets/man
 import { Player } from "../../../viewer/web/assets/player.js";
 import { ClipSource } from "../../../viewer/web/assets/sources.js";
 
-const OPEN_FINDINGS = 3;
+const OPEN_FINDINGS = 2;
 const part = (id) => document.getElementById(id);
 const data = pageData();
 const mesh = await loadMannequin(data.mannequin);
@@ -20,6 +20,7 @@ async function showTask(index) {
   player?.close();
   player = views.some(Boolean) ? new Player(views.filter(Boolean)) : null;
   part("request").textContent = task.request;
+  part("expectations").replaceChildren(...task.expect.map((text) => element("li", {}, text)));
   part("controls").replaceChildren(player?.controls.element ?? "");
   part("cards").replaceChildren(...task.samples.map((sample, n) => card(sample, views[n])));
   if (!views.length) part("cards").append("This page holds no sample of this task.");
@@ -51,8 +52,9 @@ function card(sample, view) {
   );
 }
 
-function verdictItem({ expectation, met, detail }) {
-  return element("li", { className: met ? "met" : "unmet", title: detail }, expectation, !met && `: ${detail}`);
+function verdictItem({ expectation, met, detail }, index) {
+  const text = met ? `${index + 1} is met` : `${index + 1}: ${detail}`;
+  return element("li", { className: met ? "met" : "unmet", title: `${expectation}: ${detail}` }, text);
 }
 
 function findingItem({ severity, message, time }) {
@@ -76,5 +78,7 @@ picker.onchange = () => showTask(picker.selectedIndex);
 part("previous").onclick = () => showTask(picker.selectedIndex - 1);
 part("next").onclick = () => showTask(picker.selectedIndex + 1);
 for (const link of document.querySelectorAll("[data-task]")) link.onclick = () => showTask(Number(link.dataset.task));
-part("transcript").onclick = ({ target, currentTarget }) => target === currentTarget && target.close();
+part("transcript").onclick = ({ target, currentTarget }) => {
+  if (target === currentTarget) target.close();
+};
 await showTask(0);

@@ -1,0 +1,110 @@
+import csv
+import json
+import re
+
+import pytest
+
+from kinesic.evals.records import Condition
+from kinesic.evals.report import gallery, summary, write_report
+from kinesic.evals.store import read_run
+from support.runs import HOSTILE, store_run
+
+GOOD, POOR, LIBRARY = Condition("good"), Condition("=<b>poor</b>"), Condition("offline")
+OUTCOMES = {POOR: "x---------", GOOD: "++++++++++", LIBRARY: "+--------x"}
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder = store_run(tmp_path_factory.mktemp("run"), OUTCOMES, costs={GOOD: 0.02})
+    return write_report([folder], folder)
+
+
+def read_json(page):
+    return json.loads(page.with_suffix(".json").read_text("utf-8"))
+
+
+def test_the_summary_ranks_labels_the_library_and_ends_with_the_verdict(report):
+    lines = summary(read_run(report.parent)).splitlines()
+    assert re.fullmatch(r"good anatomical +100% +7\d% to 100%.* \$0.0200 +2.0 s", lines[3])
+    assert re.match(r"offline \(fixed library\) anatomical +10% .* unknown", lines[4])
+    assert "not a model's skill" in lines[-2]
+    assert lines[-1].startswith(
+        "good anatomical has the highest success rate, 100%, and is clearly"
+    )
+
+
+def test_the_json_counts_failures_and_leaves_unknown_prices_unknown(report):
+    data = read_json(report)
+    assert [row["means"]["valid"] for row in data["ranking"]] == [1, 0.9, 0.9]
+    assert [row["means"]["cost"] for row in data["ranking"]] == [pytest.approx(0.02), None, None]
+    parts = {line["name"]: list(line["shares"].values()) for line in data["by_body_part"]}
+    assert parts == {"head": [1, 0.5, 0], "legs": [1, 0, 0]}
+    assert data["samples"][0]["answers"][0]["text"] == HOSTILE
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+def test_no_cell_of_the_csv_is_a_formula(report, delimiter):
+    with report.with_suffix(".csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.reader(file, delimiter=delimiter))
+    assert len(rows) == 31
+    assert any(cell.startswith("'@SUM" if delimiter == ";" else "'=1+1") for cell in rows[1])
+    assert not [cell for row in rows for cell in row if re.match(r"\s*[=+@-]", cell)]
+
+
+def test_the_page_plays_each_task_and_shows_model_text_as_text(report, visit):
+    page = visit(report)
+    assert page.inner_text("h1") == read_json(report)["verdict"]
+    assert "their cost is unknown" in page.inner_text("#cost")
+    cards = page.locator("article")
+    assert cards.nth(2).locator("h3").inner_text() == "=<b>poor</b> anatomical"
+    assert cards.nth(2).locator(".failure").inner_text().startswith(HOSTILE[:-2])
+    cards.nth(2).get_by_text("Transcript").click()
+    assert page.locator("dialog pre").last.inner_text().startswith(HOSTILE[:-2])
+    assert page.locator("img").count() == 0
+
+    page.get_by_text("Close").click()
+    page.get_by_role("link", name="t3").click()
+    page.locator("#request", has_text="Nod 3").wait_for()
+    page.get_by_text("The knee bends backward.").first.click()
+    page.locator(".readout", has_text="1.00 / 2.00 s").wait_for()
+    page.locator("canvas:not([width='1'])").nth(2).wait_for()
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MOST_SAMPLES", 4), ("MOST_BYTES", 4000)])
+def test_a_large_run_keeps_its_first_repeats_and_says_so(tmp_path, monkeypatch, limit, value):
+    monkeypatch.setattr(gallery, limit, value)
+    folder = store_run(tmp_path, {GOOD: "++-"}, repeats=6)
+    page = write_report([folder], tmp_path / "big.html")
+    html = page.read_text("utf-8")
+    data = json.loads(re.search(r'id="page-data">(.*?)</script>', html)[1])
+    assert [task["samples"][0]["repeat"] for task in data["tasks"]] == [1, 1, 1]
+    assert re.search(r"transcripts of [3-6] of\s+18 samples", html)
+    assert len(read_json(page)["samples"]) == 18
+    assert read_json(page)["between_tasks"]["good anatomical"]["p"] < 0.001
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "words"),
+    [
+        ({GOOD: "??"}, "no success rate to report yet"),
+        ({GOOD: "x"}, "is 0% over 1 task"),
+        ({GOOD: "+", POOR: "-"}, "no evidence of a difference"),
+        ({GOOD: "+?", POOR: "?+", LIBRARY: "??"}, "No two conditions share a task"),
+    ],
+)
+def test_runs_with_next_to_nothing_in_them(tmp_path, outcomes, words):
+    page = write_report([store_run(tmp_path, outcomes)], tmp_path)
+    assert words in read_json(page)["verdict"]
+    assert ("Unfinished" in page.read_text("utf-8")) == ("?" in outcomes[GOOD])
+
+
+def test_runs_are_paired_only_on_tasks_that_are_the_same(evals, tmp_path):
+    store_run(tmp_path / "a", {GOOD: "+++"})
+    store_run(tmp_path / "b", {GOOD: "--"})
+    store_run(tmp_path / "c", {POOR: "-"}, request="Bow")
+    status, out, _ = evals("report", "a", "b", "c", "./a")
+    data = read_json(tmp_path / "report.html")
+    assert (status, "do not all have the same tasks" in out) == (0, True)
+    assert [task["id"] for task in data["tasks"]] == ["t0", "t1", "t2", "t0 (2)"]
+    [pair] = data["measures"]["success"]["pairs"]
+    assert (pair["second"], pair["tasks"]) == ("good anatomical [b]", 2)
