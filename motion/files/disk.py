@@ -3,6 +3,7 @@
 import codecs
 import os
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import KinesicError
@@ -47,16 +48,19 @@ def decode(raw: bytes) -> str:
         return raw.decode("cp1252", errors="replace")
 
 
-def write_whole(path: str | os.PathLike[str], content: bytes | str) -> Path:
+def write_whole(path: str | os.PathLike[str], content: bytes | str | Iterable[bytes]) -> Path:
     """Write a file, making its folder. If anything fails, what was there before is untouched."""
     path = Path(path)
     draft = path.parent / f".{uuid.uuid4().hex}.part"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(
-                content.encode(errors="replace") if isinstance(content, str) else content
-            )
+            content = content.encode(errors="replace") if isinstance(content, str) else content
+            if isinstance(content, bytes):
+                draft.write_bytes(content)
+            else:
+                with draft.open("wb") as file:
+                    file.writelines(content)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

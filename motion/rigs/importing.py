@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import UP, Mask, Quats, Vectors, dot, unit
+from ..arrays import UP, Mask, Quats, Vectors, dot, runs, unit
 from ..body.hands import with_fingers
 from ..body.skeleton import BODY_BONES, BONE, BONES, PARENTS, SIDES, STANDARD_RIG, Rig
 from ..clip import FPS, Clip
@@ -44,7 +44,8 @@ def import_take(
 
     first = _opening_t_pose(rotations, take.frames / max(take.duration, 1 / FPS))
     if first:
-        notes.append("It opens with a T-pose that is no part of the motion, which is left out.")
+        left_out = "The first frame is" if first == 1 else f"The first {first} frames are"
+        notes.append(f"{left_out} left out: a T-pose that is no part of the motion.")
     places, rotations = places[first:] - humanoid.shift, rotations[first:]
     up = None if trust_axes else _other_up(humanoid, places[:, has], places)
     if up is not None:
@@ -97,8 +98,8 @@ def _opening_t_pose(rotations: Quats, fps: float) -> int:
     steps = np.degrees(rot.angle_between(body[1:], body[:-1])).max(axis=1)
     if not straight or len(steps) <= window:
         return 0
-    leaps = np.flatnonzero(steps[:window] > max(5.0, 4 * np.median(steps[window:])))
-    return int(leaps[-1]) + 1 if steps[leaps].sum() > 25 else 0
+    leaps = runs(steps[:window] > max(5.0, 4 * np.median(steps[window:])))
+    return next((stop for start, stop in leaps[:1] if steps[start:stop].sum() > 25), 0)
 
 
 def _other_up(humanoid: Humanoid, joints: Vectors, places: Vectors) -> str | None:

@@ -1,0 +1,96 @@
+import argparse
+import json
+from pathlib import Path
+
+from ..motion import KinesicError
+from ..motion.body.skeleton import BODY_BONES, BONES
+from ..motion.errors import quote
+from ..motion.files.character import MAPPING_ENDING, Character, read_character
+from ..motion.files.disk import write_whole
+from ..motion.files.readers import open_source
+from ..motion.rigs.summary import as_mapping, summarise
+from .batch import Report, show
+from .options import add_json
+
+_FOUND_BY = {
+    "table": "from the file's own table",
+    "names": "by their names",
+    "shape": "by the skeleton's shape",
+    "mapping": "from the mapping",
+}
+_REST = {"T": "a T-pose", "A": "an A-pose", "none": "none; a T-pose is made from the motion"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="GLB, glTF, VRM, VRMA, FBX or BVH")
+    parser.add_argument(
+        "--mapping", metavar="FILE", help=f"overrides (default: FILE's name with {MAPPING_ENDING})"
+    )
+    parser.add_argument("-o", "--output", metavar="OUT", help="write the mapping here, to edit")
+    parser.add_argument("--nodes", action="store_true", help="list the file's whole node tree")
+    add_json(parser)
+    parser.epilog = (
+        f"Every command reads hero{MAPPING_ENDING} if it is beside hero.glb. It needs only what is "
+        'to change: {"bones": {"leftHand": "Bone.017", "jaw": null}, "up": "+z", "forward": "-y", '
+        '"unit": 0.01}. A node is given by its name or its index.'
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.output and Path(options.output).suffix.lower() != ".json":
+        raise KinesicError(f"A mapping is JSON. End {options.output} in {MAPPING_ENDING}.")
+    try:
+        if options.nodes:
+            return _list_nodes(options)
+        character = read_character(options.file, options.mapping)
+    except KinesicError as error:
+        if not options.json:
+            raise
+        print(json.dumps({"file": options.file, "error": str(error)}))
+        return 1
+    format = character.source.format
+    identity = {"file": options.file, "format": format}
+    report = _report(character)
+    if options.output:
+        mapping = as_mapping(character.humanoid, character.overrides)
+        report.lines.append(f"Wrote {write_whole(options.output, json.dumps(mapping, indent=2))}")
+    show(options, identity, f"{options.file} ({format})", report)
+    return 0
+
+
+def _report(character: Character) -> Report:
+    source, humanoid = character.source, character.humanoid
+    found = summarise(humanoid)
+    notes = [*source.notes, *humanoid.notes]
+    lines = [
+        f"Up is {found['up']}, it faces {found['forward']}, and a unit is {found['unit']:g} m, so "
+        f"it is about {found['height']:g} m tall.",
+        f"Rest pose: {_REST.get(humanoid.rest_pose, humanoid.rest_pose)}.",
+        *(f"  {bone:<24}{humanoid.armature.label(node)}" for bone, node in humanoid.bones.items()),
+    ]
+    if missing := found["missing"]:
+        body = [bone for bone in missing if bone in BONES[:BODY_BONES]]
+        small = [f"{count} of the face and fingers"] if (count := len(missing) - len(body)) else []
+        lines.append(f"Lacks: {', '.join(body + small)}.")
+    if source.animations:
+        names = (quote(name or number) for number, name in enumerate(source.animations, 1))
+        lines.append(f"Animations: {', '.join(names)}.")
+    mapped = ", with the mapping's changes" * bool(
+        character.overrides.bones and found["found_by"] != "mapping"
+    )
+    headline = f"{len(humanoid.bones)} bones, found {_FOUND_BY[humanoid.found_by]}{mapped}"
+    return Report(
+        found | {"animations": source.animations, "notes": notes}, headline, lines + notes
+    )
+
+
+def _list_nodes(options: argparse.Namespace) -> int:
+    """List the tree without asking that it be a person's: it is what a mapping is written from."""
+    armature = open_source(options.file).armature
+    for node in sorted(armature.order, key=armature.lineage):
+        name, parent = armature.names[node], int(armature.parents[node])
+        if options.json:
+            print(json.dumps({"node": node, "name": name, "parent": parent}))
+        else:
+            print(f"{node:>5}{'  ' * len(armature.lineage(node))}{quote(name, 200)}")
+    return 0

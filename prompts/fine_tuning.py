@@ -1,0 +1,56 @@
+"""Fine-tuning examples: a request in words, and the clip that answers it."""
+
+import csv
+import json
+import os
+import re
+from pathlib import Path
+
+from ..motion.errors import KinesicError
+from ..motion.files.disk import read_text
+from .render import render_prompt
+
+_TABLES = ("index.tsv", "index.csv")
+
+
+def chat_example(request: str, clip_text: str, format: str, variant: str) -> str:
+    """Return one line of chat-format JSONL, with the prompt that `variant` gives at run time."""
+    prompt = render_prompt(request, format, variant)
+    turns = {"system": prompt.system, "user": prompt.user, "assistant": compact(clip_text)}
+    messages = [{"role": role, "content": text} for role, text in turns.items() if text]
+    return json.dumps({"messages": messages}) + "\n"
+
+
+def compact(json_text: str) -> str:
+    return json.dumps(json.loads(json_text), separators=(",", ":"))
+
+
+def in_words(name: str) -> str:
+    """Turn a name such as "Armature|Walk_Fwd" or "WaveHello" into "walk fwd" or "wave hello"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", name.rpartition("|")[2])
+    return " ".join(spaced.lower().split())
+
+
+def read_descriptions(folder: Path) -> dict[str, str]:
+    """Return what a folder's index.tsv or index.csv says of each file, by its lower-case name.
+
+    A table without the columns `file` and `description` is someone else's, and says nothing.
+    """
+    paths = [path for path in sorted(folder.iterdir()) if path.name.lower() in _TABLES]
+    for path in filter(os.path.isfile, paths):
+        lines = read_text(path).splitlines(keepends=True)
+        try:
+            for delimiter in "\t,;":
+                rows = csv.reader(lines, delimiter=delimiter)
+                for row in rows:  # There may be a title above the header.
+                    header = [cell.strip().lower() for cell in row]
+                    if {"file", "description"} <= set(header):
+                        name, text = header.index("file"), header.index("description")
+                        return {
+                            cells[name].strip().replace("\\", "/").lower(): cells[text].strip()
+                            for cells in rows
+                            if len(cells) > max(name, text)
+                        }
+        except csv.Error as error:
+            raise KinesicError(f"{path} is not a table ({error}). Save it again as CSV.") from None
+    return {}
