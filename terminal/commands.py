@@ -32,7 +32,7 @@ def dispatch(
             name, help=about, description=f"{about[0].upper()}{about[1:]}."
         )
         if arguments and arguments[0] == name:
-            module = import_module(f".{name}", package)
+            module = import_module(f".{name.replace('-', '_')}", package)
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     options = parser.parse_args(arguments or ["--help"])
