@@ -1,0 +1,133 @@
+"""One clip after another: placed, blended, on its feet and within the joints' limits."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import Floats, Quats, length
+from ..body.limits import clamp
+from ..body.skeleton import BODY_BONES
+from ..clip import Clip, frame_times
+from ..curves import smoothstep
+from ..errors import KinesicError
+from .coordinates import difference
+from .footwork import keep_footing
+from .methods import DEFAULT, METHODS, Method, Seam, get_method
+from .placing import take_over
+from .timeline import contacts_at, delayed, moment
+
+LONGEST = 10.0
+"""The most seconds that a transition may be given."""
+_SHORTEST_CHOSEN, _LONGEST_CHOSEN = 0.15, 0.9
+_BODY = list(range(BODY_BONES))
+
+
+def join(first: Clip, second: Clip, method: str = DEFAULT, seconds: float | None = None) -> Clip:
+    """Play `second` after `first`, from where that ends, by one of `METHODS`.
+
+    Without `seconds`, the transition takes longer the more the two poses differ. It is never
+    longer than a clip that it overlaps. The result has the rig and frame rate of `first`.
+    """
+    chosen = get_method(method)
+    seconds = _seconds(first, first.duration, second, seconds)
+    if chosen.overlaps_second:
+        seconds = min(seconds, second.duration)
+    kept = first.frames - 1
+    if chosen.overlaps_first:
+        overlap = min(kept, max(1, int(seconds * first.fps + 1e-6)))
+        kept, seconds = kept - overlap, min(overlap / first.fps, second.duration)
+    leave = float(first.times[kept])
+    rest = _carry_on(first, leave, second, chosen, seconds, first.fps)
+    return Clip(
+        f"{first.name}, then {second.name}",
+        leave + rest.duration,
+        np.concatenate([first.rotations[:kept], rest.rotations]),
+        np.concatenate([first.root[:kept], rest.root]),
+        first.animated | second.animated,
+        np.concatenate([contacts_at(first, first.times[:kept]), contacts_at(rest, rest.times)]),
+        (
+            *(replace(g, end=min(g.end, leave)) for g in first.goals if g.start < leave),
+            *(delayed(goal, leave) for goal in rest.goals),
+        ),
+        rig=first.rig,
+    )
+
+
+def crossfade(first: Clip, second: Clip, seconds: float = 0.25) -> Clip:
+    """Play `second` after `first`, from where that ends, overlapping them by `seconds`."""
+    return join(first, second, "crossfade", seconds)
+
+
+def inertialize(before: Clip, at: float, after: Clip, seconds: float | None = None) -> Clip:
+    """Return `after` as it plays when it interrupts `before`, `at` seconds in.
+
+    It starts in the pose that `before` has then, moving as that does, and the difference dies away
+    over `seconds`. It keeps its length and frame rate. Nothing of `before` past `at` is used.
+    """
+    if not np.isfinite(at):
+        raise KinesicError(f"The moment of an interruption is a number of seconds; got {at}.")
+    at = min(max(at, 0.0), before.duration)
+    seconds = min(_seconds(before, at, after, seconds), after.duration)
+    return _carry_on(before, at, after, METHODS["inertialize"], seconds, after.fps)
+
+
+def _seconds(first: Clip, leave: float, second: Clip, given: float | None) -> float:
+    """Return the seconds given, or else those that the joint with the farthest to go needs."""
+    if given is not None:
+        if not 0 <= given <= LONGEST:
+            raise KinesicError(f"A transition takes 0 to {LONGEST:g} seconds; got {given:g}.")
+        return max(given, 1 / first.fps)
+    apart = difference(first.sample(np.array([leave])), second.sample(np.zeros(1)))[0]
+    radians, drop = length(apart[1:BODY_BONES]).max(), abs(apart[-1, 1]) / first.rig.scale
+    # At a given acceleration, time goes with the square root of distance.
+    needed = max(0.36 * np.sqrt(radians), 1.2 * np.sqrt(drop))
+    return float(np.clip(needed, _SHORTEST_CHOSEN, _LONGEST_CHOSEN))
+
+
+def _carry_on(
+    first: Clip, leave: float, second: Clip, method: Method, seconds: float, fps: float
+) -> Clip:
+    """Return the transition that starts `leave` seconds into `first`, and the rest of `second`."""
+    if not np.array_equal(second.rig.positions, first.rig.positions):
+        from ..retarget import on_rig
+
+        second = on_rig(second, first.rig)
+    gap = 0.0 if method.overlaps_second else seconds
+    leaving = moment(first, leave - 1 / first.fps, 1 / first.fps)
+    second = take_over(leaving, moment(second, 0.0, 1 / second.fps), second, gap)
+    seam = Seam(first, leave, second, seconds - gap, seconds)
+
+    times = frame_times(gap + second.duration, fps)
+    rotations, root = seam.incoming(times)
+    incoming = replace(
+        second,
+        duration=float(times[-1]),
+        rotations=rotations,
+        root=root,
+        contacts=contacts_at(second, times - gap),
+        goals=tuple(delayed(goal, gap) for goal in second.goals),
+        loop=False,
+    )
+    during = times < seconds
+    rotations[during], root[during] = method.poses(seam, times[during])
+    blended = keep_footing(replace(incoming, rotations=rotations, root=root), incoming, seconds)
+    rotations = blended.rotations.copy()
+    rotations[:, _BODY] = _within_limits(
+        rotations[:, _BODY], incoming.rotations[:, _BODY], smoothstep(times / seconds)
+    )
+    return replace(blended, rotations=rotations)
+
+
+def _within_limits(blended: Quats, incoming: Quats, progress: Floats) -> Quats:
+    """Keep joints from going farther past their limits than the two clips take them themselves."""
+
+    def strain(rotations: Quats) -> Quats:
+        return rot.multiply(rot.inverse(clamp(rotations, _BODY)), rotations)
+
+    allowed = rot.slerp(strain(blended[:1]), strain(incoming), progress[:, None])
+    present = strain(blended)
+    too_far = rot.angle_between(present, rot.IDENTITY)
+    most = rot.angle_between(allowed, rot.IDENTITY)
+    undone = np.maximum(too_far - most, 0.0) / np.maximum(too_far, 1e-9)
+    return rot.multiply(blended, rot.slerp(rot.IDENTITY, rot.inverse(present), undone))

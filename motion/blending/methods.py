@@ -1,0 +1,93 @@
+"""The ways to get from one clip to the next, in the table that every caller shares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import Floats
+from ..clip import Clip
+from ..curves import smoothstep
+from ..errors import KinesicError, unknown
+from .coordinates import Poses, difference, displaced
+
+_MOMENTUM_SECONDS = 0.06
+"""How long an interrupted movement carries on."""
+
+
+@dataclass(frozen=True)
+class Seam:
+    """A transition of `seconds`, from `leave` seconds into `first` to `arrive` into `second`."""
+
+    first: Clip
+    leave: float
+    second: Clip
+    arrive: float
+    seconds: float
+
+    def outgoing(self, times: Floats) -> Poses:
+        """Return `first` at times from the transition's start. Past its end it holds still."""
+        return self.first.sample(self.leave + times)
+
+    def incoming(self, times: Floats) -> Poses:
+        """Return `second` at times from the transition's start. Before its own it holds still."""
+        return self.second.sample(self.arrive - self.seconds + times)
+
+
+def _crossfade(seam: Seam, times: Floats) -> Poses:
+    (old, old_root), (new, new_root) = seam.outgoing(times), seam.incoming(times)
+    amount = (times / seam.seconds)[:, None]
+    return rot.slerp(old, new, amount), old_root + (new_root - old_root) * amount
+
+
+def _inertialize(seam: Seam, times: Floats) -> Poses:
+    now, back, on = np.zeros(1), 1 / seam.first.fps, 1 / seam.second.fps
+    old, new = seam.outgoing(now), seam.incoming(now)
+    velocity = (
+        difference(old, seam.outgoing(now - back)) / back
+        - difference(seam.incoming(now + on), new) / on
+    )
+    coasted = _MOMENTUM_SECONDS * -np.expm1(-times / _MOMENTUM_SECONDS)
+    offsets = difference(old, new) + velocity * coasted[:, None, None]
+    left = 1 - smoothstep(times / seam.seconds)
+    return displaced(seam.incoming(times), offsets * left[:, None, None])
+
+
+def _fill(seam: Seam, times: Floats) -> Poses:
+    start, end = np.zeros(1), np.full(1, seam.seconds)
+    back, on = 1 / seam.first.fps, 1 / seam.second.fps
+    old, new = seam.outgoing(start), seam.incoming(end)
+    leaving = difference(old, seam.outgoing(start - back)) / back
+    arriving = difference(seam.incoming(end + on), new) / on
+    t = (times / seam.seconds)[:, None, None]
+    bend = seam.seconds * t * (1 - t) * (leaving * (1 - t) - arriving * t)
+    return displaced(old, difference(new, old) * smoothstep(t) + bend)
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    poses: Callable[[Seam, Floats], Poses]
+    """The poses at times from the transition's start, before the feet are seen to."""
+    overlaps_first: bool
+    """Whether the first clip's end plays during the transition, rather than before it."""
+    overlaps_second: bool
+
+
+METHODS: dict[str, Method] = {
+    method.name: method
+    for method in (
+        Method("crossfade", _crossfade, overlaps_first=True, overlaps_second=True),
+        Method("inertialize", _inertialize, overlaps_first=False, overlaps_second=True),
+        Method("fill", _fill, overlaps_first=False, overlaps_second=False),
+    )
+}
+DEFAULT = "fill"
+
+
+def get_method(name: str) -> Method:
+    try:
+        return METHODS[name.strip().lower()]
+    except KeyError:
+        raise KinesicError(f"There is {unknown('blending method', name, METHODS)}") from None

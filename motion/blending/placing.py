@@ -1,0 +1,76 @@
+"""Where on the floor a clip must stand to carry on from another."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import LEFT, UP, Floats, Mask, Quats, Vectors, length
+from ..body.kinematics import Posture
+from ..clip import Clip
+from ..goal import Goal
+from ..solver.feet import FEET, ON_FLOOR, TOES, body_posture
+from ..solver.support import FLAT, Underside
+from ..solver.targets import facing
+
+_FEET_AGREE = np.radians(10.0)
+_STRIDE = 0.1
+"""A body that coasts farther than this, in metres, is not standing on one spot."""
+
+
+def follow_on(first: Clip, second: Clip) -> Clip:
+    """Turn and move `second` so that it starts where `first` ends, facing the same way."""
+    turn = rot.multiply(facing(first.posture[-1:])[0], rot.inverse(facing(second.posture[:1])[0]))
+    return _moved(second, turn, second.root[0], first.root[-1])
+
+
+def take_over(leaving: Clip, arriving: Clip, second: Clip, gap: float) -> Clip:
+    """Place `second` to start `gap` seconds after `leaving` ends, on the same foot if it can.
+
+    `leaving` and `arriving` are the two frames before the change and the first two of `second`.
+    The hips sway and twist over standing feet, so going by them would make the character wander.
+    """
+    old, new = body_posture(leaving)[1:], body_posture(arriving)[:1]
+    shared = on_floor(leaving, old)[0] & on_floor(arriving, new)[0]
+    turn = rot.multiply(facing(old)[0], rot.inverse(facing(new)[0]))
+    by_feet = rot.about(UP, foot_headings(old)[0] - foot_headings(new)[0])
+    if shared.all() and rot.angle_between(by_feet[0], by_feet[1]) < _FEET_AGREE:
+        turn = rot.slerp(by_feet[0], by_feet[1], 0.5)
+
+    velocity = _velocity(leaving) + rot.rotate(turn, _velocity(arriving))
+    coast = velocity / 2 * gap * FLAT
+    if not shared.any() or length(coast) > _STRIDE * leaving.rig.scale:
+        return _moved(second, turn, arriving.root[0], leaving.root[1] + coast)
+    from_hips = length((old.positions[0, FEET] - leaving.root[1]) * FLAT)
+    toes = TOES[int(np.where(shared, from_hips, np.inf).argmin())]
+    return _moved(second, turn, new.positions[0, toes], old.positions[0, toes])
+
+
+def on_floor(clip: Clip, posture: Posture) -> Mask:
+    """Return which feet are down: (frames, 2)."""
+    return Underside.of(clip.rig, posture).foot_heights < ON_FLOOR * clip.rig.scale
+
+
+def foot_headings(posture: Posture) -> Floats:
+    """Return each foot's turn about the vertical, however steeply it points: (frames, 2)."""
+    sideways = posture.direct(np.array(FEET), LEFT)
+    return np.arctan2(-sideways[..., 2], sideways[..., 0])
+
+
+def _velocity(two_frames: Clip) -> Vectors:
+    return (two_frames.root[1] - two_frames.root[0]) / two_frames.duration
+
+
+def _moved(clip: Clip, turn: Quats, point: Vectors, onto: Vectors) -> Clip:
+    """Turn a clip about the vertical, and move it along the floor to put `point` over `onto`."""
+    shift = (onto - rot.rotate(turn, point)) * FLAT
+    rotations = clip.rotations.copy()
+    rotations[:, 0] = rot.multiply(turn, rotations[:, 0])
+
+    def moved(goal: Goal) -> Goal:
+        if goal.point is None:
+            return goal
+        return replace(goal, point=tuple((rot.rotate(turn, np.array(goal.point)) + shift).tolist()))
+
+    root = rot.rotate(turn, clip.root) + shift
+    return replace(clip, rotations=rotations, root=root, goals=tuple(map(moved, clip.goals)))
