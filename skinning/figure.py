@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion.arrays import Floats, Mask, Vectors
-from .deform import carry, linear
+from .deform import linear
 from .skeleton import Skeleton, fit_skeleton
 from .surface import HEIGHT, Surface
 
@@ -23,13 +23,15 @@ class Figure:
     def moved(self, matrices: Floats) -> "Figure":
         """Return the figure at rest in another shape, given by a matrix (3, 4) for each bone."""
         vertices = linear(self.surface.vertices, self.weights, matrices)
-        return self._at(vertices, carry(matrices, self.skeleton.joints))
+        return self._at(vertices, self.skeleton.carry_joints(matrices))
 
     def standing(self) -> "Figure":
         """Return the figure centred on the floor, at the working height."""
         low, high = self.surface.vertices.min(axis=0), self.surface.vertices.max(axis=0)
         base, scale = (low + high) / 2 * (1, 0, 1) + low * (0, 1, 0), HEIGHT / (high - low)[1]
-        return self._at(*((p - base) * scale for p in (self.surface.vertices, self.skeleton.joints)))
+        return self._at(
+            *((p - base) * scale for p in (self.surface.vertices, self.skeleton.joints))
+        )
 
     def with_bones(self, present: Mask) -> "Figure":
         """Return the figure with fewer bones, whose ancestors take over their weights."""

@@ -4,10 +4,12 @@ from functools import cache
 
 import numpy as np
 
-from ..motion.arrays import Quats
+from ..motion import rotations as rot
+from ..motion.arrays import Floats, Quats
 from ..motion.body.channels import CHANNELS, COLUMN
 from ..motion.body.posing import pose
-from ..motion.body.skeleton import SIDES
+from ..motion.body.skeleton import BODY_BONES, SIDES
+from ..motion.clip import Clip
 
 # Anatomical channels; those of the limbs apply to both sides. Arms that a pose is not about are
 # held clear of the body.
@@ -53,3 +55,18 @@ def random_poses(count: int, random: np.random.Generator) -> Quats:
     values = 0.8 * (low + (high - low) * (strata + random.random(strata.shape)) / count)
     values[:, [name.startswith(("pelvis", "root")) for name in CHANNELS]] = 0
     return pose(values)
+
+
+def key_poses(clip: Clip, count: int = 6) -> list[int]:
+    """Return the frames of a clip that are least like the T-pose and one another, in order."""
+    body = clip.rotations[:, 1:BODY_BONES]
+
+    def unlike(other: Quats) -> Floats:
+        return (rot.angle_between(body, other) ** 2).sum(axis=1)
+
+    chosen = [int(unlike(rot.identity()).argmax())]
+    gaps = unlike(body[chosen[0]])
+    while len(chosen) < count and gaps.max() > 0.01:
+        chosen.append(int(gaps.argmax()))
+        gaps = np.minimum(gaps, unlike(body[chosen[-1]]))
+    return sorted(chosen)

@@ -19,7 +19,7 @@ class Rays:
         )
 
     def cast(self, origins: Vectors, directions: Vectors) -> tuple[Floats, Indices]:
-        """Return how far each unit ray (n, 3) goes and the triangle that it meets, or inf and -1."""
+        """Return how far each unit ray (n, 3) goes and the triangle it meets, or inf and -1."""
         hits = self._scene.run(
             np.ascontiguousarray(origins, np.float32),
             np.ascontiguousarray(directions, np.float32),

@@ -6,10 +6,22 @@ from functools import cached_property
 import numpy as np
 
 from ..motion import rotations as rot
-from ..motion.arrays import FORWARD, UP, Floats, Indices, Mask, Quats, Vectors, across, dot
-from ..motion.arrays import length, unit
+from ..motion.arrays import (
+    FORWARD,
+    UP,
+    Floats,
+    Indices,
+    Mask,
+    Quats,
+    Vectors,
+    across,
+    dot,
+    length,
+    unit,
+)
 from ..motion.body.kinematics import forward_kinematics
 from ..motion.body.skeleton import BODY_BONES, BONE, BONES, PARENTS, SIDES, STANDARD_RIG
+from .deform import carry
 
 BODY: Mask = np.arange(len(BONES)) < BODY_BONES
 """Trunk and limbs: the bones that are placed automatically."""
@@ -101,6 +113,10 @@ class Skeleton:
             gap = (linear[..., parent, :, :] - linear[..., bone, :, :]) @ self.joints[bone]
             shifts[..., bone, :] = shifts[..., parent, :] + gap
         return np.concatenate([linear, shifts[..., None]], axis=-1)[..., self.owners, :, :]
+
+    def carry_joints(self, matrices: Floats) -> Vectors:
+        """Return where each joint's parent takes it: (bones, 3, 4) -> (bones, 3)."""
+        return carry(matrices[self.parents.clip(0)], self.joints)
 
     def nearest_points(self, points: Vectors, bones: Indices) -> Vectors:
         """Return the point on a bone that is nearest to each point: (..., 3), (...) -> (..., 3)."""

@@ -66,7 +66,63 @@ def take(scene: Any, stack: str, start: str, end: str, frames: str) -> dict[str,
     }
 
 
-JOBS: dict[str, Callable[..., dict[str, Any]]] = {"skeleton": skeleton, "take": take}
+def meshes(scene: Any) -> dict[str, Any]:
+    """Name each array of a mesh "NODE/...", and each of a material "material INDEX/..."."""
+    found = {}
+    for node in items(scene.nodes):
+        if (mesh := hold(node.mesh)) is not None:
+            arrays = _polygons(mesh) | _skin(mesh)
+            arrays["geometry"] = list(map(tuple, node.geometry_to_node))
+            arrays["materials"] = [material.typed_id for material in items(node.materials)]
+            found |= {f"{node.typed_id}/{name}": values for name, values in arrays.items()}
+    for index, material in enumerate(items(scene.materials)):
+        found |= {f"material {index}/{k}": v for k, v in _material(material).items()}
+    return found | {"z_up": "POSITIVE_Z" in str(hold(hold(scene.settings).axes).up)}
+
+
+def _polygons(mesh: Any) -> dict[str, Any]:
+    arrays = {
+        "sizes": [size for _, size in items(mesh.faces)],
+        "vertices": items(mesh.vertex_indices),
+        "slots": items(mesh.face_material),
+    }
+    for name in ("position", "normal", "uv", "color"):
+        if (stream := hold(getattr(mesh, f"vertex_{name}"))).exists:
+            values = np.array(list(map(tuple, items(stream.values))))
+            arrays[name] = values.take(items(stream.indices), axis=0, mode="clip")
+    return arrays
+
+
+def _skin(mesh: Any) -> dict[str, Any]:
+    clusters = [c for skin in items(mesh.skin_deformers)[:1] for c in items(skin.clusters)]
+    return {
+        "joints": [hold(cluster.bone_node).typed_id for cluster in clusters],
+        "unbind": [list(map(tuple, cluster.geometry_to_bone)) for cluster in clusters],
+        "influences": [
+            (vertex, slot, weight)
+            for slot, cluster in enumerate(clusters)
+            for vertex, weight in zip(items(cluster.vertices), items(cluster.weights), strict=True)
+        ],
+    }
+
+
+def _material(material: Any) -> dict[str, Any]:
+    arrays, maps = {"name": material.name}, hold(material.pbr)
+    for name in ("base_color", "emission_color", "emission_factor", "roughness", "normal_map"):
+        setting = hold(getattr(maps, name))
+        if setting.has_value:
+            arrays[name] = tuple(setting.value_vec4)
+        if (texture := hold(setting.texture)) is not None:
+            arrays[f"{name} file"] = texture.relative_filename or texture.filename
+            arrays[f"{name} content"] = np.frombuffer(texture.content, np.uint8)
+    return arrays
+
+
+JOBS: dict[str, Callable[..., dict[str, Any]]] = {
+    "skeleton": skeleton,
+    "take": take,
+    "meshes": meshes,
+}
 _NEED_NO_MESHES = ("skeleton", "take")
 
 

@@ -19,7 +19,13 @@ from ...motion.body.skeleton import BONE, BONES, SIDES
 from ..extras import require
 
 _DECIMETRE = 0.1
-_DIGITS = {"Thumb": "thumb", "Index": "index", "Middle": "middle", "Ring": "ring", "Little": "pinky"}
+_DIGITS = {
+    "Thumb": "thumb",
+    "Index": "index",
+    "Middle": "middle",
+    "Ring": "ring",
+    "Little": "pinky",
+}
 
 
 def _names(trunk: str, limbs: str, digit: str) -> dict[str, str]:

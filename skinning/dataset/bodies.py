@@ -1,13 +1,12 @@
 """Synthetic characters: a person, dressed, restyled, and then simplified."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from ...motion.arrays import Floats, Indices, Vectors
-from ...motion.body.skeleton import BONE, BONES
+from ...motion.arrays import Indices
 from ..extras import require
 from ..figure import Figure, strongest
 from ..skeleton import FACE, Skeleton, fit_skeleton

@@ -83,7 +83,9 @@ def _make(seed: int, number: int, animations: int) -> dict[str, bytes]:
         if not FEWEST_VERTICES <= len(body.simple.surface) <= MOST_VERTICES:
             found.append("the simplified mesh has too few or too many vertices")
         if not found:
-            files = body_files(number, body.full, body.simple, choose_animations(animations, random))
+            files = body_files(
+                number, body.full, body.simple, choose_animations(animations, random)
+            )
             sums = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
             record = body.recipe | {"rejected": rejected, "sha256": sums}
             return files | {f"bodies/{number}.json": json.dumps(record, indent=1).encode()}

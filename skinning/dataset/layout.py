@@ -34,7 +34,9 @@ PATHS = (
 _RAYS = 14
 
 
-def body_files(number: int, full: Figure, simple: Figure, clips: dict[str, Quats]) -> dict[str, bytes]:
+def body_files(
+    number: int, full: Figure, simple: Figure, clips: dict[str, Quats]
+) -> dict[str, bytes]:
     """Return the content of each of `PATHS`, by path."""
     shrink = np.eye(3, 4) / np.ptp(full.surface.vertices, axis=0).max()
     full, simple = (f.moved(np.tile(shrink, (len(BONES), 1, 1))) for f in (full, simple))
@@ -85,7 +87,10 @@ def _obj(surface: Surface) -> bytes:
 
 def _rig(figure: Figure) -> bytes:
     skeleton = figure.skeleton
-    joints = ["joints {} {:.6f} {:.6f} {:.6f}".format(BONES[b], *skeleton.joints[b]) for b in skeleton.bones]
+    joints = [
+        "joints {} {:.6f} {:.6f} {:.6f}".format(BONES[b], *skeleton.joints[b])
+        for b in skeleton.bones
+    ]
     skins = [f"skin {vertex}" for vertex in range(len(figure.surface))]
     for vertex, bone in np.argwhere(figure.weights >= 5e-5).tolist():
         skins[vertex] += f" {BONES[bone]} {figure.weights[vertex, bone]:.4f}"

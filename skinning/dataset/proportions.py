@@ -1,5 +1,7 @@
 """Random changes of build and of rest pose, from lifelike to cartoon."""
 
+from functools import cache
+
 import numpy as np
 
 from ...motion import rotations as rot
@@ -19,7 +21,12 @@ def restyle(skeleton: Skeleton, random: np.random.Generator, style: float) -> Fl
     along = axes[:, :, None] * axes[:, None, :]
     stretch = lengths[:, None, None] * along + girths[:, None, None] * (np.eye(3) - along)
     stretch[:6, 2] *= np.exp(random.normal(0, 0.15 * style))
-    return skeleton.chain(rot.to_matrix(_rest_pose(skeleton, random)) @ stretch)
+    matrices = skeleton.chain(rot.to_matrix(_rest_pose(skeleton, random)) @ stretch)
+    # A head grows up from the chin, which is below its joint.
+    head = BONE["head"]
+    skull = skeleton.tails[head, 1] - skeleton.joints[head, 1]
+    matrices[head, 1, 3] += 0.35 * skull * max(lengths[head] - 1, 0)
+    return matrices
 
 
 def _scales(random: np.random.Generator, style: float) -> tuple[Floats, Floats]:
@@ -27,27 +34,30 @@ def _scales(random: np.random.Generator, style: float) -> tuple[Floats, Floats]:
     logs = np.zeros((2, len(BONES)))
 
     def vary(names: str, length: float, girth: float, spread: float, even: bool = False) -> None:
-        bones = [
-            bone for bone, name in enumerate(BONES) if any(word in name for word in names.split())
-        ]
         noise = random.normal(0, spread, 1 if even else 2)
-        logs[:, bones] += style * (np.array([length, girth]) + noise)[:, None]
+        logs[:, _named(names)] += style * (np.array([length, girth]) + noise)[:, None]
 
-    # Big heads come with short thick limbs, and small ones with long legs.
+    # Big heads come with short limbs, and small ones with long legs.
     cute = random.uniform(-0.25, 1.0)
+    stout = random.uniform(-0.6, 1.0) * max(cute, 0.4)
     vary("head", 1.15 * cute, 1.25 * cute, 0.15, even=True)
     vary("head", 0, 0, 0.1)
-    vary("neck", -0.5 * cute, 0.3 * cute, 0.3)
-    vary("hips spine chest Chest", 0, 0.3 * cute, 0.15)
+    vary("neck", -0.5 * cute, 0.3 * stout, 0.3)
+    vary("hips spine chest Chest", 0, 0.4 * stout, 0.15)
     vary("hips spine", 0, 0, 0.12)
     vary("Shoulder", 0.2 * cute, 0.2 * cute, 0.15)
-    vary("Arm", -0.15 * cute, 0.5 * cute + 0.1, 0.17)
+    vary("Arm", -0.15 * cute, 0.6 * stout + 0.1, 0.17)
     vary("LowerArm", 0, 0.1, 0.12)
-    vary("Leg", -0.65 * cute, 0.3 * cute, 0.17)
+    vary("Leg", -0.65 * cute, 0.45 * stout, 0.17)
     vary("LowerLeg", 0, 0.1, 0.12)
     vary("Hand Thumb Index Middle Ring Little", 0.2, 0.35, 0.2, even=True)
     vary("Foot Toes", 0.05, 0.3, 0.2)
     return np.exp(logs[0]), np.exp(logs[1])
+
+
+@cache
+def _named(words: str) -> list[int]:
+    return [bone for bone, name in enumerate(BONES) if any(w in name for w in words.split())]
 
 
 def _rest_pose(skeleton: Skeleton, random: np.random.Generator) -> Floats:
@@ -55,7 +65,8 @@ def _rest_pose(skeleton: Skeleton, random: np.random.Generator) -> Floats:
     level = random.random() < 0.5
     droop = random.normal(2, 4) if level else random.uniform(10, 68)
     bend = abs(random.normal(0, 4 if level else 18))
-    swing, spread, lean = random.normal(0, 5), random.uniform(-1.5, 8), random.normal(0, 2)
+    swing, spread, lean = random.normal(0, 5), random.uniform(-2, 7), random.normal(0, 2)
+    crouch = abs(random.normal(0, 12)) * (random.random() < 0.3)
     turns = skeleton.to_t_pose.copy()
     for side, sign in zip(SIDES, (1, -1), strict=True):
         for name, axis, degrees in (
@@ -64,8 +75,11 @@ def _rest_pose(skeleton: Skeleton, random: np.random.Generator) -> Floats:
             ("UpperArm", FORWARD, -sign * droop),
             ("Shoulder", FORWARD, sign * (6 - droop / 8)),
             ("UpperLeg", FORWARD, sign * spread),
-            ("UpperLeg", LEFT, lean - 2),
+            ("UpperLeg", LEFT, lean - 1 - crouch),
+            ("LowerLeg", LEFT, 2 * crouch),
         ):
-            bones = subtree(BONE[side + name])[: {"Shoulder": 1, "UpperLeg": 2}.get(name)]
+            bones = subtree(BONE[side + name])[
+                : {"Shoulder": 1, "UpperLeg": 2, "LowerLeg": 1}.get(name)
+            ]
             turns[bones] = rot.multiply(rot.about(axis, np.radians(degrees)), turns[bones])
     return turns

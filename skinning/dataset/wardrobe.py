@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from ...motion.arrays import Floats, Indices, Vectors, cross, dot, length, unit
+from ...motion.arrays import Floats, Indices, Vectors, dot
 from ...motion.body.skeleton import BONE, BONES
 from ..skeleton import Skeleton
 from ..surface import Surface

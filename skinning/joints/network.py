@@ -53,7 +53,7 @@ CELL_CENTRES = np.stack([_MIDDLES.repeat(CELLS), np.tile(_MIDDLES, CELLS), np.ze
 def forward(pictures: Any, layer: Callable[[str, Any], Any]) -> tuple[Any, Any, Any]:
     """Run pictures (n, CHANNELS, PIXELS, PIXELS) through the layers.
 
-    Return the logits of each cell's say in each joint (n, joints, 1, cells), its offset to the joint
+    Return the logit of each cell's say in each joint (n, joints, 1, cells), its offset to it
     (n, joints, 3, cells), and the logit that this is an upright humanoid seen from the front (n,).
     """
     fine = layer("in16", layer("in32", pictures))
@@ -69,7 +69,7 @@ def forward(pictures: Any, layer: Callable[[str, Any], Any]) -> tuple[Any, Any, 
 
 
 def predict(pictures: Floats, parameters: Parameters) -> tuple[Vectors, Floats]:
-    """Return the joints in each picture's space (n, joints, 3), and the logit of a humanoid (n,)."""
+    """Return the joints in each picture's space (n, joints, 3), and the last logit (n,)."""
 
     def layer(name: str, x: Floats) -> Floats:
         _, _, kernel, stride, enlarge = LAYERS[name]
@@ -106,6 +106,6 @@ def picture(points: Vectors) -> Floats:
     np.maximum.at(depths[0], pixel, z)
     np.maximum.at(depths[1], pixel, -z)
     within = [np.bincount(pixel, part - 0.5, PIXELS**2) for part in (x - column, y - row)]
-    seen = np.vstack([counts > 0, 6 * depths * (counts > 0), 3 * (within / counts.clip(1))])
+    seen = np.vstack([counts > 0, 6 * depths * (counts > 0), np.divide(within, counts.clip(1) / 3)])
     places = np.indices((PIXELS, PIXELS)) / (PIXELS / 2) - 1
     return np.vstack([seen.reshape(-1, PIXELS, PIXELS), places]).astype(np.float32)

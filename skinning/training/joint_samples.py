@@ -1,19 +1,19 @@
 """Pictures for the joints' network, made afresh for each batch from the data set's bodies."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial.transform import Rotation
 
 from ...motion import rotations as rot
 from ...motion.arrays import FORWARD, LEFT, UP, Floats, Indices, Vectors, length, unit
-from ...motion.body.skeleton import BODY_BONES, BONE
+from ...motion.body.skeleton import BODY_BONES, BONE, SIDES, STANDARD_RIG
 from ..dataset.proportions import restyle
-from ..deform import carry
+from ..deform import carry, linear
 from ..figure import Figure
 from ..joints.network import framing, picture
-from ..skeleton import BODY, MIRROR, Skeleton
+from ..skeleton import BODY, MIRROR, Skeleton, fit_skeleton
 
 _POINTS = 9000
 _LEFT_TWINS = np.minimum(MIRROR, np.arange(len(MIRROR)))
@@ -27,14 +27,14 @@ class JointSamples:
     def __init__(self, figures: Sequence[Figure]) -> None:
         random = np.random.default_rng(0)
         self._bodies = []
-        for figure in (figure.with_bones(BODY) for figure in figures):
-            surface, spread = figure.surface, figure.surface.scatter(_POINTS, random)
-            weights = sparse.csr_array(spread @ figure.weights)
+        for figure in (_conventional(figure) for figure in figures):
+            surface, spread = figure.surface, figure.surface.scatter(3 * _POINTS, random)
+            weights = (spread @ figure.weights[:, :BODY_BONES]).astype(np.float32)
             points, normals = spread @ surface.vertices, spread @ surface.normals
-            self._bodies.append((figure.skeleton, points, normals, weights))
+            self._bodies.append((figure.skeleton, points, normals, weights, weights.argmax(axis=1)))
 
     def batch(self, size: int, random: np.random.Generator) -> tuple[Floats, Vectors, Floats]:
-        """Return pictures, their joints, and 1 for each that is an upright humanoid from the front."""
+        """Return pictures, their joints, and 1 for each upright humanoid seen from the front."""
         pictures, joints, humanoid = [], [], random.random(size) < 0.75
         for genuine in humanoid:
             points, places = self._character(random)
@@ -46,21 +46,54 @@ class JointSamples:
         return np.array(pictures), np.array(joints, np.float32), humanoid.astype(np.float32)
 
     def _character(self, random: np.random.Generator) -> tuple[Vectors, Vectors]:
-        skeleton, points, normals, weights = self._bodies[random.integers(len(self._bodies))]
+        body = self._bodies[random.integers(len(self._bodies))]
+        skeleton, points, normals, weights, bones = body
         matrices = restyle(skeleton, random, random.choice([0.15, 0.45, 0.9], p=[0.45, 0.3, 0.25]))
         if random.random() < 0.2:
             points, bones = _doll(skeleton, random)
             points = carry(matrices[bones], points)
+            points = points[_thinned(matrices, bones, random)]
         else:
-            padding = weights @ np.abs(random.normal(0, 0.012, len(MIRROR)))[_LEFT_TWINS]
-            blends = (weights @ matrices.reshape(-1, 12)).reshape(-1, 3, 4)
-            points = carry(blends, points + normals * padding[:, None] * random.integers(3))
-        joints = carry(matrices, skeleton.joints)[:BODY_BONES]
+            kept = _thinned(matrices, bones, random)
+            padding = np.abs(random.normal(0, 0.008, len(MIRROR)))[_LEFT_TWINS[:BODY_BONES]]
+            weights = weights[kept]
+            points = (
+                points[kept] + normals[kept] * (weights @ padding * random.integers(3))[:, None]
+            )
+            points = linear(points, weights, matrices[:BODY_BONES].astype(np.float32))
+        joints = skeleton.carry_joints(matrices)[:BODY_BONES]
         points = np.vstack([points, *_clutter(points, joints, random)])
         if random.random() < 0.5:
             points, joints = points * (-1, 1, 1), joints[MIRROR[:BODY_BONES]] * (-1, 1, 1)
         tilt = rot.to_matrix(rot.from_rotvec(random.normal(0, (0.025, 0.04, 0.008))))
         return points @ tilt, joints @ tilt
+
+
+def _conventional(figure: Figure) -> Figure:
+    """Lay the trunk's joints out as the standard rig has them, down the middle of the body.
+
+    The data set's rigs agree on the limbs, but not on the spine, which they put near the back.
+    """
+    figure = figure.with_bones(BODY)
+    joints, standard = figure.skeleton.joints.copy(), STANDARD_RIG.positions
+    neck, head = BONE["neck"], BONE["head"]
+    legs, arms, collars = (
+        [BONE[side + bone] for side in SIDES] for bone in ("UpperLeg", "UpperArm", "Shoulder")
+    )
+    low, high = joints[legs].mean(axis=0), joints[arms].mean(axis=0)
+    joints[head] = joints[neck] + 0.09 * length(high - low) * unit(joints[head] - joints[neck])
+    joints[neck] = (joints[neck] + high) / 2
+    shares = (standard[:neck, 1] - standard[0, 1]) / (standard[neck, 1] - standard[0, 1])
+    hips = low + 0.06 * (high - low)
+    joints[:neck] = hips + shares[:, None] * (joints[neck] - hips)
+    joints[collars] = (joints[arms] + joints[neck] + high) / 3
+    return replace(figure, skeleton=fit_skeleton(joints, BODY, figure.surface.vertices))
+
+
+def _thinned(matrices: Floats, bones: Indices, random: np.random.Generator) -> Indices:
+    """Choose points so that they are still spread evenly once their bones have been scaled."""
+    growth = (np.abs(np.linalg.det(matrices[..., :3])) ** (2 / 3))[bones]
+    return np.flatnonzero(random.random(len(bones)) * growth.sum() < _POINTS * growth)
 
 
 def _blob(count: int, random: np.random.Generator, boxy: float | None = None) -> Vectors:
@@ -72,10 +105,10 @@ def _blob(count: int, random: np.random.Generator, boxy: float | None = None) ->
 
 def _doll(skeleton: Skeleton, random: np.random.Generator) -> tuple[Vectors, Indices]:
     """Return points on a body of blocks or capsules around a skeleton, and the bone of each."""
-    boxy, limb = random.uniform(0.3, 1), random.uniform(0.03, 0.075)
-    trunk = np.array([random.uniform(0.11, 0.19), random.uniform(0.07, 0.14)])
+    boxy, limb = random.uniform(0.3, 1), random.uniform(0.02, 0.075)
+    trunk = np.array([random.uniform(0.09, 0.19), random.uniform(0.05, 0.14)])
     girths = np.full((BODY_BONES, 2), limb)
-    girths[:4], girths[BONE["head"]] = trunk, random.uniform(0.08, 0.14, 2)
+    girths[:4], girths[BONE["head"]] = trunk, random.uniform(0.07, 0.14, 2)
     legs = skeleton.joints[:BODY_BONES, 1] < skeleton.joints[0, 1] + 0.03
     legs[:6] = False
     girths[legs] *= random.uniform(1, 1.4)
@@ -87,7 +120,7 @@ def _doll(skeleton: Skeleton, random: np.random.Generator) -> tuple[Vectors, Ind
     axes[:6] = UP
     frames = rot.to_matrix(rot.arc(UP, axes * np.where(axes[:, 1:2] < 0, -1, 1)))
     areas = halves[:, 0] * (halves[:, 1] + halves[:, 2] / 2)
-    bones = np.arange(BODY_BONES).repeat((_POINTS * areas / areas.sum()).astype(int))
+    bones = np.arange(BODY_BONES).repeat((2 * _POINTS * areas / areas.sum()).astype(int))
     matrices = np.dstack([frames * halves[:, None], (starts + ends) / 2])
     return carry(matrices[bones], _blob(len(bones), random, boxy)), bones
 
@@ -101,6 +134,11 @@ def _clutter(points: Vectors, joints: Vectors, random: np.random.Generator) -> l
     if random.random() < 0.2:
         middle = head + skull * np.array([0, between(0.3, 1.4), between(-0.5, 0.1)])
         things.append(middle + skull * between(0.8, 1.5, 3) * _blob(1200, random))
+    if random.random() < 0.12:
+        tuft = skull * (
+            between((0.5, 0, -0.8), (1.4, 2.2, 0.2)) + between(0.15, 0.8, 3) * _blob(500, random)
+        )
+        things += [head + tuft, head + tuft * (-1, 1, 1)]
     if random.random() < 0.12:
         cone = _blob(1200, random, 0)
         cone[:, ::2] *= ((1 - cone[:, 1:2]) / 2) ** between(0.5, 2)

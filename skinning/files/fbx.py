@@ -1,0 +1,102 @@
+"""Reading an FBX's nodes, meshes, skins and materials as glTF, in metres and Y up."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...motion import rotations as rot
+from ...motion.arrays import LEFT, Floats
+from ...motion.files.fbx_reader import ask, read_fbx
+from ...motion.files.glb import GlbBuilder
+from ...motion.files.gltf_reader import parse_gltf
+from ..deform import carry
+from ..figure import INFLUENCES
+from .assembly import Materials, add_primitive, triangulate
+from .scene import Scene, read_scene, require_small
+
+_MAPS = {"base_color": "colour", "emission_color": "glow", "normal_map": "normal"}
+
+
+def read_fbx_scene(path: Path) -> Scene:
+    source, found, builder = read_fbx(path), ask(path, "meshes"), GlbBuilder()
+    armature = source.armature
+    for node, name in enumerate(armature.names):
+        turn, scale, children = (
+            armature.rotations[node],
+            armature.scales[node],
+            armature.children[node],
+        )
+        if armature.parents[node] < 0:
+            turn = rot.about(LEFT, -np.pi / 2) if found["z_up"] else turn
+            scale = scale * (armature.unit or 1.0)
+        entry = {"name": name, "translation": armature.translations[node].tolist()}
+        entry |= {"rotation": turn.tolist(), "scale": scale.tolist()}
+        builder.add("nodes", entry | ({"children": children} if children else {}))
+
+    owners: dict[str, dict[str, Any]] = defaultdict(dict)
+    for key, values in found.items():
+        owner, _, name = key.partition("/")
+        owners[owner][name] = values
+    materials = Materials(builder, path.parent)
+    for owner, arrays in owners.items():
+        if owner.startswith("material"):
+            _add_material(materials, arrays)
+        elif "position" in arrays and (arrays["sizes"] > 2).any():
+            builder.document["nodes"][int(owner)] |= _add_mesh(builder, arrays)
+    left_out = ("The FBX's own animations are left out.",) if source.animations else ()
+    return read_scene(parse_gltf(builder.to_bytes()), (*materials.notes, *left_out))
+
+
+def _add_material(materials: Materials, arrays: dict[str, Any]) -> None:
+    maps = {
+        role: arrays[f"{name} content"].tobytes() or str(arrays[f"{name} file"])
+        for name, role in _MAPS.items()
+        if f"{name} file" in arrays
+    }
+    colour = [*arrays.get("base_color", [0.8] * 3)[:3], 1.0]
+    glow = arrays.get("emission_color", np.zeros(3))[:3] * arrays.get("emission_factor", [1])[0]
+    materials.add(str(arrays["name"]), colour, glow, arrays.get("roughness", [0.8])[0], maps)
+
+
+def _add_mesh(builder: GlbBuilder, arrays: dict[str, Any]) -> dict[str, int]:
+    """Return the entries for the mesh's node."""
+    require_small(arrays["vertices"].max(), len(arrays["sizes"]))
+    attributes, entries = {}, {}
+    geometry = np.eye(3, 4) if len(arrays["influences"]) else arrays["geometry"].T
+    attributes["POSITION"] = carry(geometry, arrays["position"])
+    if "normal" in arrays:
+        attributes["NORMAL"] = arrays["normal"] @ np.linalg.pinv(geometry[:, :3])
+    if "uv" in arrays:
+        attributes["TEXCOORD_0"] = arrays["uv"] * (1, -1) + (0, 1)
+    if "color" in arrays:
+        attributes["COLOR_0"] = arrays["color"].clip(0, 1)
+    if len(arrays["influences"]):
+        attributes |= _influences(arrays)
+        unbind = np.tile(np.eye(4), (len(arrays["joints"]), 1, 1))
+        unbind[:, :3] = arrays["unbind"].swapaxes(1, 2)
+        skin = {
+            "joints": arrays["joints"].tolist(),
+            "inverseBindMatrices": builder.accessor(unbind),
+        }
+        entries["skin"] = builder.add("skins", skin)
+    triangles, polygons = triangulate(arrays["sizes"], attributes["POSITION"])
+    slots = arrays["slots"][polygons] if len(arrays["slots"]) else np.zeros(len(polygons), int)
+    materials = dict(enumerate(arrays["materials"].tolist()))
+    primitives = [
+        add_primitive(builder, attributes, triangles[slots == slot], materials.get(slot))
+        for slot in np.unique(slots)
+    ]
+    return entries | {"mesh": builder.add("meshes", {"primitives": primitives})}
+
+
+def _influences(arrays: dict[str, Any]) -> dict[str, Floats]:
+    """Return the strongest joints and weights at each corner."""
+    rows = arrays["influences"]
+    vertices, slots, weights = rows[np.lexsort((-rows[:, 2], rows[:, 0]))].T
+    ranks = np.arange(len(rows)) - np.searchsorted(vertices, vertices)
+    kept = (ranks < INFLUENCES) & (vertices <= arrays["vertices"].max())
+    table = np.zeros((2, arrays["vertices"].max() + 1, INFLUENCES))
+    table[:, vertices[kept].astype(int), ranks[kept]] = slots[kept], weights[kept]
+    return dict(zip(("JOINTS_0", "WEIGHTS_0"), table[:, arrays["vertices"]], strict=True))

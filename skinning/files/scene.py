@@ -1,0 +1,170 @@
+"""`Scene`: every triangle of a glTF document, where it stands in the file's world."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...motion import rotations as rot
+from ...motion.arrays import Floats, Indices, Vectors
+from ...motion.errors import KinesicError
+from ...motion.files.gltf_reader import Gltf, well_formed
+from ...motion.rigs.armature import Armature, require_finite
+from ..deform import carry
+
+MAX_VERTICES = 1_000_000
+_MAX_TRIANGLES = 2 * MAX_VERTICES
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """One primitive of one node's mesh."""
+
+    node: int
+    primitive: dict[str, Any]
+    vertices: Vectors
+    """(vertices, 3), in the world, as the file shows them at rest."""
+    triangles: Indices
+    """(triangles, 3), anticlockwise in the world. Points and lines have none."""
+    placement: Floats
+    """(1 or vertices, 3, 4): from the stored vertices to the world."""
+    joints: Indices
+    """(vertices, influences): the nodes that move each vertex. Without a skin, the mesh's own."""
+    weights: Floats
+    skinned: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    gltf: Gltf
+    patches: tuple[Patch, ...]
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def starts(self) -> Indices:
+        """(patches + 1,): where each patch's vertices begin in `vertices`."""
+        return np.cumsum([0, *(len(patch.vertices) for patch in self.patches)])
+
+    @cached_property
+    def vertices(self) -> Vectors:
+        return np.vstack([patch.vertices for patch in self.patches])
+
+    @cached_property
+    def triangles(self) -> Indices:
+        pairs = zip(self.patches, self.starts, strict=False)
+        return np.vstack([patch.triangles + start for patch, start in pairs])
+
+
+def read_scene(gltf: Gltf, notes: tuple[str, ...] = ()) -> Scene:
+    with well_formed("mesh"):
+        patches, vertices, triangles = [], 0, 0
+        for patch in _patches(gltf):
+            patches.append(patch)
+            vertices, triangles = vertices + len(patch.vertices), triangles + len(patch.triangles)
+            require_small(vertices, triangles)
+    if not triangles:
+        raise KinesicError("The file has no triangles. Export the character's mesh with its faces.")
+    return Scene(gltf, tuple(patches), notes)
+
+
+def require_small(vertices: int, triangles: int) -> None:
+    if vertices > MAX_VERTICES or triangles > _MAX_TRIANGLES:
+        raise KinesicError(
+            f"The mesh is over the limit of {MAX_VERTICES:,} vertices or {_MAX_TRIANGLES:,} "
+            "triangles. Decimate it first."
+        )
+
+
+def world_matrices(armature: Armature) -> Floats:
+    """Return each node's matrix at rest: (nodes, 4, 4)."""
+    matrices = np.tile(np.eye(4), (len(armature.names), 1, 1))
+    matrices[:, :3, :3] = rot.to_matrix(armature.rotations) * armature.scales[:, None]
+    matrices[:, :3, 3] = armature.translations
+    with np.errstate(over="ignore", invalid="ignore"):
+        for node in armature.order:
+            if armature.parents[node] >= 0:
+                matrices[node] = matrices[armature.parents[node]] @ matrices[node]
+    require_finite([matrices], "The node tree")
+    return matrices
+
+
+def _patches(gltf: Gltf) -> Iterator[Patch]:
+    armature, document = gltf.armature, gltf.document
+    world, shown = world_matrices(armature), armature.order
+    if document.get("scenes"):
+        roots = gltf.item("scenes", document.get("scene", 0)).get("nodes", [])
+        shown = sorted({node for root in roots for node in armature.subtree(root)})
+    for index in shown:
+        node = gltf.item("nodes", index)
+        if "mesh" in node:
+            for primitive in gltf.item("meshes", node["mesh"])["primitives"]:
+                if "KHR_draco_mesh_compression" in primitive.get("extensions", {}):
+                    raise KinesicError("The mesh is compressed with Draco. Export it without that.")
+                yield _patch(gltf, index, primitive, world)
+
+
+def _patch(gltf: Gltf, node: int, primitive: dict[str, Any], world: Floats) -> Patch:
+    attributes, skin = primitive["attributes"], gltf.item("nodes", node).get("skin")
+    stored = gltf.accessor(attributes["POSITION"]).astype(float)
+    require_finite([stored], "The mesh")
+    if stored.shape[1:] != (3,) or not len(stored):
+        raise ValueError("a primitive has no positions")
+    require_small(len(stored), 0)
+    joints, weights = np.full((len(stored), 1), node), np.ones((len(stored), 1))
+    placement, skinned = world[None, node, :3], False
+    if skin is not None:
+        nodes, binds = _skin(gltf, skin, world)
+        # A skinned mesh ignores its own node. With its weights taken out, it follows the root.
+        placement = binds[:1]
+        sets = [n for n in "0123" if {f"JOINTS_{n}", f"WEIGHTS_{n}"} <= attributes.keys()]
+        if sets:
+            slots = np.hstack([gltf.accessor(attributes[f"JOINTS_{n}"]) for n in sets])
+            weights = np.hstack([gltf.accessor(attributes[f"WEIGHTS_{n}"]) for n in sets])
+            require_finite([weights], "The skin")
+            weights = np.maximum(weights, 0.0)
+            skinned = bool(weights.any())
+            weights[weights.sum(axis=1) == 0, 0] = 1
+            weights /= weights.sum(axis=1, keepdims=True)
+            joints = nodes[slots]
+            placement = sum(
+                w[:, None, None] * binds[s] for w, s in zip(weights.T, slots.T, strict=True)
+            )
+    vertices = carry(np.asarray(placement), stored)
+    require_finite([vertices], "The mesh")
+    triangles = _triangles(gltf, primitive, len(stored))
+    if skin is None and np.linalg.det(world[node]) < 0:
+        triangles = triangles[:, ::-1]
+    return Patch(
+        node, primitive, vertices, triangles, np.asarray(placement), joints, weights, skinned
+    )
+
+
+def _skin(gltf: Gltf, index: int, world: Floats) -> tuple[Indices, Floats]:
+    """Return a skin's nodes, and where each puts the stored vertices at rest (joints, 3, 4)."""
+    skin = gltf.item("skins", index)
+    nodes, unbind = np.array(skin["joints"], np.intp), np.eye(4)
+    if "inverseBindMatrices" in skin:
+        unbind = gltf.accessor(skin["inverseBindMatrices"])[: len(nodes)]
+        require_finite([unbind], "The skin")
+    return nodes, (world[nodes] @ unbind)[:, :3]
+
+
+def _triangles(gltf: Gltf, primitive: dict[str, Any], count: int) -> Indices:
+    mode = primitive.get("mode", _TRIANGLES)
+    listed = gltf.accessor(primitive["indices"]) if "indices" in primitive else np.arange(count)
+    if listed.ndim != 1 or listed.dtype.kind == "f" or ((listed < 0) | (listed >= count)).any():
+        raise ValueError("a face uses a vertex that is not there")
+    listed = listed.astype(np.intp)
+    if mode == _TRIANGLES:
+        return listed[: len(listed) // 3 * 3].reshape(-1, 3)
+    if mode not in (_STRIP, _FAN) or len(listed) < 3:
+        return np.zeros((0, 3), np.intp)
+    triangles = np.column_stack([listed[:-2], listed[1:-1], listed[2:]])
+    if mode == _FAN:
+        triangles[:, 0] = listed[0]
+    else:
+        triangles[1::2] = triangles[1::2, ::-1]
+    return triangles

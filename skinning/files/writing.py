@@ -1,0 +1,162 @@
+"""Writing a model as GLB with new weights. Its UVs, materials, textures and morphs stay."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from ...motion.arrays import Floats, Indices, unit
+from ...motion.body.skeleton import BONES
+from ...motion.files.glb import INDICES, VERTICES, GlbBuilder
+from ...motion.files.gltf_packing import packed
+from ...motion.files.gltf_reader import Gltf, well_formed
+from ...motion.rigs.humanoid import Humanoid
+from ..figure import INFLUENCES, Figure
+from ..model import Model
+from .scene import Patch, world_matrices
+
+_BOUND_TO_NODES = ("VRM", "KHR_lights_punctual", "KHR_animation_pointer")
+"""The beginnings of the names of extensions that mean nothing once the nodes are replaced."""
+
+
+def write_skinned(model: Model, figure: Figure, humanoid: Humanoid | None) -> bytes:
+    """Bind to the file's own `humanoid`, or else to new nodes that are named as in `BONES`."""
+    gltf = model.scene.gltf
+    builder = packed(gltf)
+    with well_formed("mesh"):
+        if humanoid:
+            skin, slots = _own_skin(builder, humanoid)
+        else:
+            skin, slots = _new_skin(builder, model, figure)
+        bones = np.argsort(-figure.weights, axis=1)[:, :INFLUENCES]
+        weights = np.take_along_axis(figure.weights, bones, axis=1).astype(np.float32)
+        joints = np.where(weights > 0, slots[bones], 0)
+
+        primitives = defaultdict(list)
+        for patch, start in zip(model.scene.patches, model.scene.starts, strict=False):
+            rows = model.merged[start : start + len(patch.vertices)]
+            primitive = _baked(builder, gltf, patch)
+            primitive["attributes"] |= {
+                "JOINTS_0": builder.accessor(joints[rows], "u2", target=VERTICES),
+                "WEIGHTS_0": builder.accessor(weights[rows], target=VERTICES),
+            }
+            primitives[patch.node].append(primitive)
+        users = [node.get("mesh") for node in gltf.document["nodes"]]
+        for node, own in primitives.items():
+            mesh = users[node]
+            rebuilt = gltf.item("meshes", mesh) | {"primitives": own}
+            if users.count(mesh) == 1:
+                builder.document["meshes"][mesh] = rebuilt
+            else:
+                mesh = builder.add("meshes", rebuilt)
+            old = gltf.item("nodes", node)
+            entry = {key: old[key] for key in ("name", "weights", "extras") if key in old}
+            _add_at_root(builder, entry | {"mesh": mesh, "skin": skin}, node if humanoid else None)
+        return builder.to_bytes()
+
+
+def _new_skin(builder: GlbBuilder, model: Model, figure: Figure) -> tuple[int, Indices]:
+    """Replace all nodes by the skeleton. Return the skin, and each bone's slot in it."""
+    document, skeleton = builder.document, figure.skeleton
+    for key in ("nodes", "skins", "animations", "cameras"):
+        document.pop(key, None)
+    for key in ("extensionsUsed", "extensionsRequired", "extensions"):
+        _drop_node_extensions(document, key)
+    slots, places = np.cumsum(skeleton.present) - 1, model.to_file(skeleton.joints)
+    for bone in skeleton.bones:
+        offset = places[bone] - (places[skeleton.parents[bone]] if bone else 0)
+        children = slots[(skeleton.parents == bone) & skeleton.present].tolist()
+        node = {"name": BONES[bone], "translation": offset.tolist()}
+        builder.add("nodes", node | ({"children": children} if children else {}))
+    document |= {"scene": 0, "scenes": [{"nodes": [0]}]}
+    unbind = np.tile(np.eye(4), (len(skeleton.bones), 1, 1))
+    unbind[:, :3, 3] = -places[skeleton.bones]
+    skin = {"joints": list(range(len(unbind))), "inverseBindMatrices": builder.accessor(unbind)}
+    return builder.add("skins", skin | {"name": "skeleton", "skeleton": 0}), slots
+
+
+def _drop_node_extensions(document: dict[str, Any], key: str) -> None:
+    old = document.pop(key, [])
+    kept = [name for name in old if "materials" in name or not name.startswith(_BOUND_TO_NODES)]
+    if kept:
+        document[key] = {name: old[name] for name in kept} if isinstance(old, dict) else kept
+
+
+def _own_skin(builder: GlbBuilder, humanoid: Humanoid) -> tuple[int, Indices]:
+    """Make one skin of the file's joints, bound as they rest."""
+    document, armature = builder.document, humanoid.armature
+    tree = armature.subtree(armature.lineage(humanoid.bones["hips"])[0])
+    old = {node for skin in document.get("skins", []) for node in skin["joints"]}
+    joints = sorted((old & set(tree)) | set(humanoid.bones.values()))
+    unbind = np.linalg.inv(world_matrices(armature)[joints])
+    unbind[:, 3] = (0, 0, 0, 1)
+    if not document.get("scenes"):
+        document["scenes"] = [{"nodes": np.flatnonzero(armature.parents < 0).tolist()}]
+    document.setdefault("scene", 0)
+    skin = {"joints": joints, "inverseBindMatrices": builder.accessor(unbind)}
+    return builder.add("skins", skin), np.searchsorted(joints, humanoid.nodes)
+
+
+def _add_at_root(builder: GlbBuilder, entry: dict[str, Any], instead_of: int | None) -> None:
+    """glTF wants a skinned mesh at the root. It keeps its index if nothing else depends on that."""
+    document = builder.document
+    nodes, roots = document["nodes"], document["scenes"][document["scene"]]["nodes"]
+    if instead_of is not None:
+        is_joint = instead_of in document["skins"][-1]["joints"]
+        if is_joint or nodes[instead_of].get("children"):
+            for key in ("mesh", "skin", "weights"):
+                nodes[instead_of].pop(key, None)
+        else:
+            nodes[instead_of] = entry
+            for parent in (node for node in nodes if instead_of in node.get("children", [])):
+                parent["children"].remove(instead_of)
+                if not parent["children"]:
+                    del parent["children"]
+            roots += [] if instead_of in roots else [instead_of]
+            return
+    roots.append(builder.add("nodes", entry))
+
+
+def _baked(builder: GlbBuilder, gltf: Gltf, patch: Patch) -> dict[str, Any]:
+    """Return a patch's primitive without weights, its vertices stored where the world has them."""
+    attributes = {
+        name: accessor
+        for name, accessor in patch.primitive["attributes"].items()
+        if not name.startswith(("JOINTS_", "WEIGHTS_"))
+    }
+    primitive = patch.primitive | {"attributes": attributes}
+    if np.allclose(patch.placement, np.eye(3, 4), rtol=0, atol=1e-6):
+        return primitive
+    linear = patch.placement[..., :3]
+    # Cofactors turn normals as the inverse transpose does, and exist for every matrix.
+    signs = np.sign(np.linalg.det(linear))[:, None]
+    cofactors = np.cross(np.roll(linear, -1, 1), np.roll(linear, -2, 1)) * signs[..., None]
+    cofactors /= np.maximum(np.abs(np.linalg.det(linear)) ** (2 / 3), 1e-30)[:, None, None]
+
+    def turned(name: str, accessor: int) -> Floats:
+        matrices = cofactors if name == "NORMAL" else linear
+        return np.einsum("...ij,...j->...i", matrices, gltf.accessor(accessor)[:, :3])
+
+    def stored(name: str, values: Floats) -> int:
+        return builder.accessor(values, target=VERTICES, bounds=name == "POSITION")
+
+    attributes["POSITION"] = stored("POSITION", patch.vertices)
+    for name in attributes.keys() & {"NORMAL"}:
+        attributes[name] = stored(name, unit(turned(name, attributes[name])))
+    for name in attributes.keys() & {"TANGENT"}:
+        hands = gltf.accessor(attributes[name])[:, 3:] * signs
+        attributes[name] = stored(name, np.hstack([unit(turned(name, attributes[name])), hands]))
+    if "targets" in primitive:
+        primitive["targets"] = [
+            {
+                name: stored(name, turned(name, a))
+                if name in ("POSITION", "NORMAL", "TANGENT")
+                else a
+                for name, a in target.items()
+            }
+            for target in primitive["targets"]
+        ]
+    if len(patch.triangles) and (signs < 0).all():
+        indices = builder.accessor(patch.triangles.ravel(), "u4", target=INDICES)
+        primitive |= {"indices": indices, "mode": 4}
+    return primitive

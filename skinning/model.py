@@ -1,0 +1,81 @@
+"""`Model`: a user's file as the methods see it, upright, welded and at the working height."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..motion import rotations as rot
+from ..motion.arrays import Floats, Indices, Vectors
+from ..motion.body.skeleton import BONE, BONES
+from ..motion.errors import KinesicError
+from ..motion.rigs.humanoid import Humanoid
+from .figure import Figure
+from .files.scene import Scene
+from .skeleton import Skeleton, fit_skeleton
+from .surface import HEIGHT, Surface, weld
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    scene: Scene
+    surface: Surface
+    merged: Indices
+    """(the scene's vertices,): each one's vertex in `surface`."""
+    turn: Floats
+    """(3, 3): its rows are the character's left, up and forward in the file's world."""
+    base: Vectors
+    """The point of the file's world that is on the floor under the character."""
+    scale: float
+    """The working metres in one of the file's units."""
+
+    @classmethod
+    def upright(cls, scene: Scene, turn: Floats) -> Self:
+        faces = scene.vertices[np.unique(scene.triangles)] @ turn.T
+        low, high = faces.min(axis=0), faces.max(axis=0)
+        if (high - low)[1] <= 1e-3 * (high - low).max():
+            raise KinesicError("The mesh is flat. Export the whole character, standing.")
+        base, scale = np.where([0, 1, 0], low, (low + high) / 2) @ turn, HEIGHT / (high - low)[1]
+        surface, merged = weld((scene.vertices - base) @ turn.T * scale, scene.triangles)
+        if not surface.face_areas.any():
+            raise KinesicError("The mesh's faces have no area. Export it again.")
+        return cls(scene, surface, merged, turn, base, float(scale))
+
+    def to_ours(self, points: Vectors) -> Vectors:
+        return (points - self.base) @ self.turn.T * self.scale
+
+    def to_file(self, points: Vectors) -> Vectors:
+        return points / self.scale @ self.turn + self.base
+
+
+def with_own_skeleton(scene: Scene, humanoid: Humanoid) -> tuple[Model, Skeleton]:
+    """Stand a file up as its skeleton says, and return that skeleton too."""
+    model = Model.upright(scene, rot.to_matrix(humanoid.turn))
+    joints = model.to_ours(humanoid.armature.rest.positions[humanoid.nodes])
+    return model, fit_skeleton(joints, humanoid.nodes >= 0, model.surface.vertices)
+
+
+def as_rigged(scene: Scene, humanoid: Humanoid) -> tuple[Model, Figure]:
+    """Return a skinned file with its own weights.
+
+    Those of helpers, such as twist and hair bones, go to the humanoid bone that carries them.
+    """
+    if not any(patch.skinned for patch in scene.patches):
+        raise KinesicError("The mesh has no skin weights. Give it some with `kinesic skin`.")
+    model, skeleton = with_own_skeleton(scene, humanoid)
+    carriers = skeleton.owners[carrying_bones(humanoid).clip(0)]
+    weights = np.zeros((len(model.surface), len(BONES)))
+    for patch, start in zip(scene.patches, scene.starts, strict=False):
+        rows = model.merged[start : start + len(patch.vertices), None]
+        np.add.at(weights, (rows, carriers[patch.joints]), patch.weights)
+    return model, Figure(model.surface, skeleton, weights / weights.sum(axis=1, keepdims=True))
+
+
+def carrying_bones(humanoid: Humanoid) -> Indices:
+    """Return the nearest of our bones at or above each node, or -1: (nodes,)."""
+    armature = humanoid.armature
+    own = {node: BONE[name] for name, node in humanoid.bones.items()}
+    bones = np.full(len(armature.names) + 1, -1)
+    for node in armature.order:
+        bones[node] = own.get(node, bones[armature.parents[node]])
+    return bones[:-1]

@@ -1,0 +1,130 @@
+"""From a mesh's file to a skinned GLB."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..motion.arrays import Vectors, cross
+from ..motion.body.skeleton import BODY_BONES, BONE, BONES
+from ..motion.errors import KinesicError
+from ..motion.rigs.humanoid import Humanoid
+from ..motion.rigs.overrides import AXES
+from ..motion.rigs.stance import nearest_axis
+from .figure import Figure
+from .files.reading import open_scene, own_humanoid
+from .files.scene import Scene
+from .files.writing import write_skinned
+from .joints.placement import find_turn, misfit, place_joints
+from .model import Model, as_rigged, carrying_bones, with_own_skeleton
+from .parameters import load_parameters
+from .skeleton import BODY, Skeleton, fit_skeleton
+from .surface import HEIGHT, Surface
+from .weights import DEFAULT_METHOD, bind
+
+_LEAST_LOGIT = -1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Skinned:
+    """A user's file with a skeleton and weights."""
+
+    model: Model
+    figure: Figure
+    humanoid: Humanoid | None
+    """The file's own skeleton, if that was kept."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def joints(self) -> dict[str, Vectors]:
+        """Each joint's position, in the file's own space and units."""
+        skeleton = self.figure.skeleton
+        return {BONES[bone]: self.model.to_file(skeleton.joints[bone]) for bone in skeleton.bones}
+
+    def to_glb(self) -> bytes:
+        return write_skinned(self.model, self.figure, self.humanoid)
+
+
+def skin(
+    path: str | os.PathLike[str],
+    *,
+    method: str = DEFAULT_METHOD,
+    joints: Mapping[str, Vectors] | None = None,
+    new_skeleton: bool = False,
+    up: str | None = None,
+    forward: str | None = None,
+    force: bool = False,
+    networks: Path | None = None,
+) -> Skinned:
+    """Weight an OBJ, glTF, VRM or FBX to its own skeleton, or to a new one if it has none.
+
+    `joints` corrects or adds to the new one, in the file's space. `up` and `forward`, such as "+z"
+    and "-y", are found unless given. `force` rigs a mesh that does not look like a humanoid.
+    """
+    scene = open_scene(Path(path))
+    humanoid = None if new_skeleton else own_humanoid(scene, Path(path))
+    notes = list(scene.notes)
+    if humanoid:
+        if joints or up or forward:
+            raise KinesicError(
+                "The file has a skeleton of its own, which fixes its joints and axes. "
+                "Add --new-skeleton to replace it."
+            )
+        model, skeleton = with_own_skeleton(_without_props(scene, humanoid), humanoid)
+    else:
+        model, skeleton = _with_new_skeleton(scene, joints or {}, up, forward, force, networks)
+        if scene.gltf.document.get("animations"):
+            notes.append("The file's animations belong to its old nodes, and are left out.")
+    return Skinned(model, bind(model.surface, skeleton, method, networks), humanoid, tuple(notes))
+
+
+def open_skinned(path: str | os.PathLike[str]) -> Skinned:
+    """Read a rigged character with the weights that it has."""
+    scene = open_scene(Path(path))
+    if (humanoid := own_humanoid(scene, Path(path))) is None:
+        raise KinesicError(f"{path} has no skeleton. Give it one with `kinesic skin`.")
+    return Skinned(*as_rigged(_without_props(scene, humanoid), humanoid), humanoid)
+
+
+def _without_props(scene: Scene, humanoid: Humanoid) -> Scene:
+    """Leave out the rigid things that already hang on a bone, unless they are all that there is."""
+    carried, nodes = carrying_bones(humanoid) >= 0, scene.gltf.document["nodes"]
+    body = tuple(p for p in scene.patches if "skin" in nodes[p.node] or not carried[p.node])
+    return replace(scene, patches=body) if any(len(p.triangles) for p in body) else scene
+
+
+def _with_new_skeleton(
+    scene: Scene,
+    given: Mapping[str, Vectors],
+    up: str | None,
+    forward: str | None,
+    force: bool,
+    networks: Path | None,
+) -> tuple[Model, Skeleton]:
+    network = load_parameters("joints", networks)
+    complete = given.keys() >= set(BONES[:BODY_BONES])
+    if complete and not (up or forward):
+        up = nearest_axis(given["head"] - given["hips"])
+        forward = nearest_axis(cross(given["leftUpperLeg"] - given["rightUpperLeg"], AXES[up]))
+    turn, logit = find_turn(Surface(scene.vertices, scene.triangles), network, up, forward)
+    model = Model.upright(scene, turn)
+    joints, present = place_joints(model.surface, network), BODY.copy()
+    for name, place in given.items():
+        joints[BONE[name]], present[BONE[name]] = model.to_ours(place), True
+        if np.abs(joints[BONE[name]]).max() > 1.5 * HEIGHT:
+            raise KinesicError(
+                f"The joint {name} is far outside the mesh. Give it in the mesh's own units and "
+                "axes, as --save-joints does."
+            )
+    doubt = (
+        "its outline is not a person's" if logit < _LEAST_LOGIT else misfit(joints, model.surface)
+    )
+    if doubt and not (force or complete):
+        raise KinesicError(
+            f"The mesh does not look like one humanoid standing in a T or A pose: {doubt}. If it "
+            "is one, remove what stands around it, or run with --force --save-joints FILE, "
+            "correct that file, and run again with --joints FILE."
+        )
+    return model, fit_skeleton(joints, present, model.surface.vertices)

@@ -1,0 +1,46 @@
+"""Training a network on a data set, from its files to the file that `kinesic skin` reads."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+
+from ...motion.errors import KinesicError
+from ...motion.files.disk import read_text
+from ..dataset.layout import SPLITS, read_body, read_split
+from ..parameters import save_parameters
+from .joints import JointLearner
+from .loop import Schedule, fit
+from .weights import WeightLearner
+
+
+def train(
+    network: str,
+    dataset: Path,
+    folder: Path,
+    schedule: Schedule,
+    *,
+    device: str | None = None,
+    threads: int | None = None,
+    report: Callable[[int, float, float], None] = lambda epoch, loss, error: None,
+) -> float:
+    """Train "joints" or "weights" into `folder`, and return its error on the test bodies."""
+    ids = {split: read_split(dataset, split) for split in SPLITS}
+    if not all(ids.values()):
+        raise KinesicError(f"A split of {dataset} is empty. Run skin-dataset again.")
+    bodies = {split: [read_body(dataset, number) for number in ids[split]] for split in SPLITS}
+    if threads:
+        torch.set_num_threads(threads)
+    torch.manual_seed(schedule.seed)
+    if network == "joints":
+        learner = JointLearner({s: [f.standing() for f, _ in bodies[s]] for s in SPLITS})
+    else:
+        learner = WeightLearner(bodies, schedule.seed)
+    try:
+        learner.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    except (RuntimeError, AssertionError, ImportError):
+        raise KinesicError(f"PyTorch has no device {device} here. Try --device cpu.") from None
+    data = f"{read_text(dataset / 'dataset.json').strip()} of {len(ids['train'])} bodies"
+    fit(learner, schedule, folder / f"{network}.checkpoint", data, report)
+    save_parameters(folder / f"{network}.npz", learner.export())
+    return learner.error("test")
