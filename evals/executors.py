@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
+from importlib.metadata import version
 
 from ..motion.errors import KinesicError, quote
 
@@ -63,12 +64,14 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     with client:
         try:
             client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-            client.run(exec, f"import {__package__}.scoring")
-        except (TimeoutError, ImportError) as error:
+            versions: dict[str, str] = client.run(version, "kinesic")  # pyright: ignore[reportAssignmentType]
+        except (TimeoutError, ImportError):
+            versions = {}
+        if set(versions.values()) != {version("kinesic")}:
             raise KinesicError(
-                f"The cluster at {quote(address)} cannot score: {error}. Start `dask worker` "
-                "where this version of kinesic is installed."
-            ) from None
+                f"The cluster at {quote(address)} needs workers, all with kinesic "
+                f"{version('kinesic')}. Start `dask worker ADDRESS` where that is installed."
+            )
         threads: dict[str, int] = client.nthreads()  # pyright: ignore[reportAssignmentType]
         with client.get_executor(pure=False) as executor:
             yield executor, sum(threads.values())

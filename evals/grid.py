@@ -82,6 +82,8 @@ def read_grid(path: str | os.PathLike[str]) -> Grid:
     """Read a TOML file whose keys are the flags' names. Its paths start from its own folder."""
     table, values = read_table(path, "model"), {}
     with within(str(path)):
+        if not table:
+            raise KinesicError('it is empty. Write options in it, such as model = "offline".')
         for name, given in fields_of(table, READERS).items():
             items = listed(given) if name in REPEATABLE else [given]
             if not items and getattr(Grid, name):

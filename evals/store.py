@@ -98,10 +98,10 @@ class Store:
         if not (create or os.path.isfile(self._path)):  # noqa: PTH113
             raise NoRun(self.folder)
         # Even to read, SQLite wants to keep a file beside the store, unless told that none writes.
-        frozen = not (create or os.access(self.folder, os.W_OK))
-        address = f"{self._path.absolute().as_uri()}?immutable={int(frozen)}"
+        frozen = not (os.access(self.folder, os.W_OK) or Path(f"{self._path}-wal").exists())
+        address = f"{self._path.absolute().as_uri()}?immutable=1" if frozen else self._path
         with self._explained():
-            self._db = sqlite3.connect(address, uri=True, timeout=60, check_same_thread=False)
+            self._db = sqlite3.connect(address, uri=frozen, timeout=60, check_same_thread=False)
         try:
             self._prepare(create)
         except BaseException:
@@ -202,9 +202,8 @@ class Store:
         return Round(exchange.sent, exchange.answer, exchange.latency, **_with_tuples(fields))
 
     def _result(self, slot: Slot) -> tuple[Any, str | None]:
-        [(result, outage)] = self._rows(
-            f"SELECT result, outage FROM samples WHERE {_AT_PLACE}", *_place(slot)
-        )
+        rows = self._rows(f"SELECT result, outage FROM samples WHERE {_AT_PLACE}", *_place(slot))
+        result, outage = rows[0] if rows else (None, None)
         return result and json.loads(result), outage
 
     def _update(self, slot: Slot, result: str | None, outage: str | None) -> None:
@@ -229,6 +228,8 @@ class Store:
                 self._db.executescript(f"PRAGMA journal_mode = WAL; {_TABLES}")
         if self._rows("PRAGMA application_id") != [(_APPLICATION,)]:
             raise KinesicError(f"{self._path} is another program's. Choose another folder.")
+        # With a write-ahead log this loses nothing to a kill, and no thread waits for the disk.
+        self._rows("PRAGMA synchronous = NORMAL")
         [(version,)] = self._rows("PRAGMA user_version")
         if version != VERSION:
             raise KinesicError(

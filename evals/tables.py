@@ -24,7 +24,8 @@ def read_table(path: str | os.PathLike[str], list_name: str) -> dict[str, Any]:
             bare = text.lstrip().startswith("[")
             return read_object(f"{{{json.dumps(list_name)}: {text}\n}}" if bare else text)[0]
         try:
-            return tomllib.loads(text)
+            # Text that was copied from a web page has these where TOML wants plain spaces.
+            return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
         except (ValueError, RecursionError) as error:
             raise KinesicError(f"not valid TOML: {error}. Correct it there.") from None
 

@@ -22,6 +22,7 @@ TASK = '[[task]]\nrequest = "Nod."\nexpect = "head.bend rises"\n'
         ("bom.toml", SUITE.encode("utf-8-sig")),
         ("wide.TOML", SUITE.replace("\n", "\r\n").encode("utf-16")),
         ("plural.toml", SUITE.replace("[[task]]", "[[Tasks]]").replace("tags", "Tag").encode()),
+        ("pasted.toml", SUITE.replace(" = ", "\xa0= ").encode()),
         ("suite.json", json.dumps(tomllib.loads(SUITE)).encode()),
         ("list.json", json.dumps(tomllib.loads(SUITE)["task"]).encode()),
     ],
@@ -83,6 +84,7 @@ def test_a_grid_file_has_the_flags_names_and_paths_from_its_own_folder():
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
+        ("", "empty"),
         ("modle = 'x'", 'Did you mean "model"'),
         ("model = []", "empty list"),
         ("limit = [1, 2]", "whole number"),

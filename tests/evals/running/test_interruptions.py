@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from kinesic.evals.cli.progress import ProgressLine
 from kinesic.evals.store import read_run
 from support.harness import GOOD, IMPLAUSIBLE, is_correction, stored_answers
 from support.model_server import Delay
@@ -80,7 +81,7 @@ def test_a_run_killed_at_random_ends_with_the_planned_samples_and_buys_nothing_t
     assert len(server.requests) <= 2 * planned + 2 * kills
 
 
-def test_a_second_run_on_a_folder_waits_and_then_asks_only_for_the_rest(serve):
+def test_a_second_run_on_a_folder_waits_and_then_asks_only_for_the_rest(run, serve, monkeypatch):
     asked, release = threading.Event(), threading.Event()
 
     def script(_):
@@ -89,27 +90,13 @@ def test_a_second_run_on_a_folder_waits_and_then_asks_only_for_the_rest(serve):
         return GOOD
 
     server = serve(script)
-    with started("--repeats 2") as first, started("--repeats 2") as second:
+    monkeypatch.setattr(ProgressLine, "__call__", lambda _, now: now.waiting and release.set())
+    with started("--repeats 2"):
         assert asked.wait(120)
-        assert not read_run(OUT).samples
-        lines = []
-        readers = [
-            threading.Thread(target=lambda p=p: watch(p, lines, release)) for p in (first, second)
-        ]
-        for reader in readers:
-            reader.start()
-        for reader in readers:
-            reader.join()
-        assert (first.wait(), second.wait()) == (0, 0)
-    assert any(b"6 already stored" in line for line in lines)
-    assert len(read_run(OUT).samples) == len(stored_answers(OUT)) == len(server.requests) == 6
-
-
-def watch(process, lines, release):
-    for line in process.stderr:
-        lines.append(line)
-        if b"Waiting" in line:
-            release.set()
+        assert len(read_run(OUT).missing) == 6
+        status, _, err = run("--model gpt-4 --repeats 3")
+    assert status == 0 and "6 already stored" in err
+    assert len(read_run(OUT).samples) == len(stored_answers(OUT)) == len(server.requests) == 9
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")

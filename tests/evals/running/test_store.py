@@ -87,13 +87,13 @@ def corrected(run, serve, monkeypatch):
 def test_rescoring_rebuilds_every_score_from_the_answers(evals, corrected):
     execute("UPDATE samples SET result = json_set(result, '$.clip', NULL, '$.kept', 0)")
     assert read_run("out") != corrected
-    assert evals("rescore", "out")[0] == 0
+    assert evals("rescore", "out", "--no-report")[0] == 0
     assert read_run("out") == corrected
 
 
 def test_rescoring_takes_new_expectations_and_prices(evals, corrected):
     Path("new.toml").write_text(SUITE.replace("hand above head", "head.bend rises"))
-    evals("rescore", "out", "--suite", "new.toml", "--price", "1000,2000")
+    evals("rescore", "out", "--suite", "new.toml", "--price", "1000,2000", "--no-report")
     assert [sample.success for sample in corrected.samples] == [True, True, False]
     assert [sample.success for sample in read_run("out").samples] == [True, True, True]
     assert read_run("out").samples[0].cost == pytest.approx(2 * (0.011 + 0.014))
