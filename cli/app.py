@@ -18,6 +18,8 @@ COMMANDS = {
     "rig": "show how a character's skeleton is understood",
     "dataset": "turn a folder of animations into clips, bundles and fine-tuning data",
     "gestures": "search the gesture library, or draw its gallery",
+    "chat": "talk with a character in the terminal",
+    "serve": "serve characters to game engines, and a page to chat on",
     "mcp": "serve the tools to a chat client",
 }
 

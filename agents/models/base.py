@@ -26,7 +26,7 @@ class Question:
     """A JSON Schema that the answer is held to, where the model can be."""
     request: str = ""
     format: str = ""
-    wants: Literal["clip", "expectations"] = "clip"
+    wants: Literal["clip", "expectations", "speech"] = "clip"
     task: str | None = None
     """The request's id in a suite."""
     repeat: int = 1

@@ -1,6 +1,8 @@
 """Any LangChain chat model as a `Model`."""
 
 import warnings
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
@@ -79,6 +81,24 @@ class ChatModel:
         self._refused.append(constraint)
         return answer
 
+    async def stream(self, question: Question) -> AsyncGenerator[str]:
+        """Yield the answer's text as it is written. Closing this hangs up on the server."""
+        streaming = self.chat.model_copy(update={"disable_streaming": False})
+        try:
+            pieces: Any = streaming.astream(_messages(question), **self._closing)
+            async with aclosing(pieces):
+                async for piece in pieces:
+                    if text := str(piece.text):
+                        yield text
+        except Exception as error:
+            raise explain(error, self._source) from None
+
+    @property
+    def _closing(self) -> dict[str, Any]:
+        # A pooled connection belongs to the event loop that opened it, and would fail in the next
+        # `asyncio.run`. A new handshake is little beside the seconds that an answer takes.
+        return {"extra_headers": {"Connection": "close"}} if self._dialect else {}
+
     def _call(self, messages: list[BaseMessage], constraint: dict[str, Any]) -> Answer:
         try:
             reply = self.chat.invoke(messages, **constraint)
@@ -88,13 +108,8 @@ class ChatModel:
         return self._read(reply, constraint)
 
     async def _call_async(self, messages: list[BaseMessage], constraint: dict[str, Any]) -> Answer:
-        # A pooled connection belongs to the event loop that opened it, and would fail in the next
-        # `asyncio.run`. A new handshake is little beside the seconds that an answer takes.
-        closing: dict[str, Any] = (
-            {"extra_headers": {"Connection": "close"}} if self._dialect else {}
-        )
         try:
-            reply = await self.chat.ainvoke(messages, **constraint, **closing)
+            reply = await self.chat.ainvoke(messages, **constraint, **self._closing)
         except Exception as error:
             if (reply := reply_within(error)) is None:
                 raise

@@ -7,6 +7,7 @@ from ...motion import convert
 from ...motion.library import Library, UnknownGesture, compose
 from ...motion.library.compose import plan
 from .base import Answer, NoAnswer, Question
+from .scripted_lines import scripted_line
 
 
 class OfflineModel:
@@ -18,6 +19,8 @@ class OfflineModel:
     def ask(self, question: Question) -> Answer:
         if question.round > 1:
             raise NoAnswer("offline plays fixed gestures, and cannot correct one.")
+        if question.wants == "speech":
+            return Answer(scripted_line(question.request, self._library))
         try:
             if question.wants == "clip":
                 return Answer(

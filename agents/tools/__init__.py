@@ -1,6 +1,6 @@
 """The tools, each written once as a plain typed function. MCP and LangChain only register them."""
 
-from . import body, checking, making
+from . import body, checking, making, performing
 from .tool import Result, Tool
 
 TOOLS: dict[str, Tool] = {
@@ -15,6 +15,7 @@ TOOLS: dict[str, Tool] = {
         Tool(checking.repair_clip),
         Tool(making.list_gestures),
         Tool(making.request_animation, waiting=making.request_animation_async),
+        Tool(performing.perform_line, waiting=performing.perform_line_async),
         Tool(making.export_clip, writes_files=True),
     ]
 }

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Floats, Mask, dot, length, unit
 from ..body.channels import CHANNELS
 from .measures import Body, direction
-from .patterns import laps, main_axis, meetings, strokes
+from .patterns import laps, main_axis, meetings, strokes, turning_points
 
 Words: TypeAlias = dict[str, str]
 """What a phrase's pattern captured, with every part's side filled in."""
@@ -162,12 +162,14 @@ def oscillates(body: Body, words: Words, frames: slice) -> Outcome:
     values = main_axis(path) if along is None else path[:, along]
     least, (fewest, most) = _amount(words, _usual_stroke(words)), _count(words)
     turns = strokes(path, values, least)
-    made, widths = max(len(turns) - 1, 0), np.abs(np.diff(values[turns]))
+    # The way in or out also carries a stroke, as a rule, but only one.
+    made = max(min(len(turns), len(turning_points(values, least)) - 1), 0)
+    widths = np.abs(np.diff(values[turns]))
     # Whether the first swing starts from the middle or from one end is a matter of taste.
     needed = max(2, 2 * fewest - 1)
     sizes = f"of {widths.min():.3g} to {widths.max():.3g}" if made else f"of {least:g} or more"
     says = f"{name} goes to and fro {made / 2:g} times, in strokes {sizes}{unit}"
-    return Outcome(turns[needed] if needed <= made <= 2 * most + 1 else None, says, made)
+    return Outcome(turns[: needed + 1][-1] if needed <= made <= 2 * most + 1 else None, says, made)
 
 
 def steps(body: Body, words: Words, frames: slice) -> Outcome:

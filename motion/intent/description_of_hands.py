@@ -74,7 +74,7 @@ def _hand(body: Body, side: str, untold: Mask, gap: Floats) -> Iterator[Span]:
         untold[first : last + 1] = False
         usually = Counter(where[first : last + 1]).most_common(1)[0][0] or "hanging"
         circles = laps(path[max(first - 3, 0) : last + 4], width / 2)[-1]
-        does = f"swings {_SWINGS[axis]} {times_in_words(made // 2)}"
+        does = f"swings {_SWINGS[axis]} {times_in_words((made + 1) // 2)}"
         if circles > 0.3 * made:
             does = f"circles {times_in_words(round(circles))}"
         text = f"the {side} hand is {usually} and {does}, {100 * width:.0f} cm wide"

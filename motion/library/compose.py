@@ -5,18 +5,14 @@ from dataclasses import replace
 from functools import reduce
 from math import ceil
 
-import numpy as np
-
-from .. import rotations as rot
-from ..blending import PARTS, crossfade, hold, layer, parts_of
-from ..body.posing import STANDING
-from ..body.skeleton import BODY_BONES
+from ..blending import crossfade, hold, layer, parts_of
 from ..clip import Clip
 from ..document import Document, convert
 from ..errors import KinesicError, nearest, quote
 from .catalogue import Library
 from .gesture import MOST_REPEATS
 from .requests import Choice, choose
+from .traits import is_lowered, leading_parts, moves_legs
 
 _MOST_STEPS = 20
 _THEN = re.compile(
@@ -76,10 +72,10 @@ def _together(choices: list[Choice]) -> Clip:
     clips = [choice.perform().clip() for choice in choices]
     if len(clips) == 1:
         return clips[0]
-    legs = [i for i, clip in enumerate(clips) if _moves_legs(clip)]
+    legs = [i for i, clip in enumerate(clips) if moves_legs(clip)]
     lowest = legs[0] if legs else len(clips) - 1
     base, choice, layers = clips.pop(lowest), choices[lowest], clips
-    leading = [_leading_parts(clip) for clip in layers] + [set() if legs else _leading_parts(base)]
+    leading = [leading_parts(clip) for clip in layers] + [set() if legs else leading_parts(base)]
     if len(legs) > 1 or sum(map(len, leading)) > len(set().union(*leading)):
         names = " and ".join(choice.gesture.name for choice in choices)
         raise UnknownGesture(f'{names} need the same part of the body. Join them with "then".')
@@ -95,40 +91,20 @@ def _together(choices: list[Choice]) -> Clip:
         )
     spoken_for = set().union(*leading)
     for clip in layers[::-1]:
-        parts = (set(parts_of(clip)) - spoken_for) | _leading_parts(clip)
+        parts = (set(parts_of(clip)) - spoken_for) | leading_parts(clip)
         base = layer(base, clip, sorted(parts), start)
     return base
 
 
 def _followed_by(done: Clip, choices: list[Choice]) -> Clip:
     clip = _together(choices)
-    if _is_lowered(done, -1) and not _is_lowered(clip, 0):
-        if _moves_legs(clip):
+    if is_lowered(done, -1) and not is_lowered(clip, 0):
+        if moves_legs(clip):
             names = " and ".join(choice.gesture.name for choice in choices)
             raise UnknownGesture(f'{names} starts from standing. Put "stand up" before it.')
         clip = replace(layer(hold(done, clip.duration), clip), name=clip.name)
     return crossfade(done, clip, 0.15)
 
 
-def _leading_parts(clip: Clip) -> set[str]:
-    """Return the parts that make a gesture what it is, without those that only go along."""
-    reach = {part: _range_of(clip, part) for part in parts_of(clip) if part != "legs"}
-    return {part for part, degrees in reach.items() if degrees >= 0.5 * max(reach.values())}
-
-
-def _range_of(clip: Clip, part: str) -> float:
-    bones = PARTS[part] & (np.arange(len(clip.animated)) < BODY_BONES)
-    turned = rot.angle_between(clip.rotations[:, bones], STANDING[bones])
-    return float(np.degrees(turned.sum(axis=1).max()))
-
-
-def _moves_legs(clip: Clip) -> bool:
-    return _range_of(clip, "legs") > 60 or float(np.ptp(clip.root, axis=0).max()) > 0.08
-
-
-def _is_lowered(clip: Clip, frame: int) -> bool:
-    return bool(clip.root[frame, 1] < 0.8 * clip.rig.positions[0, 1])
-
-
 def _changes_posture(clip: Clip) -> bool:
-    return _is_lowered(clip, 0) != _is_lowered(clip, -1)
+    return is_lowered(clip, 0) != is_lowered(clip, -1)

@@ -43,6 +43,9 @@ def meet_goals(clip: Clip) -> Clip:
     order = [side for side in SIDES if side not in touching]
     for side in order + touching * (3 if len(touching) == 2 else 1):
         clip = _apply(clip, written, f"{side}_arm", _reach)
+    # A head that watches a hand has to look again, now that the hand has moved.
+    if any(_touches_other_arm(hold, clip) for hold in holds(clip, "head")):
+        clip = _apply(clip, written, "head", _look)
     return clip
 
 
@@ -167,7 +170,10 @@ def _meeting_place(written: Clip, posture: Posture, frames: slice) -> Vectors:
     )
     clear = np.maximum(local[:, 2] / rig.scale - 0.14, local[:, 1] / rig.scale - 0.45)
     amount = smoothstep(clear / 0.08)[:, None]
-    return posture.locate(chest, amount * local + (1 - amount) * _CLASP * rig.scale)
+    bulge = max(0.0, (PLACES["chest"].offset(rig) - PLACES["chest"].standard_offset * rig.scale)[2])
+    return posture.locate(
+        chest, amount * local + (1 - amount) * _CLASP * rig.scale + bulge * FORWARD
+    )
 
 
 def _look(clip: Clip, hold: Hold, _written: Clip) -> Quats:

@@ -27,6 +27,7 @@ CALLS = {
     "repair_clip": ({"clip": BACKWARD_KNEE}, "changed: right_knee"),
     "list_gestures": ({"query": "greeting"}, "wave"),
     "request_animation": ({"text": "wave"}, "swings sideways"),
+    "perform_line": ({"line": "Hello there, friend."}, "wave (automatic)"),
     "export_clip": ({"clip": NOD, "path": "nod.glb"}, "Saved"),
 }
 

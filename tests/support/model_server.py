@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+from .model_streams import Stream, stream_events
 from .model_wire import APIS, Request, Text, ToolCall, Turn, error_body, reply_body
 
 __all__ = [
@@ -60,9 +61,10 @@ class Delay:
 class ModelServer:
     """Answers from `script`: a list of replies, or a function from a `Request` to a reply.
 
-    A reply is a string, `Text`, a `ToolCall` or a list of them, `HttpError`, `Raw`, `Drop` or
-    `Delay`. An exception in the script, or a request past its end, is raised on leaving the block.
-    Connections close after each reply unless `keep_alive`, so that clients hold no open sockets.
+    A reply is a string, `Text`, a `ToolCall` or a list of them, `HttpError`, `Raw`, `Drop`,
+    `Stream` or `Delay`. An exception in the script, or a request past its end, is raised on
+    leaving the block. Connections close after each reply unless `keep_alive`, so that clients hold
+    no open sockets.
     """
 
     def __init__(self, script, *, keep_alive=False):
@@ -133,7 +135,6 @@ class ModelServer:
         with self._lock:
             self.requests.append(request)
             count = len(self.requests)
-        assert not request.body.get("stream"), "this server does not stream"
         if callable(self._script):
             return self._script(request)
         assert count <= len(self._script), f"the script has no reply for request {count}"
@@ -143,6 +144,9 @@ class ModelServer:
 def _encode(request, reply):
     json_type = {"Content-Type": "application/json"}
     match reply:
+        case Stream() | str() if request.body.get("stream"):
+            pieces = reply.pieces if isinstance(reply, Stream) else [reply]
+            return 200, {"Content-Type": "text/event-stream"}, stream_events(request, pieces)
         case Drop():
             return None
         case Raw():
@@ -184,12 +188,17 @@ def _handler(server, keep_alive):
                 self.close_connection = True
 
         def _send(self, status, headers, text):
-            body = text.encode()
+            whole = isinstance(text, str)
+            framing = {"Content-Length": len(text.encode())} if whole else {"Connection": "close"}
             self.send_response(status)
-            for name, value in {**headers, "Content-Length": len(body)}.items():
+            for name, value in (headers | framing).items():
                 self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(body)
+            for piece in [text] if whole else text:
+                if isinstance(piece, str):
+                    self.wfile.write(piece.encode())
+                elif server._stopping.wait(piece):
+                    return
 
         def log_message(self, format, *args):
             """Keep the tests' output clean."""

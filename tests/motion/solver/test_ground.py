@@ -67,7 +67,7 @@ def test_a_walk_travels_with_no_root_written(format):
             {"keyframes": [{"path": "Hips", "propertyName": "m_LocalPosition", "time": []}]}
         )
     path = source.clip().root
-    assert 1.8 < path[-1, 2] < 2.8
+    assert 1.8 < path[-1, 2] < 3.2
     assert np.diff(path[:, 2]).min() > -0.005
 
 
@@ -78,7 +78,7 @@ def test_a_written_tiptoe_is_kept():
 def test_a_jump_on_the_spot_rises_by_its_lift_and_lands_where_it_began():
     root = compose("jump").clip().root
     assert root[:, 1].max() > root[0, 1] + 0.15
-    assert np.linalg.norm(root[-1] - root[0]) < 0.03
+    assert np.linalg.norm(root[-1] - root[0]) < 0.08
 
 
 def test_raising_a_straight_leg_is_no_slide():

@@ -1,0 +1,21 @@
+"""Characters that talk and move in one stream."""
+
+from .actor import Actor, Performance
+from .character import Npc
+from .events import Done, Event, Frames, Gesture, Interrupted, Motion, Note, Speech
+from .playback import Playback
+
+__all__ = [
+    "Actor",
+    "Done",
+    "Event",
+    "Frames",
+    "Gesture",
+    "Interrupted",
+    "Motion",
+    "Note",
+    "Npc",
+    "Performance",
+    "Playback",
+    "Speech",
+]

@@ -1,0 +1,245 @@
+"""`Actor`: a body for lines that come from anywhere."""
+
+import asyncio
+import os
+import threading
+import time
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Callable,
+    Iterable,
+    Sequence,
+)
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+
+from ...motion import Clip, KinesicError
+from ...motion.clip import FPS
+from ...motion.library import Library
+from ...motion.library.catalogue import FOLDERS_VARIABLE
+from ..animator import Animator
+from .events import Done, Event, Gesture, Interrupted, Motion, Note
+from .moves import Move, Things, checked_things
+from .repertoire import Repertoire
+from .stage import Booking, Stage
+from .turn import Turn
+
+Line = str | Iterable[str] | AsyncIterable[str]
+
+_LATEST = 1e8
+_DEFAULT_LIBRARY = Library([])
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """A whole turn. Times count from the start of `clip`."""
+
+    text: str
+    clip: Clip
+    gestures: tuple[Gesture, ...]
+    word_times: tuple[float, ...]
+    notes: tuple[str, ...]
+
+
+class Actor:
+    """Performs lines one at a time, keeping its place and posture between them.
+
+    A cue that the library lacks is written by `animator`, which has until `deadline` seconds after
+    the cue's word. If it is late a stand-in plays, and the new gesture is kept for next time: in
+    memory, and in the gesture folder `remember_in`. `clock` gives the game's time in seconds; by
+    default it is the time since the actor was made.
+    """
+
+    def __init__(
+        self,
+        *,
+        animator: Animator | None = None,
+        library: Library | None = None,
+        things: Things | None = None,
+        deadline: float = 1.5,
+        remember_in: str | os.PathLike[str] | None = None,
+        polish: bool = True,
+        clock: Callable[[], float] | None = None,
+    ) -> None:
+        if not 0 <= deadline <= 600:
+            raise KinesicError(f"deadline is {deadline}. Use 0 to 600 seconds.")
+        library = library or (Library() if os.environ.get(FOLDERS_VARIABLE) else _DEFAULT_LIBRARY)
+        self.things = checked_things(things or {})
+        self.deadline = deadline
+        self.repertoire = Repertoire(library, animator, remember_in)
+        self.library = library
+        self._stage, self._lock = Stage(library, polish=polish), threading.Lock()
+        self._rendered: list[Motion] = []
+        self._clock, self._offset = (clock, 0.0) if clock else (time.monotonic, -time.monotonic())
+        self.turn: Turn | None = None
+        self._task: asyncio.Task[None] | None = None
+
+    def now(self) -> float:
+        return self._clock() + self._offset
+
+    @property
+    def seated(self) -> bool:
+        return self._stage.lowered
+
+    def set_time(self, seconds: float) -> None:
+        """Set the clock to the time that the engine is playing."""
+        if not 0 <= seconds < _LATEST:
+            raise KinesicError(
+                f"The time is {seconds}. Give the seconds since the character was made."
+            )
+        self._offset += seconds - self.now()
+
+    async def perform(
+        self, line: Line, *, word_times: Sequence[float] = ()
+    ) -> AsyncGenerator[Event]:
+        """Yield the events of a line, or of any stream of text. It interrupts one still playing.
+
+        `word_times` are a speech engine's: each word's seconds from the start of the line.
+        """
+        check_word_times(word_times)
+        if self._is_busy():
+            for event in await self._cut("idle"):
+                yield event
+        turn = self.turn = Turn(self, self.now, word_times)
+        task = self._task = asyncio.create_task(turn.run(_chunks(line)))
+        # A task that is cancelled before it starts never gets to say that it has ended.
+        task.add_done_callback(lambda _: turn.events.put_nowait(None))
+        try:
+            while (event := await turn.events.get()) is not None:
+                if isinstance(event, BaseException):
+                    raise event
+                yield event
+        finally:
+            if not task.done():
+                # Whoever was listening has gone, so nothing more is worth paying for.
+                turn.cut_at = self.now()
+                task.cancel()
+                await asyncio.wait([task, *self.repertoire.stop_inventing()])
+
+    def perform_line(self, line: Line, *, word_times: Sequence[float] = ()) -> Performance:
+        """Return a finished line as one clip. It follows whatever was performed before."""
+        return asyncio.run(self.perform_line_async(line, word_times=word_times))
+
+    async def perform_line_async(
+        self, line: Line, *, word_times: Sequence[float] = ()
+    ) -> Performance:
+        start = round(max(self.now(), self._ends()) * FPS) / FPS
+        # Nothing is playing yet, so the clock stands still while the line is worked out.
+        running, self._clock, self._offset = self._clock, lambda: start, 0.0
+        try:
+            async with aclosing(self.perform(line, word_times=word_times)) as stream:
+                events = [event async for event in stream]
+        finally:
+            self._clock, self._offset = running, start - running()
+        done = next(event for event in events if isinstance(event, Done))
+        gestures = [e for e in events if isinstance(e, Gesture)]
+        return Performance(
+            done.text,
+            self.clip(start, done.end),
+            tuple(
+                replace(g, start=round(g.start - start, 3), end=round(g.end - start, 3))
+                for g in gestures
+            ),
+            tuple(round(seconds - done.start, 3) for seconds in done.word_times),
+            tuple(event.message for event in events if isinstance(event, Note)),
+        )
+
+    async def begin(self) -> list[Event]:
+        """Return the idle motion that plays until there is a first line."""
+        await asyncio.to_thread(self.render)
+        return list(self.collect())
+
+    async def interrupt(self) -> list[Event]:
+        """The player is speaking: stop talking and gesturing, if it was, and listen."""
+        return await self._cut("listen")
+
+    def clip(self, start: float, end: float) -> Clip:
+        """Return any stretch of the last two minutes' motion, or of what is planned."""
+        return self._stage.playback.clip(start, end)
+
+    async def aclose(self) -> None:
+        """Stop the turn in progress, and any gesture that is still being written."""
+        tasks = [*self.repertoire.stop_inventing(), *filter(None, [self._task])]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _is_busy(self) -> bool:
+        streaming = bool(self._task and not self._task.done())
+        return streaming or self.now() < self._ends() - 0.05
+
+    def _ends(self) -> float:
+        speaking = self.turn is not None and self.turn.cut_at is None
+        return max(self.turn.transcript.end if self.turn and speaking else 0.0, self.motion_ends)
+
+    async def _cut(self, rest: str) -> list[Event]:
+        now, turn, busy = self.now(), self.turn, self._is_busy()
+        if turn and busy and turn.cut_at is None:
+            turn.cut_at = now
+        if self._task and not self._task.done():
+            self._task.cancel()
+            await asyncio.wait([self._task])
+
+        def cut() -> float:
+            with self._lock:
+                return self._stage.cut(now, rest)
+
+        until = await asyncio.to_thread(cut)
+        events = await self.begin()
+        if turn and busy:
+            transcript = turn.transcript
+            spoken = transcript.text[: transcript.offset_of(transcript.words_before(now))].strip()
+            events.insert(0, Interrupted(round(now, 3), spoken, round(until, 3)))
+        return events
+
+    # A turn calls these from worker threads. One that has been cut off changes nothing more.
+
+    @property
+    def motion_ends(self) -> float:
+        return self._stage.end
+
+    def resume(self, turn: Turn, at: float) -> None:
+        with self._lock:
+            if turn.cut_at is None:
+                self._stage.forget(at)
+                self._stage.resume(at)
+
+    def book(self, turn: Turn, move: Move, at: float, patience: float) -> list[Booking]:
+        with self._lock:
+            return [] if turn.cut_at is not None else self._stage.book(move, at, patience)
+
+    def render(self) -> None:
+        with self._lock:
+            self._rendered += self._stage.render()
+
+    def collect(self) -> list[Motion]:
+        """Hand over the motion rendered so far, each once and in order."""
+        count = len(self._rendered)
+        taken, self._rendered[:count] = self._rendered[:count], []
+        return taken
+
+
+def check_word_times(times: Sequence[float]) -> None:
+    if not all(0 <= seconds < 600 for seconds in times) or sorted(times) != list(times):
+        raise KinesicError(
+            "word_times must be seconds from the line's start, one a word, in order."
+        )
+
+
+async def _chunks(line: Line) -> AsyncIterator[str]:
+    if isinstance(line, str):
+        yield line
+    elif isinstance(line, AsyncIterable):
+        try:
+            async for chunk in line:
+                yield chunk
+        finally:
+            if isinstance(line, AsyncGenerator):
+                await line.aclose()
+    else:
+        # A plain iterator may block while it waits for its next piece.
+        pieces = iter(line)
+        while (piece := await asyncio.to_thread(next, pieces, None)) is not None:
+            yield piece

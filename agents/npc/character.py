@@ -1,0 +1,100 @@
+"""`Npc`: a persona with a memory, a model to speak with, and an actor's body."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from typing import TYPE_CHECKING
+
+from ...motion import KinesicError
+from ...prompts import render_part
+from ..animator import Animator
+from ..models import DEFAULT_MODEL, Message, Model, Question, load_model
+from ..models.streaming import stream
+from .actor import Actor, Performance
+from .events import Event
+from .turn import Turn
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+LONGEST_MESSAGE, LONGEST_PERSONA = 4000, 20_000
+_MEMORY_CHARACTERS = 16_000
+
+
+class Npc:
+    """One streamed call a turn gives speech and gestures together.
+
+    It remembers the last `memory` exchanges. By default its `actor` has the same model write the
+    gestures that the library lacks; give it your own to set things, a deadline or another animator.
+    """
+
+    def __init__(
+        self,
+        persona: str = "A friendly villager.",
+        model: "str | Model | BaseChatModel" = DEFAULT_MODEL,
+        *,
+        actor: Actor | None = None,
+        memory: int = 20,
+    ) -> None:
+        if len(persona) > LONGEST_PERSONA or not 0 <= memory <= 1000:
+            raise KinesicError(
+                f"Keep a persona to {LONGEST_PERSONA} characters, and memory within 0..1000."
+            )
+        self.persona, self.model = persona, load_model(model)
+        self.actor = actor or Actor(
+            animator=None if self.scripted else Animator(self.model, rounds=1)
+        )
+        self._exchanges: deque[tuple[str, Turn]] = deque(maxlen=memory)
+
+    @property
+    def scripted(self) -> bool:
+        """Whether its lines are `offline`'s fixed ones, and no model's."""
+        return self.model.name == "offline"
+
+    async def reply(
+        self, message: str, *, word_times: Sequence[float] = ()
+    ) -> AsyncGenerator[Event]:
+        """Yield the events of the answer to a player. It interrupts an answer still playing."""
+        if not 0 < len(message.strip()) <= LONGEST_MESSAGE:
+            raise KinesicError(
+                f"Say something to the character, in at most {LONGEST_MESSAGE} characters."
+            )
+        async with aclosing(
+            self.actor.perform(self._speak(message), word_times=word_times)
+        ) as events:
+            async for event in events:
+                yield event
+
+    def reply_whole(self, message: str) -> Performance:
+        """Return the whole answer at once, with one clip for it."""
+        return asyncio.run(self.actor.perform_line_async(self._speak(message)))
+
+    async def _speak(self, message: str) -> AsyncGenerator[str]:
+        # This starts only once the last turn has been cut off, so memory has just what was heard.
+        question = Question(self._messages(message), request=message, wants="speech")
+        turn, remembered = self.actor.turn, False
+        async with aclosing(stream(self.model, question)) as chunks:
+            async for chunk in chunks:
+                if turn and not remembered:
+                    self._exchanges.append((message, turn))
+                    remembered = True
+                yield chunk
+
+    def _messages(self, message: str) -> tuple[Message, ...]:
+        actor = self.actor
+        system = render_part(
+            "npc",
+            persona=self.persona,
+            gestures=[gesture.name for gesture in actor.library if "idle" not in gesture.tags],
+            things=list(actor.things),
+            seated=actor.seated,
+        )
+        history: list[Message] = []
+        room = _MEMORY_CHARACTERS
+        for said, turn in reversed(self._exchanges):
+            answer = turn.script()
+            if (room := room - len(said) - len(answer)) < 0:
+                break
+            history[:0] = Message("user", said), Message("assistant", answer)
+        return Message("system", system), *history, Message("user", message)

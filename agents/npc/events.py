@@ -1,0 +1,121 @@
+"""What a character emits. Every time is in seconds on that character's own clock."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+
+from ...motion import Clip
+from ...motion import rotations as rot
+from ...motion.arrays import Quats, Vectors
+from ...motion.body.skeleton import BONES, STANDARD_RIG
+from ...motion.clip import FPS
+
+Source: TypeAlias = Literal["library", "invented", "remembered", "fallback", "automatic"]
+
+
+class _Event:
+    def to_json(self) -> dict[str, Any]:
+        return {"type": type(self).__name__.lower(), **asdict(self)}  # pyright: ignore[reportArgumentType]
+
+
+@dataclass(frozen=True)
+class Speech(_Event):
+    """Text to say, without its cues, as soon as it is known."""
+
+    text: str
+    time: float
+
+
+@dataclass(frozen=True)
+class Gesture(_Event):
+    """A gesture has been given its time. Its frames follow in a `Motion`."""
+
+    name: str
+    cue: str
+    """What was asked for; empty for one that nobody asked for."""
+    source: Source
+    word: int
+    """The word that it belongs to, counting the turn's words from 0."""
+    start: float
+    end: float
+    expect: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Frames:
+    """Poses at 30 a second."""
+
+    rotations: Quats
+    """(frames, bones, 4): each bone relative to its parent. All identity is the T-pose."""
+    root: Vectors
+    """(frames, 3): the hips, in metres from the floor where the character began."""
+
+    @classmethod
+    def of(cls, clip: Clip) -> Self:
+        """Take all but a clip's last frame, which is the first of whatever follows."""
+        return cls(clip.rotations[:-1], clip.root[:-1])
+
+    def __len__(self) -> int:
+        return len(self.root)
+
+    @cached_property
+    def json(self) -> dict[str, Any]:
+        """Flat lists of numbers. One that holds a single value holds it for every frame."""
+
+        def flat(values: np.ndarray) -> list[float]:
+            values = values.round(4) + 0.0
+            return (values[:1] if (values == values[0]).all() else values).ravel().tolist()
+
+        rotations = rot.continuous(self.rotations).swapaxes(0, 1)
+        return {
+            "count": len(self),
+            "fps": FPS,
+            "hips_height": float(STANDARD_RIG.positions[0, 1]),
+            "root": flat(self.root),
+            "rotations": {bone: flat(track) for bone, track in zip(BONES, rotations, strict=True)},
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Motion(_Event):
+    """Frames that replace all motion from `start` on. When they run out, `rest` loops."""
+
+    start: float
+    frames: Frames
+    rest: Frames | None = None
+    """None if it is the same as that of the motion that plays just before `start`."""
+
+    def to_json(self) -> dict[str, Any]:
+        rest = self.rest and self.rest.json
+        return {"type": "motion", "start": self.start, "frames": self.frames.json, "rest": rest}
+
+
+@dataclass(frozen=True)
+class Note(_Event):
+    """Something went wrong, and the turn went on without it."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class Interrupted(_Event):
+    """Speech stops at `time`. Gestures that would have ended after `motion_until` are cut short."""
+
+    time: float
+    spoken: str
+    motion_until: float
+
+
+@dataclass(frozen=True)
+class Done(_Event):
+    """The turn's last event. Its words and gestures play from `start` to `end`."""
+
+    text: str
+    start: float
+    end: float
+    word_times: tuple[float, ...]
+
+
+Event: TypeAlias = Speech | Gesture | Motion | Note | Interrupted | Done

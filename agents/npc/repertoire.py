@@ -1,0 +1,102 @@
+"""From a cue to a move: the library's, one made earlier, a new one, or the best stand-in."""
+
+import asyncio
+import json
+import os
+import re
+from collections import OrderedDict
+from pathlib import Path
+
+from ...motion import KinesicError
+from ...motion.files.disk import write_whole
+from ...motion.library import Library
+from ...motion.library.requests import choose
+from ...motion.library.words import content, split, stem
+from ..animator import Animator
+from .events import Source
+from .moves import LONGEST_MOVE, Move, Things, aiming_move, library_move, required_move
+
+_MOST_REMEMBERED, _MOST_AT_ONCE = 64, 4
+_GIVE_UP_SECONDS = 90.0
+
+
+class Repertoire:
+    def __init__(
+        self, library: Library, animator: Animator | None, folder: str | os.PathLike[str] | None
+    ) -> None:
+        self._library, self._animator = library, animator
+        self._folder = None if folder is None else Path(folder)
+        self._remembered: OrderedDict[tuple[str, ...], Move] = OrderedDict()
+        self._making: dict[tuple[str, ...], asyncio.Task[Move]] = {}
+
+    def names_a_gesture(self, words: str) -> bool:
+        """Say whether words hold a gesture's own name, and not just a phrase for it, like "yes"."""
+        choice = choose(words, self._library)
+        return bool(choice and content(choice.gesture.name) <= content(words))
+
+    def find(self, request: str, things: Things) -> tuple[Move, Source] | None:
+        if move := aiming_move(request, things) or library_move(request.lower(), self._library):
+            return move, "library"
+        move = self._remembered.get(_key(request))
+        return (move, "remembered") if move else None
+
+    def fallback(self, request: str) -> Move:
+        """Return the nearest gesture that can be made on the spot, or else a beat."""
+        asked = content(request)
+        for gesture in self._library.search(request)[:5]:
+            # Sharing only "hand" or "head" with a request does not make a gesture like it.
+            related = content(" ".join([gesture.name, *gesture.tags])) & asked - _BODY_WORDS
+            move = library_move(gesture.name, self._library)
+            if related and move and not move.needs_legs:
+                return move
+        return required_move("beat", self._library)
+
+    def invent(self, request: str) -> "asyncio.Task[Move] | None":
+        """Start making a gesture, unless there is no animator or it has enough to do."""
+        key = _key(request)
+        if key not in self._making and self._animator and len(self._making) < _MOST_AT_ONCE:
+            task = self._making[key] = asyncio.create_task(self._make(request, self._animator))
+            task.add_done_callback(
+                lambda done: (self._making.pop(key), done.cancelled() or done.exception())
+            )
+        return self._making.get(key)
+
+    def stop_inventing(self) -> list["asyncio.Task[Move]"]:
+        tasks = list(self._making.values())
+        for task in tasks:
+            task.cancel()
+        return tasks
+
+    async def _make(self, request: str, animator: Animator) -> Move:
+        async with asyncio.timeout(_GIVE_UP_SECONDS):
+            animation = await animator.animate_async(request)
+        still = any(finding.kind == "still" for finding in animation.score.findings)
+        if still or not animation.score.plausible or animation.clip().duration > LONGEST_MOVE:
+            raise KinesicError(
+                f"what the model wrote cannot be played ({animation.score.summary()})"
+            )
+        move = self._remembered[_key(request)] = Move(request, animation.document)
+        if len(self._remembered) > _MOST_REMEMBERED:
+            self._remembered.popitem(last=False)
+        if self._folder:
+            await asyncio.to_thread(self._save, self._folder, move, animator.model.name)
+        return move
+
+    def _save(self, folder: Path, move: Move, author: str) -> None:
+        words = split(move.name)
+        gesture = {
+            "description": f"Written by {author}.",
+            "tags": ["invented"],
+            "phrases": [" ".join(words)],
+        }
+        name = re.sub(r"[^\w-]", "", "-".join(words))[:60]
+        write_whole(
+            folder / f"invented-{name}.json", json.dumps(gesture | {"clip": move.document.data})
+        )
+
+
+_BODY_WORDS = content("hand hands arm arms head finger up down back forward on in open raise")
+
+
+def _key(request: str) -> tuple[str, ...]:
+    return tuple(stem(word) for word in split(request) if content(word))

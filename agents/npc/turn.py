@@ -1,0 +1,185 @@
+"""`Turn`: one line as it streams. Text goes straight out; gestures are worked out beside it."""
+
+import asyncio
+from collections.abc import AsyncIterable, Callable, Sequence
+from contextlib import aclosing, nullcontext
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ...motion.clip import FPS
+from ...motion.errors import quote
+from .cues import Cue, CueReader
+from .events import Done, Event, Gesture, Note, Source, Speech
+from .improvising import improvise
+from .moves import Move
+from .words import Transcript
+
+if TYPE_CHECKING:
+    from .actor import Actor
+
+LONGEST_TURN = 20_000
+_MOST_GESTURES = 60
+_LEAD = 0.3
+"""A gesture sets off this long before its word, so that it arrives with it."""
+_PATIENCE = {"automatic": 0.4, "fallback": 2.0}
+_USUAL_PATIENCE = 6.0
+_SENTENCE_ENDS = (".", "!", "?", "…", "。")
+
+
+@dataclass(frozen=True)
+class _Request:
+    text: str
+    word: int
+    time: float
+    asked: bool = True
+
+
+class Turn:
+    def __init__(
+        self, actor: "Actor", clock: Callable[[], float], word_times: Sequence[float]
+    ) -> None:
+        self.transcript = Transcript(round(clock(), 3), word_times)
+        self.cues: list[tuple[int, str]] = []
+        """Each cue, after the number of the word that it comes before."""
+        self.events: asyncio.Queue[Event | BaseException | None] = asyncio.Queue()
+        self.cut_at: float | None = None
+        self._actor, self._clock = actor, clock
+        self._requests: asyncio.Queue[_Request | None] = asyncio.Queue()
+        self._sentence = self._requested = 0
+
+    def script(self) -> str:
+        """Return the line with its cues, as far as it was spoken."""
+        transcript = self.transcript
+        spoken = (
+            len(transcript.words) if self.cut_at is None else transcript.words_before(self.cut_at)
+        )
+        text = transcript.text[: transcript.offset_of(spoken)]
+        for word, cue in reversed(self.cues):
+            if word < spoken or self.cut_at is None:
+                at = transcript.offset_of(word)
+                text = f"{text[:at]}[gesture: {cue}] {text[at:]}"
+        return text.strip() + (" (interrupted)" if spoken < len(transcript.words) else "")
+
+    async def run(self, chunks: AsyncIterable[str]) -> None:
+        """Fill `events`, and end them with None."""
+        try:
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self._gesture(group))
+                await self._read(chunks)
+            transcript = self.transcript
+            end = round(max(transcript.end, self._actor.motion_ends), 3)
+            self.events.put_nowait(
+                Done(transcript.text, transcript.start, end, tuple(transcript.times))
+            )
+        except BaseExceptionGroup as failures:
+            self.events.put_nowait(failures.exceptions[0])
+        finally:
+            self.events.put_nowait(None)
+
+    async def _read(self, chunks: AsyncIterable[str]) -> None:
+        reader, length = CueReader(self._actor.repertoire.names_a_gesture), 0
+        closing: Any = aclosing(chunks) if hasattr(chunks, "aclose") else nullcontext()  # pyright: ignore[reportArgumentType]
+        async with closing:
+            async for chunk in chunks:
+                for piece in reader.feed(chunk[: LONGEST_TURN - length]):
+                    self._take(piece)
+                if (length := length + len(chunk)) > LONGEST_TURN:
+                    self.events.put_nowait(Note(f"The line was cut at {LONGEST_TURN} characters."))
+                    break
+        for piece in reader.feed("", last=True):
+            self._take(piece)
+        self._improvise(len(self.transcript.words))
+        self._requests.put_nowait(None)
+
+    def _take(self, piece: str | Cue) -> None:
+        transcript, now = self.transcript, self._clock()
+        if isinstance(piece, Cue):
+            self.cues.append((len(transcript.words), piece.request))
+            self._request(_Request(piece.request, len(transcript.words), transcript.next_time(now)))
+            return
+        first = max(len(transcript.words) - 1, self._sentence)
+        self.events.put_nowait(Speech(piece, transcript.add(piece, now)))
+        complete = len(transcript.words) - (not piece[-1].isspace())
+        for index in range(first, complete):
+            if transcript.words[index].rstrip("\"')").endswith(_SENTENCE_ENDS):
+                self._improvise(index + 1)
+
+    def _improvise(self, end: int) -> None:
+        """Give the sentence that ends before word `end` a gesture, if the line brings no cues."""
+        start, self._sentence = self._sentence, end
+        if end > start and not self.cues:
+            found = improvise(self.transcript.words[start:end], self._actor.things)
+            if found:
+                word = start + found[1]
+                self._request(_Request(found[0], word, self.transcript.times[word], asked=False))
+
+    def _request(self, request: _Request) -> None:
+        self._requested += 1
+        if self._requested <= _MOST_GESTURES:
+            self._requests.put_nowait(request)
+
+    async def _gesture(self, group: asyncio.TaskGroup) -> None:
+        repertoire = self._actor.repertoire
+        await asyncio.to_thread(self._actor.resume, self, self.transcript.start)
+        await self._render()
+        while request := await self._requests.get():
+            found = await asyncio.to_thread(repertoire.find, request.text, self._actor.things)
+            if found:
+                await self._play(request, found[0], found[1] if request.asked else "automatic")
+            elif request.asked:
+                group.create_task(self._invent(request))
+            # Announcing a gesture is quick and solving it is not, so announcements go first.
+            if self._requests.empty():
+                await self._render()
+        await self._render()
+
+    async def _invent(self, request: _Request) -> None:
+        actor = self._actor
+        making = actor.repertoire.invent(request.text)
+        if making:
+            seconds = max(request.time - _LEAD - self._clock(), 0.0) + actor.deadline
+            await asyncio.wait([making], timeout=seconds)
+        if making and making.done() and not making.cancelled() and not making.exception():
+            await self._play(request, making.result(), "invented")
+        else:
+            why = "the library has no such gesture"
+            if making:
+                failure = making.done() and not making.cancelled() and making.exception()
+                why = str(failure or "it was not ready in time")
+            self.events.put_nowait(
+                Note(f"{quote(request.text)} has a stand-in: {why.rstrip('.')}.")
+            )
+            await self._play(
+                request,
+                await asyncio.to_thread(actor.repertoire.fallback, request.text),
+                "fallback",
+            )
+        await self._render()
+
+    async def _play(self, request: _Request, move: Move, source: Source) -> None:
+        at = max(request.time - _LEAD, self._clock())
+        patience = _PATIENCE.get(source, _USUAL_PATIENCE)
+        bookings = await asyncio.to_thread(self._actor.book, self, move, at, patience)
+        for booking in bookings:
+            own = booking.move or move
+            cue = request.text if request.asked and own is move else ""
+            times = round(booking.start / FPS, 3), round(booking.end / FPS, 3)
+            self.events.put_nowait(
+                Gesture(
+                    own.name,
+                    cue,
+                    source if own is move else "automatic",
+                    request.word,
+                    *times,
+                    own.expect,
+                )
+            )
+        if not bookings and request.asked:
+            self.events.put_nowait(
+                Note(f"{quote(request.text)} was left out: the body is busy, or is so already.")
+            )
+
+    async def _render(self) -> None:
+        await asyncio.to_thread(self._actor.render)
+        for motion in self._actor.collect():
+            self.events.put_nowait(motion)

@@ -1,0 +1,77 @@
+"""The tool that gives a spoken line its gestures."""
+
+import asyncio
+from typing import Annotated
+
+from pydantic import Field
+
+from ...motion import KinesicError, convert, score
+from ..animator import Animator
+from ..npc import Actor, Gesture
+from ..workspace import Workspace
+from .checking import Scoring, scored
+
+_DEADLINE = 60.0
+
+
+class Performed(Scoring):
+    speech: str = Field(description="The line without its cues.")
+    duration: float
+    gestures: list[Gesture]
+    word_times: list[float]
+
+
+def perform_line(
+    workspace: Workspace,
+    line: Annotated[
+        str, Field(max_length=4000, description='Such as "[gesture: wave] Hello there!".')
+    ],
+    word_times: Annotated[
+        list[float] | None,
+        Field(description="Each word's second, from a speech engine. Else estimated."),
+    ] = None,
+    things: Annotated[
+        dict[str, list[float]] | None,
+        Field(description='What to point at, in metres [left, up, forward]: {"door": [2, 1, 3]}.'),
+    ] = None,
+) -> Performed:
+    """Gives a line of dialogue a body: one clip, with gestures timed to its words.
+
+    Put a cue such as [gesture: nod twice] or [gesture: point at door] before the word that it goes
+    with; list_gestures has the names. A line with no cues gets gestures that suit what it says.
+    """
+    return asyncio.run(perform_line_async(workspace, line, word_times, things))
+
+
+async def perform_line_async(
+    workspace: Workspace,
+    line: str,
+    word_times: list[float] | None,
+    things: dict[str, list[float]] | None,
+) -> Performed:
+    if not line.strip():
+        raise KinesicError("The line is empty. Give the words that the character says.")
+    model = await asyncio.to_thread(lambda: workspace.model)
+    animator = None if model.name == "offline" else Animator(model, rounds=1)
+    actor = Actor(animator=animator, library=workspace.library, things=things, deadline=_DEADLINE)
+    try:
+        performance = await actor.perform_line_async(line, word_times=word_times or ())
+    finally:
+        await actor.aclose()
+
+    def report() -> Performed:
+        document = convert(performance.clip, "anatomical")
+        judged = score(document)
+        lines = [f"It says: {performance.text}", *performance.notes, *judged.details()]
+        lines += [
+            f"{g.start:.1f}-{g.end:.1f} s: {g.name} ({g.source})" for g in performance.gestures
+        ]
+        return Performed(
+            **scored(workspace, document, judged, lines),
+            speech=performance.text,
+            duration=performance.clip.duration,
+            gestures=list(performance.gestures),
+            word_times=list(performance.word_times),
+        )
+
+    return await asyncio.to_thread(report)

@@ -1,0 +1,104 @@
+import argparse
+import asyncio
+import sys
+
+from ..agents import Animator, load_model
+from ..agents.models import Outage
+from ..agents.npc import Actor, Done, Gesture, Note, Npc, Playback, Speech
+from ..motion import KinesicError, save
+from ..motion.files.disk import require_writable
+from ..motion.files.export import extension_of
+from ..motion.library import Library
+from .options import add_model, settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--persona", default="A friendly villager.", metavar="TEXT")
+    parser.add_argument(
+        "--thing",
+        action="append",
+        default=[],
+        type=_thing,
+        metavar="NAME=X,Y,Z",
+        help="something to point at, in metres left, up and forward; may repeat",
+    )
+    parser.add_argument(
+        "--remember", metavar="DIR", help="a gesture folder in which to keep new ones"
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="save the whole conversation's motion"
+    )
+    add_model(parser)
+
+
+def _thing(text: str) -> tuple[str, list[float]]:
+    name, _, place = text.partition("=")
+    try:
+        return name, [float(metres) for metres in place.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError("write it as door=2,1,3") from None
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.output:
+        extension_of(options.output)
+        require_writable(options.output)
+    library = Library(options.gestures)
+    model = load_model(options.model, settings(options), library)
+    # Nothing plays in a terminal, so each turn begins where the last one ended.
+    played = [0.0]
+    actor = Actor(
+        animator=None if model.name == "offline" else Animator(model, rounds=1),
+        library=library,
+        things=dict(options.thing),
+        deadline=30,
+        remember_in=options.remember,
+        clock=lambda: played[0],
+    )
+    npc, playback = Npc(options.persona, model, actor=actor), Playback()
+    if npc.scripted:
+        print("offline's lines are scripted. Choose a language model with --model.")
+    print("Type to talk; an empty line ends.")
+    try:
+        with asyncio.Runner() as runner:
+            while message := _read_line():
+                try:
+                    played[0] = runner.run(_answer(npc, message, playback)) + 0.5
+                except Outage as error:
+                    print(f"\n{error}", file=sys.stderr)
+    finally:
+        if options.output and played[0]:
+            print(f"Wrote {save(playback.clip(0, played[0], 'conversation'), options.output)}")
+    return 0
+
+
+def _read_line() -> str:
+    try:
+        return input("you> ").strip()
+    except EOFError:
+        return ""
+    except UnicodeDecodeError:
+        raise KinesicError("That line is not in the terminal's encoding. Type it again.") from None
+
+
+async def _answer(npc: Npc, message: str, playback: Playback) -> float:
+    """Print a turn's words and then its gestures, and return when it ends."""
+    asides, end = [], npc.actor.now()
+    print("npc> ", end="", flush=True)
+    async for event in npc.reply(message):
+        playback.add(event)
+        if isinstance(event, Speech):
+            print(_printable(event.text), end="", flush=True)
+        elif isinstance(event, Gesture):
+            asides.append(f"{event.start:.1f}-{event.end:.1f} s: {event.name} ({event.source})")
+        elif isinstance(event, Note):
+            asides.append(event.message)
+        elif isinstance(event, Done):
+            end = event.end
+    print("", *(f"     {_printable(aside)}" for aside in asides), sep="\n")
+    return end
+
+
+def _printable(text: str) -> str:
+    """A model's text must not be able to send commands to the terminal."""
+    return "".join(sign if sign.isprintable() or sign == "\n" else " " for sign in text)

@@ -1,0 +1,44 @@
+"""What the commands that run a server share."""
+
+import argparse
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from ..agents import Workspace
+from ..motion.library import Library
+from .options import add_model, settings
+
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp
+
+
+def add_hosting(parser: argparse.ArgumentParser, port: int) -> None:
+    parser.add_argument(
+        "--folder",
+        metavar="DIR",
+        help="the one folder that is read and written (default: $KINESIC_FOLDER, or your own data)",
+    )
+    parser.add_argument("--host", default="127.0.0.1", help="any but loopback needs $KINESIC_TOKEN")
+    parser.add_argument(
+        "--port", type=int, default=port, help=f"default: {port}; 0 takes a free one"
+    )
+    add_model(parser)
+
+
+def workspace_of(options: argparse.Namespace) -> Workspace:
+    library = Library(options.gestures)
+    return Workspace(
+        options.folder, model=options.model, settings=settings(options), library=library
+    )
+
+
+def host(app: "ASGIApp", options: argparse.Namespace, announcement: str) -> None:
+    """Serve until interrupted. `{url}` in the announcement stands for the address."""
+    from ..viewer.web.guard import TOKEN_VARIABLE
+    from ..viewer.web.server import serve
+
+    def announce(url: str) -> None:
+        print(announcement.replace("{url}", url, 1), file=sys.stderr, flush=True)
+
+    serve(app, options.host, options.port, os.environ.get(TOKEN_VARIABLE), announce)

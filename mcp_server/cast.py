@@ -1,0 +1,67 @@
+"""`Cast`: the characters that a server is keeping, each under an id that cannot be guessed."""
+
+import secrets
+import time
+from dataclasses import dataclass
+
+from ..agents import Animator, Workspace
+from ..agents.npc import Actor, Npc
+from ..agents.npc.moves import Things
+from ..motion import KinesicError
+
+
+class NoSuchNpc(KinesicError):
+    pass
+
+
+class CastIsFull(KinesicError):
+    pass
+
+
+@dataclass
+class _Member:
+    npc: Npc
+    last_used: float
+
+
+class Cast:
+    """Keeps at most `most` characters, and lets go of one that is unused for `idle_seconds`."""
+
+    def __init__(
+        self, workspace: Workspace, most: int = 1000, idle_seconds: float = 3600.0
+    ) -> None:
+        self._workspace, self._most, self._idle_seconds = workspace, most, idle_seconds
+        self._members: dict[str, _Member] = {}
+
+    async def add(self, persona: str, things: Things, deadline: float) -> tuple[str, Npc]:
+        long_ago = time.monotonic() - self._idle_seconds
+        for name in [name for name, member in self._members.items() if member.last_used < long_ago]:
+            await self.remove(name)
+        if len(self._members) >= self._most:
+            raise CastIsFull(
+                f"The server keeps at most {self._most} characters. DELETE some first."
+            )
+        model = self._workspace.model
+        animator = None if model.name == "offline" else Animator(model, rounds=1)
+        actor = Actor(
+            animator=animator, library=self._workspace.library, things=things, deadline=deadline
+        )
+        name, npc = f"npc_{secrets.token_hex(12)}", Npc(persona, model, actor=actor)
+        self._members[name] = _Member(npc, time.monotonic())
+        return name, npc
+
+    def get(self, name: str) -> Npc:
+        if name not in self._members:
+            raise NoSuchNpc(
+                "No such character: it was deleted, or long unused. POST /npcs makes one."
+            )
+        self._members[name].last_used = time.monotonic()
+        return self._members[name].npc
+
+    async def remove(self, name: str) -> None:
+        if member := self._members.pop(name, None):
+            await member.npc.actor.aclose()
+
+    async def clear(self) -> None:
+        for name in list(self._members):
+            await self.remove(name)

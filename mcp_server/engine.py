@@ -1,0 +1,150 @@
+"""The HTTP routes for game engines: characters, their turns, and clips."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from pydantic import Field
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from ..agents import ModelError, Workspace
+from ..agents.npc import Frames, Npc
+from ..agents.npc.actor import check_word_times
+from ..agents.npc.character import LONGEST_MESSAGE
+from ..agents.npc.moves import checked_things
+from ..agents.npc.turn import LONGEST_TURN
+from ..agents.tools import TOOLS
+from ..motion import Clip, Document, KinesicError
+from ..motion.clip import FPS
+from ..motion.errors import unknown
+from ..motion.files.export import encode, extension_of
+from .cast import Cast, CastIsFull, NoSuchNpc
+from .wire import Body, EventStream, TooLarge, json_response, read_body, read_json
+
+_STATUS = {NoSuchNpc: 404, TooLarge: 413, CastIsFull: 429, ModelError: 422}
+
+
+class NewNpc(Body):
+    persona: str = "A friendly villager."
+    things: dict[str, list[float]] = Field(default={})
+    deadline: float = 1.5
+
+
+class Moment(Body):
+    time: float | None = None
+
+
+class NewTurn(Moment):
+    text: str | None = Field(default=None, min_length=1, max_length=LONGEST_MESSAGE)
+    line: str | None = Field(default=None, min_length=1, max_length=LONGEST_TURN)
+    word_times: list[float] = Field(default=[])
+    things: dict[str, list[float]] | None = None
+
+
+def engine_app(workspace: Workspace, cast: Cast | None = None) -> Starlette:
+    """Return the app. It has no guard of its own: `serve` puts it behind one."""
+    routes = _Routes(workspace, cast or Cast(workspace))
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        yield
+        await routes.cast.clear()
+
+    return Starlette(
+        routes=[
+            Route("/", routes.page),
+            Route("/npcs", routes.create, methods=["POST"]),
+            Route("/npcs/{id}", routes.delete, methods=["DELETE"]),
+            Route("/npcs/{id}/turns", routes.turn, methods=["POST"]),
+            Route("/npcs/{id}/interrupt", routes.interrupt, methods=["POST"]),
+            Route("/npcs/{id}/motion.{kind}", routes.motion),
+            Route("/tools/{name}", routes.tool, methods=["POST"]),
+            Route("/clips/{id}.{kind}", routes.clip),
+        ],
+        exception_handlers=dict.fromkeys((KinesicError, HTTPException, ClientDisconnect), _refuse),
+        lifespan=lifespan,
+    )
+
+
+class _Routes:
+    def __init__(self, workspace: Workspace, cast: Cast) -> None:
+        self.workspace, self.cast = workspace, cast
+
+    def page(self, _: Request) -> Response:
+        from ..viewer.web.chat import chat_page
+
+        return HTMLResponse(chat_page())
+
+    async def create(self, request: Request) -> Response:
+        body = await read_body(request, NewNpc)
+        name, npc = await self.cast.add(body.persona, body.things, body.deadline)
+        events = [event.to_json() for event in await npc.actor.begin()]
+        about = {"id": name, "model": npc.model.name, "scripted": npc.scripted}
+        return json_response(about | {"time": round(npc.actor.now(), 3), "events": events}, 201)
+
+    async def delete(self, request: Request) -> Response:
+        self.cast.get(request.path_params["id"])
+        await self.cast.remove(request.path_params["id"])
+        return Response(status_code=204)
+
+    async def turn(self, request: Request) -> Response:
+        body = await read_body(request, NewTurn)
+        if bool((body.text or "").strip()) == bool(body.line):
+            raise KinesicError(
+                'Give either "text", which the player says, or "line", which the character says.'
+            )
+        check_word_times(body.word_times)
+        npc = self._npc(request, body)
+        if body.things is not None:
+            npc.actor.things = checked_things(body.things)
+        if body.line:
+            return EventStream(npc.actor.perform(body.line, word_times=body.word_times))
+        return EventStream(npc.reply(body.text or "", word_times=body.word_times))
+
+    async def interrupt(self, request: Request) -> Response:
+        npc = self._npc(request, await read_body(request, Moment))
+        return json_response({"events": [event.to_json() for event in await npc.actor.interrupt()]})
+
+    def motion(self, request: Request) -> Response:
+        actor = self.cast.get(request.path_params["id"]).actor
+        if actor.turn is None:
+            raise KinesicError("This character has had no turn yet. POST one first.")
+        said = actor.turn.transcript
+        return self._file(actor.clip(said.start, max(said.end, actor.motion_ends)), request)
+
+    async def tool(self, request: Request) -> Response:
+        name = request.path_params["name"]
+        if name not in TOOLS:
+            raise HTTPException(404, f"There is {unknown('tool', name, TOOLS)}")
+        result = await TOOLS[name].call_async(self.workspace, await read_json(request))
+        return json_response(result.model_dump(mode="json") | {"text": result.text})
+
+    def clip(self, request: Request) -> Response:
+        return self._file(self.workspace.document({"clip_id": request.path_params["id"]}), request)
+
+    def _npc(self, request: Request, body: Moment) -> Npc:
+        npc = self.cast.get(request.path_params["id"])
+        if body.time is not None:
+            npc.actor.set_time(body.time)
+        return npc
+
+    def _file(self, source: Document | Clip, request: Request) -> Response:
+        kind = request.path_params["kind"]
+        if kind == "frames":
+            clip = source.clip() if isinstance(source, Document) else source
+            clip = replace(clip, duration=max(round(clip.duration * FPS), 1) / FPS).resample(FPS)
+            return json_response(Frames(clip.rotations, clip.root).json)
+        character = self.workspace.character(request.query_params.get("character"))
+        content = encode(source, extension_of(f"clip.{kind}"), character=character)
+        return Response(content, media_type="application/octet-stream")
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return json_response({"error": error.detail}, error.status_code)
+    status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 400)
+    return json_response({"error": str(error)}, status)

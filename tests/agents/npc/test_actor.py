@@ -1,0 +1,305 @@
+import asyncio
+import json
+import random
+
+import numpy as np
+import pytest
+
+from kinesic.agents import Animator
+from kinesic.agents.models import Answer, Outage
+from kinesic.agents.npc import (
+    Actor,
+    Done,
+    Gesture,
+    Interrupted,
+    Motion,
+    Note,
+    Npc,
+    Playback,
+    Speech,
+)
+from kinesic.motion import KinesicError, score
+from kinesic.motion.blending import follow_on
+from kinesic.motion.intent.measures import Body
+from kinesic.motion.library import Library
+from kinesic.motion.scoring import findings_of
+from support.clips import BACKWARD_KNEE, NOD, document
+from support.model_streams import Stream
+
+THINGS = {"door": [3, 1.2, 1], "old well": [-2, 0.3, 2]}
+
+
+class Clock:
+    time = 0.0
+
+    def __call__(self):
+        return self.time
+
+
+class Writer:
+    """A stand-in for the model that writes new gestures."""
+
+    name = "scripted"
+
+    def __init__(self, answer, seconds=0.0):
+        self.answer, self.seconds, self.asked = answer, seconds, 0
+
+    def ask(self, question):
+        raise NotImplementedError
+
+    async def ask_async(self, question):
+        self.asked += 1
+        await asyncio.sleep(self.seconds)
+        if isinstance(self.answer, Exception):
+            raise self.answer
+        return Answer(json.dumps(self.answer))
+
+
+async def gather(events):
+    return [event async for event in events]
+
+
+def of(kind, events):
+    return [event for event in events if isinstance(event, kind)]
+
+
+def test_a_gesture_is_tied_to_its_word_and_the_text_has_no_cue():
+    line = "Well, as I was saying, [gesture: nod] yes indeed."
+    estimated = Actor().perform_line(line)
+    assert estimated.text == "Well, as I was saying, yes indeed."
+    (nod,) = estimated.gestures
+    assert (nod.name, nod.word, nod.source) == ("nod", 5, "library")
+    assert nod.start == pytest.approx(estimated.word_times[5] - 0.3, abs=0.02)
+    given = Actor().perform_line(line, word_times=[0, 1, 2, 3, 4, 5, 6])
+    assert given.gestures[0].start == pytest.approx(4.7, abs=0.02)
+    assert score(given.clip, nod.expect).intent_met
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ("Hello! I don't know, really.", ["wave"]),
+        (
+            "No, that is not for sale. Thank you all the same, friend.",
+            ["shake-head", "hand-on-heart"],
+        ),
+        ("You will find it beyond the old well.", ["point at old well"]),
+        ("Who sent you here at this hour?", ["open-hands"]),
+        ("Hm-mm", ["think"]),
+        ("Apples.", []),
+    ],
+)
+def test_text_with_no_cues_gets_gestures_that_suit_it(line, names):
+    gestures = Actor(things=THINGS).perform_line(line).gestures
+    assert [gesture.name for gesture in gestures][: max(len(names), 1)] == names
+    assert all(gesture.source == "automatic" for gesture in gestures)
+
+
+@pytest.mark.parametrize("before", ["", "[gesture: sit down]", "[gesture: turn right]"])
+def test_a_thing_is_pointed_at_from_wherever_the_body_is(before):
+    actor = Actor(things=THINGS)
+    actor.perform_line(f"{before} Well.")
+    clip = actor.perform_line("[gesture: point at the old well] There.").clip
+    assert score(clip, ["arm points at [-2, 0.3, 2] within 10 deg for 0.5 s"]).intent_met
+
+
+def test_posture_lasts_between_turns_and_the_body_stands_up_when_it_must():
+    actor = Actor()
+    actor.perform_line("[gesture: sit down] Phew.")
+    seated = actor.perform_line("[gesture: sit down] [gesture: wave] Still here.")
+    assert [gesture.name for gesture in seated.gestures] == ["wave"]
+    assert seated.clip.root[:, 1].max() < 0.7
+    assert [g.name for g in actor.perform_line("[gesture: jump] Hup!").gestures] == [
+        "stand-up",
+        "jump",
+    ]
+    assert not actor.seated
+
+
+def test_gaps_are_filled_by_idling_and_then_by_listening():
+    async def converse():
+        actor = Actor(clock=(clock := Clock()))
+        await actor.begin()
+        clock.time = 10.0
+        assert of(Interrupted, await actor.interrupt()) == []
+        return actor.clip(0, 10), actor.clip(10, 20)
+
+    idle, listening = asyncio.run(converse())
+    assert findings_of(idle) == ()
+    assert np.ptp(Body(idle).angle("head.bend")) < 5 < np.ptp(Body(listening).angle("head.bend"))
+
+
+def test_a_new_gesture_is_made_played_and_remembered(tmp_path):
+    writer = Writer(NOD)
+    actor = Actor(animator=Animator(writer), deadline=60, remember_in=tmp_path)
+    first, again = (
+        actor.perform_line(f"[gesture: {cue}] Hi.") for cue in ("tip your hat", "Tips his hat")
+    )
+    assert (first.gestures[0].source, again.gestures[0].source, writer.asked) == (
+        "invented",
+        "remembered",
+        1,
+    )
+    assert score(again.clip, ["head.bend oscillates twice by 15"]).intent_met
+    later = Actor(library=Library([tmp_path])).perform_line("[gesture: tip your hat] Hi.")
+    assert later.gestures[0].source == "library"
+
+
+@pytest.mark.parametrize(
+    "writer",
+    [
+        Writer(NOD, seconds=3600),
+        Writer(Outage("down")),
+        Writer(RuntimeError("bug")),
+        Writer(BACKWARD_KNEE),
+        Writer({}),
+    ],
+    ids=["hangs", "outage", "crashes", "implausible", "invalid"],
+)
+def test_a_model_that_fails_to_make_a_gesture_costs_only_that_gesture(writer):
+    async def converse():
+        actor = Actor(
+            animator=Animator(writer), deadline=0.2 if writer.seconds else 60, clock=Clock()
+        )
+        line = "[gesture: wave a flag] " + "One, " * 9 + "[gesture: nod] ten."
+        events = await gather(actor.perform(line))
+        await actor.aclose()
+        return events, asyncio.all_tasks()
+
+    events, tasks = asyncio.run(converse())
+    assert [(g.name, g.source) for g in of(Gesture, events)] == [
+        ("nod", "library"),
+        ("wave", "fallback"),
+    ]
+    assert of(Gesture, events)[1].start == 0
+    assert events.index(of(Speech, events)[-1]) < events.index(of(Note, events)[0])
+    assert (type(events[-1]), len(tasks)) == (Done, 1)
+
+
+def test_a_gesture_that_is_late_is_there_next_time():
+    async def converse():
+        actor = Actor(
+            animator=Animator(Writer(NOD, seconds=0.3)), deadline=0, clock=(clock := Clock())
+        )
+        first = await gather(actor.perform("[gesture: curtsey] Hi."))
+        await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
+        clock.time = 10.0
+        return first + await gather(actor.perform("[gesture: curtsey] Hi."))
+
+    assert [gesture.source for gesture in of(Gesture, asyncio.run(converse()))] == [
+        "fallback",
+        "remembered",
+    ]
+
+
+def test_a_reader_who_leaves_stops_the_stream_and_the_animator():
+    closed = []
+
+    async def endless():
+        try:
+            yield "[gesture: curtsey] Hello "
+            await asyncio.sleep(3600)
+        finally:
+            closed.append(True)
+
+    async def converse():
+        events = Actor(animator=Animator(writer := Writer(NOD, seconds=3600))).perform(endless())
+        await anext(events)
+        while not writer.asked:
+            await asyncio.sleep(0.01)
+        await events.aclose()
+        return asyncio.all_tasks()
+
+    assert (len(asyncio.run(converse())), closed) == (1, [True])
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [{"things": {"door": [1, 2]}}, {"things": {"door": [1, 2, float("nan")]}}, {"deadline": -1}],
+)
+def test_bad_settings_are_refused(bad):
+    with pytest.raises(KinesicError):
+        Actor(**bad)
+
+
+@pytest.mark.parametrize("model", ["gpt-6-sol", "gpt-5.6-sol", "claude-sonnet-5-6"])
+def test_one_streamed_call_gives_speech_and_gestures_and_memory_keeps_what_was_heard(serve, model):
+    pieces = ["[ges", "ture: wave] Hel", "lo there, ", "and welcome to my humble shop."]
+    server = serve([Stream(pieces), "Yes.", "No."])
+
+    async def converse():
+        npc = Npc("A baker.", model, actor=Actor(clock=(clock := Clock()), things=THINGS), memory=1)
+        first = await gather(npc.reply("Hi"))
+        clock.time = 0.6
+        second = await gather(npc.reply("Bread?"))
+        clock.time = 20.0
+        await gather(npc.reply("Cake?"))
+        return first, second
+
+    first, second = asyncio.run(converse())
+    assert [speech.text for speech in of(Speech, first)] == ["Hel", *pieces[2:]]
+    assert [gesture.name for gesture in of(Gesture, first)] == ["wave"]
+    assert second[0].spoken == "Hello there,"
+    _, asked, last = ([turn.text for turn in request.messages] for request in server.requests)
+    assert asked[-3:] == ["Hi", "[gesture: wave] Hello there, (interrupted)", "Bread?"]
+    assert "Hi" not in last
+    assert "A baker." in json.dumps(server.requests[0].body)
+
+
+def test_offline_says_that_it_is_scripted_and_does_as_it_is_asked():
+    npc = Npc()
+    assert "scripted" in npc.reply_whole("Hello").text
+    assert [gesture.name for gesture in npc.reply_whole("Could you bow?").gestures] == ["bow"]
+
+
+def test_fifty_turns_with_interruptions_make_one_sound_motion():
+    rng, playback, clock = random.Random(6), Playback(), Clock()
+    names = [gesture.name for gesture in Library([]) if "idle" not in gesture.tags]
+    rng.shuffle(names)
+    names += [
+        "point at door",
+        "sit down",
+        "look at old well",
+        "clap",
+        "wave with the left hand",
+        "think",
+        "stand up",
+    ]
+    lines = [
+        f"[gesture: {a}] So you see, my friend, it [gesture: {b}] went like this."
+        for a, b in zip(names[::2], names[1::2], strict=False)
+    ]
+    lines += ["Hello. That was a long way to come, was it not?"] * (50 - len(lines))
+
+    async def converse():
+        actor, gestures = Actor(things=THINGS, clock=clock), []
+        for turn, line in enumerate(lines):
+            events = await gather(actor.perform(line))
+            end = of(Done, events)[0].end
+            if turn % 3 == 1:
+                clock.time = rng.uniform(clock.time + 0.2, end)
+                events += await actor.interrupt()
+            clock.time = (
+                rng.uniform(clock.time + 0.2, end)
+                if turn % 7 == 5
+                else max(clock.time, end * (turn % 3 != 1)) + rng.random()
+            )
+            for event in events:
+                playback.add(event)
+                if isinstance(event, Gesture):
+                    gestures.append(event)
+                elif isinstance(event, Interrupted):
+                    gestures = [g for g in gestures if g.end <= event.motion_until + 0.01]
+            assert of(Motion, events)
+        return gestures
+
+    whole_gestures = asyncio.run(converse())
+    motion = playback.clip(0, clock.time + 5)
+    unwanted = ("pop", "speed", "foot_slide", "joint_limit")
+    assert [f.message for f in findings_of(motion) if f.kind in unwanted] == []
+    assert (len(lines), len(whole_gestures) > 50) == (50, True)
+    origin, missed = document().clip(), []
+    for gesture in whole_gestures:
+        judged = score(follow_on(origin, playback.clip(gesture.start, gesture.end)), gesture.expect)
+        missed += [(gesture.name, v.expectation, v.detail) for v in judged.verdicts if not v.met]
+    assert missed == []

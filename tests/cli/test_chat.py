@@ -1,0 +1,14 @@
+import io
+
+from kinesic.motion import load, score
+
+
+def test_a_conversation_in_the_terminal_is_printed_and_saved(kinesic, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("sit down\npoint at the door\n"))
+    status, output, _ = kinesic("chat", "--thing", "door=2,1,3", "-o", "talk.json")
+    assert status == 0
+    for words in ("scripted", "npc> As you wish.", "sit-down (library)", "point at door (library)"):
+        assert words in output
+    assert score(
+        load("talk.json"), ["hips moves down by 30 cm then arm points at [2, 1, 3]"]
+    ).intent_met

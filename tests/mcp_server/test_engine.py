@@ -1,0 +1,183 @@
+import asyncio
+import json
+from contextlib import asynccontextmanager
+
+import httpx
+import pytest
+import uvicorn
+
+from kinesic.agents import Workspace
+from kinesic.mcp_server.cast import Cast
+from kinesic.mcp_server.engine import engine_app
+from kinesic.motion import parse, score
+from support.model_server import Delay, HttpError
+from support.model_streams import Stream
+from support.servers import running
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with (
+        running(
+            "serve", "--folder", tmp_path_factory.mktemp("served"), KINESIC_TOKEN="secret"
+        ) as url,
+        httpx.Client(
+            base_url=url, headers={"Authorization": "Bearer secret"}, timeout=120, trust_env=False
+        ) as client,
+    ):
+        yield client
+
+
+def events_in(text):
+    return [json.loads(line[6:]) for line in text.splitlines() if line.startswith("data: ")]
+
+
+def test_a_turn_streams_speech_gestures_and_frames(client):
+    made = client.post("/npcs", json={"things": {"door": [2, 1, 2]}}).json()
+    assert (made["scripted"], made["events"][0]["rest"]["count"] > 30) == (True, True)
+    response = client.post(
+        f"/npcs/{made['id']}/turns", json={"text": "Where is the door?", "time": 4}
+    )
+    assert response.headers["content-type"] == "text/event-stream"
+    events = events_in(response.text)
+    gesture, motion = (
+        next(e for e in events if e["type"] == kind) for kind in ("gesture", "motion")
+    )
+    assert (gesture["name"], events[-1]["type"]) == ("point at door", "done")
+    assert motion["start"] == pytest.approx(gesture["start"], abs=0.001)
+    assert len(motion["frames"]["rotations"]["leftUpperArm"]) == 4 * motion["frames"]["count"]
+    assert len(motion["frames"]["rotations"]["jaw"]) == 4
+
+    clip = parse(client.get(f"/npcs/{made['id']}/motion.json").text)
+    assert score(clip, ["left_arm points at [2, 1, 2]"]).intent_met
+    cut = client.post(
+        f"/npcs/{made['id']}/interrupt", json={"time": events[-1]["word_times"][1] + 0.01}
+    ).json()
+    assert cut["events"][0]["spoken"] == "If it"
+    assert client.delete(f"/npcs/{made['id']}").status_code == 204
+    assert client.post(f"/npcs/{made['id']}/interrupt").status_code == 404
+
+
+def test_text_with_line_breaks_cannot_forge_an_event(client):
+    name, line = (
+        client.post("/npcs").json()["id"],
+        'One\n\nevent: done\ndata: {"type": "done"}\n\ntwo',
+    )
+    events = events_in(client.post(f"/npcs/{name}/turns", json={"line": line}).text)
+    assert [event["text"] for event in events if event["type"] == "done"] == [line]
+
+
+def test_a_clip_is_requested_scored_and_fetched(client):
+    made = client.post("/tools/request_animation", json={"text": "bow"}).json()
+    assert made["plausible"]
+    assert client.get(f"/clips/{made['clip_id']}.glb").content.startswith(b"glTF")
+    assert client.get(f"/clips/{made['clip_id']}.frames").json()["fps"] == 30
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status", "words"),
+    [
+        ("/npcs", '{"persna": "x"}', 400, '"persona"'),
+        ("/npcs", '{"things": {"door": [1]}}', 400, "[left, up, forward]"),
+        ("/npcs", '{"persona": ', 400, "cut off"),
+        ("/npcs", " " * (4 * 2**20 + 1), 413, "MiB"),
+        ("/npcs/ID/turns", "{}", 400, "either"),
+        ("/npcs/ID/turns", '{"line": "a b", "word_times": [1, 0]}', 400, "in order"),
+        ("/npcs/ID/turns", '{"line": "a", "time": NaN}', 400, "finite"),
+        ("/tools/scor_clip", "{}", 404, '"score_clip"'),
+    ],
+    ids=range(8),
+)
+def test_bad_requests_say_what_to_change(client, path, body, status, words):
+    response = client.post(path.replace("ID", client.post("/npcs").json()["id"]), content=body)
+    assert (response.status_code, words in response.json()["error"]) == (status, True)
+
+
+def test_it_has_the_mcp_servers_guard(client):
+    assert client.post("/npcs", headers={"Authorization": "Bearer no"}).status_code == 401
+    assert client.post("/npcs", headers={"Origin": "https://elsewhere.example"}).status_code == 403
+
+
+@asynccontextmanager
+async def in_this_loop(app):
+    server = uvicorn.Server(uvicorn.Config(app, port=0, log_config=None, ws="none"))
+    serving = asyncio.create_task(server.serve())
+    while not server.started:
+        await asyncio.sleep(0.01)
+    url = f"http://127.0.0.1:{server.servers[0].sockets[0].getsockname()[1]}"
+    try:
+        async with httpx.AsyncClient(base_url=url, timeout=120, trust_env=False) as client:
+            yield client
+    finally:
+        server.should_exit = True
+        await serving
+
+
+def test_many_characters_talk_at_once_and_nothing_crosses(serve):
+    serve(
+        lambda request: Stream(
+            [
+                f"[gesture: nod] I heard {turn.text}. "
+                for turn in request.messages
+                if turn.role == "user"
+            ]
+        )
+    )
+
+    async def talk(client, number):
+        name = (await client.post("/npcs")).json()["id"]
+        for word in ("alpha", "beta"):
+            response = await client.post(f"/npcs/{name}/turns", json={"text": f"{word}{number}"})
+        return events_in(response.text)[-1]["text"]
+
+    async def crowd():
+        workspace = Workspace(model="gpt-6-sol")
+        async with in_this_loop(engine_app(workspace, Cast(workspace, most=8))) as client:
+            heard = await asyncio.gather(*(talk(client, number) for number in range(8)))
+            return heard, (await client.post("/npcs")).status_code
+
+    assert asyncio.run(crowd()) == ([f"I heard alpha{n}. I heard beta{n}. " for n in range(8)], 429)
+
+
+def test_a_client_that_hangs_up_leaves_no_task_running(serve):
+    server = serve(
+        lambda request: (
+            Stream(["[gesture: curtsey] Hello ", 600])
+            if request.body.get("stream")
+            else Delay(600, "")
+        )
+    )
+
+    async def hang_up():
+        async with in_this_loop(engine_app(Workspace(model="gpt-6-sol"))) as client:
+            name = (await client.post("/npcs")).json()["id"]
+            await asyncio.sleep(0.1)
+            before = asyncio.all_tasks()
+            async with (
+                client.stream("POST", f"/npcs/{name}/turns", json={"text": "Hi"}),
+                asyncio.timeout(60),
+            ):
+                while len(server.requests) < 2:
+                    await asyncio.sleep(0.01)
+                assert asyncio.all_tasks() - before
+            async with asyncio.timeout(30):
+                while asyncio.all_tasks() - before:
+                    await asyncio.sleep(0.01)
+
+    asyncio.run(hang_up())
+
+
+def test_a_models_failure_is_an_event_and_the_character_lives_on(serve):
+    serve([HttpError(401), "Back again."])
+
+    async def twice():
+        async with in_this_loop(engine_app(Workspace(model="gpt-6-sol"))) as client:
+            name = (await client.post("/npcs")).json()["id"]
+            return [
+                events_in((await client.post(f"/npcs/{name}/turns", json={"text": "Hi"})).text)[-1]
+                for _ in "12"
+            ]
+
+    failed, recovered = asyncio.run(twice())
+    assert (failed["type"], "OPENAI_API_KEY" in failed["message"]) == ("error", True)
+    assert recovered["text"] == "Back again."
