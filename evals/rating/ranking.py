@@ -1,6 +1,7 @@
 """Conditions ranked by people's choices, and how far our scores agree with those."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,11 @@ from ...motion.arrays import Floats
 from ..measures import MEASURES, Measure
 from ..records import Sample
 from ..results import Results
-from ..statistics import Interval, Table, analyse, verdict
+from ..statistics import Interval, Table
 from ..statistics.analysis import estimate
 from ..statistics.intervals import RESAMPLES, TAILS
+from ..statistics.paired import ALPHA, holm, sign_flip_p
+from ..statistics.wording import counted, series
 from .choices import read_choices, sample_key
 
 _SCORES = {"left": 1.0, "tie": 0.5, "right": 0.0}
@@ -70,11 +73,11 @@ def preferences(results: Results) -> Preferences | None:
         return None
     tasks = list(dict.fromkeys(game.task for game in games))
     scores = [
-        (game.task, name, score)
+        (name, score)
         for game in games
         for name, score in zip(game.names, (game.score, 1 - game.score), strict=True)
     ]
-    names = list(dict.fromkeys(name for _, name, _ in scores))
+    names = list(dict.fromkeys(name for name, _ in scores))
     wins = np.zeros((len(tasks), len(names), len(names)))
     for game in games:
         task, (a, b) = tasks.index(game.task), map(names.index, game.names)
@@ -85,7 +88,7 @@ def preferences(results: Results) -> Preferences | None:
     bounds = np.quantile(bradley_terry(np.tensordot(weights, wins, 1)), TAILS, axis=0)
     standings = []
     for name, chance, (low, high) in zip(names, bradley_terry(wins.sum(0)), bounds.T, strict=True):
-        own = [score for _, whose, score in scores if whose == name]
+        own = [score for whose, score in scores if whose == name]
         interval = Interval(float(min(low, chance)), float(max(high, chance)))
         standings.append(Standing(name, float(chance), interval, *map(own.count, (1.0, 0.5, 0.0))))
     agreements = (_agreement(measure, games, tasks, results.seed) for measure in MEASURES.values())
@@ -94,7 +97,7 @@ def preferences(results: Results) -> Preferences | None:
         ties=sum(game.score == 0.5 for game in games),
         raters=len({game.rater for game in games}),
         tasks=len(tasks),
-        verdict=verdict(analyse(Table.of(tasks, names, scores, rates=True)), "share of choices"),
+        verdict=_verdict(wins, names),
         standings=tuple(sorted(standings, key=lambda standing: -standing.preference)),
         agreements=tuple(filter(None, agreements)),
     )
@@ -112,6 +115,25 @@ def bradley_terry(wins: Floats) -> Floats:
         strengths = won / ((played / sums).sum(-1) + 1 / (strengths + 1))
     chances = strengths[..., :, None] / (strengths[..., :, None] + strengths[..., None, :])
     return (chances.sum(-1) - 0.5) / (wins.shape[-1] - 1)
+
+
+def _verdict(wins: Floats, names: list[str]) -> str:
+    """Test each pair on its own meetings, a task at a time. `wins` is (tasks, winner, loser)."""
+    margins = {}
+    for a, b in combinations(range(len(names)), 2):
+        met = wins[:, a, b] + wins[:, b, a]
+        if met.any():
+            margins[a, b] = (wins[:, a, b] - wins[:, b, a])[met > 0] / met[met > 0]
+    p_values = holm([sign_flip_p(margin) for margin in margins.values()])
+    beaten: dict[str, list[str]] = {}
+    for ((a, b), margin), p in zip(margins.items(), p_values, strict=True):
+        if p < ALPHA:
+            better, worse = (a, b) if margin.sum() > 0 else (b, a)
+            beaten.setdefault(names[better], []).append(names[worse])
+    clear = [f"{name} is clearly preferred to {series(own)}." for name, own in beaten.items()]
+    return " ".join(clear) or (
+        f"There is no evidence of a difference in preference over {counted(len(wins), 'task')}."
+    )
 
 
 def _games(results: Results) -> list[_Game]:

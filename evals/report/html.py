@@ -1,13 +1,17 @@
 """The report's page."""
 
+import re
 from concurrent.futures import Executor
+from functools import partial
 from pathlib import Path
+
+from markupsafe import Markup
 
 from ...viewer.web import page
 from ..measures import MEASURES, RANGE_ERROR
 from ..results import verdict_on
 from ..statistics import wording
-from .chart import Axis
+from .chart import Axis, tag
 from .digest import Digest
 from .gallery import gallery
 from .plots import qq_plots, success_against
@@ -33,6 +37,7 @@ def as_html(digest: Digest, executor: Executor | None) -> str:
         **vars(digest),
         measures=MEASURES,
         verdict_on=verdict_on,
+        marked=partial(_marked, [entry.name for entry in digest.results.entries]),
         axis=Axis.covering,
         gallery=data,
         qq=qq_plots(errors) if errors.groups else None,
@@ -45,3 +50,10 @@ def as_html(digest: Digest, executor: Executor | None) -> str:
     )
     title = f"kinesic: {digest.results.scope()}"
     return page(title, body, _ASSETS / "report.js", data=data, styles=[_ASSETS / "report.css"])
+
+
+def _marked(names: list[str], sentence: str) -> Markup:
+    """Set off conditions' names, whose words would otherwise run into the sentence's own."""
+    choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    parts = re.split(rf"(?<!\S)({choices})(?![^\s,.])", sentence)
+    return Markup().join(tag("span", part) if n % 2 else part for n, part in enumerate(parts))

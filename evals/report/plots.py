@@ -50,7 +50,7 @@ def success_against(rows: list[Row], use: str, title: str, show: Show) -> Markup
     ]
     if not known:
         return None
-    x = Axis.covering(0, max(amount for *_, amount in known), f"mean {use} of a sample", show)
+    x = Axis.covering(0, 1.1 * max(amount for *_, amount in known), f"mean {use} of a sample", show)
     chart = Chart(title, x, Axis.covering(0, 1, show=percent), 510, 300)
     ranks = defaultdict(list)
     for rank, row, success, amount in known:

@@ -43,9 +43,9 @@ function card(sample, view) {
   return element(
     "article",
     {},
+    view?.renderer.element ?? element("p", { className: "stage failure" }, sample.failure),
     element("h3", {}, title),
     outcome,
-    view?.renderer.element ?? element("p", { className: "stage failure" }, sample.failure),
     element("ul", {}, ...sample.verdicts.map(verdictItem), ...findings),
     more > 0 && element("details", {}, element("summary", {}, `${more} more`), folded),
     sample.turns.length && element("button", { onclick: transcript }, "Transcript"),
@@ -53,7 +53,7 @@ function card(sample, view) {
 }
 
 function verdictItem({ expectation, met, detail }, index) {
-  const text = met ? `${index + 1} is met` : `${index + 1}: ${detail}`;
+  const text = met ? `expectation ${index + 1}` : `expectation ${index + 1}: ${detail}`;
   return element("li", { className: met ? "met" : "unmet", title: `${expectation}: ${detail}` }, text);
 }
 

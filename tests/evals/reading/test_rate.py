@@ -100,7 +100,13 @@ def test_the_report_ranks_by_choices_and_says_how_far_scores_agree(tmp_path, pre
     shares = {agreement.measure: agreement.share for agreement in found.agreements}
     assert shares == dict.fromkeys(["success", "plausible", "range_error"], float(prefer))
     html = write_report(results, tmp_path).read_text("utf-8")
-    assert f"{first.model} anatomical has the highest share of choices" in html
+    assert f"{first.model} anatomical is clearly preferred to secret-" in html
+
+
+def test_many_choices_on_a_few_tasks_are_no_evidence(tmp_path):
+    results = Results.read([store_run(tmp_path, {GOOD: "++", POOR: "--"}, repeats=8)])
+    choose(results, True)
+    assert "no evidence of a difference" in preferences(results).verdict
 
 
 def test_bradley_terry_recovers_strengths_from_an_uneven_schedule():
