@@ -12,6 +12,7 @@ COMMANDS = {
     "score": "say what is wrong with clips' motion",
     "describe": "say what the body does, in timed sentences",
     "repair": "mend what can be mended without a model",
+    "blend": "join clips one after another, or layer one over another",
     "preview": "draw a contact sheet (PNG) or a moving picture (GIF)",
     "view": "play clips side by side in the browser",
     "convert": "write clips in another format, or as GLB, VRMA, BVH or Unity's .anim",

@@ -1,6 +1,6 @@
 """The tools, each written once as a plain typed function. MCP and LangChain only register them."""
 
-from . import body, checking, making, performing
+from . import blending, body, checking, making, performing
 from .tool import Result, Tool
 
 TOOLS: dict[str, Tool] = {
@@ -16,6 +16,7 @@ TOOLS: dict[str, Tool] = {
         Tool(making.list_gestures),
         Tool(making.request_animation, waiting=making.request_animation_async),
         Tool(performing.perform_line, waiting=performing.perform_line_async),
+        Tool(blending.blend_clips),
         Tool(making.export_clip, writes_files=True),
     ]
 }

@@ -13,6 +13,7 @@ COMMANDS = {
     "compare": "test a run against its baseline, and fail on a regression",
     "rate": "choose between clips blind, on a local page",
     "stats": "compare the columns of any table",
+    "transitions": "measure each blending method against motion capture",
 }
 
 

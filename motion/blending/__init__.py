@@ -1,5 +1,6 @@
 """Putting clips together: one after another, one breaking into another, and one over another."""
 
+from .arranging import blend
 from .joining import crossfade, inertialize, join
 from .layers import PARTS, layer, parts_of
 from .methods import DEFAULT, METHODS
@@ -10,6 +11,7 @@ __all__ = [
     "DEFAULT",
     "METHODS",
     "PARTS",
+    "blend",
     "crossfade",
     "follow_on",
     "hold",

@@ -112,7 +112,7 @@ def _swung(free: _Feet, own: _Feet, down: Mask, phase: Floats, scale: float) -> 
     released = np.where(down, smoothstep(phase / 0.6), 1.0)
     toes = free.toes[0] + (free.toes - free.toes[0]) * released[..., None]
     travel = length(np.diff(toes[: np.count_nonzero(phase < 1) + 1], axis=0)).sum(axis=0)
-    clearance = np.minimum(_STEP_HEIGHT * scale, travel / 2) * np.sqrt(_arch(phase))
+    clearance = np.minimum(_STEP_HEIGHT * scale, travel / 2) * _arch(phase)
     floor = np.minimum(0.0, np.minimum(own.height, free.height[0]))
     return replace(free, toes=toes, height=np.maximum(free.height, floor + clearance))
 

@@ -15,7 +15,7 @@ from .coordinates import difference
 from .footwork import keep_footing
 from .methods import DEFAULT, METHODS, Method, Seam, get_method
 from .placing import take_over
-from .timeline import contacts_at, delayed, moment
+from .timeline import contacts_at, delayed, ended, moment
 
 LONGEST = 10.0
 """The most seconds that a transition may be given."""
@@ -46,10 +46,7 @@ def join(first: Clip, second: Clip, method: str = DEFAULT, seconds: float | None
         np.concatenate([first.root[:kept], rest.root]),
         first.animated | second.animated,
         np.concatenate([contacts_at(first, first.times[:kept]), contacts_at(rest, rest.times)]),
-        (
-            *(replace(g, end=min(g.end, leave)) for g in first.goals if g.start < leave),
-            *(delayed(goal, leave) for goal in rest.goals),
-        ),
+        (*ended(first.goals, leave), *(delayed(goal, leave) for goal in rest.goals)),
         rig=first.rig,
     )
 

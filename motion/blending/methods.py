@@ -11,9 +11,11 @@ from ..clip import Clip
 from ..curves import smoothstep
 from ..errors import KinesicError, unknown
 from .coordinates import Poses, difference, displaced
+from .inbetween import inbetween
 
 _MOMENTUM_SECONDS = 0.06
 """How long an interrupted movement carries on."""
+_CONTEXT_FRAMES, _CONTEXT_FPS = 5, 60.0
 
 
 @dataclass(frozen=True)
@@ -55,14 +57,18 @@ def _inertialize(seam: Seam, times: Floats) -> Poses:
 
 
 def _fill(seam: Seam, times: Floats) -> Poses:
-    start, end = np.zeros(1), np.full(1, seam.seconds)
-    back, on = 1 / seam.first.fps, 1 / seam.second.fps
-    old, new = seam.outgoing(start), seam.incoming(end)
-    leaving = difference(old, seam.outgoing(start - back)) / back
-    arriving = difference(seam.incoming(end + on), new) / on
-    t = (times / seam.seconds)[:, None, None]
-    bend = seam.seconds * t * (1 - t) * (leaving * (1 - t) - arriving * t)
-    return displaced(old, difference(new, old) * smoothstep(t) + bend)
+    before = -_context(seam.first, seam.leave)[::-1]
+    after = seam.seconds + _context(seam.second, seam.second.duration - seam.arrive)
+    origin = seam.outgoing(np.zeros(1))
+    known = [difference(poses, origin) for poses in (seam.outgoing(before), seam.incoming(after))]
+    offsets = inbetween(np.concatenate([before, after]), np.concatenate(known), times)
+    return displaced(origin, offsets)
+
+
+def _context(clip: Clip, available: float) -> Floats:
+    """Return the seconds from a gap's edge to the frames that the fill goes by."""
+    seconds = np.arange(_CONTEXT_FRAMES) / min(clip.fps, _CONTEXT_FPS)
+    return seconds[seconds <= available + 1e-6]
 
 
 @dataclass(frozen=True)

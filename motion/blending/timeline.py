@@ -50,3 +50,23 @@ def moment(clip: Clip, start: float, seconds: float) -> Clip:
     """Return two frames of a clip: at `start`, and `seconds` later."""
     rotations, root = clip.sample(np.array([start, start + seconds]))
     return Clip(clip.name, seconds, rotations, root, rig=clip.rig)
+
+
+def until(clip: Clip, seconds: float) -> Clip:
+    """Return a clip up to the frame nearest `seconds`, and no less than its first two frames."""
+    frames = min(max(round(seconds * clip.fps), 1) + 1, clip.frames)
+    end = float(clip.times[frames - 1])
+    return replace(
+        clip,
+        duration=end,
+        rotations=clip.rotations[:frames],
+        root=clip.root[:frames],
+        contacts=None if clip.contacts is None else clip.contacts[:frames],
+        goals=ended(clip.goals, end),
+        loop=False,
+    )
+
+
+def ended(goals: tuple[Goal, ...], seconds: float) -> tuple[Goal, ...]:
+    """Return what there is of some goals before a moment."""
+    return tuple(replace(g, end=min(g.end, seconds)) for g in goals if g.start < seconds)

@@ -28,6 +28,7 @@ CALLS = {
     "list_gestures": ({"query": "greeting"}, "wave"),
     "request_animation": ({"text": "wave"}, "swings sideways"),
     "perform_line": ({"line": "Hello there, friend."}, "wave (automatic)"),
+    "blend_clips": ({"clips": [NOD, NOD]}, "The blend lasts"),
     "export_clip": ({"clip": NOD, "path": "nod.glb"}, "Saved"),
 }
 

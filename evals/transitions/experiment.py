@@ -1,0 +1,83 @@
+"""One gap: what a method puts in it, and how far that is from what the body really did."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...motion import Clip
+from ...motion import rotations as rot
+from ...motion.arrays import Floats, Quats, length
+from ...motion.blending.methods import Method, Seam
+from ...motion.body.kinematics import Posture, forward_kinematics
+from ...motion.body.skeleton import BODY_BONES, BONE, BONES, SIDES, Rig, subtree
+
+FPS = 60
+MARGIN = 5
+"""The frames that are kept on each side of a gap."""
+INSIDE = slice(MARGIN, -MARGIN)
+
+COLUMNS: dict[str, list[int]] = {name: [BONE[name]] for name in BONES[:BODY_BONES]} | {
+    f"{side}Fingers": subtree(BONE[side + "Hand"])[1:] for side in SIDES
+}
+"""What is measured. The face is left out, and each hand's fingers are averaged into one."""
+_AVERAGING = np.array(
+    [np.isin(np.arange(len(BONES)), bones) / len(bones) for bones in COLUMNS.values()]
+).T
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Frames to cut out of a clip, counted at `FPS`."""
+
+    start: int
+    frames: int
+
+
+def frame_count(clip: Clip) -> int:
+    return int(clip.duration * FPS + 0.01) + 1
+
+
+def even_gaps(clip: Clip, frames: int, count: int) -> list[Gap]:
+    """Return a gap in the middle of each of `count` equal stretches; none if the clip is short."""
+    room = frame_count(clip) - frames - 2 * MARGIN
+    if room < 0:
+        return []
+    starts = np.unique(np.rint((np.arange(count) + 0.5) / count * room).astype(int))
+    return [Gap(MARGIN + start, frames) for start in starts.tolist()]
+
+
+def excerpt(clip: Clip, gap: Gap) -> Clip:
+    """Return a gap's frames with its margins, at `FPS`."""
+    frames = np.arange(gap.start - MARGIN, gap.start + gap.frames + MARGIN)
+    return Clip(clip.name, (len(frames) - 1) / FPS, *clip.sample(frames / FPS), rig=clip.rig)
+
+
+def refill(real: Clip, method: Method) -> Clip:
+    """Return an `excerpt` with its gap filled. The method is handed the two margins alone."""
+    before, after = (
+        Clip(real.name, (MARGIN - 1) / FPS, real.rotations[side], real.root[side], rig=real.rig)
+        for side in (slice(None, MARGIN), slice(-MARGIN, None))
+    )
+    times = np.arange(1, real.frames - 2 * MARGIN + 1) / FPS
+    seam = Seam(before, before.duration, after, 0.0, (len(times) + 1) / FPS)
+    rotations, root = method.poses(seam, times)
+    return replace(
+        real,
+        rotations=np.concatenate([before.rotations, rotations, after.rotations]),
+        root=np.concatenate([before.root, root, after.root]),
+    )
+
+
+def errors(real: Clip, filled: list[Clip]) -> Floats:
+    """Return centimetres and degrees, with the roots aligned: (2, filled, frames, columns)."""
+    truth = _from_root(real.rig, real.rotations)
+    made = [_from_root(real.rig, clip.rotations) for clip in filled]
+    distances = [100 * length(posture.positions - truth.positions) for posture in made]
+    angles = [np.degrees(rot.angle_between(posture.rotations, truth.rotations)) for posture in made]
+    return np.array([distances, angles]) @ _AVERAGING
+
+
+def _from_root(rig: Rig, rotations: Quats) -> Posture:
+    rotations = rotations.copy()
+    rotations[:, 0] = rot.IDENTITY
+    return forward_kinematics(rig, rotations, np.zeros((len(rotations), 3)))
