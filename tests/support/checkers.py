@@ -1,5 +1,6 @@
-"""Outside programs that check our output: the Node packages in tests/checkers."""
+"""Outside programs that check our output: Blender, and the Node packages in tests/checkers."""
 
+import base64
 import json
 import os
 import shutil
@@ -7,6 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 FOLDER = Path(__file__).resolve().parents[1] / "checkers"
@@ -22,6 +24,10 @@ def require(*packages):
         f"{', '.join(missing) if node else 'node'} is not installed. "
         "With Node 20 or later, run `npm install` in tests/checkers."
     )
+    return _absent(reason)
+
+
+def _absent(reason):
     if os.environ.get("KINESIC_REQUIRE_CHECKERS"):
         pytest.fail(reason, pytrace=False)
     pytest.skip(reason)
@@ -44,6 +50,53 @@ def play_in_three(glb, moments, *, vertices=False):
         for animation, time in moments
     ]
     return _run(require("three"), "play.js", glb, json.dumps(requests))
+
+
+def perform_in_three(glb, moments, vrma=()):
+    """Play a character in three.js at each (animation index, time), or `vrma` files in three-vrm.
+
+    Returns the nodes (poses, nodes, 3) and the skinned vertices (poses, vertices, 3) in the world,
+    with the rest pose first, and the node that moves each vertex the most.
+    """
+    node = require("three", "@pixiv/three-vrm", "@pixiv/three-vrm-animation")
+    request = {"moments": moments, "vrma": [base64.b64encode(file).decode() for file in vrma]}
+    shown = _run(node, "perform.js", glb, json.dumps(request))
+    nodes, vertices = (
+        np.array([np.frombuffer(base64.b64decode(pose[part]), "<f4") for pose in shown["poses"]])
+        .astype(float)
+        .reshape(len(moments) + 1, -1, 3)
+        for part in ("nodes", "vertices")
+    )
+    return nodes, vertices, np.array(shown["movers"], dtype=int)
+
+
+def compress_glb(glb, method):
+    """Return a GLB with its meshes compressed by "draco" or "meshopt"."""
+    node = require("@gltf-transform/core", "draco3dgltf", "meshoptimizer")
+    return base64.b64decode(_run(node, "compress.js", glb, method))
+
+
+def blender_python():
+    usual = Path.home() / ".cache" / "kinesic" / "blender" / "bin" / "python"
+    python = Path(os.environ.get("KINESIC_BLENDER_PYTHON", usual))
+    if not python.is_file():
+        _absent("KINESIC_BLENDER_PYTHON must name a Python 3.11 that has bpy==5.0.1.")
+    return python
+
+
+def import_in_blender(paths):
+    """Return, for each GLB or BVH, every bone's head by name: (frames, 3) in glTF's space.
+
+    Of a GLB's several animations, the one named "checked" is played.
+    """
+    python = blender_python()
+    with tempfile.TemporaryDirectory() as folder:
+        answer = Path(folder) / "heads.json"
+        command = [python, FOLDER / "blender_import.py", answer, *paths]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600)
+        assert answer.is_file(), f"Blender failed:\n{done.stderr}"
+        files = json.loads(answer.read_text())
+    return [{name: np.array(path) for name, path in bones.items()} for bones in files]
 
 
 def _run(node, script, glb, stdin=""):
