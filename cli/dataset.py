@@ -78,9 +78,8 @@ def run(options: argparse.Namespace) -> int:
         large = total["too_large_to_bundle"]
         aside = f"  {large} too large for any: raise --bundle-size or --tolerance" * (large > 0)
         print(f"{format:<16}{total['bytes']:>13,}{total['bundles']:>9}{aside}")
-    print(
-        f"Wrote {len(entries) - failed} of {len(entries)} clips to {output}, within {recipe.tolerance:g}°."
-    )
+    count = f"{len(entries) - failed} of {len(entries)} clips"
+    print(f"Wrote {count} to {output}, with keys thinned to {recipe.tolerance:g}°.")
     return int(failed > 0)
 
 

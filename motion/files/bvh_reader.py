@@ -20,6 +20,7 @@ _MOTION = re.compile(r"(?<![^\s}])MOTION\s*(?=frame|\Z)", re.IGNORECASE)
 _HEADER = re.compile(
     r"(?:frames\s*:?\s*(?P<count>\S+)\s+)?frame\s*time\s*:?\s*(?P<time>\S+)", re.IGNORECASE
 )
+_COMMENT = re.compile(r"(?<![^\r\n])[ \t]*+(?:#|//)[^\r\n]*")
 _CHANNEL = re.compile(r"([xyz])(position|rotation|scale)")
 _USUAL_RATES = np.array([23.976, 29.97, 59.94, 119.88])
 
@@ -39,6 +40,8 @@ def read_bvh(path: Path) -> Source:
 
 
 def parse_bvh(text: str, name: str = "clip") -> Source:
+    if "#" in text or "//" in text:
+        text = _COMMENT.sub("", text)
     split = _MOTION.search(text, 0, _MAX_HIERARCHY)
     joints = _hierarchy(text[: split.start() if split else _MAX_HIERARCHY])
     if not joints:
@@ -67,7 +70,7 @@ def _hierarchy(text: str) -> list[_Joint]:
     inside: list[int] = []
     # A name may hold spaces, so it runs to its brace. A whole hierarchy may be on one line.
     statement = re.compile(
-        r"\b(?:(ROOT|JOINT)\b([^{}]{0,500})|End\s*Site\b[^{}]{0,500})\{"
+        r"\b(?:(ROOT|JOINT)\b([^{}]{0,300}+)|End\s*Site\b[^{}]{0,300}+)\{"
         r"|(\})"
         r"|\bOFFSET((?:\s+[^\s{}]+){3})"
         r"|\bCHANNELS\s+\S+((?:\s+[xyz][a-z]+)*)",

@@ -49,7 +49,8 @@ def _take(gltf: Gltf, index: int) -> Take:
             interpolation = sampler.get("interpolation", "LINEAR")
             tracks[path][node] = _sample(key_times[sampler["input"]], values, interpolation, times)
         name = str(animation.get("name") or "")
-    return Take(name, float(times[-1] - times[0]), len(times), *tracks.values())
+    rotations, translations, scales = tracks.values()
+    return Take(name, float(times[-1] - times[0]), len(times), rotations, translations, scales)
 
 
 def _key_times(gltf: Gltf, accessor: int) -> Floats:

@@ -7,6 +7,7 @@ from ..arrays import UP, Mask, Quats, Vectors, dot, runs, unit
 from ..body.hands import with_fingers
 from ..body.skeleton import BODY_BONES, BONE, BONES, PARENTS, SIDES, STANDARD_RIG, Rig
 from ..clip import FPS, Clip
+from ..solver.support import FLAT
 from .armature import Take
 from .floor import on_the_floor, settled, with_contacts
 from .humanoid import Humanoid
@@ -60,7 +61,7 @@ def import_take(
     between = (places[:, _THIGHS] + humanoid.shift).mean(axis=1)
     own, other = humanoid.rig.positions, rig.positions
     ratio = leg_length(other) / leg_length(own)
-    between = (between - own[_FEET, 1].min() * UP) * ratio + other[_FEET, 1].min() * UP
+    between = (between - _below_the_legs(own)) * ratio + _below_the_legs(other)
     root = between - rot.rotate(rotations[:, 0], rig.offsets[_THIGHS].mean(axis=0))
 
     duration = take.duration * (len(root) - 1) / max(take.frames - 1, 1)
@@ -72,6 +73,11 @@ def import_take(
     if np.abs(own - other)[:BODY_BONES].max() > 1e-3:
         clip = settled(clip)
     return with_contacts(clip), notes
+
+
+def _below_the_legs(places: Vectors) -> Vectors:
+    """Return the point of a T-pose that is under the tops of the legs, level with the ankles."""
+    return places[_THIGHS].mean(axis=0) * FLAT + places[_FEET, 1].min() * UP
 
 
 def _local(world: Quats, has: Mask) -> Quats:

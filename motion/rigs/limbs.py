@@ -29,7 +29,7 @@ class Limbs(NamedTuple):
     legs: Pair
 
     def swapped(self) -> "Limbs":
-        return Limbs(self.arms[::-1], self.legs[::-1])
+        return Limbs((self.arms[1], self.arms[0]), (self.legs[1], self.legs[0]))
 
 
 def limbs_by_name(tree: Tree) -> Limbs | None:
@@ -94,7 +94,7 @@ def limbs_by_shape(tree: Tree) -> Limbs | None:
         return None
     # Which arm goes with which leg, and then which of the two is the left.
     if dot(tree.across(found.arms), tree.across(found.legs)) < 0:
-        found = Limbs(found.arms[::-1], found.legs)
+        found = Limbs(found.swapped().arms, found.legs)
     return found if facing(tree, found, guess=True) >= 0 else found.swapped()
 
 
@@ -157,7 +157,7 @@ def _size(tree: Tree, limb: Limb) -> float:
 def _halves(tree: Tree, start: int, middle: int, end: int) -> bool:
     """Return whether `middle` only cuts a bone in two, as a twist bone does."""
     off = length(tree.step(start, middle) - tree.step(middle, end))
-    return bool(off < 0.2 * tree.span(start, end))
+    return bool(off < 0.12 * tree.span(start, end))
 
 
 def _apart(tree: Tree, limbs: Limbs) -> bool:
