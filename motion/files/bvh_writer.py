@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import UP, Floats, Quats, Vectors, length
+from ..arrays import FORWARD, Floats, Quats, Vectors, length
 from ..body.skeleton import BONES
 from ..clip import Clip
 from ..errors import KinesicError
@@ -81,7 +81,14 @@ def _tip(performer: Performer, node: int, offset: Vectors) -> Vectors:
     for child in armature.children[node]:
         if length(step := armature.rest.positions[child] - armature.rest.positions[node]) > 0:
             return step
-    return 0.5 * offset if length(offset) > 0 else 0.02 * UP / humanoid.scale
+    # A foot that went on downward would end under the floor.
+    on_foot = node in performer.drivers and BONES[performer.drivers[node]].endswith(
+        ("Foot", "Toes")
+    )
+    if on_foot or length(offset) == 0:
+        ahead = rot.rotate(rot.inverse(humanoid.turn), FORWARD)
+        return 0.06 * performer.rig.scale / humanoid.scale * ahead
+    return 0.5 * offset
 
 
 def _offset(offset: Vectors) -> str:

@@ -30,10 +30,19 @@ def on_rig(source: Document | Clip, rig: Rig, *, polish: bool = False) -> Clip:
     draft, original = source.draft, source.clip(polish=polish)
     if original.rig is rig:
         return original
-    if draft.height is None and draft.left is None and draft.forward is None:
-        return _clear_arms(source.clip(rig, polish=polish), original)
     # A path that is written out suits only the legs for which it was written.
+    if draft.height is None and draft.left is None and draft.forward is None:
+        clip = source.clip(rig, polish=polish)
+        if not _hovers(clip, original):
+            return _clear_arms(clip, original)
     return on_rig(original, rig)
+
+
+def _hovers(clip: Clip, original: Clip) -> bool:
+    """Say whether the same angles lift a planted foot, as when a big shoe props up a kneel."""
+    heights = Underside.of(clip.rig, feet.body_posture(clip)).foot_heights
+    lifted = heights > 2 * feet.ON_FLOOR * clip.rig.scale
+    return original.contacts is not None and bool((lifted & original.contacts).any())
 
 
 def _transfer(source: Clip, rig: Rig) -> Clip:
