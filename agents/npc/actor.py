@@ -139,7 +139,7 @@ class Actor:
             done.text,
             self.clip(start, done.end),
             tuple(
-                replace(g, start=round(g.start - start, 3), end=round(g.end - start, 3))
+                replace(g, start=round(g.start - start, 3) + 0.0, end=round(g.end - start, 3))
                 for g in gestures
             ),
             tuple(round(seconds - done.start, 3) for seconds in done.word_times),

@@ -16,7 +16,6 @@ from ...motion.errors import quote
 from ...motion.library import Library, UnknownGesture, compose
 from ...motion.library.compose import plan
 from ...motion.library.traits import is_lowered, moves_legs
-from ...motion.solver.targets import facing
 
 Things = Mapping[str, Sequence[float]]
 """Places in the scene by name: metres left, up and forward from where the character began."""
@@ -64,7 +63,7 @@ class Move:
         if self.aim is None:
             return _solved(self, polish)
         verb, place = self.aim
-        point = rot.rotate(rot.inverse(facing(posture.posture[-1:])[0]), place - posture.root[-1])
+        point = rot.rotate(rot.inverse(posture.rotations[-1, 0]), place - posture.root[-1])
         return _solved.__wrapped__(
             replace(self, document=_aiming(verb, point + STANDARD_RIG.positions[0] * UP)), polish
         )

@@ -134,7 +134,9 @@ class Stage:
         if move:
             clip = move.clip(posture, self._polish)
             if is_lowered(posture, -1) and not move.needs_legs:
+                # An aim was worked out from the pelvis, so it needs all that lies between.
                 parts = leading_parts(clip) | (set(parts_of(clip)) & {"head"})
+                parts |= {"trunk", *parts_of(clip)} if move.aim else set()
                 clip = layer(hold(posture, clip.duration), clip, sorted(parts))
         played = inertialize(before, before.duration, clip)
 

@@ -1,0 +1,60 @@
+"""The tools in a plain Anthropic loop, with pictures.
+
+python examples/anthropic_tool_loop.py MODEL "Shrug, and save it as shrug.glb"
+"""
+
+import base64
+import sys
+
+from anthropic import Anthropic
+
+from kinesic.agents import Workspace
+from kinesic.agents.tools import TOOLS
+from kinesic.motion import KinesicError
+
+
+def answer(workspace: Workspace, name: str, arguments: dict) -> dict:
+    try:
+        result = TOOLS[name].call(workspace, arguments)
+    except (KinesicError, KeyError) as error:
+        return {"content": str(error), "is_error": True}
+    content = [{"type": "text", "text": result.text}]
+    if result.png:
+        picture = {
+            "type": "base64",
+            "media_type": "image/png",
+            "data": base64.b64encode(result.png).decode(),
+        }
+        content.append({"type": "image", "source": picture})
+    return {"content": content}
+
+
+def main(model: str, request: str) -> None:
+    client, workspace = Anthropic(), Workspace(".")
+    tools = [
+        {"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}
+        for tool in TOOLS.values()
+    ]
+    messages = [{"role": "user", "content": request}]
+    for _ in range(20):
+        reply = client.messages.create(model=model, max_tokens=8000, messages=messages, tools=tools)
+        calls = [block for block in reply.content if block.type == "tool_use"]
+        if not calls:
+            print(*(block.text for block in reply.content if block.type == "text"))
+            return
+        results = [
+            {
+                "type": "tool_result",
+                "tool_use_id": call.id,
+                **answer(workspace, call.name, call.input),
+            }
+            for call in calls
+        ]
+        messages += [
+            {"role": "assistant", "content": reply.content},
+            {"role": "user", "content": results},
+        ]
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
