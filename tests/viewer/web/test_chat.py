@@ -1,0 +1,194 @@
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+from kinesic.motion import rotations as rot
+from kinesic.motion.body.kinematics import forward_kinematics
+from kinesic.motion.body.skeleton import BONE, STANDARD_RIG
+from support.model_server import HttpError, ModelServer
+from support.npc_events import events_in, playback_of
+from support.servers import running
+
+MARKUP = "<img src=x onerror=alert(1)> <b>bold</b> &amp; 旅人"
+SMALL = {"width": 700, "height": 420}
+
+# The tests step the page's clock themselves.
+SHOW = """async (time) => {
+  player.clock.time = time;
+  for (const _ of "abc") await new Promise(requestAnimationFrame);
+  const { rotations, root } = player.views[0].source.at(time);
+  return [[...rotations], [...root]];
+}"""
+# Keeps each answer once it has arrived whole.
+LISTEN = """() => {
+  player.clock.playing = false;
+  const real = fetch;
+  window.answers = [];
+  window.fetch = async (...request) => {
+    const response = await real(...request);
+    response.clone().text().then((text) => setTimeout(() => answers.push(text)));
+    return response;
+  };
+}"""
+AWAIT_ANSWER = """async (count) => {
+  const end = Date.now() + 120000;
+  while (answers.length <= count) {
+    if (Date.now() > end) throw new Error("No answer came.");
+    await new Promise(requestAnimationFrame);
+  }
+  await new Promise(requestAnimationFrame);
+}"""
+WORDS = "(p) => [...p.childNodes].map((node) => node.data ?? '').join('').trim()"
+
+
+class Chat:
+    def __init__(self, page):
+        self.page = page
+        page.wait_for_selector("#send:enabled")
+        page.evaluate(LISTEN)
+
+    @contextmanager
+    def calling(self):
+        count = self.page.evaluate("answers.length")
+        yield
+        self.page.evaluate(AWAIT_ANSWER, count)
+
+    def say(self, text):
+        """Send a message without typing it, and return the events of its answer."""
+        with self.calling():
+            self.page.evaluate("(text) => { message.value = text; send.click() }", text)
+        return events_in(self.page.evaluate("answers.at(-1)"))
+
+    def show(self, time):
+        rotations, root = self.page.evaluate(SHOW, time)
+        return np.reshape(rotations, (-1, 4)), np.array(root)
+
+    def hand_height(self, time):
+        rotations, root = self.show(time)
+        joints = forward_kinematics(STANDARD_RIG, rotations[None], root[None]).positions[0]
+        return joints[[BONE["leftHand"], BONE["rightHand"]], 1].max()
+
+    def picture(self):
+        return self.page.evaluate("document.querySelector('canvas').toDataURL()")
+
+    def words(self, reply=-1):
+        return self.page.locator(".npc").nth(reply).evaluate(WORDS)
+
+
+def first(events, kind):
+    return next(event for event in events if event["type"] == kind)
+
+
+@pytest.fixture(scope="module")
+def url(chromium, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workspace")
+    with running("serve", "--model", "offline", "--folder", folder) as address:
+        yield address
+
+
+@pytest.fixture
+def chat(visit, url):
+    return Chat(visit(url, viewport=SMALL))
+
+
+def test_it_idles_then_waves_and_speaks_each_word_at_its_time(chat):
+    assert "These lines are scripted" in chat.page.inner_text("#talk")
+    chat.show(10)
+    idle = chat.picture()
+    assert chat.hand_height(11) < 1
+    assert chat.picture() != idle
+
+    with chat.calling():
+        chat.page.click("#suggestions >> text=Hello!")
+    events = events_in(chat.page.evaluate("answers.at(-1)"))
+    wave, done = first(events, "gesture"), first(events, "done")
+    chat.show(done["word_times"][1] + 0.01)
+    assert chat.words().split() == done["text"].split()[:2]
+    assert chat.hand_height((wave["start"] + wave["end"]) / 2) > 1.3
+    assert chat.page.inner_text(".gesture.playing") == wave["name"]
+    assert chat.hand_height(done["end"] + 1) < 1
+    assert (chat.words(), chat.page.inner_text("#status")) == (done["text"], "Idle")
+
+
+def test_typing_makes_it_listen_and_only_sending_interrupts(chat):
+    with chat.calling():
+        chat.page.fill("#message", "Hello")
+    assert chat.page.inner_text("#status") == "Listening"
+    with chat.calling():
+        chat.page.press("#message", "Enter")
+    events = events_in(chat.page.evaluate("answers.at(-1)"))
+    chat.page.fill("#message", "sit")
+    chat.show(first(events, "gesture")["start"] + 0.9)
+    assert chat.page.inner_text("#status") == "Answering"
+
+    events += chat.say("sit down")
+    cut, end = first(events, "interrupted"), events[-1]["end"]
+    playback = playback_of(events)
+    for time in [*np.linspace(cut["time"] + 0.5, end + 1, 5), end + 100]:
+        (rotations, root), wanted = chat.show(time), playback.pose(time)
+        assert np.degrees(rot.angle_between(rot.normalise(rotations), wanted[0])).max() < 0.2
+        assert np.allclose(root, wanted[1], atol=1e-4)
+    assert chat.words(0) == cut["spoken"] != first(events, "done")["text"]
+    assert chat.page.locator(".npc.interrupted").count() == 1
+    assert chat.page.locator(".gesture").all_inner_texts() == ["wave", "sit-down"]
+    assert chat.page.evaluate("player.views[0].renderer.stool.place") == pytest.approx(
+        root, abs=0.05
+    )
+
+
+def test_it_points_at_a_thing_and_eases_into_motion_that_comes_late(chat):
+    chat.page.evaluate("""() => {
+      const timely = fetch;
+      window.fetch = async (...request) => {
+        const response = await timely(...request);
+        const gesture = (await response.clone().text()).match(/{"type":"gesture".*/)[0];
+        player.clock.time = JSON.parse(gesture).start + 0.8;
+        return response;
+      };
+    }""")
+    point = first(chat.say("Where is the lantern?"), "gesture")
+    assert (point["name"], point["source"]) == ("point at lantern", "library")
+    assert chat.hand_height(point["start"] + 0.8) < 1
+    assert chat.hand_height(point["start"] + 1.05) > 1.2
+
+
+def test_a_models_persona_text_and_errors(visit, tmp_path):
+    script = [MARKUP, HttpError(401, MARKUP)]
+    with (
+        ModelServer(script) as model,
+        running(
+            "serve", "--model", "openai:gpt-4o", "--folder", tmp_path, **model.environment
+        ) as url,
+    ):
+        chat = Chat(visit(url, viewport=SMALL))
+        assert not chat.page.is_visible("#scripted")
+        chat.page.click("summary")
+        chat.page.fill("#persona", "A grumpy troll.")
+        with chat.calling():
+            chat.page.click("#casting button")
+        chat.page.wait_for_selector("#send:enabled")
+        chat.page.evaluate("player.clock.playing = false")
+
+        chat.show(first(chat.say(MARKUP), "done")["end"] + 1)
+        assert "A grumpy troll." in str(model.requests[0])
+        assert chat.words() == chat.page.inner_text(".player") == MARKUP
+        error = first(chat.say("Again"), "error")
+        assert chat.page.inner_text(".error") == error["message"]
+        assert chat.page.locator("#log img, #log b").count() == 0
+        chat.page.close()
+
+
+def test_a_refusal_or_a_lost_server_is_shown_and_the_page_goes_on(chromium, url):
+    # `visit` would fail the test, because the browser logs each failed request as an error.
+    with chromium.new_context(viewport=SMALL) as context:
+        page = context.new_page()
+        page.goto(url, timeout=60_000)
+        chat = Chat(page)
+        chat.say("x" * 5000)
+        assert "at most 4000" in page.inner_text(".error")
+        context.set_offline(True)
+        page.click("#suggestions >> text=Bow")
+        page.wait_for_selector(".error >> text=cannot be reached")
+        context.set_offline(False)
+        assert first(chat.say("nod"), "gesture")["name"] == "nod"

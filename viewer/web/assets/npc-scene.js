@@ -1,0 +1,96 @@
+// A renderer: the mannequin among a few things that it can be asked about, with a stool to sit on.
+
+import { Lens, MannequinRenderer, drawShadow } from "./mannequin.js";
+
+const WOOD = [176, 128, 84], PALE_WOOD = [206, 168, 120], IRON = [84, 88, 98], FLAME = [255, 208, 96];
+
+// A thing is a stack of rings, from the floor up: [height, radius, colour of the band below it].
+const PROPS = {
+  lantern: {
+    place: [-1.05, 1.62, 0.3],
+    sides: 6,
+    rings: [
+      [0, 0.12], [0.05, 0.11, IRON], [0.12, 0.022, IRON], [1.46, 0.018, IRON], [1.51, 0.07, IRON],
+      [1.73, 0.105, FLAME], [1.73, 0.135, IRON], [1.84, 0.01, IRON],
+    ],
+  },
+  barrel: {
+    place: [0.92, 0.55, 0.1],
+    sides: 14,
+    rings: [
+      [0, 0.2], [0.1, 0.228, WOOD], [0.14, 0.236, IRON], [0.33, 0.255, WOOD], [0.52, 0.236, WOOD],
+      [0.56, 0.228, IRON], [0.66, 0.2, WOOD],
+    ],
+  },
+  crate: {
+    place: [-0.42, 0.3, -1.4],
+    sides: 4,
+    rings: [[0, 0.3], [0.06, 0.3, WOOD], [0.38, 0.3, PALE_WOOD], [0.44, 0.3, WOOD]],
+  },
+};
+const SEAT_BELOW_HIPS = 0.15;
+
+/** Each thing's place, as the server takes them. */
+export const THINGS = Object.fromEntries(Object.entries(PROPS).map(([name, { place }]) => [name, place]));
+
+export class SceneRenderer extends MannequinRenderer {
+  /** `{place, opacity}`, where `place` is that of the seated hips; or nothing. */
+  stool;
+
+  draw(view) {
+    super.draw(view);
+    const pen = this.element.getContext("2d");
+    const lens = new Lens(view.camera, this.element.clientWidth, this.element.clientHeight);
+    const away = ([x, , z]) => lens.project(x, 0, z)[2];
+    const props = Object.values(PROPS).sort((a, b) => away(a.place) - away(b.place));
+    const nearer = props.filter(({ place }) => away(place) < away(view.pose.root));
+
+    // The body is drawn already, so what is behind it goes underneath, nearest first.
+    pen.save();
+    pen.globalCompositeOperation = "destination-over";
+    if (this.stool) {
+      pen.globalAlpha = this.stool.opacity;
+      paint(pen, faces(lens, stoolUnder(this.stool.place)).reverse());
+      pen.globalAlpha = 1;
+    }
+    for (const prop of props.slice(nearer.length)) paint(pen, faces(lens, prop).reverse());
+    for (const { place, rings } of props) drawShadow(pen, lens, [place[0], 0, place[2]], rings[0][1] * 1.7);
+    pen.restore();
+    for (const prop of nearer.reverse()) paint(pen, faces(lens, prop));
+  }
+}
+
+function stoolUnder(place) {
+  const top = place[1] - SEAT_BELOW_HIPS;
+  const rings = [[0, 0.15], [0.03, 0.15, WOOD], [0.07, 0.035, WOOD], [top - 0.05, 0.035, WOOD]];
+  return { place, sides: 14, rings: [...rings, [top - 0.05, 0.19, WOOD], [top, 0.19, WOOD]] };
+}
+
+/** Return the faces of a thing that look toward the eye, from the floor up. */
+function faces(lens, { place: [x, , z], sides, rings }) {
+  const angles = Array.from({ length: sides }, (_, side) => (2 * Math.PI * (side + 0.35)) / sides);
+  const corners = rings.map(([y, radius]) =>
+    angles.map((angle) => lens.project(x + radius * Math.sin(angle), y, z + radius * Math.cos(angle))),
+  );
+  const bands = rings.slice(1).flatMap(([, , colour], band) =>
+    angles.map((angle, side) => {
+      const [below, above, next] = [corners[band], corners[band + 1], (side + 1) % sides];
+      const light = 0.86 + 0.16 * Math.cos(angle + Math.PI / sides + 0.9);
+      return { points: [below[side], below[next], above[next], above[side]], colour, light };
+    }),
+  );
+  const lid = { points: corners.at(-1), colour: rings.at(-1)[2], light: 1.15 };
+  const area = (points) => points.reduce((sum, [u, v], i) => sum + points.at(i - 1)[0] * v - points.at(i - 1)[1] * u, 0);
+  return [...bands, lid].filter(({ points }) => area(points) < 0 && points.every(([, , away]) => away > 0.5));
+}
+
+function paint(pen, shapes) {
+  for (const { points, colour, light } of shapes) {
+    pen.fillStyle = pen.strokeStyle = `rgb(${colour.map((value) => value * light).join(" ")})`;
+    pen.beginPath();
+    for (const [u, v] of points) pen.lineTo(u, v);
+    pen.closePath();
+    pen.fill();
+    pen.stroke(); // Without it, hairlines show between faces.
+  }
+}
