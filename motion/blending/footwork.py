@@ -20,6 +20,7 @@ _STEP_SECONDS, _QUICKEST_STEP, _STEP_HEIGHT = 0.36, 0.16, 0.045
 _SOON = 0.4
 """A foot that the new clip lifts within these seconds waits for that, and takes no extra step."""
 _DEEPEST_SINK, _SINK_SECONDS = 0.12, 0.2
+_KNEE_SPEED = np.radians(330.0)
 
 
 @dataclass(frozen=True)
@@ -140,11 +141,27 @@ def _stand_on(clip: Clip, posture: Posture, feet: _Feet) -> Clip:
     eased = envelope(needed, _SINK_SECONDS * clip.fps) * smoothstep(clip.times / _SINK_SECONDS)
     sink = np.maximum(needed, eased)[:, None] * UP
     legs = legs + sink[:, None]
-    legs = unit(legs) * np.minimum(length(legs), longest)[..., None]
+    spans = _without_snaps(clip, posture, np.minimum(length(legs), longest))
+    legs = unit(legs) * spans[..., None]
     for foot, side in enumerate(SIDES):
         ankle = posture.positions[:, THIGHS[foot]] + legs[:, foot]
         clip = replace(clip, rotations=place_foot(clip, posture, side, ankle, turned[:, foot]))
     return replace(clip, root=clip.root - sink)
+
+
+def _without_snaps(clip: Clip, posture: Posture, spans: Floats) -> Floats:
+    """Shorten (frames, 2) distances from hip to ankle where a knee would bend all at once.
+
+    Lifting the foot of a straight leg by a centimetre takes 18° at the knee, so it starts sooner.
+    """
+    straight = length(clip.rig.offsets[SHINS]) + length(clip.rig.offsets[FEET])
+    blended = length(posture.positions[:, FEET] - posture.positions[:, THIGHS])
+    wanted, own = 2 * np.arccos(np.minimum(np.array([spans, blended]) / straight, 1.0))
+    extra, ramp = wanted - own, _KNEE_SPEED * clip.times[:, None]
+    after = np.maximum.accumulate(extra + ramp) - ramp
+    before = np.maximum.accumulate((extra - ramp)[::-1])[::-1] + ramp
+    eased = np.maximum(extra, np.minimum(np.maximum(before, after), ramp))
+    return straight * np.cos((own + eased) / 2)
 
 
 def _arch(phase: Floats) -> Floats:

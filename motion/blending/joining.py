@@ -11,11 +11,12 @@ from ..body.skeleton import BODY_BONES
 from ..clip import Clip, frame_times
 from ..curves import smoothstep
 from ..errors import KinesicError
+from ..goal import Goal
 from .coordinates import difference
 from .footwork import keep_footing
 from .methods import DEFAULT, METHODS, Method, Seam, get_method
 from .placing import take_over
-from .timeline import contacts_at, delayed, ended, moment
+from .timeline import contacts_at, delayed, ended
 
 LONGEST = 10.0
 """The most seconds that a transition may be given."""
@@ -35,7 +36,7 @@ def join(first: Clip, second: Clip, method: str = DEFAULT, seconds: float | None
         seconds = min(seconds, second.duration)
     kept = first.frames - 1
     if chosen.overlaps_first:
-        overlap = min(kept, max(1, int(seconds * first.fps + 1e-6)))
+        overlap = min(kept, max(1, round(seconds * first.fps)))
         kept, seconds = kept - overlap, min(overlap / first.fps, second.duration)
     leave = float(first.times[kept])
     rest = _carry_on(first, leave, second, chosen, seconds, first.fps)
@@ -91,8 +92,7 @@ def _carry_on(
 
         second = on_rig(second, first.rig)
     gap = 0.0 if method.overlaps_second else seconds
-    leaving = moment(first, leave - 1 / first.fps, 1 / first.fps)
-    second = take_over(leaving, moment(second, 0.0, 1 / second.fps), second, gap)
+    second = take_over(first, leave, second, gap)
     seam = Seam(first, leave, second, seconds - gap, seconds)
 
     times = frame_times(gap + second.duration, fps)
@@ -103,7 +103,7 @@ def _carry_on(
         rotations=rotations,
         root=root,
         contacts=contacts_at(second, times - gap),
-        goals=tuple(delayed(goal, gap) for goal in second.goals),
+        goals=tuple(g for goal in second.goals for g in _after(delayed(goal, gap), seconds)),
         loop=False,
     )
     during = times < seconds
@@ -114,6 +114,11 @@ def _carry_on(
         rotations[:, _BODY], incoming.rotations[:, _BODY], smoothstep(times / seconds)
     )
     return replace(blended, rotations=rotations)
+
+
+def _after(goal: Goal, seconds: float) -> list[Goal]:
+    """A goal cannot be held while the limb is still on its way from the last clip."""
+    return [replace(goal, start=max(goal.start, seconds))] if goal.end >= seconds else []
 
 
 def _within_limits(blended: Quats, incoming: Quats, progress: Floats) -> Quats:

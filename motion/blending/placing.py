@@ -12,8 +12,10 @@ from ..goal import Goal
 from ..solver.feet import FEET, ON_FLOOR, TOES, body_posture
 from ..solver.support import FLAT, Underside
 from ..solver.targets import facing
+from .timeline import moment
 
 _FEET_AGREE = np.radians(10.0)
+_GAIT_SECONDS, _WALKING_SPEED, _HIPS_TWIST = 1.0, 0.3, np.radians(15.0)
 _STRIDE = 0.1
 """A body that coasts farther than this, in metres, is not standing on one spot."""
 
@@ -24,25 +26,33 @@ def follow_on(first: Clip, second: Clip) -> Clip:
     return _moved(second, turn, second.root[0], first.root[-1])
 
 
-def take_over(leaving: Clip, arriving: Clip, second: Clip, gap: float) -> Clip:
-    """Place `second` to start `gap` seconds after `leaving` ends, on the same foot if it can.
+def take_over(first: Clip, leave: float, second: Clip, gap: float) -> Clip:
+    """Place `second` to start `gap` seconds after `first` is left, on the same foot if it can.
 
-    `leaving` and `arriving` are the two frames before the change and the first two of `second`.
-    The hips sway and twist over standing feet, so going by them would make the character wander.
+    The hips sway and twist over the feet, so going by them alone would make the character wander.
     """
+    leaving = moment(first, leave - 1 / first.fps, 1 / first.fps)
+    arriving = moment(second, 0.0, 1 / second.fps)
     old, new = body_posture(leaving)[1:], body_posture(arriving)[:1]
     shared = on_floor(leaving, old)[0] & on_floor(arriving, new)[0]
     turn = rot.multiply(facing(old)[0], rot.inverse(facing(new)[0]))
     by_feet = rot.about(UP, foot_headings(old)[0] - foot_headings(new)[0])
     if shared.all() and rot.angle_between(by_feet[0], by_feet[1]) < _FEET_AGREE:
         turn = rot.slerp(by_feet[0], by_feet[1], 0.5)
+    came = _velocity(moment(first, leave - _GAIT_SECONDS, _GAIT_SECONDS)) * FLAT
+    goes = _velocity(moment(second, 0.0, _GAIT_SECONDS)) * FLAT
+    if min(length(came), length(goes)) > _WALKING_SPEED * first.rig.scale:
+        by_path = rot.arc(goes, came)
+        turn = by_path if rot.angle_between(by_path, turn) < _HIPS_TWIST else turn
 
     velocity = _velocity(leaving) + rot.rotate(turn, _velocity(arriving))
     coast = velocity / 2 * gap * FLAT
     if not shared.any() or length(coast) > _STRIDE * leaving.rig.scale:
         return _moved(second, turn, arriving.root[0], leaving.root[1] + coast)
-    from_hips = length((old.positions[0, FEET] - leaving.root[1]) * FLAT)
-    toes = TOES[int(np.where(shared, from_hips, np.inf).argmin())]
+    # The weight is on the foot that is under the hips, unless its heel is up.
+    ankles = old.positions[0, FEET]
+    unloaded = length((ankles - leaving.root[1]) * FLAT) + 6 * ankles[:, 1]
+    toes = TOES[int(np.where(shared, unloaded, np.inf).argmin())]
     return _moved(second, turn, new.positions[0, toes], old.positions[0, toes])
 
 
