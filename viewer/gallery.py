@@ -26,14 +26,16 @@ def write_gallery(gestures: Sequence[Gesture], page: str | os.PathLike[str]) -> 
     rows = []
     for gesture in sorted(gestures, key=lambda gesture: (gesture.tags[:1], gesture.name)):
         name = re.sub(r"[^\w-]", "-", gesture.name)
-        write_whole(folder / f"{name}.png", _strip(gesture.perform().clip()))
+        # From this angle the left arm stands clear of the body, and the right would hide the face.
+        write_whole(folder / f"{name}.png", _strip(gesture.perform(side="left").clip()))
         about = f"**{_plain(gesture.name)}** ({_plain(', '.join(gesture.tags))})"
         about += f"<br>{_plain(gesture.description)}"
         rows.append(f"| {about} | ![{name}](<{folder.name}/{name}.png>) |")
     heading = [
         "# Gesture gallery",
         "",
-        f"{len(rows)} gestures, drawn by `kinesic gestures --gallery {page.as_posix()}`.",
+        f"{len(rows)} gestures. Those that have a side are shown on the left.",
+        f"`kinesic gestures --gallery {page.as_posix()}` draws this page.",
         "",
         "| gesture | key poses |",
         "| --- | --- |",

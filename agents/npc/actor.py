@@ -187,7 +187,8 @@ class Actor:
                 return self._stage.cut(now, rest)
 
         until = await asyncio.to_thread(cut)
-        events = await self.begin()
+        # Motion that the turn's reader has yet to take must not arrive after what replaces it.
+        events = [*(turn.withdraw_motion() if turn else ()), *await self.begin()]
         if turn and busy:
             transcript = turn.transcript
             spoken = transcript.text[: transcript.offset_of(transcript.words_before(now))].strip()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ...motion.clip import FPS
 from ...motion.errors import quote
 from .cues import Cue, CueReader
-from .events import Done, Event, Gesture, Note, Source, Speech
+from .events import Done, Event, Gesture, Motion, Note, Source, Speech
 from .improvising import improvise
 from .moves import Move
 from .words import Transcript
@@ -59,6 +59,14 @@ class Turn:
                 at = transcript.offset_of(word)
                 text = f"{text[:at]}[gesture: {cue}] {text[at:]}"
         return text.strip() + (" (interrupted)" if spoken < len(transcript.words) else "")
+
+    def withdraw_motion(self) -> list[Motion]:
+        """Take back the motion that is waiting in `events`."""
+        waiting = [self.events.get_nowait() for _ in range(self.events.qsize())]
+        for event in waiting:
+            if not isinstance(event, Motion):
+                self.events.put_nowait(event)
+        return [event for event in waiting if isinstance(event, Motion)]
 
     async def run(self, chunks: AsyncIterable[str]) -> None:
         """Fill `events`, and end them with None."""

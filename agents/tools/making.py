@@ -6,10 +6,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from ...motion import KinesicError, describe, score
+from ...motion import KinesicError, describe, parse, score
 from ...motion.files.disk import write_whole
 from ...motion.files.export import encode, extension_of
 from ...motion.formats.table import DEFAULT_FORMAT
+from ...motion.loss import conversion_loss
 from ..animator import Animation, Animator
 from ..workspace import Workspace
 from .arguments import CharacterFile, ClipArgument, Expect, FormatName, StatedFormat
@@ -141,6 +142,8 @@ def export_clip(
     judged = score(document, character=performer)
     if not judged.plausible:
         text += " It is not plausible: call score_clip to see why, or repair_clip."
+    if to and not polish:
+        text = " ".join([text, *conversion_loss(document, parse(content.decode(), to))])
     if performer:
         from ...motion.retarget import left_out
 

@@ -19,7 +19,7 @@ _THEN = re.compile(
     r"[,.;]?\s*\b(?:and then|then|after that|followed by)\b,?|[;.](?:\s|$)", re.IGNORECASE
 )
 _WHILE = re.compile(r",?\s*\b(?:while|whilst|as you)\b", re.IGNORECASE)
-_AND = re.compile(r",\s*and\b|\band\b|,", re.IGNORECASE)
+_AND = re.compile(r",\s*and\b|\band\b|,(?=.*\band\b)", re.IGNORECASE)
 
 Plan = list[list[Choice]]
 """Steps in order, each with the gestures that it makes at once."""
@@ -51,7 +51,7 @@ def _steps(clause: str, library: Library) -> Plan:
         return [[whole]]
     if len(parts := _WHILE.split(clause)) > 1:
         return [[choose(part, library) or _refuse(part, library) for part in parts]]
-    # "Nod and wave" is two gestures, but "wave, slowly" and "up and down" are not.
+    # "Nod and wave" is two gestures, but "tilt your head, puzzled" and "up and down" are not.
     for joint in list(_AND.finditer(clause))[:_MOST_STEPS][::-1]:
         if first := choose(clause[: joint.start()], library):
             return [[first], *_steps(clause[joint.end() :], library)]

@@ -100,6 +100,15 @@ def test_a_listed_gesture_can_be_requested_and_exported(call, tmp_path):
     assert load(tmp_path / "inside" / "out" / "hi.json").format == "tokens"
     assert call("validate_clip", clip="out/hi.json").valid
     assert saved.path in saved.text
+    assert (
+        "no fingers"
+        in call(
+            "export_clip",
+            clip=call("request_animation", text="point").clip_id,
+            path="p.json",
+            to="full",
+        ).text
+    )
     assert call("export_clip", clip=made.clip_id).clip["name"] == name
 
 
