@@ -23,6 +23,7 @@ static class Probe
         var commands = new Dictionary<string, Func<Json, object>>
         {
             ["json"] = Echo, ["names"] = Names, ["read"] = Read, ["play"] = Play, ["talk"] = Talk, ["clip"] = Clip,
+            ["findings"] = Findings,
         };
         Console.Write(Json.Write(Refusing(() => commands[arguments[0]](request))));
         return 0;
@@ -116,9 +117,11 @@ static class Probe
         return new Record
         {
             ["plausible"] = clip.Plausible ? 1 : 0, ["report"] = clip.Report, ["count"] = clip.Frames.Count, ["middle"] = middle,
-            ["findings"] = clip.Findings.Select(f => new[] { f.IsError ? "error" : "warning", f.Message }).ToList(),
         };
     }
+
+    static object Findings(Json score) =>
+        new ScoredClip(score, null).Findings.Select(f => new[] { f.IsError ? "error" : "warning", f.Message }).ToList();
 
     static Server Connect(Json request) => new Server(request["url"].Text, request["token"].Text);
 

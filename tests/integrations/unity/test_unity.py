@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 from pathlib import Path
 from urllib.parse import urljoin
@@ -15,6 +16,7 @@ import pytest
 from kinesic.motion import rotations as rot
 from kinesic.motion.body.kinematics import forward_kinematics
 from kinesic.motion.body.skeleton import BONE, BONES, PARENTS, STANDARD_RIG
+from support.clips import document
 from support.data import ROOT
 from support.npc_events import events_in, frames_of, playback_of
 from support.servers import running
@@ -217,9 +219,22 @@ def test_a_clip_comes_with_its_score(probe, url):
     score = json.loads(call(url, "tools/request_animation", text="bow"))
     frames = frames_of(json.loads(call(url, f"clips/{score['clip_id']}.frames")))
     assert (clip["plausible"], clip["report"]) == (score["plausible"], score["text"])
-    assert clip["findings"] == [[f["severity"], f["message"]] for f in score["findings"]]
     assert clip["count"] == len(frames)
     assert degrees_apart(rotations_in([clip["middle"]]), frames.rotations[len(frames) // 2]) < 0.01
+
+
+def test_a_faulty_clips_findings_are_read(probe, url):
+    score = json.loads(call(url, "tools/score_clip", clip=document(right_knee__flexion=-40).data))
+    findings = probe("findings", score | {"model": "a model"})
+    assert findings == [[finding["severity"], finding["message"]] for finding in score["findings"]]
+    assert findings[0][0] == "error"
+
+
+def test_a_server_that_is_not_running_says_how_to_start_it(probe):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        assert "kinesic serve" in probe("clip", {"url": url, "token": "", "text": "bow"})["refused"]
 
 
 def test_a_wrong_token_or_address_says_what_to_do(probe, url):
