@@ -18,6 +18,9 @@ from .experiment import FPS, MARGIN, Gap, even_gaps, frame_count
 LONGEST_GAP = 10 * FPS
 _MOST_BYTES = 2**20
 _HEADER = ("movement", "file", "start", "end")
+_DECORATION = re.compile(r"[.,]0{1,2}$|(?<=\d)[., ](?=\d{3}\b)")
+"""What a spreadsheet adds to a whole number: empty decimals, and marks between thousands."""
+_TOTAL = re.compile(r"totals?|sum|averages?|mean", re.IGNORECASE)
 _SHAPE = f"Write CSV with the columns {', '.join(_HEADER)}."
 
 
@@ -87,7 +90,7 @@ def read_list(path: str) -> list[Listed]:
                 if not (name and file):
                     raise KinesicError("a movement needs a name and a file. Fill in both.")
                 start, end = (
-                    count_of(column, re.sub(r"[.,]0{1,2}$", "", cell), 0, 10**7)
+                    count_of(column, _DECORATION.sub("", cell), 0, 10**7)
                     for column, cell in zip(_HEADER[2:], ends, strict=True)
                 )
                 if end < start:
@@ -106,7 +109,7 @@ def _records(text: str) -> list[tuple[int, dict[str, str]]]:
             skipinitialspace=True,
         )
         try:
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+            rows = [(reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader]
         except csv.Error:
             continue
         for index, (_, row) in enumerate(rows):
@@ -114,11 +117,16 @@ def _records(text: str) -> list[tuple[int, dict[str, str]]]:
                 records = [
                     (n, dict(zip(header, row, strict=False))) for n, row in rows[index + 1 :]
                 ]
-                # A row with neither a file nor a start is a blank or a remark.
-                return [
-                    (n, cells) for n, cells in records if cells.get("file") or cells.get("start")
-                ]
+                return [(n, cells) for n, cells in records if not _is_remark(cells)]
     raise KinesicError(f"there is no header row. {_SHAPE}")
+
+
+def _is_remark(cells: dict[str, str]) -> bool:
+    """Return whether a row is no movement: a blank, a note, units or a total."""
+    has_frames = re.search(r"\d", cells.get("start", ""))
+    return not cells.get("file") and (
+        not has_frames or bool(_TOTAL.match(cells.get("movement", "")))
+    )
 
 
 def _read_clip(path: str) -> Clip:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..clip import Clip
 from ..errors import KinesicError, unknown
+from ..solver.goals import meet_goals
 from .joining import join
 from .layers import PARTS, layer, parts_of
 from .methods import DEFAULT
@@ -42,6 +43,8 @@ def blend(
             raise KinesicError("A layer eases in and out by itself. Leave out method and seconds.")
         for clip in others:
             result = layer(result, clip, _parts(clip, parts), at or 0.0)
+        # A layer that moves the trunk takes a resting hand off its place.
+        result = meet_goals(result)
     else:
         result = result if at is None else until(result, at)
         for clip in others:

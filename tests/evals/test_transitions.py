@@ -89,9 +89,12 @@ def test_a_bad_file_does_not_stop_the_rest(evals, walk, tmp_path):
 
 
 def test_a_list_is_read_as_a_spreadsheet_saves_it(tmp_path):
-    text = "My list;;;\r\n\r\nFile;Movement;Start;End;Note\r\nwalk; pas \xe9 ;30,0;40;x\r\n;;;\r\n"
+    text = (
+        "My list;;;\r\n\r\nFile;Movement;Start;End;Note\r\nwalk; pas \xe9 ;30,0;1.040;x\r\n;;;\r\n"
+    )
+    text += ";Total;30;1.040"
     (tmp_path / "list.csv").write_text(text, encoding="utf-16", newline="")
-    assert read_list(str(tmp_path / "list.csv")) == [Listed("pas \xe9", "walk", 30, 40)]
+    assert read_list(str(tmp_path / "list.csv")) == [Listed("pas \xe9", "walk", 30, 1040)]
 
 
 @pytest.mark.parametrize(

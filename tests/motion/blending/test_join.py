@@ -96,6 +96,13 @@ def test_a_walking_character_can_wave():
     assert waving.rotations[: walk.frames, others] == pytest.approx(walk.rotations[:, others])
 
 
+def test_a_seated_character_waves_with_its_other_hand_still_on_its_thigh():
+    waving = blend([gesture("sit-down"), gesture("wave")], layered=True, at=1.5)
+    assert "left_thigh" in [goal.target for goal in waving.goals]
+    assert score(waving, "right_hand above shoulder").intent_met
+    assert not faults(waving)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
