@@ -1,6 +1,5 @@
 """The small file in which a user corrects what was found of a skeleton."""
 
-import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from ..arrays import Vectors
 from ..body.skeleton import BONES
 from ..errors import KinesicError, quote, unknown
 from ..files.disk import read_text
+from ..formats.json_text import Unreadable, read_object
 from .armature import Armature
 
 VERSION = 1
@@ -47,19 +47,17 @@ class Overrides:
 def read_overrides(path: str | os.PathLike[str]) -> Overrides:
     text = read_text(path, limit=2**20)
     try:
-        return _parse(json.loads(text))
-    except (ValueError, RecursionError) as error:
-        cause = f"it is not JSON ({error}). `kinesic rig FILE -o OUT` writes one to start from."
+        return _parse(read_object(text)[0])
+    except Unreadable as error:
+        cause = f"{error} `kinesic rig FILE -o OUT` writes a mapping to start from."
     except KinesicError as error:
         cause = str(error)
     raise KinesicError(f"In the mapping {path}, {cause}")
 
 
-def _parse(data: Any) -> Overrides:
-    if not isinstance(data, dict):
-        raise KinesicError('there is no object. Write {"bones": {"hips": "NAME"}}.')
+def _parse(data: dict[str, Any]) -> Overrides:
     data = {name.lower(): value for name, value in data.items()}
-    if str(data.get("version", VERSION)) != str(VERSION):
+    if data.get("version", VERSION) not in (VERSION, str(VERSION)):
         raise KinesicError(f"the version is not {VERSION}. Upgrade kinesic.")
     if strange := [name for name in data if name not in _FIELDS]:
         advice = 'Put it inside "bones".' if strange[0] in _BONES else ""
@@ -67,6 +65,7 @@ def _parse(data: Any) -> Overrides:
     bones = data.get("bones") or {}
     if not isinstance(bones, dict):
         raise KinesicError('"bones" is no object. Write {"bones": {"hips": "NAME"}}.')
+    bones = {bone: _whole(node) for bone, node in bones.items()}
     for bone, node in bones.items():
         if bone.lower() not in _BONES:
             raise KinesicError(f"there is {unknown('bone', bone, BONES)}")
@@ -76,6 +75,10 @@ def _parse(data: Any) -> Overrides:
     if up and forward and up[1] == forward[1]:
         raise KinesicError('"up" and "forward" are on one axis. Correct one of them.')
     return Overrides({_BONES[b.lower()]: n for b, n in bones.items()}, up, forward, _unit(data))
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _axis(data: dict[str, Any], name: str) -> str | None:
@@ -100,7 +103,7 @@ def _unit(data: dict[str, Any]) -> float | None:
 def _find_node(armature: Armature, bone: str, wanted: str | int) -> int:
     names = armature.names
     if isinstance(wanted, str):
-        for spell in (str, str.lower, lambda name: name.lower().rpartition(":")[2]):
+        for spell in (str, str.lower, lambda name: name.lower().rpartition(":")[2].strip()):
             for node in armature.order:
                 if wanted and spell(names[node]) == spell(wanted):
                     return node

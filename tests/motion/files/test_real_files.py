@@ -34,7 +34,7 @@ def test_a_capture_stands_and_moves_as_in_its_file(name):
     assert 1.25 < np.quantile(clip.posture.positions[:, BONE["head"], 1], 0.9) < 1.8
     assert measure["off_its_source"](DATA / name, clip) < 15
     assert measure["off_bvhio"](DATA / name, frames=2) < 1e-4
-    # A dancer's side kick goes past the hip's range.
+    # Its high side kick goes past the hip's range.
     assert score(document).plausible or name == "bvh/rokoko.bvh"
 
 

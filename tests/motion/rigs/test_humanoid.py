@@ -204,7 +204,7 @@ def test_a_chain_is_no_humanoid():
         ({"forward": "y"}, "is the way up"),
         ({"unit": 0}, "metres in one unit"),
         ({"version": 2}, "Upgrade"),
-        ([], "no object"),
+        ([], "mapping to start from"),
     ],
 )
 def test_a_wrong_mapping_says_what_to_change(tmp_path, mapping, message):
@@ -215,7 +215,9 @@ def test_a_wrong_mapping_says_what_to_change(tmp_path, mapping, message):
 
 def test_a_mapping_overrides_bones_axes_and_unit(tmp_path):
     mapping = {"Bones": {"HEAD": "neck", "neck": None}, "up": "Y", "forward": "-z", "unit": "0.02"}
-    (path := tmp_path / "a.rig.json").write_text(json.dumps(mapping), encoding="utf-16")
+    (path := tmp_path / "a.rig.json").write_text(
+        json.dumps(mapping)[:-1] + ", // mine\n}", encoding="utf-16"
+    )
     humanoid = find_humanoid(dressed(size=100)[0], read_overrides(path))
     assert (humanoid.bones["head"], "neck" in humanoid.bones, humanoid.scale) == (4, False, 0.02)
     assert rot.angle_between(humanoid.turn, HALF_TURN) < 1e-6
