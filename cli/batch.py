@@ -1,10 +1,9 @@
 """Running a command on each of many files, so that one bad file does not stop the rest."""
 
 import argparse
-import glob
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from ..motion import Document, KinesicError, load, parse
 from ..motion.files.disk import MAX_TEXT_BYTES, decode
 from ..motion.files.readers import split_animation
 from ..motion.formats.problems import InvalidClip
+from ..terminal.options import expanded
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,6 @@ def show(
 
 def problems_of(document: Document) -> list[dict[str, Any]]:
     return [asdict(problem) for problem in document.problems]
-
-
-def expanded(names: list[str]) -> Iterator[str]:
-    """Expand wildcards, which Windows shells leave to the program."""
-    for name in names:
-        wild = any(sign in name for sign in "*?") and not Path(name).exists()
-        yield from (wild and sorted(glob.glob(name))) or [name]  # noqa: PTH207
 
 
 def beside(name: str, ending: str) -> Path:

@@ -7,7 +7,8 @@ from ..motion.files.export import EXTENSIONS
 from ..motion.formats.problems import list_problems
 from ..motion.loss import conversion_loss
 from ..motion.retarget import Performer, left_out
-from .batch import expanded, read_input
+from ..terminal.options import expanded
+from .batch import read_input
 from .options import add_format, add_reading
 from .output import add_output, character_of, check_output, write_output
 

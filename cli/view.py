@@ -10,8 +10,9 @@ from platformdirs import user_cache_path
 from ..motion import KinesicError, score
 from ..motion.files.disk import write_whole
 from ..motion.retarget import MANNEQUIN, on_rig
+from ..terminal.options import expanded
 from ..viewer.web.view import view_page
-from .batch import expanded, read_input
+from .batch import read_input
 from .options import add_polish, add_reading
 from .output import add_character, character_of
 

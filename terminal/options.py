@@ -1,6 +1,9 @@
 """The options that both commands have."""
 
 import argparse
+import glob
+from collections.abc import Iterator
+from pathlib import Path
 
 from ..motion.errors import KinesicError
 from ..motion.formats.table import get_format
@@ -37,3 +40,10 @@ def add_connection(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "--timeout", type=float, default=600.0, metavar="S", help="seconds to wait for an answer"
     )
+
+
+def expanded(names: list[str]) -> Iterator[str]:
+    """Expand wildcards, which Windows shells leave to the program."""
+    for name in names:
+        wild = any(sign in name for sign in "*?") and not Path(name).exists()
+        yield from (wild and sorted(glob.glob(name))) or [name]  # noqa: PTH207

@@ -1,5 +1,4 @@
 import argparse
-import glob
 import json
 import sys
 from pathlib import Path
@@ -77,11 +76,6 @@ def _report(options: argparse.Namespace, done: list[Trial]) -> None:
     else:
         where = f"are in {options.out}" if options.out else "are written with --out DIR"
         print(f"{summary(done, per_movement=per_movement)}\n\nThe CSVs and charts {where}")
-
-
-def _matching(name: str) -> list[str]:
-    """Windows shells leave wildcards to the program."""
-    return [name] if Path(name).exists() else sorted(glob.glob(name)) or [name]  # noqa: PTH207
 
 
 def _listed(path: str, files: list[str]) -> dict[str, list[Listed]]:

@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 from kinesic.evals import asking
-from kinesic.evals.cli import main
 from support.harness import SUITE
 
 
@@ -13,20 +12,6 @@ def folder(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(asking, "FIRST_WAIT", 0.01)
     Path("tiny.toml").write_text(SUITE, encoding="utf-8")
-
-
-@pytest.fixture
-def evals(capsys):
-    """Run the `evals` command. Returns its status, stdout and stderr."""
-
-    def run(*arguments):
-        try:
-            status = main([str(argument) for argument in arguments])
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture
