@@ -6,7 +6,7 @@ from pathlib import Path
 from ...motion import KinesicError
 from ...motion.errors import quote
 from ...motion.files.disk import require_writable
-from ...terminal.options import add_json
+from ...terminal.options import add_json, expanded
 from ..tables import count_of
 from ..transitions.files import write_charts, write_tables
 from ..transitions.movements import LONGEST_GAP, Listed, as_listed, evenly_spaced, read_list
@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    files = list(dict.fromkeys(file for name in options.files for file in _matching(name)))
+    files = list(dict.fromkeys(expanded(options.files)))
     listed = _listed(options.movements, files) if options.movements else None
     if options.out:
         require_writable(options.out / "chart.svg")
