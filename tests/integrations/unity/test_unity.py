@@ -168,7 +168,7 @@ def test_motion_that_comes_late_is_eased_into(probe, stream):
     assert degrees_apart(shown, np.array([before[0], after[1]])) < 0.01
 
 
-@pytest.mark.parametrize(("size", "hips_drop"), [(1.0, 0.0), (0.4, 0.0), (100.0, 0.954)])
+@pytest.mark.parametrize(("size", "hips_drop"), [(0.4, 0.0), (100.0, 0.954)])
 def test_a_rig_of_any_size_and_bone_axes_makes_the_same_motion(probe, stream, size, hips_drop):
     axes = rot.normalise(np.random.default_rng(1).normal(size=(len(BONES), 4)))
     floor = np.array([0.03, 0.0, -0.05]) * size

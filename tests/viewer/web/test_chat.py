@@ -22,7 +22,6 @@ SHOW = """async (time) => {
 }"""
 # Keeps each answer once it has arrived whole.
 LISTEN = """() => {
-  player.clock.playing = false;
   const real = fetch;
   window.answers = [];
   window.fetch = async (...request) => {
@@ -45,6 +44,9 @@ WORDS = "(p) => [...p.childNodes].map((node) => node.data ?? '').join('').trim()
 class Chat:
     def __init__(self, page):
         self.page = page
+        # A running clock has the page draw all the while that the server works.
+        page.wait_for_selector("canvas")
+        page.evaluate("player.clock.playing = false")
         page.wait_for_selector("#send:enabled")
         page.evaluate(LISTEN)
 
@@ -168,7 +170,6 @@ def test_a_models_persona_text_and_errors(visit, tmp_path):
         with chat.calling():
             chat.page.click("#casting button")
         chat.page.wait_for_selector("#send:enabled")
-        chat.page.evaluate("player.clock.playing = false")
 
         chat.show(first(chat.say(MARKUP), "done")["end"] + 1)
         assert "A grumpy troll." in str(model.requests[0])
