@@ -177,3 +177,9 @@ def test_no_expectation_is_in_a_prompt():
     shown = " ".join(shown_to_models().lower().split())
     lines = [line for task in TASKS.values() for line in task.expect]
     assert [way for line in lines for way in line.lower().split(" or ") if way in shown] == []
+
+
+def test_nine_in_ten_tasks_pass_on_a_solution_written_from_the_request_alone():
+    missed = {key: unmet(key, load(SOLUTIONS / "second" / f"{key}.json").clip()) for key in TASKS}
+    failed = {key: reasons for key, reasons in missed.items() if reasons}
+    assert len(failed) <= 0.1 * len(TASKS), failed
