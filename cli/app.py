@@ -21,6 +21,10 @@ COMMANDS = {
     "gestures": "search the gesture library, or draw its gallery",
     "chat": "talk with a character in the terminal",
     "serve": "serve characters to game engines, and a page to chat on",
+    "skin": "give a bare humanoid mesh a skeleton and weights",
+    "skin-score": "say how well a skinned character deforms",
+    "skin-dataset": "make the synthetic data set for skinning",
+    "skin-train": "train the networks for joints and weights",
     "mcp": "serve the tools to a chat client",
 }
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..motion.files.disk import require_writable
 from ..skinning.extras import require
 
-_STEPS = {"joints": 25, "weights": 10}
+_STEPS = {"joints": 15, "weights": 5}
 _UNITS = {"joints": "% of the picture", "weights": "cm"}
 
 
@@ -20,6 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     steps = ", ".join(f"{count} for {network}" for network, count in _STEPS.items())
     parser.add_argument(
         "--steps", type=_count, metavar="N", help=f"batches an epoch (default: {steps})"
+    )
+    parser.add_argument(
+        "--until", type=_count, metavar="N", help="stop after this epoch; running again goes on"
     )
     parser.add_argument("--batch", type=_count, default=32, metavar="N", help="(default: 32)")
     parser.add_argument("--seed", type=partial(_count, least=0), default=0, metavar="N")
@@ -44,6 +47,7 @@ def run(options: argparse.Namespace) -> int:
             options.dataset,
             options.output,
             Schedule(options.epochs, options.steps or _STEPS[network], options.batch, options.seed),
+            until=options.until,
             device=options.device,
             threads=options.threads,
             report=partial(report, network),

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from ...motion.arrays import Floats, Vectors, cross, length, unit
-from ...motion.body.skeleton import BODY_BONES, BONE, BONES, SIDES
+from ...motion.body.skeleton import BODY_BONES, BONE, BONES, SIDES, limb_bones
 from ...motion.errors import KinesicError
 from ...motion.rigs.overrides import AXES
 from ..parameters import Parameters
@@ -60,8 +60,12 @@ def misfit(joints: Vectors, surface: Surface) -> str | None:
     """Say how a skeleton fails to be this mesh's, or return None if it fits."""
     points = surface.scatter(_POINTS, np.random.default_rng(0)) @ surface.vertices
     outline = KDTree(points[:, :2])
-    for side, (bone, limb) in product(SIDES, (("LowerArm", "arm"), ("LowerLeg", "leg"))):
-        if outline.query(joints[BONE[side + bone], :2])[0] > 0.06:
+    for side, limb in product(SIDES, ("arm", "leg")):
+        _, middle, end = joints[list(limb_bones(side, limb))]
+        is_there = outline.query([middle[:2], end[:2]])[0].max() < 0.06
+        # Seen from the front, an arm stands clear of the trunk and is nowhere near as deep as long.
+        behind = points[outline.query_ball_point(middle[:2], 0.06), 2]
+        if not is_there or (limb == "arm" and (abs(end[0]) < 0.15 or np.ptp(behind) > 1.0)):
             return f"it has no {side} {limb} where one should be"
     return None
 

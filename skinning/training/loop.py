@@ -51,10 +51,12 @@ def fit(
     checkpoint: Path,
     data: str,
     report: Callable[[int, float, float], None],
+    until: int | None = None,
 ) -> None:
     """Train, or go on from `checkpoint`. `report` gets each epoch, its loss and validation error.
 
-    `data` identifies the data set, so that a run is never resumed on another.
+    `data` identifies the data set, so that a run is never resumed on another. `until` is an
+    epoch after which to stop early.
     """
     device = next(learner.parameters()).device
     optimiser = torch.optim.Adam(learner.parameters(), _LEARNING_RATE)
@@ -62,7 +64,8 @@ def fit(
     scaler = torch.GradScaler(device.type, enabled=half == torch.float16)
     parts = {"network": learner, "optimiser": optimiser, "scaler": scaler}
     run = f"version {VERSION}, data {data}, {schedule}"
-    for epoch in range(_resume(checkpoint, run, parts), schedule.epochs):
+    last = min(until or schedule.epochs, schedule.epochs)
+    for epoch in range(_resume(checkpoint, run, parts), last):
         random = np.random.default_rng([schedule.seed, epoch])
         optimiser.param_groups[0]["lr"] = _LEARNING_RATE * _FINAL_SHARE ** (epoch / schedule.epochs)
         learner.train()

@@ -20,6 +20,7 @@ def train(
     folder: Path,
     schedule: Schedule,
     *,
+    until: int | None = None,
     device: str | None = None,
     threads: int | None = None,
     report: Callable[[int, float, float], None] = lambda epoch, loss, error: None,
@@ -41,6 +42,6 @@ def train(
     except (RuntimeError, AssertionError, ImportError):
         raise KinesicError(f"PyTorch has no device {device} here. Try --device cpu.") from None
     data = f"{read_text(dataset / 'dataset.json').strip()} of {len(ids['train'])} bodies"
-    fit(learner, schedule, folder / f"{network}.checkpoint", data, report)
+    fit(learner, schedule, folder / f"{network}.checkpoint", data, report, until)
     save_parameters(folder / f"{network}.npz", learner.export())
     return learner.error("test")

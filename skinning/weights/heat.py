@@ -34,7 +34,8 @@ def diffuse(surface: Surface, skeleton: Skeleton, seen: Survey) -> Floats:
     least = depths.min(axis=1, keepdims=True)
     # Outside a bend, two bones are nearest at their shared joint, and both warm the surface.
     exposure = np.where(seen.in_sight, _WARMTH, _UNSEEN) * surface.areas
-    sources = (depths <= 1.0001 * least) * exposure[:, None] / np.maximum(least, 1e-3) ** 2
+    strengths = np.maximum(exposure[:, None] / np.maximum(least, 1e-3) ** 2, 1e-9)
+    sources = (depths <= 1.0001 * least) * strengths
     conductance = surface.conductance + _contacts(surface)
     system = sparse.diags_array(conductance.sum(axis=1) + sources.sum(axis=1)) - conductance
     factors = splu(system.tocsc(), "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True})

@@ -22,7 +22,10 @@ class Survey:
     normals: Vectors
     """(vertices, 3): outward, even on pieces that are wound inside out."""
     depths: Floats
-    """(vertices, bones): the distances, stretched for bones that are not behind the surface."""
+    """(vertices, bones): the distances, stretched for bones that are not behind the surface.
+
+    Where no bone is in sight, the way that a vertex faces says nothing, and they are left as is.
+    """
     bones: Indices
     """(vertices,): the bone at the least depth."""
     in_sight: Mask
@@ -41,10 +44,9 @@ def survey(surface: Surface, skeleton: Skeleton) -> Survey:
     cosines = (heights - along * (normals @ skeleton.axes.T)) / distances
     depths = distances / (0.501 + 0.5 * cosines.clip(-1, 1))
     depths[distances > _FARTHEST * distances.min(axis=1, keepdims=True)] = np.inf
-    bones = depths.argmin(axis=1)
-
-    targets = skeleton.nearest_points(vertices, bones)
-    return Survey(distances, normals, depths, bones, _in_sight(surface, normals, targets))
+    in_sight = _in_sight(surface, normals, skeleton.nearest_points(vertices, depths.argmin(axis=1)))
+    depths[~in_sight] = distances[~in_sight]
+    return Survey(distances, normals, depths, depths.argmin(axis=1), in_sight)
 
 
 def _in_sight(surface: Surface, normals: Vectors, targets: Vectors) -> Mask:

@@ -1,0 +1,121 @@
+"""A tiny data set and a few training steps, end to end."""
+
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from kinesic.skinning.dataset.build import build_dataset
+from kinesic.skinning.dataset.layout import PATHS, SPLITS, read_body, read_split, rignet_bones
+from kinesic.skinning.deform import linear
+from support.meshes import obj_text
+
+pytestmark = pytest.mark.skipif(
+    not all(map(find_spec, ("torch", "anny", "fast_simplification")))
+    and not os.environ.get("KINESIC_REQUIRE_CHECKERS"),
+    reason="the train extra is not installed",
+)
+TINY = ["--bodies", "3", "--animations", "5"]
+
+
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dataset")
+    with ThreadPoolExecutor(1) as executor:
+        build_dataset(folder, executor, bodies=3, animations=5)
+    return folder
+
+
+def contents(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+def test_the_files_follow_rignets_layout(dataset):
+    assert sorted(n for split in SPLITS for n in read_split(dataset, split)) == [0, 1, 2]
+    obj, rig, _, _, vox, distances, attention, animations = (dataset / p.format(1) for p in PATHS)
+    vertices = np.loadtxt([line[2:] for line in obj.read_text().splitlines() if line[0] == "v"])
+    assert np.ptp(vertices, axis=0).max() == pytest.approx(1, abs=1e-5)
+    assert vertices[:, 1].min() == 0
+    kinds = [line.split()[0] for line in rig.read_text().splitlines()]
+    assert kinds == ["joints"] * 52 + ["root"] + ["skin"] * len(vertices) + ["hier"] * 51
+
+    figure, matrices = read_body(dataset, 1)
+    count = len(figure.surface)
+    assert 1000 <= count <= 5000
+    assert np.load(distances).shape == (count, len(rignet_bones(figure.skeleton)[0])) == (count, 64)
+    marks = np.loadtxt(attention)
+    assert marks.shape == (count,) and 0 < marks.mean() < 1
+    with np.load(animations) as stored:
+        assert len(set(stored["names"])) == 5
+        posed = linear(figure.surface.vertices, figure.weights, matrices[6])
+        assert np.allclose(stored["deformed"][0], posed, atol=1e-3)
+
+    header, _, data = vox.read_bytes().partition(b"data\n")
+    values, runs = np.frombuffer(data, np.uint8).reshape(-1, 2).T
+    filled = values.repeat(runs).reshape(88, 88, 88).transpose(0, 2, 1)
+    *corner, side = (float(word) for word in header.split()[7:] if word != b"scale")
+    assert filled[*((figure.skeleton.joints[:3] - corner) / side * 88).astype(int).T].all()
+
+
+def test_a_cluster_resumes_and_mends_a_data_set_to_the_same_bytes(kinesic, dataset):
+    distributed = pytest.importorskip("distributed")
+    shutil.copytree(dataset, "copy")
+    Path("copy/obj_remesh/2.obj").write_text("v 0 0")
+    assert "damaged" in kinesic("skin-train", "copy", "-o", "networks")[2]
+    local = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, processes=False, **local) as cluster:
+        address = cluster.scheduler_address
+        status, _, progress = kinesic("skin-dataset", "copy", *TINY, "--scheduler", address)
+        assert cluster.scheduler.n_tasks == 1
+    assert status == 0 and "2/3 bodies\n3/3 bodies" in progress
+    assert contents("copy") == contents(dataset)
+    assert "made with" in kinesic("skin-dataset", "copy", *TINY, "--seed", "1")[2]
+
+
+def test_both_networks_learn_resume_and_skin_a_mesh(kinesic, dataset):
+    command = [
+        "skin-train",
+        dataset,
+        *["-o", "networks", "--epochs", "3", "--steps", "4", "--batch", "8"],
+    ]
+    assert kinesic(*command, "--network", "joints", "--until", "1")[0] == 0
+    status, _, log = kinesic(*command)
+    epochs = [line.split(":")[0] for line in log.splitlines()]
+    assert status == 0 and epochs[:3] == ["joints 2/3", "joints 3/3", "weights 1/3"]
+    errors = [float(line.split("error ")[1].split()[0]) for line in log.splitlines()]
+    assert errors[1] < errors[0] and errors[4] < errors[2]
+    assert "other settings" in kinesic(*command, "--seed", "1")[2]
+    assert sum(path.stat().st_size for path in Path("networks").glob("*.npz")) < 2e6
+
+    Path("bare.obj").write_text(obj_text())
+    flags = [
+        "--networks",
+        "networks",
+        "--method",
+        "learned",
+        "--force",
+        "--up",
+        "y",
+        "--forward",
+        "z",
+    ]
+    assert kinesic("skin", "bare.obj", *flags)[0] == 0
+
+
+def test_numpy_runs_the_joints_network_as_pytorch_does(dataset):
+    import torch
+
+    from kinesic.skinning.joints.network import forward, predict
+    from kinesic.skinning.training.joints import JointLearner
+
+    torch.manual_seed(0)
+    learner = JointLearner({split: [read_body(dataset, 0)[0].standing()] for split in SPLITS})
+    learner.batch_loss(4, np.random.default_rng(0))
+    pictures = np.random.default_rng(0).normal(size=(2, 7, 64, 64)).astype(np.float32)
+    expected = forward(torch.from_numpy(pictures), learner.eval()._layer)[2].detach()
+    assert np.allclose(predict(pictures, learner.export())[1], expected.numpy(), atol=1e-4)

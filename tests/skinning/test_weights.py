@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from kinesic.motion.body.skeleton import BONE
+from kinesic.skinning.poses import extreme_poses
+from kinesic.skinning.quality.comparison import compare
+from kinesic.skinning.surface import Surface, weld
+from kinesic.skinning.voxels import geodesics, voxelise
+from kinesic.skinning.weights import METHODS, bind
+from support.meshes import box, joined, sound_figure
+
+FIGURE = sound_figure()
+BODY = FIGURE.surface.vertices, FIGURE.surface.triangles
+
+
+def error(surface, method):
+    weights = bind(surface, FIGURE.skeleton, method).weights[: len(FIGURE.surface)]
+    figure = type(FIGURE)(FIGURE.surface, FIGURE.skeleton, weights)
+    return compare(figure, FIGURE, extreme_poses()).mean_cm
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_vertex_of_a_ragged_mesh_gets_at_most_four_weights_that_sum_to_one(method):
+    holed = BODY[0], BODY[1][np.random.default_rng(0).random(len(BODY[1])) > 0.2]
+    sliver = np.array([[0, 1, 0.3], [0.1, 1, 0.3], [0.2, 1, 0.3]]), np.array([[0, 1, 2]])
+    stray = np.array([[0.5, 0.2, 0.5]]), np.zeros((0, 3), int)
+    surface, _ = weld(*joined(holed, holed, box((0.6, 0.5, 0.4), [0.03] * 3), sliver, stray))
+    weights = bind(surface, FIGURE.skeleton, method).weights
+    assert (weights >= 0).all() and np.allclose(weights.sum(axis=1), 1)
+    assert (weights > 0).sum(axis=1).max() <= 4
+    assert not weights[:, ~FIGURE.skeleton.present].any()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_skin_lands_near_where_the_mannequins_own_weights_put_it(method):
+    assert error(FIGURE.surface, method) < 0.6
+
+
+def test_a_mesh_that_is_wound_inside_out_gets_the_same_weights():
+    inverted = Surface(BODY[0], BODY[1][:, ::-1])
+    assert error(inverted, "heat") == pytest.approx(error(FIGURE.surface, "heat"), abs=0.03)
+
+
+def test_a_hat_goes_wholly_with_the_head():
+    surface = Surface(*joined(BODY, box((0, 1.76, 0), (0.25, 0.03, 0.25))))
+    assert (bind(surface, FIGURE.skeleton).weights[-8:, BONE["head"]] == 1).all()
+
+
+def test_split_seams_are_closed():
+    corners = BODY[0][BODY[1].ravel()]
+    surface, merged = weld(corners, np.arange(len(corners)).reshape(-1, 3))
+    assert len(surface) == len(FIGURE.surface)
+    assert np.allclose(surface.vertices[merged], corners)
+
+
+def test_a_geodesic_goes_round_a_gap():
+    legs = [box((x, 0.5, 0), (0.05, 0.5, 0.05)) for x in (-0.1, 0.1)]
+    arch = Surface(*joined(*legs, box((0, 0.95, 0), (0.15, 0.05, 0.05))))
+    left, right = np.array([[[0.1, 0.05, 0]], [[-0.1, 0.05, 0]]])
+    assert geodesics(voxelise(arch), left, right, right)[0, 0] == pytest.approx(1.8, abs=0.1)
