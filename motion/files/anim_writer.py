@@ -53,8 +53,9 @@ def _curves(tracks: Mapping[str, Floats], times: Floats) -> Iterator[str]:
         at, values = times[frames], values[frames]
         slopes, weight = np.gradient(values, at, axis=0), _vector(np.full(values.shape[1], 1 / 3))
         yield "  - curve:\n      serializedVersion: 2\n      m_Curve:"
-        for time, value, slope in zip(at, values, slopes, strict=True):
-            yield _KEY.format(time=time, value=_vector(value), slope=_vector(slope), weight=weight)
+        for key, time in enumerate(at):
+            value, slope = _vector(values[key]), _vector(slopes[key])
+            yield _KEY.format(time=time, value=value, slope=slope, weight=weight)
         yield "      m_PreInfinity: 2\n      m_PostInfinity: 2\n      m_RotationOrder: 4"
         yield f"    path: {_scalar(path)}"
 

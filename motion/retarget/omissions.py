@@ -17,7 +17,7 @@ def left_out(performer: Performer, clip: Clip) -> list[str]:
     """Return a note if a clip moves bones that the character lacks, and that none stands in for."""
     moving = rot.angle_between(clip.rotations, clip.rotations[0]).max(axis=0) > _NOTICEABLE
     played = set(performer.drivers.values())
-    lost = [BONES[bone] for bone in np.flatnonzero(moving) if played.isdisjoint(subtree(bone))]
+    lost = [n for bone, n in enumerate(BONES) if moving[bone] and played.isdisjoint(subtree(bone))]
     fingers = {match[0].lower(): None for bone in lost if (match := _FINGER.search(bone))}
     parts = [bone for bone in lost if not _FINGER.search(bone)]
     if fingers:

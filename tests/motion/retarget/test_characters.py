@@ -14,7 +14,7 @@ from kinesic.motion.retarget import left_out, load_performer, on_rig
 from kinesic.motion.scoring.checks.collisions import arm_depths
 from kinesic.motion.solver.support import Underside
 from support import checkers
-from support.characters import FINGERS, REAL, as_vrm, character, gesture, perform
+from support.characters import FINGERS, as_vrm, character, gesture, perform
 from support.data import DATA, needs_data
 
 SPARSE = ("upperChest", "neck", "leftShoulder", "rightShoulder", "leftToes", "rightToes", *FINGERS)
@@ -91,10 +91,11 @@ def test_a_vrma_plays_right_in_three_vrm_whichever_way_the_avatar_faces(cast, ve
 
 @needs_data
 @pytest.mark.parametrize(
-    ("name", "vrma"), [*((n, False) for n in REAL), ("cryptovoxels.vrm", True)]
+    "name", ["CesiumMan.gltf", "mesh2motion_zombie.glb", "cryptovoxels.vrm", "kaykit_mage.glb"]
 )
-def test_real_characters(name, vrma):
-    shown = perform(load_performer(DATA / "characters" / name), vrma=vrma)
+def test_the_hardest_real_characters(name):
+    """benchmarks/characters.py plays them all."""
+    shown = perform(load_performer(DATA / "characters" / name), vrma=name.endswith(".vrm"))
     assert_plays_right(shown)
     if name == "kaykit_mage.glb":
         assert "cm short of forehead" in shown.shortfall
