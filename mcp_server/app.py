@@ -43,6 +43,6 @@ def result_meta(workspace: Workspace, clip_id: str) -> dict[str, Any]:
 
 
 def _page() -> str:
-    from ..viewer.web.view import chat_page
+    from ..viewer.web.view import inline_page
 
-    return chat_page(_KEY)
+    return inline_page(_KEY)

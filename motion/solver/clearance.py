@@ -54,14 +54,14 @@ def clear_arm(clip: Clip, side: str, free: Mask, pinned: Mask | None = None) -> 
             break
         held = np.zeros(clip.frames, dtype=bool) if pinned is None else pinned & ~inside
         leeway = 1 - envelope(held.astype(float), 0.15 * clip.fps)
+        arm, ease = arm.copy(), 0.35 * clip.fps
         for start, stop in runs(inside):
             way, needed = _way_out(clip, side, np.arange(start, stop), arm)
-            amounts = np.zeros(clip.frames)
-            amounts[start:stop] = needed
-            amounts = np.maximum(amounts, envelope(amounts, 0.35 * clip.fps) * leeway)
-            moving = np.flatnonzero(amounts > 0)
-            arm = arm.copy()
-            arm[moving] = _moved(arm[moving], bones, way * amounts[moving, None])
+            near = np.arange(max(start - int(ease), 0), min(stop + int(ease), clip.frames))
+            amounts = np.pad(needed, (start - near[0], near[-1] + 1 - stop))
+            amounts = np.maximum(amounts, envelope(amounts, ease) * leeway[near])
+            moving = near[amounts > 0]
+            arm[moving] = _moved(arm[moving], bones, way * amounts[amounts > 0, None])
     if arm is original:
         return clip
     rotations = clip.rotations.copy()

@@ -63,7 +63,7 @@ def view_page(
     return page(title, body, _ASSETS / "view.js", data=data, styles=_STYLES, allow=allow)
 
 
-def chat_page(key: str) -> str:
+def inline_page(key: str) -> str:
     """Return the MCP App, which plays the entry that a tool result has at `key` in its `_meta`."""
     data = {"mannequin": pack_mannequin(), "key": key, "version": version("kinesic")}
     body = '<main class="inline">Waiting for the clip…</main>'

@@ -43,6 +43,12 @@ def stillness(subject: Subject) -> Iterator[Finding]:
 
 
 def unmet_goals(subject: Subject) -> Iterator[Finding]:
+    """Yield the worst miss of each target: a scratch is many goals, but one place out of reach."""
+    misses = sorted(_misses(subject), key=lambda pair: pair[1].size)
+    yield from {(goal.part, goal.target, goal.point): finding for goal, finding in misses}.values()
+
+
+def _misses(subject: Subject) -> Iterator[tuple[Goal, Finding]]:
     clip = subject.clip
     for chain in dict.fromkeys(goal.chain for goal in clip.goals):
         for hold in holds(clip, chain):
@@ -56,7 +62,7 @@ def unmet_goals(subject: Subject) -> Iterator[Finding]:
             frame = worst_frame(off)
             target = goal.target or f"[{', '.join(f'{v:g}' for v in goal.point or ())}]"
             shortfall = f"{off[frame]:.0f}° off" if aims else f"{100 * off[frame]:.0f} cm short of"
-            yield subject.finding(
+            finding = subject.finding(
                 "unreachable",
                 "warning",
                 f"goals[{clip.goals.index(goal)}]: {goal.part} ends {shortfall} {target} at "
@@ -66,6 +72,7 @@ def unmet_goals(subject: Subject) -> Iterator[Finding]:
                 during=off > allowed,
                 size=off[frame] / allowed,
             )
+            yield goal, finding
 
 
 def _advice(goal: Goal) -> str:
