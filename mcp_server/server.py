@@ -23,8 +23,9 @@ from . import app
 
 _INSTRUCTIONS = (
     "kinesic animates a humanoid game character. For a common gesture, call request_animation. To "
-    "write your own: read get_body_structure and get_joint_ranges, write the clip, call score_clip, "
-    "correct it by its clip_id, check it with describe_clip or preview_clip, then export_clip."
+    "write your own: read get_body_structure and get_joint_ranges, write the clip, call "
+    "score_clip, correct it by its clip_id, check it with describe_clip or preview_clip, then "
+    "call export_clip."
 )
 
 

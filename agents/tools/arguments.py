@@ -11,13 +11,15 @@ _FORMAT_NAMES: dict[str, Any] = {"enum": list(FORMATS)}
 ClipArgument: TypeAlias = Annotated[
     dict[str, Any] | str,
     Field(
-        description="The clip as an object or JSON text, the clip_id from an earlier call, or a file in the server's folder (JSON, BVH, FBX, VRMA, .anim, hero.glb#Walk)."
+        description="The clip as an object or JSON text, the clip_id from an earlier call, or a "
+        "file in the server's folder (JSON, BVH, FBX, VRMA, .anim, hero.glb#Walk)."
     ),
 ]
 Changes: TypeAlias = Annotated[
     dict[str, Any] | str | None,
     Field(
-        description="A correction to `clip`: only the tracks that change, in the clip's own layout, "
+        description="A correction to `clip`: only the tracks that change, in the clip's own "
+        "layout,"
         'such as {"tracks": [...]}. A track with no keys is removed. Any other field, "goals" '
         "included, is replaced whole."
     ),

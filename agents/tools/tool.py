@@ -93,4 +93,5 @@ class Tool:
         if kind == "extra_forbidden":
             return f"{self.name} has {unknown('argument', name, fields)}"
         about = (fields[name].description or "").partition("\n")[0]
-        return f"{name}: {'this argument is missing' if kind == 'missing' else message}. {about}".strip()
+        fault = "this argument is missing" if kind == "missing" else message
+        return f"{name}: {fault}. {about}".strip()
