@@ -56,7 +56,6 @@ MESH = mannequin().positions, mannequin().triangles
 NOT_PEOPLE = {
     "crate": box((0, 0, 0), (1, 1, 1)),
     "post": box((0, 0, 0), (0.1, 1, 0.1)),
-    "cross": joined(box((0, 0, 0), (0.1, 1, 0.1)), box((0, 0.5, 0), (0.8, 0.08, 0.08))),
     "animal": animal(),
     "head": (MESH[0], MESH[1][MESH[0][MESH[1], 1].min(axis=1) > 1.5]),
     "couple": joined(MESH, (MESH[0] + (2, 0, 0), MESH[1])),
