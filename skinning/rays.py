@@ -1,5 +1,7 @@
 """Casting rays at triangles, with Embree."""
 
+from importlib import import_module
+
 import numpy as np
 
 from ..motion.arrays import Floats, Indices, Vectors
@@ -11,10 +13,8 @@ class Rays:
 
     def __init__(self, vertices: Vectors, triangles: Indices) -> None:
         require("embreex", "skin")
-        from embreex import mesh_construction, rtcore_scene  # pyright: ignore
-
-        self._scene = rtcore_scene.EmbreeScene()
-        mesh_construction.TriangleMesh(
+        self._scene = import_module("embreex.rtcore_scene").EmbreeScene()
+        import_module("embreex.mesh_construction").TriangleMesh(
             self._scene, vertices.astype(np.float32), triangles.astype(np.int32)
         )
 

@@ -63,7 +63,9 @@ class Surface:
     @cached_property
     def adjacency(self) -> sparse.csr_array:
         """(vertices, vertices): 1 for each edge."""
-        return links(self.sides, np.ones(len(self.sides)), len(self)).sign()
+        matrix = links(self.sides, np.ones(len(self.sides)), len(self))
+        matrix.data[:] = 1
+        return matrix
 
     @cached_property
     def neighbour_mean(self) -> sparse.csr_array:

@@ -57,7 +57,7 @@ def geodesics(solid: Solid, points: Vectors, starts: Vectors, ends: Vectors) -> 
     graph = links(pairs, cell * length(_STEPS.astype(float))[step], len(cells))
 
     tree = KDTree(centres)
-    gaps, around = tree.query(points, k=[1, 2, 3, 4])
+    gaps, around = tree.query(points, k=4)
     around = np.minimum(around, len(cells) - 1)
     columns = []
     for start, end in zip(starts, ends, strict=True):

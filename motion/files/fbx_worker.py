@@ -81,7 +81,7 @@ def meshes(scene: Any) -> dict[str, Any]:
 
 
 def _polygons(mesh: Any) -> dict[str, Any]:
-    arrays = {
+    arrays: dict[str, Any] = {
         "sizes": [size for _, size in items(mesh.faces)],
         "vertices": items(mesh.vertex_indices),
         "slots": items(mesh.face_material),

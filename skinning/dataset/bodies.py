@@ -28,7 +28,8 @@ class Body:
 
 
 def make_body(random: np.random.Generator) -> Body:
-    traits = dict(zip(("sex", "age", "muscle", "weight"), random.random(4).tolist(), strict=True))
+    traits: dict[str, float] = {}
+    traits |= dict(zip(("sex", "age", "muscle", "weight"), random.random(4).tolist(), strict=True))
     traits["height"] = random.uniform(0.3, 0.8)
     ancestry = random.dirichlet(np.full(3, 0.7)).tolist()
     traits |= dict(zip(("african", "asian", "caucasian"), ancestry, strict=True))
@@ -84,7 +85,8 @@ def _decimated(figure: Figure, count: int) -> Figure:
         part = cut(surface.vertices, figure.weights, own)
         wanted = max(24, len(own) * count // len(surface))
         if wanted < len(own):
-            vertices, triangles, *_ = simplify(part.vertices, part.triangles, target_count=wanted)
+            mesh = part.vertices.astype(np.float64), part.triangles.astype(np.int32)
+            vertices, triangles, *_ = simplify(*mesh, target_count=wanted)
             nearest = KDTree(part.vertices).query(vertices)[1]
             part = cut(vertices, part.weights[nearest], triangles.astype(np.intp))
         parts.append(part)

@@ -68,4 +68,4 @@ def _smoothed(surface: Surface, values: Floats, rounds: int) -> Floats:
 
 def _by_region(score: Quality, present: Quality, regions: Indices) -> Floats:
     """Return what each region would lose, at the prices that faults have in the present weights."""
-    return np.bincount(regions, present.prices @ score.amounts, len(BONES))
+    return np.bincount(regions, present.prices @ score.amounts, len(BONES)).astype(float)

@@ -28,7 +28,7 @@ class Gauge:
         self._edges = np.column_stack(sparse.triu(surface.adjacency).nonzero())
         self._from_edges = _spread(self._edges, len(surface))
         # Slivers would turn the smallest slip into a huge strain.
-        self._slack = 0.1 * (self._from_edges @ self._lengths(surface.vertices)) + 1e-4
+        self._slack = 0.1 * np.asarray(self._from_edges @ self._lengths(surface.vertices)) + 1e-4
         sides = np.sort(surface.sides, axis=1)
         order = np.lexsort(sides.T)
         shared = np.flatnonzero((sides[order[1:]] == sides[order[:-1]]).all(axis=1))
@@ -71,7 +71,7 @@ class Gauge:
             np.maximum(self._from_edges @ strains**2, astray),
             pinch * (1 - twist),
             pinch * twist,
-            self._buried(posed, faces, normals) & ~buried,
+            (self._buried(posed, faces, normals) & ~buried).astype(float),
             np.max([_ramp(slip, 0.1, 0.6) * hold.mid_bone, kinks, astray], axis=0),
         ]
 

@@ -168,7 +168,7 @@ def _impostor(points: Vectors, random: np.random.Generator) -> Vectors:
         return points @ _WRONG_TURNS[random.integers(len(_WRONG_TURNS))]
     if kind < 0.7:
         return points[points[:, 1] > np.quantile(points[:, 1], random.uniform(0.55, 0.9))]
-    count = random.integers(1, 7)
+    count = int(random.integers(1, 7))
     shapes = [
         _blob(_POINTS // count, random) * np.exp(random.uniform(-2.5, 0, 3))
         + random.normal(0, 0.4, 3)

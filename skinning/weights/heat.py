@@ -58,7 +58,10 @@ def _contacts(surface: Surface) -> sparse.csr_array:
             tree = KDTree(surface.vertices[there], balanced_tree=False, compact_nodes=False)
             found, which = tree.query(surface.vertices[here], distance_upper_bound=_GAP)
             nearer = found < gaps[here]
-            gaps[here[nearer]], others[here[nearer]] = found[nearer], there[which[nearer]]
+            gaps[here[nearer]], others[here[nearer]] = (
+                found[nearer],
+                there[np.asarray(which)[nearer]],
+            )
     touching = np.flatnonzero(np.isfinite(gaps))
     strengths = surface.areas[touching] * _CONTACT * (1 - gaps[touching] / _GAP)
     return links(np.column_stack([touching, others[touching]]), strengths, count)
