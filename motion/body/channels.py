@@ -37,7 +37,7 @@ _TRUNK: list[_Row] = [
 _LIMBS: list[_Row] = [
     ("clavicle.elevation", -10, 40, "shrugs", "drops the shoulder"),
     ("clavicle.protraction", -25, 30, "shoulder forward", "shoulder back"),
-    ("shoulder.flexion", -60, 180, "arm forward: 90 is level, 180 overhead", "arm back"),
+    ("shoulder.flexion", -50, 180, "arm forward: 90 is level, 180 overhead", "arm back"),
     ("shoulder.abduction", -40, 180, "arm out: 90 is level, 180 overhead", "across the body"),
     ("shoulder.rotation", -90, 90, "external: a bent forearm swings outward", "toward the belly"),
     ("elbow.flexion", 0, 150, "bends", "bends backward"),

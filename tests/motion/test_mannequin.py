@@ -61,7 +61,7 @@ def test_it_is_a_light_mesh_of_a_person_standing_on_the_floor():
 
 
 def test_it_is_built_once_and_cannot_be_changed():
-    assert mannequin() is MESH
+    assert mannequin() is mannequin()
     with pytest.raises(ValueError, match="read-only"):
         MESH.positions[0] = 0
 

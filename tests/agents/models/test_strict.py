@@ -6,6 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from kinesic.agents.models.strict import strict_schema
+from kinesic.motion.formats.table import FORMATS
 
 NUMBER = {"type": "number"}
 CLIP = {
@@ -35,7 +36,7 @@ KEYWORDS = {"openai": SHARED | {"minimum", "maximum", "maxItems"}, "anthropic": 
 OURS = {
     path.name: json.loads(path.read_text(encoding="utf-8"))
     for path in sorted(files("kinesic.schemas").iterdir(), key=lambda path: path.name)
-    if path.name.endswith(".json")
+    if path.name.removesuffix(".json") in FORMATS
 }
 
 

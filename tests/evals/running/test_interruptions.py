@@ -32,7 +32,10 @@ def compiled_once(monkeypatch, tmp_path_factory):
 
 @contextmanager
 def started(flags):
-    command = [sys.executable, "-m", "kinesic.evals.cli", "run", "--suite", "tiny.toml"]
+    # A test run that was started in the background would pass on its deafness to Ctrl-C.
+    launch = "import signal, runpy; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    launch += "runpy.run_module('kinesic.evals.cli', run_name='__main__')"
+    command = [sys.executable, "-c", launch, "run", "--suite", "tiny.toml"]
     command += ["--out", "out", "--model", "gpt-4", "--no-report", *flags.split()]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         try:

@@ -52,12 +52,12 @@ def test_a_sound_clip_comes_back_unchanged():
 
 
 def test_a_hand_is_lifted_out_of_the_floor():
-    deep = both(hip__flexion=130, knee__flexion=145)
+    deep = both(hip__flexion=130, knee__flexion=150)
     source = document(
         3.0,
-        pelvis__bend=25,
-        spine__bend=75,
-        right_shoulder__flexion=100,
+        pelvis__bend=40,
+        spine__bend=80,
+        right_shoulder__flexion=110,
         right_shoulder__abduction=15,
         **deep,
     )
