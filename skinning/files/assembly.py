@@ -31,8 +31,8 @@ def triangulate(sizes: Indices, corners: Vectors) -> tuple[Indices, Indices]:
     faces, normals = cross(b - a, c - a), np.zeros((len(sizes), 3))
     np.add.at(normals, polygons, faces)
     folded = dot(unit(faces), unit(normals[polygons])) < -0.5
-    for polygon in np.unique(polygons[folded & (sizes[polygons] <= _MOST_SIDES)]).tolist():
-        ring = np.arange(sizes[polygon]) + starts[polygon]
+    for polygon in map(int, np.unique(polygons[folded & (sizes[polygons] <= _MOST_SIDES)])):
+        ring = np.arange(int(sizes[polygon])) + starts[polygon]
         rows = slice(firsts[polygon], firsts[polygon] + counts[polygon])
         triangles[rows] = _ears(ring, corners, normals[polygon])
     return triangles, polygons

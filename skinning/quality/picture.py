@@ -29,7 +29,7 @@ def heat_map(
     density = score.losses * len(poses) * surface.areas.sum() / surface.areas / _HOTTEST
     worst = density.max(axis=0)
     panels = [("front", surface.vertices, worst, 0.0), ("back", surface.vertices, worst, 180.0)]
-    for pose in np.argsort(-score.losses.sum(axis=1))[:4].tolist():
+    for pose in map(int, np.argsort(-score.losses.sum(axis=1))[:4]):
         matrices = figure.skeleton.pose(poses[pose, None])[0]
         posed = blend(surface.vertices, figure.weights, matrices)
         panels.append((names[pose], posed, density[pose], 35.0))
