@@ -1,6 +1,7 @@
 """English as far as matching a request to a gesture needs it."""
 
 import re
+from functools import lru_cache
 
 _FILLING = """
     a an the your you his her their its my own one's please just now with using to at toward
@@ -34,6 +35,7 @@ def stem(word: str) -> str:
     return re.sub(r"(.)\1$", r"\1", base)
 
 
+@lru_cache(maxsize=8192)
 def content(text: str) -> frozenset[str]:
     """Return the stems of the words that carry meaning."""
     return frozenset(stem(word) for word in split(text) if word not in FILLERS)
