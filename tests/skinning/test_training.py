@@ -81,7 +81,7 @@ def test_both_networks_learn_resume_and_skin_a_mesh(kinesic, dataset):
     command = [
         "skin-train",
         dataset,
-        *["-o", "networks", "--epochs", "3", "--steps", "4", "--batch", "8"],
+        *["-o", "networks", "--epochs", "3", "--steps", "12", "--batch", "8"],
     ]
     assert kinesic(*command, "--network", "joints", "--until", "1")[0] == 0
     status, _, log = kinesic(*command)
