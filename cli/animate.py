@@ -1,10 +1,10 @@
 import argparse
-import re
 from pathlib import Path
 
 from ..agents import Animator, load_model
 from ..agents.animator import DEFAULT_ROUNDS
 from ..motion import describe, score
+from ..motion.files.disk import slug
 from ..motion.files.export import EXTENSIONS
 from ..motion.formats.table import DEFAULT_FORMAT
 from ..motion.library import Library
@@ -81,7 +81,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _unused_name(request: str) -> Path:
-    stem = re.sub(r"\W+", "-", request.lower())[:40].strip("-") or "clip"
+    stem = slug(request.lower(), 40) or "clip"
     path, number = Path(f"{stem}.glb"), 1
     while path.exists():
         number += 1

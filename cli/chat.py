@@ -2,9 +2,10 @@ import argparse
 import asyncio
 import sys
 
-from ..agents import Animator, load_model
+from ..agents import load_model
 from ..agents.models import Outage
 from ..agents.npc import Actor, Done, Gesture, Note, Npc, Playback, Speech
+from ..agents.npc.repertoire import inventor
 from ..motion import KinesicError, save
 from ..motion.files.disk import require_writable
 from ..motion.files.export import extension_of
@@ -48,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
     # Nothing plays in a terminal, so each turn begins where the last one ended.
     played = [0.0]
     actor = Actor(
-        animator=None if model.name == "offline" else Animator(model, rounds=1),
+        animator=inventor(model),
         library=library,
         things=dict(options.thing),
         deadline=30,

@@ -1,7 +1,6 @@
 """From a grid to its samples. Whatever can be wrong is found here, before anything is paid for."""
 
 import random
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
@@ -12,7 +11,7 @@ from ..agents.attempt import Correction, write_question
 from ..agents.models import Model, ModelError, Question, Settings, load_model
 from ..agents.models.endpoints import find_endpoint
 from ..motion import KinesicError
-from ..motion.files.disk import read_text
+from ..motion.files.disk import read_text, slug
 from ..motion.library import Library
 from ..prompts import VARIANTS, Prompt, render_prompt
 from .grid import Grid
@@ -100,7 +99,7 @@ def make_plan(grid: Grid) -> Plan:
                 f"The price of {condition.model} is unknown, so --max-cost could not be kept to. "
                 f"Give --price {condition.model}=IN,OUT, in US dollars for a million tokens."
             )
-    own_folder = Path("eval-runs", re.sub(r"\W+", "-", suite.name)[:60].strip("-") or "suite")
+    own_folder = Path("eval-runs", slug(suite.name) or "suite")
     folder = Path(grid.out) if grid.out else own_folder
     return Plan(grid, folder, suite, tasks, repeats, conditions, prompts, prices)
 

@@ -4,9 +4,10 @@ import secrets
 import time
 from dataclasses import dataclass
 
-from ..agents import Animator, Workspace
+from ..agents import Workspace
 from ..agents.npc import Actor, Npc
 from ..agents.npc.moves import Things
+from ..agents.npc.repertoire import inventor
 from ..motion import KinesicError
 
 
@@ -42,7 +43,7 @@ class Cast:
                 f"The server keeps at most {self._most} characters. DELETE some first."
             )
         model = self._workspace.model
-        animator = None if model.name == "offline" else Animator(model, rounds=1)
+        animator = inventor(model)
         actor = Actor(
             animator=animator, library=self._workspace.library, things=things, deadline=deadline
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -12,8 +11,6 @@ from ..motion.body.kinematics import forward_kinematics
 from ..motion.clip import Clip
 from ..motion.errors import KinesicError, unknown
 from ..motion.mannequin import mannequin, on_mannequin
-
-View: TypeAlias = Literal["front", "side", "three-quarter"]
 
 _TURNS: dict[str, float] = {"front": 0.0, "side": 90.0, "three-quarter": 35.0}
 VIEWS: tuple[str, ...] = tuple(_TURNS)

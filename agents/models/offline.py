@@ -5,7 +5,7 @@ import json
 
 from ...motion import convert
 from ...motion.library import Library, UnknownGesture, compose
-from ...motion.library.compose import plan
+from ...motion.library.compose import plan, plan_expectations
 from .base import Answer, NoAnswer, Question
 from .scripted_lines import scripted_line
 
@@ -31,9 +31,7 @@ class OfflineModel:
             raise NoAnswer(
                 f"{error} Anything else has to be written as a clip, by you or by a language model."
             ) from None
-        # What a gesture must do alone need not hold once it is joined to another.
-        alone = steps[0][0].expectations() if len(steps) == len(steps[0]) == 1 else []
-        return Answer(json.dumps({"expectations": alone}))
+        return Answer(json.dumps({"expectations": plan_expectations(steps)}))
 
     async def ask_async(self, question: Question) -> Answer:
         return await asyncio.to_thread(self.ask, question)

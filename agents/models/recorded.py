@@ -1,10 +1,9 @@
 """`recorded:DIR`: answers that a model gave earlier, replayed from files."""
 
-import re
 from pathlib import Path
 
 from ...motion.errors import quote
-from ...motion.files.disk import read_text
+from ...motion.files.disk import read_text, slug
 from .base import Answer, ModelError, NoAnswer, Question
 
 
@@ -23,7 +22,11 @@ class RecordedModel:
             raise ModelError(f"There is no folder {quote(folder, 200)}. Name one, as recorded:DIR.")
 
     def ask(self, question: Question) -> Answer:
-        names = [_slug(text) for text in (question.task, question.request) if text and _slug(text)]
+        names = [
+            slug(text.lower())
+            for text in (question.task, question.request)
+            if text and slug(text.lower())
+        ]
         suffix = f".round{question.round}" if question.round > 1 else ""
         suffix = ".expectations" if question.wants == "expectations" else suffix
         # One answer must not stand in for several repeats.
@@ -45,7 +48,3 @@ class RecordedModel:
 
     async def ask_async(self, question: Question) -> Answer:
         return self.ask(question)
-
-
-def _slug(text: str) -> str:
-    return re.sub(r"\W+", "-", text.lower())[:60].strip("-")

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from ...motion import KinesicError
 from ...prompts import render_part
-from ..animator import Animator
 from ..models import DEFAULT_MODEL, Message, Model, Question, load_model
 from ..models.streaming import stream
 from .actor import Actor, Performance
 from .events import Event
+from .repertoire import inventor
 from .turn import Turn
 
 if TYPE_CHECKING:
@@ -42,9 +42,7 @@ class Npc:
                 f"Keep a persona to {LONGEST_PERSONA} characters, and memory within 0..1000."
             )
         self.persona, self.model = persona, load_model(model)
-        self.actor = actor or Actor(
-            animator=None if self.scripted else Animator(self.model, rounds=1)
-        )
+        self.actor = actor or Actor(animator=inventor(self.model))
         self._exchanges: deque[tuple[str, Turn]] = deque(maxlen=memory)
 
     @property

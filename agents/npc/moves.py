@@ -13,8 +13,8 @@ from ...motion.arrays import UP, Vectors
 from ...motion.body.skeleton import STANDARD_RIG
 from ...motion.clip import FPS
 from ...motion.errors import quote
-from ...motion.library import Library, UnknownGesture, compose
-from ...motion.library.compose import plan
+from ...motion.library import Library, UnknownGesture
+from ...motion.library.compose import perform_plan, plan, plan_expectations
 from ...motion.library.traits import is_lowered, moves_legs
 
 Things = Mapping[str, Sequence[float]]
@@ -79,13 +79,12 @@ def library_move(request: str, library: Library) -> Move | None:
     """Return the library's gesture for a request, if it has just that one."""
     try:
         steps = plan(request, library)
-        document = compose(request, library)
+        document = perform_plan(steps)
     except KinesicError:
         return None
     if document.data["duration"] > LONGEST_MOVE:
         return None
-    alone = len(steps) == len(steps[0]) == 1
-    return Move(document.data["name"], document, tuple(steps[0][0].expectations()) if alone else ())
+    return Move(document.data["name"], document, tuple(plan_expectations(steps)))
 
 
 def required_move(request: str, library: Library) -> Move:

@@ -13,11 +13,17 @@ from ...motion.library import Library
 from ...motion.library.requests import choose
 from ...motion.library.words import content, split, stem
 from ..animator import Animator
+from ..models import Model
 from .events import Source
 from .moves import LONGEST_MOVE, Move, Things, aiming_move, library_move, required_move
 
 _MOST_REMEMBERED, _MOST_AT_ONCE = 64, 4
 _GIVE_UP_SECONDS = 90.0
+
+
+def inventor(model: Model) -> Animator | None:
+    """Return the animator with which a model writes new gestures. `offline` can write none."""
+    return None if model.name == "offline" else Animator(model, rounds=1)
 
 
 class Repertoire:

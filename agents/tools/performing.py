@@ -6,8 +6,8 @@ from typing import Annotated
 from pydantic import Field
 
 from ...motion import KinesicError, convert, score
-from ..animator import Animator
 from ..npc import Actor, Gesture
+from ..npc.repertoire import inventor
 from ..workspace import Workspace
 from .checking import Scoring, scored
 
@@ -52,7 +52,7 @@ async def perform_line_async(
     if not line.strip():
         raise KinesicError("The line is empty. Give the words that the character says.")
     model = await asyncio.to_thread(lambda: workspace.model)
-    animator = None if model.name == "offline" else Animator(model, rounds=1)
+    animator = inventor(model)
     actor = Actor(animator=animator, library=workspace.library, things=things, deadline=_DEADLINE)
     try:
         performance = await actor.perform_line_async(line, word_times=word_times or ())

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
@@ -46,6 +47,11 @@ def decode(raw: bytes) -> str:
         return raw.decode("utf-8-sig")
     except UnicodeDecodeError:
         return raw.decode("cp1252", errors="replace")
+
+
+def slug(text: str, longest: int = 60) -> str:
+    """Return text as a safe file name, in words joined by hyphens. It may be empty."""
+    return re.sub(r"\W+", "-", text)[:longest].strip("-")
 
 
 def write_whole(path: str | os.PathLike[str], content: bytes | str | Iterable[bytes]) -> Path:

@@ -31,7 +31,15 @@ class UnknownGesture(KinesicError):
 
 def compose(request: str, library: Library | None = None) -> Document:
     """Return an `anatomical` clip of a request, such as "sit, then wave twice while nodding"."""
-    steps = plan(request, library or Library())
+    return perform_plan(plan(request, library or Library()))
+
+
+def plan_expectations(steps: Plan) -> list[str]:
+    """Return a lone gesture's expectations. They need not hold once it is joined to another."""
+    return steps[0][0].expectations() if len(steps) == len(steps[0]) == 1 else []
+
+
+def perform_plan(steps: Plan) -> Document:
     if len(steps) == 1 and len(steps[0]) == 1:
         return steps[0][0].perform()
     return convert(reduce(_followed_by, steps[1:], _together(steps[0])), "anatomical", 0.5)

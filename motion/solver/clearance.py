@@ -49,7 +49,7 @@ def clear_arm(clip: Clip, side: str, free: Mask, pinned: Mask | None = None) -> 
     bones = arm_bones(side)
     arm = original = clip.rotations[:, bones]
     for _ in range(3):
-        inside = (_depth(clip, side, np.arange(clip.frames), arm) > TOUCHING) & free
+        inside = (_depth(clip, side, arm) > TOUCHING) & free
         if not inside.any():
             break
         held = np.zeros(clip.frames, dtype=bool) if pinned is None else pinned & ~inside
@@ -69,10 +69,9 @@ def clear_arm(clip: Clip, side: str, free: Mask, pinned: Mask | None = None) -> 
     return replace(clip, rotations=rotations)
 
 
-def _depth(clip: Clip, side: str, frames: Indices, arm: Quats) -> Floats:
-    posture = clip.posture[frames]
-    points = arm_line(clip.rig, posture, side, arm)[0]
-    return depths(clip.rig, posture, points).max(axis=(1, 2)) / clip.rig.scale
+def _depth(clip: Clip, side: str, arm: Quats) -> Floats:
+    points = arm_line(clip.rig, clip.posture, side, arm)[0]
+    return depths(clip.rig, clip.posture, points).max(axis=(1, 2)) / clip.rig.scale
 
 
 def _way_out(clip: Clip, side: str, frames: Indices, arm: Quats) -> tuple[Floats, Floats]:
