@@ -16,11 +16,12 @@ Quats: TypeAlias = Floats
 """(..., 4) unit quaternions, `xyzw`."""
 
 LEFT, UP, FORWARD = np.eye(3)
+_NEXT = np.array([1, 2, 0])
 
 
 def dot(a: Floats, b: Floats) -> Floats:
     """Return the dot product along the last axis."""
-    return np.einsum("...i,...i->...", a, b)
+    return np.vecdot(a, b)
 
 
 def length(vectors: Floats) -> Floats:
@@ -34,12 +35,8 @@ def unit(vectors: Floats) -> Floats:
 
 
 def cross(a: Vectors, b: Vectors) -> Vectors:
-    """Return the cross product; on arrays of a clip's size, twice as fast as `np.cross`."""
-    ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
-    x = ay * bz - az * by
-    out = np.empty((*x.shape, 3))
-    out[..., 0], out[..., 1], out[..., 2] = x, az * bx - ax * bz, ax * by - ay * bx
-    return out
+    """Return the cross product; on arrays of a clip's size, several times as fast as `np.cross`."""
+    return (a * b.take(_NEXT, -1) - a.take(_NEXT, -1) * b).take(_NEXT, -1)
 
 
 def across(vectors: Vectors, axis: Vectors) -> Vectors:
@@ -49,5 +46,7 @@ def across(vectors: Vectors, axis: Vectors) -> Vectors:
 
 def runs(mask: Mask) -> list[tuple[int, int]]:
     """Return each unbroken stretch of True in a 1-D mask as (start, stop), stop exclusive."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    padded = np.zeros(len(mask) + 2, dtype=bool)
+    padded[1:-1] = mask
+    edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))

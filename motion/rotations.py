@@ -1,7 +1,8 @@
 """Quaternion maths, batched over leading axes. Quaternions are `xyzw` and angles are radians.
 
 SciPy has all of this and the tests compare against it, but importing it would take longer than
-scoring a clip.
+scoring a clip. A clip's arrays are so small that NumPy's time goes by the call more than by the
+element, so these functions make as few calls as they can.
 """
 
 import numpy as np
@@ -9,35 +10,68 @@ import numpy as np
 from .arrays import Floats, Quats, Vectors, cross, dot, length, unit
 
 IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
+_CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
 
 
 def identity(*shape: int) -> Quats:
     """Return a new array of identity rotations: shape -> (*shape, 4)."""
-    return np.tile(IDENTITY, (*shape, 1))
+    rotations = np.zeros((*shape, 4))
+    rotations[..., 3] = 1.0
+    return rotations
 
 
 def multiply(a: Quats, b: Quats) -> Quats:
     """Return the rotation that applies `b` and then `a`."""
-    ax, ay, az, aw = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
-    bx, by, bz, bw = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
-    w = aw * bw - ax * bx - ay * by - az * bz
-    out = np.empty((*w.shape, 4))
-    out[..., 0] = aw * bx + ax * bw + ay * bz - az * by
-    out[..., 1] = aw * by - ax * bz + ay * bw + az * bx
-    out[..., 2] = aw * bz + ax * by - ay * bx + az * bw
-    out[..., 3] = w
-    return out
+    # As two complex numbers each, the product takes 4 multiplications of arrays instead of 16.
+    (a_xy, a_zw), (b_xy, b_zw) = _as_complex(a), _as_complex(b)
+    xy = a_zw.conj() * b_xy - a_xy * b_zw
+    product = np.empty((*xy.shape, 2), complex)
+    product[..., 0] = xy * 1j
+    product[..., 1] = (a_zw * b_zw + a_xy.conj() * b_xy) * -1j
+    return product.view(float)
+
+
+def _as_complex(rotations: Quats) -> tuple[np.ndarray, np.ndarray]:
+    pairs = np.ascontiguousarray(rotations, float).view(complex)
+    return pairs[..., 0], pairs[..., 1]
 
 
 def inverse(rotations: Quats) -> Quats:
-    return rotations * (-1.0, -1.0, -1.0, 1.0)
+    return rotations * _CONJUGATE
+
+
+PRODUCTS: Floats = multiply(np.eye(4)[:, None], np.eye(4))
+"""(4, 4, 4): `multiply(a, b)` is the sum of `a[i] * b[j] * PRODUCTS[i, j]`."""
+MATRICES: Floats = np.einsum("ick,kjr,j->ijrc", PRODUCTS[:, :3], PRODUCTS[..., :3], _CONJUGATE)
+"""(4, 4, 3, 3): a rotation's matrix is the sum of `q[i] * q[j] * MATRICES[i, j]`."""
+
+
+def _matrix_terms() -> tuple[Floats, Floats, Floats]:
+    """Return what picks the two factors of each term of a matrix, and where each term goes."""
+    # Taking out the squared length, which is 1, leaves nine terms that are all 0 for no turn.
+    terms = MATRICES - np.eye(4)[:, :, None, None] * np.eye(3)
+    first, second = (index[:-1] for index in np.triu_indices(4))
+    shares = terms[first, second] + terms[second, first] * (first != second)[:, None, None]
+    return np.eye(4)[:, first].copy(), np.eye(4)[:, second].copy(), shares.reshape(9, 9)
+
+
+_FIRST, _SECOND, _SHARES = _matrix_terms()
+
+
+def _less_identity(rotations: Quats) -> Floats:
+    flat = rotations.reshape(-1, 4)
+    terms = flat.dot(_FIRST) * flat.dot(_SECOND)
+    return terms.dot(_SHARES).reshape(*rotations.shape[:-1], 3, 3)
+
+
+def to_matrix(rotations: Quats) -> Floats:
+    """Return matrices that turn column vectors: (..., 4) -> (..., 3, 3)."""
+    return _less_identity(rotations) + np.eye(3)
 
 
 def rotate(rotations: Quats, vectors: Vectors) -> Vectors:
     """Turn vectors: (..., 4), (..., 3) -> (..., 3)."""
-    axis = rotations[..., :3]
-    twice = 2 * cross(axis, vectors)
-    return vectors + rotations[..., 3:] * twice + cross(axis, twice)
+    return vectors + np.einsum("...ij,...j->...i", _less_identity(rotations), vectors)
 
 
 def normalise(quaternions: Floats) -> Quats:
@@ -104,11 +138,6 @@ def twist_angle(rotations: Quats, axis: Vectors) -> Floats:
     """Return the turn about a bone's own unit `axis`, within -pi..pi: (..., 4) -> (...)."""
     rotations = canonical(rotations)
     return 2 * np.arctan2(dot(rotations[..., :3], axis), rotations[..., 3])
-
-
-def to_matrix(rotations: Quats) -> Floats:
-    """Return matrices that turn column vectors: (..., 4) -> (..., 3, 3)."""
-    return np.swapaxes(rotate(rotations[..., None, :], np.eye(3)), -1, -2)
 
 
 def from_euler_yxz(angles: Vectors) -> Quats:

@@ -1,13 +1,13 @@
 """The joints of trunk and limbs, and their rotations as two angles of swing and one of twist."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Mask, Quats, dot, length
+from ..arrays import Floats, Mask, Quats
 from .skeleton import BODY_BONES, BONE, SIDES
 
 _Axis: TypeAlias = tuple[int, int, int]
@@ -93,16 +93,26 @@ AXES: dict[str, Axes] = {
 _TWIST_FIRST = ("pelvis", "spine", "head", "wrist")
 
 
-@dataclass(frozen=True, eq=False)
 class SwingTwist:
     """Converts the body bones' rotations to and from degrees: two of swing, one of twist.
 
     The two swing angles are the components of one rotation vector, so neither comes first.
+
+    In a joint's own axes a quaternion is two complex numbers, one across the bone and one along
+    it. The twist is the phase of the second, and only turns the first within its plane.
     """
 
-    axes: Floats
-    """(bones, 3, 3)"""
-    twist_first: Mask
+    def __init__(self, axes: Floats, twist_first: Mask) -> None:
+        """`axes` is (bones, 3, 3), each along x, y or z. `twist_first` is (bones,)."""
+        self.axes, self._twist_first = axes, twist_first
+        self._subsets: dict[tuple[int, ...], SwingTwist] = {}
+        # Twisting first, or about a left-handed third axis, turns that plane the other way.
+        spin = np.linalg.det(axes).round() * np.where(twist_first, -1, 1)
+        self._half_radians = spin * np.pi / 360
+        basis = np.zeros((len(axes), 4, 4))
+        basis[:, :2, :3], basis[:, 2, 3] = axes[:, :2], 1.0
+        basis[:, 3, :3] = axes[:, 2] * spin[:, None]
+        self._to_own, self._from_own = _shuffle(basis), _shuffle(basis.swapaxes(1, 2))
 
     @classmethod
     def along(cls, axes: Mapping[str, Axes]) -> Self:
@@ -116,34 +126,43 @@ class SwingTwist:
 
     def only(self, bones: list[int]) -> "SwingTwist":
         """Return the converter for arrays that hold just these bones."""
-        return SwingTwist(self.axes[bones], self.twist_first[bones])
+        if (key := tuple(bones)) not in self._subsets:
+            self._subsets[key] = SwingTwist(self.axes[bones], self._twist_first[bones])
+        return self._subsets[key]
 
     def join(self, angles: Floats) -> Quats:
         """(..., bones, 3) -> (..., bones, 4)."""
-        turns = np.radians(angles)[..., None] * self.axes
-        swing = rot.from_rotvec(turns[..., 0, :] + turns[..., 1, :])
-        twist = rot.from_rotvec(turns[..., 2, :])
-        return self._ordered(twist, swing)
+        swing = (angles[..., 0] + 1j * angles[..., 1]) * (np.pi / 360)
+        half, twist = np.abs(swing), np.exp(1j * self._half_radians * angles[..., 2])
+        own = np.empty((*twist.shape, 2), complex)
+        own[..., 0] = swing * twist.conj() * (np.sin(half) / np.maximum(half, 1e-300))
+        own[..., 1] = twist * np.cos(half)
+        return self._from_own(own.view(float))
 
     def split(self, rotations: Quats, *, unwrap: bool = False) -> Floats:
         """(..., bones, 4) -> (..., bones, 3).
 
         With `unwrap` the first axis is time, and angles count on past half a turn.
         """
-        axis = self.axes[:, 2]
-        rotations = rot.canonical(rotations)
-        twist = rot.twist_angle(rotations, axis)
+        own = self._to_own(rot.canonical(rotations))
+        half = np.arctan2(own[..., 3], own[..., 2])
         if unwrap:
-            rotations, twist = rot.continuous(rotations), np.unwrap(twist, axis=0)
-        swing = self._ordered(rot.about(axis, -twist), rotations)
-        sine = length(swing[..., :3])
-        scale = 2 * np.arctan2(sine, swing[..., 3]) / np.maximum(sine, 1e-12)
-        first, second = (scale * dot(swing[..., :3], self.axes[:, i]) for i in (0, 1))
-        return np.degrees(np.stack([first, second, twist], axis=-1))
+            own, half = rot.continuous(own), np.unwrap(half, period=np.pi, axis=0)
+        pairs, twist = own.view(complex), np.exp(1j * half)
+        swing, cosine = pairs[..., 0] * twist, (pairs[..., 1] * twist.conj()).real
+        sine = np.abs(swing)
+        swing *= np.arctan2(sine, cosine) / np.maximum(sine, 1e-12) * (360 / np.pi)
+        angles = np.empty((*half.shape, 3))
+        angles[..., 0], angles[..., 1] = swing.real, swing.imag
+        angles[..., 2] = half / self._half_radians
+        return angles
 
-    def _ordered(self, twist: Quats, swing: Quats) -> Quats:
-        first = self.twist_first[:, None]
-        return rot.multiply(np.where(first, twist, swing), np.where(first, swing, twist))
+
+def _shuffle(matrices: Floats) -> Callable[[Floats], Floats]:
+    """Return a quick way to apply matrices (bones, 4, 4) that only swap and negate components."""
+    sources = np.abs(matrices).argmax(axis=2) + 4 * np.arange(len(matrices))[:, None]
+    signs = matrices.sum(axis=2)
+    return lambda values: values.reshape(*values.shape[:-2], signs.size).take(sources, -1) * signs
 
 
 FROM_T_POSE = SwingTwist.along(AXES)

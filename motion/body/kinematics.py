@@ -6,8 +6,14 @@ from functools import cache
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Indices, Quats, Vectors
+from ..arrays import Floats, Indices, Quats, Vectors
 from .skeleton import PARENTS, Rig
+
+_PARENTS = tuple(PARENTS.tolist())
+_COMPOSING = rot.PRODUCTS.T.reshape(16, 4)
+_CARRYING = rot.MATRICES.T.reshape(3, 48)
+_FRAMES_AT_ONCE = 512
+"""Few enough to stay in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,21 +43,38 @@ def forward_kinematics(rig: Rig, rotations: Quats, root: Vectors) -> Posture:
     `rotations` may hold only the first bones, such as `BODY_BONES` of them.
     """
     count = rotations.shape[1]
-    world = np.array(rotations, dtype=float)
-    for bones, parents in _generations(count):
-        world[:, bones] = rot.multiply(world[:, parents], rotations[:, bones])
-    positions = rot.rotate(world[:, PARENTS[:count]], rig.offsets[:count])
-    positions[:, 0] = root
-    for bones, parents in _generations(count):
-        positions[:, bones] += positions[:, parents]
-    return Posture(positions, world)
+    return pose_tree(_PARENTS[:count], rig.offsets[:count], rotations, root)
+
+
+def pose_tree(
+    parents: tuple[int, ...], offsets: Vectors, rotations: Quats, root: Vectors
+) -> Posture:
+    """Pose any one tree of bones, given parents first, with their `offsets` (bones, 3)."""
+    # With the frames last, every step below runs along unbroken rows of them.
+    world = np.array(rotations.transpose(1, 2, 0), dtype=float, order="C")
+    positions = np.empty((len(parents), 3, len(rotations)))
+    positions[0] = np.atleast_2d(root).T
+    carriers = (offsets @ _CARRYING).reshape(-1, 12, 4)
+    for start in range(0, len(rotations), _FRAMES_AT_ONCE):
+        turns, places = (rows[..., start : start + _FRAMES_AT_ONCE] for rows in (world, positions))
+        for bones, above in _generations(parents):
+            parent = turns[above]
+            turns[bones] = _apply(_COMPOSING @ parent, turns[bones])
+            places[bones] = _apply(carriers[bones] @ parent, parent) + places[above]
+    return Posture(positions.transpose(2, 0, 1), world.transpose(2, 0, 1))
+
+
+def _apply(matrices: Floats, rotations: Floats) -> Floats:
+    """(bones, n * 4, frames), (bones, 4, frames) -> (bones, n, frames)."""
+    bones, _, frames = rotations.shape
+    return np.einsum("bijf,bjf->bif", matrices.reshape(bones, -1, 4, frames), rotations)
 
 
 @cache
-def _generations(count: int) -> list[tuple[Indices, Indices]]:
-    """Group the bones below the hips by depth, each group with its parents."""
-    depth = np.zeros(count, dtype=int)
-    for bone in range(1, count):
-        depth[bone] = depth[PARENTS[bone]] + 1
+def _generations(parents: tuple[int, ...]) -> list[tuple[Indices, Indices]]:
+    """Group the bones below the root by depth, each group with its parents."""
+    depth = np.zeros(len(parents), dtype=int)
+    for bone, parent in enumerate(parents[1:], 1):
+        depth[bone] = depth[parent] + 1
     groups = [np.flatnonzero(depth == level) for level in range(1, depth.max() + 1)]
-    return [(bones, PARENTS[bones]) for bones in groups]
+    return [(bones, np.take(parents, bones)) for bones in groups]
