@@ -34,6 +34,8 @@ MIRROR: Indices = np.array(
     ]
 )
 """Each bone's twin on the other side; a bone of the trunk is its own."""
+TWINS: Indices = np.minimum(MIRROR, np.arange(len(BONES)))
+"""The left one of each bone and its twin."""
 
 _LIMBS = [
     BONE[side + name] for side in SIDES for name in ("UpperArm", "LowerArm", "UpperLeg", "LowerLeg")

@@ -16,16 +16,16 @@ from ...motion import rotations as rot
 from ...motion.arrays import Floats, Indices, dot, length, unit
 from ...motion.body.skeleton import BODY_BONES, BONES
 from ..parameters import Parameters
-from ..skeleton import MIRROR, Skeleton
+from ..skeleton import MIRROR, TWINS, Skeleton
 from ..surface import Surface, row_means
 from .heat import diffuse
+from .pieces import stiffened
 from .survey import survey
 
 CANDIDATES, WIDTH = 5, 32
 _ROUNDS = 2
 
-_TWINS = np.minimum(MIRROR, np.arange(len(BONES)))
-_KINDS = np.where(_TWINS < BODY_BONES, _TWINS, [14 + ("Thumb" in name) for name in BONES])
+_KINDS = np.where(TWINS < BODY_BONES, TWINS, [14 + ("Thumb" in name) for name in BONES])
 """Both sides' bones are of one kind, and so are all fingers but the thumbs."""
 _PAIR_FEATURES, _BONE_FEATURES = 19, _KINDS.max() + 3
 
@@ -78,7 +78,7 @@ def learned(surface: Surface, skeleton: Skeleton, parameters: Parameters) -> Flo
     logits = forward(graph, parameters, lambda x: np.maximum(x, 0))
     weights = np.zeros((len(surface), len(BONES)))
     np.put_along_axis(weights, graph.candidates, softmax(logits, axis=1), axis=1)
-    return weights
+    return stiffened(weights, surface, skeleton)
 
 
 def build_graph(surface: Surface, skeleton: Skeleton) -> Graph:

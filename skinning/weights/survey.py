@@ -5,14 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...motion.arrays import Floats, Indices, Mask, Vectors, dot, length, unit
+from ...motion.body.skeleton import BONE, SIDES
 from ..rays import Rays
 from ..skeleton import Skeleton
 from ..surface import Surface
 
-_LAYERS = 4
+_LAYERS = 5
 """How many surfaces a line of sight is followed through."""
 _FARTHEST = 3.0
 """However a vertex faces, it does not lie over a bone this many times as far as the nearest."""
+_THIGHS = [BONE[side + "UpperLeg"] for side in SIDES]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,10 @@ class Survey:
     bones: Indices
     """(vertices,): the bone at the least depth."""
     in_sight: Mask
+    beneath: Indices
+    """(vertices,): the triangle of another piece that hides the bone, as under clothes, or -1."""
+    footings: Vectors
+    """(vertices, 3): where the line of sight meets that triangle."""
 
 
 def survey(surface: Surface, skeleton: Skeleton) -> Survey:
@@ -39,35 +45,40 @@ def survey(surface: Surface, skeleton: Skeleton) -> Survey:
     normals = surface.normals * np.where(inside_out[pieces, None], -1, 1)
 
     along = vertices @ skeleton.axes.T - dot(skeleton.joints, skeleton.axes)
-    along = along.clip(0, length(skeleton.tails - skeleton.joints))
+    reached = along.clip(0, length(skeleton.tails - skeleton.joints))
     heights = dot(vertices, normals)[:, None] - normals @ skeleton.joints.T
-    cosines = (heights - along * (normals @ skeleton.axes.T)) / distances
+    cosines = (heights - reached * (normals @ skeleton.axes.T)) / distances
     depths = distances / (0.501 + 0.5 * cosines.clip(-1, 1))
     depths[distances > _FARTHEST * distances.min(axis=1, keepdims=True)] = np.inf
-    in_sight = _in_sight(surface, normals, skeleton.nearest_points(vertices, depths.argmin(axis=1)))
+    targets = skeleton.nearest_points(vertices, depths.argmin(axis=1))
+    in_sight, beneath, footings = _look(surface, normals, targets)
     depths[~in_sight] = distances[~in_sight]
-    return Survey(distances, normals, depths, depths.argmin(axis=1), in_sight)
+    # The hip joints are nearer to a belt than the spine is, but a belt does not follow the legs.
+    depths[:, _THIGHS] *= 1 + np.maximum(-along[:, _THIGHS], 0) / distances[:, _THIGHS]
+    return Survey(distances, normals, depths, depths.argmin(axis=1), in_sight, beneath, footings)
 
 
-def _in_sight(surface: Surface, normals: Vectors, targets: Vectors) -> Mask:
-    """Return which vertices reach their targets without entering any skin from outside.
+def _look(surface: Surface, normals: Vectors, targets: Vectors) -> tuple[Mask, Indices, Vectors]:
+    """Return `in_sight`, `beneath` and `footings` for the lines from the vertices to `targets`.
 
-    Leaving is allowed, since that is how a line passes through a piece that overlaps another.
+    A line is blocked where it enters skin from outside. Leaving is allowed, since that is how it
+    passes through a piece that overlaps another.
     """
-    rays = Rays(surface.vertices, surface.triangles)
-    faces = normals[surface.triangles].sum(axis=1)
-    ways, lengths = unit(targets - surface.vertices), length(targets - surface.vertices)
-    in_sight, gone, going = (
-        np.ones(len(surface), dtype=bool),
-        0.02 * lengths,
-        np.arange(len(surface)),
-    )
+    vertices, pieces = surface.vertices, surface.pieces
+    rays, faces = Rays(vertices, surface.triangles), normals[surface.triangles].sum(axis=1)
+    ways, lengths = unit(targets - vertices), length(targets - vertices)
+    blockers, footings = np.full(len(surface), -1), vertices.copy()
+    hides_itself = np.zeros(len(surface), dtype=bool)
+    gone, going = 0.02 * lengths, np.arange(len(surface))
     for _ in range(_LAYERS):
-        free, met = rays.cast(
-            surface.vertices[going] + gone[going, None] * ways[going], ways[going]
-        )
+        free, met = rays.cast(vertices[going] + gone[going, None] * ways[going], ways[going])
         gone[going] += free + 1e-4
-        short, entering = gone[going] < lengths[going], dot(faces[met], ways[going]) < 0
-        in_sight[going[short & entering]] = False
-        going = going[short & ~entering]
-    return in_sight
+        short = gone[going] < lengths[going]
+        going, met = going[short], met[short]
+        entering = dot(faces[met], ways[going]) < 0
+        first = going[fresh := entering & (blockers[going] < 0)]
+        blockers[first] = met[fresh]
+        footings[first] += gone[first, None] * ways[first]
+        hides_itself[going] = entering & (pieces[surface.triangles[met, 0]] == pieces[going])
+        going = going[~hides_itself[going]]
+    return blockers < 0, np.where(hides_itself, -1, blockers), footings
