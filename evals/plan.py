@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from ..agents.attempt import Correction, write_question
 from ..agents.models import Model, ModelError, Question, Settings, load_model
 from ..agents.models.endpoints import find_endpoint
+from ..agents.models.redaction import public_url, redact, spellings
 from ..motion import KinesicError
 from ..motion.files.disk import read_text, slug
 from ..motion.library import Library
@@ -132,10 +132,5 @@ def _server(model: str, base_url: str | None) -> str | None:
         endpoint = find_endpoint(model, base_url)
     except ModelError:
         return None  # Opening the model says what is wrong; a dry run can do without a key.
-    if endpoint.url is None:
-        return None
-    parts = urlsplit(endpoint.url)
-    path = parts.path.rstrip("/")
-    if endpoint.key and len(endpoint.key) >= 8:
-        path = path.replace(endpoint.key, "[key]")
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
+    keys = spellings([endpoint.key or ""])
+    return endpoint.url and redact(public_url(endpoint.url).rstrip("/"), keys)

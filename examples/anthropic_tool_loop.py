@@ -38,10 +38,12 @@ def main(model: str, request: str) -> None:
     messages = [{"role": "user", "content": request}]
     for _ in range(20):
         reply = client.messages.create(model=model, max_tokens=8000, messages=messages, tools=tools)
-        calls = [block for block in reply.content if block.type == "tool_use"]
-        if not calls:
+        if reply.stop_reason == "end_turn":
             print(*(block.text for block in reply.content if block.type == "text"))
             return
+        if reply.stop_reason != "tool_use":  # A call that was cut off must not be run.
+            sys.exit(f"The answer is unfinished: {reply.stop_reason}")
+        calls = [block for block in reply.content if block.type == "tool_use"]
         results = [
             {
                 "type": "tool_result",
@@ -54,6 +56,7 @@ def main(model: str, request: str) -> None:
             {"role": "assistant", "content": reply.content},
             {"role": "user", "content": results},
         ]
+    sys.exit("The model was still calling tools after 20 turns.")
 
 
 if __name__ == "__main__":

@@ -10,9 +10,10 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from pydantic import SecretStr
 
-from .base import Answer, Question
+from .base import Answer, NoAnswer, Question
 from .failures import Source, explain, may_blame_schema
-from .replies import read_reply, reply_within
+from .redaction import redact, redact_so_far, spellings
+from .replies import is_refusal, read_reply, reply_within, require_unbroken
 from .strict import Dialect, strict_schema
 
 _ROLES = {"system": SystemMessage, "user": HumanMessage, "assistant": AIMessage}
@@ -42,7 +43,7 @@ class ChatModel:
         self._refused: list[dict[str, Any]] = []
         source = source or _source_of(chat, self._dialect)
         keys = [v.get_secret_value() for v in vars(chat).values() if isinstance(v, SecretStr)]
-        self._source = replace(source, secrets=(*source.secrets, *keys))
+        self._source = replace(source, secrets=spellings([*source.secrets, *keys]))
         if self._dialect == "openai":
             # LangChain answers a refused schema with advice on a method that we do not call.
             # The filter stays, because `catch_warnings` is not safe among threads or tasks.
@@ -84,12 +85,19 @@ class ChatModel:
     async def stream(self, question: Question) -> AsyncGenerator[str]:
         """Yield the answer's text as it is written. Closing this hangs up on the server."""
         streaming = self.chat.model_copy(update={"disable_streaming": False})
+        held = ""
         try:
             pieces: Any = streaming.astream(_messages(question), **self._closing)
             async with aclosing(pieces):
                 async for piece in pieces:
-                    if text := str(piece.text):
+                    text, held = redact_so_far(held + piece.text, self._source.secrets)
+                    if text:
                         yield text
+                    require_unbroken(piece)
+                    if is_refusal(piece):
+                        raise NoAnswer("the model refused to answer. Ask it something else.")
+            if held:
+                yield held
         except Exception as error:
             raise explain(error, self._source) from None
 
@@ -116,8 +124,10 @@ class ChatModel:
         return self._read(reply, constraint)
 
     def _read(self, reply: AIMessage, constraint: dict[str, Any]) -> Answer:
+        require_unbroken(reply)
         limit = getattr(self.chat, "max_tokens", None)
-        return read_reply(reply, constrained=bool(constraint), max_tokens=limit)
+        answer = read_reply(reply, constrained=bool(constraint), max_tokens=limit)
+        return replace(answer, text=redact(answer.text, self._source.secrets))
 
     def _constraint(self, question: Question) -> dict[str, Any]:
         """Return the arguments that hold an answer to the question's schema, if any can."""

@@ -16,6 +16,11 @@ _KEY_VARIABLES = {
     "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
     "ollama": ("OLLAMA_API_KEY",),
 }
+# The SDK's own, and then LangChain's, which it would heed without our knowing.
+_URL_VARIABLES = {
+    "openai": ("OPENAI_BASE_URL", "OPENAI_API_BASE"),
+    "anthropic": ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"),
+}
 # gpt-oss has open weights: it runs on anyone's server, and not on OpenAI's.
 _OPENAI_NAME = re.compile(r"gpt-(?!oss)|chatgpt-|codex-|ft:gpt-|o\d+(-|$)")
 _OLLAMA_PORT = 11434
@@ -27,7 +32,7 @@ class Endpoint:
     """`openai`, `anthropic`, `ollama`, or `server` for a bare name at a `base_url`."""
     model: str
     """The name that the server is sent."""
-    url: str | None
+    url: str | None = field(repr=False)
     """None for the provider's own address."""
     key_variable: str
     key: str | None = field(repr=False)
@@ -52,11 +57,9 @@ def find_endpoint(name: str, base_url: str | None = None) -> Endpoint:
         return Endpoint(provider, model, _ollama_url(), variable, key)
     if key is None:
         raise ModelError(f"{name} needs an API key. Set {variable}, or use --model offline.")
-    url_variable = f"{provider.upper()}_BASE_URL"
-    url = os.environ.get(url_variable, "").strip()
-    return Endpoint(
-        provider, model, _checked_url(url, url_variable) if url else None, variable, key
-    )
+    urls = ((os.environ.get(name, "").strip(), name) for name in _URL_VARIABLES[provider])
+    url = next((_checked_url(url, origin) for url, origin in urls if url), None)
+    return Endpoint(provider, model, url, variable, key)
 
 
 def _split(name: str, has_server: bool) -> tuple[str, str]:

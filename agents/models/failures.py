@@ -15,6 +15,7 @@ from langchain_core import exceptions as langchain
 
 from ...motion.errors import quote
 from .base import ModelError, NoAnswer, Outage
+from .redaction import redact_error
 
 _TOO_LONG = re.compile(
     r"context_length_exceeded|maximum context length|prompt is too long"
@@ -35,7 +36,11 @@ _SETTINGS = {
     "reasoning_effort": re.compile(r"effort|thinking", re.IGNORECASE),
     "max_tokens": re.compile(r"max_(completion_|output_)?tokens", re.IGNORECASE),
 }
-_KEY_SHAPED = re.compile(r"\bsk-[\w*.-]{8,}|(?<=Bearer )[\w.~+/=-]{8,}")
+_FILTERED = re.compile(
+    r"invalid_prompt|content_filter|_policy_violation|bio_policy|content filtering policy"
+)
+# An error in the middle of a stream comes under the status 200, with only its type to go by.
+_STATUS_OF_TYPE = {"rate_limit_error": 429, "api_error": 500, "overloaded_error": 529}
 _STATUS_OF_KIND = {
     langchain.ModelAuthenticationError: 401,
     langchain.ModelPermissionDeniedError: 403,
@@ -60,8 +65,10 @@ class Source:
 
 def explain(error: Exception, source: Source) -> ModelError:
     """Return the error to raise for one that a chat model raised."""
+    if isinstance(error, ModelError):
+        return type(error)(f"{source.name}: {error}")
     status, text = _status(error), _full_text(error)
-    said = f"It said: {quote(_redact(_server_message(error), source), 300)}"
+    said = f"It said: {quote(redact_error(_server_message(error), source.secrets), 300)}"
     name, key = source.name, source.key_variable or "the API key"
 
     if status == 401:
@@ -75,7 +82,10 @@ def explain(error: Exception, source: Source) -> ModelError:
             f"{name}: the prompt is too long for the model's context. Use a shorter prompt or "
             f"format, a lower max_tokens, or a model with more room. {said}"
         )
-    if status is not None and (status in (408, 409, 429) or status >= 500):
+    if _FILTERED.search(text):
+        return NoAnswer(f"{name}: the provider's filter stopped this request. Reword it. {said}")
+    retry = _headers(error).get("x-should-retry") == "true"
+    if status is not None and (retry or status in (408, 409, 429) or status >= 500):
         cause = "a rate limit was reached" if status == 429 else "the server failed"
         message = f"{name}: {cause} (HTTP {status}). Try again later. {said}"
         return Outage(message, _retry_after(error))
@@ -89,7 +99,9 @@ def explain(error: Exception, source: Source) -> ModelError:
     if status == 403:
         return ModelError(f"{name}: access was denied. Check what {key} may use. {said}")
     if setting := _refused_setting(error):
-        return ModelError(f"{name} refuses this {setting}. Leave it out, or change it. {said}")
+        # Anthropic is sent a limit even if the user gave none.
+        fix = "Set a lower one" if setting == "max_tokens" else "Leave it out, or change it"
+        return ModelError(f"{name} refuses this {setting}. {fix}. {said}")
     if status is not None:
         return ModelError(
             f"{name}: the server refused the request (HTTP {status}). Check the model's name and "
@@ -105,7 +117,7 @@ def may_blame_schema(error: Exception) -> bool:
         return True
     # Gateways often hide the reason, so a refusal with no other known cause is worth one try.
     known = _refused_setting(error) or any(
-        p.search(text) for p in (_TOO_LONG, _NO_QUOTA, _NO_MODEL)
+        p.search(text) for p in (_TOO_LONG, _NO_QUOTA, _NO_MODEL, _FILTERED)
     )
     return status in (400, 422) and not known
 
@@ -162,6 +174,8 @@ def _status(error: Exception) -> int | None:
     status = getattr(error, "status_code", None)
     if isinstance(status, int) and status >= 300:
         return status
+    if typed := _STATUS_OF_TYPE.get(str(getattr(error, "type", None))):
+        return typed
     return next((code for kind, code in _STATUS_OF_KIND.items() if isinstance(error, kind)), None)
 
 
@@ -183,16 +197,12 @@ def _server_message(error: Exception) -> str:
     return body if isinstance(body, str) else str(error)
 
 
-def _redact(text: str, source: Source) -> str:
-    for secret in sorted(filter(None, source.secrets), key=len, reverse=True):
-        # A stand-in key such as "x" must not eat the letters of ordinary words.
-        edge = r"\b" if len(secret) < 8 and secret.isalnum() else ""
-        text = re.sub(edge + re.escape(secret) + edge, "[key]", text)
-    return _KEY_SHAPED.sub("[key]", text)
+def _headers(error: Exception) -> Mapping[str, str]:
+    return getattr(getattr(error, "response", None), "headers", {})
 
 
 def _retry_after(error: Exception) -> float | None:
-    headers = getattr(getattr(error, "response", None), "headers", {})
+    headers = _headers(error)
     for header, read in (
         ("retry-after-ms", lambda value: float(value) / 1000),
         ("retry-after", float),

@@ -4,10 +4,12 @@ LangChain and the providers' packages take seconds to import, so each loads only
 """
 
 from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, urlsplit
 
 from ...motion.errors import quote
 from .base import Model, ModelError
 from .endpoints import Endpoint, find_endpoint
+from .redaction import keep_addresses_out_of_logs, secrets_in
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -29,19 +31,26 @@ def open_provider_model(name: str, settings: Settings | None = None) -> Model:
     build = _anthropic_chat if endpoint.provider == "anthropic" else _openai_chat
     # A gateway has its own list of models, so the provider's is no advice.
     gateway = settings.base_url and endpoint.provider != "ollama"
-    source = Source(name, "server" if gateway else endpoint.provider, endpoint.key_variable)
+    provider = "server" if gateway else endpoint.provider
+    if secrets := tuple(secrets_in(endpoint.url)):
+        keep_addresses_out_of_logs()
+    source = Source(name, provider, endpoint.key_variable, secrets)
     return ChatModel(build(endpoint, settings), structured=settings.structured, source=source)
 
 
 def _arguments(endpoint: Endpoint, settings: Settings) -> dict[str, Any]:
+    query = dict(parse_qsl(urlsplit(endpoint.url or "").query, keep_blank_values=True))
     return {
         "model": endpoint.model,
-        "base_url": endpoint.url,
+        # The SDKs would add the route to the end of a query, not of the path.
+        "base_url": endpoint.url and endpoint.url.partition("?")[0],
+        "model_kwargs": {"extra_query": query} if query else {},
         "api_key": endpoint.key or _NO_KEY,
         "temperature": settings.temperature,
         "reasoning_effort": settings.reasoning_effort,
         "max_tokens": settings.max_tokens,
         "timeout": settings.timeout,
+        "stream_chunk_timeout": settings.timeout,
         "max_retries": settings.retries,
         # A host program's global cache would give every repeat the same answer.
         "cache": False,

@@ -1,7 +1,7 @@
 """How to call a provider's model."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .base import ModelError
 
@@ -10,7 +10,7 @@ from .base import ModelError
 class Settings:
     """What is left as None is not sent, so the provider's own default holds."""
 
-    base_url: str | None = None
+    base_url: str | None = field(default=None, repr=False)
     """A server to use in the provider's place, such as `http://localhost:8080/v1`."""
     temperature: float | None = None
     reasoning_effort: str | None = None

@@ -145,8 +145,8 @@ def _encode(request, reply):
     json_type = {"Content-Type": "application/json"}
     match reply:
         case Stream() | str() if request.body.get("stream"):
-            pieces = reply.pieces if isinstance(reply, Stream) else [reply]
-            return 200, {"Content-Type": "text/event-stream"}, stream_events(request, pieces)
+            stream = reply if isinstance(reply, Stream) else Stream([reply])
+            return 200, {"Content-Type": "text/event-stream"}, stream_events(request, stream)
         case Drop():
             return None
         case Raw():
@@ -177,12 +177,13 @@ def _handler(server, keep_alive):
 
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
-            api = APIS.get(self.path.partition("?")[0])
+            path, _, query = self.path.partition("?")
+            api = APIS.get(path)
             if api is None:
                 self._send(404, {"Content-Type": "text/plain"}, "404 page not found")
                 return
             headers = {name.lower(): value for name, value in self.headers.items()}
-            if response := server._respond(Request(api, headers, json.loads(body))):
+            if response := server._respond(Request(api, headers, json.loads(body), query)):
                 self._send(*response)
             else:
                 self.close_connection = True

@@ -8,14 +8,19 @@ from .model_wire import Text, reply_body
 
 @dataclass(frozen=True)
 class Stream:
-    """Pieces of text. A number among them is a pause of that many seconds."""
+    """Pieces of text. A number among them is a pause of that many seconds, and a dict is
+    an event that is sent as it is. `ending` is as for `Text`."""
 
     pieces: list
+    ending: str = "complete"
 
 
-def stream_events(request, pieces):
+def stream_events(request, stream):
     """Yield server-sent events as text, and the pauses as they are."""
-    whole = reply_body(request, Text("".join(p for p in pieces if isinstance(p, str))))
+    pieces = stream.pieces
+    whole = reply_body(
+        request, Text("".join(p for p in pieces if isinstance(p, str)), stream.ending)
+    )
     opening, delta, closing = {"chat": _chat, "responses": _responses, "anthropic": _anthropic}[
         request.api
     ](whole)
@@ -32,10 +37,15 @@ def _chat(whole):
         choice = {"index": 0, "delta": delta, "finish_reason": reason}
         return whole | {"object": "chat.completion.chunk", "choices": [choice], "usage": None}
 
+    [ended] = whole["choices"]
+    refusal = ended["message"].get("refusal")
     return (
         [chunk({"role": "assistant"})],
         lambda text: chunk({"content": text}),
-        [chunk({}, "stop"), "data: [DONE]\n\n"],
+        [
+            chunk({"refusal": refusal} if refusal else {}, ended["finish_reason"]),
+            "data: [DONE]\n\n",
+        ],
     )
 
 
@@ -69,7 +79,11 @@ def _anthropic(whole):
         },
         [
             {"type": "content_block_stop", "index": 0},
-            {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage},
+            {
+                "type": "message_delta",
+                "delta": {"stop_reason": whole["stop_reason"]},
+                "usage": usage,
+            },
             {"type": "message_stop"},
         ],
     )

@@ -43,6 +43,7 @@ class Request:
     """`chat`, `responses` or `anthropic`."""
     headers: dict[str, str]
     body: dict[str, Any]
+    query: str = ""
 
     @property
     def model(self):

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import threading
 from dataclasses import replace
 
@@ -10,7 +11,8 @@ from kinesic.agents.models.base import Answer, Message, ModelError, Question
 from kinesic.agents.models.chat import ChatModel
 from kinesic.agents.models.providers import open_provider_model
 from kinesic.agents.models.settings import Settings
-from support.model_server import Delay, HttpError, Text, Turn
+from support.model_server import Delay, HttpError, Raw, Text, Turn
+from support.model_wire import reply_body
 
 SCHEMA = {"type": "object", "properties": {"name": {"type": "string"}}, "required": ["name"]}
 PLAIN = Question((Message("system", "You animate."), Message("user", "Wave.")))
@@ -65,6 +67,8 @@ def test_a_refusal_keeps_its_words(serve, name, question):
         ("gpt-5.6-sol", "content_filter", "refused"),
         ("claude-sonnet-5-6", "model_context_window_exceeded", "cut_off"),
         ("claude-sonnet-5-6", "stop_sequence", "complete"),
+        # Our own validation judges it. Asking again would give this model a second chance.
+        ("claude-sonnet-5-6", "schema_enforcement_failed", "complete"),
     ],
 )
 def test_providers_own_stop_reasons(serve, model, reason, ending):
@@ -184,3 +188,47 @@ def test_any_other_chat_model_answers_unconstrained(ask):
     model = ChatModel(GenericFakeChatModel(messages=iter([reply])))
     assert ask(model, HELD) == Answer("{", "cut_off")
     assert model.name == "GenericFakeChatModel"
+
+
+def changed(request, text, change):
+    """Return the API's reply with a `change` made to its body."""
+    change(body := reply_body(request, Text(text)))
+    return Raw(json.dumps(body))
+
+
+@pytest.mark.parametrize(
+    ("model", "usage", "tokens"),
+    [
+        (
+            "claude-sonnet-5-6",
+            {"cache_read_input_tokens": 90, "cache_creation_input_tokens": 9},
+            110,
+        ),
+        ("gpt-6-sol", {"prompt_tokens_details": {"cached_tokens": 10}}, 11),
+        ("gpt-6-sol", {"prompt_tokens": -1}, None),
+        ("gpt-6-sol", {"completion_tokens": 10**30}, None),
+    ],
+)
+def test_cached_tokens_count_once_and_impossible_counts_are_unknown(serve, model, usage, tokens):
+    serve(lambda request: changed(request, "{}", lambda body: body["usage"].update(usage)))
+    assert open_provider_model(model).ask(PLAIN).input_tokens == tokens
+
+
+def test_a_reasoning_models_remarks_on_the_way_are_no_part_of_its_answer(serve):
+    def with_remarks(body):
+        [final] = body["output"]
+        remark = {"type": "output_text", "text": 'First, {"name": "draft"}.', "annotations": []}
+        body["output"] = [
+            {"type": "reasoning", "id": "rs", "summary": [{"type": "summary_text", "text": "Hm."}]},
+            final | {"phase": "commentary", "content": [remark]},
+            final | {"phase": "final_answer"},
+        ]
+
+    serve(lambda request: changed(request, "{}", with_remarks))
+    assert open_provider_model("gpt-5.6-sol").ask(HELD).text == "{}"
+
+
+def test_anthropics_thinking_is_no_part_of_its_answer(serve):
+    thinking = {"type": "thinking", "thinking": "Hm.", "signature": "s"}
+    serve(lambda request: changed(request, "{}", lambda body: body["content"].insert(0, thinking)))
+    assert open_provider_model("claude-sonnet-5-6").ask(HELD).text == "{}"

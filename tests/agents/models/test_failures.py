@@ -10,7 +10,7 @@ from kinesic.agents.models.base import Message, ModelError, NoAnswer, Outage, Qu
 from kinesic.agents.models.chat import ChatModel
 from kinesic.agents.models.providers import open_provider_model
 from kinesic.agents.models.settings import Settings
-from support.model_server import Delay, Drop, HttpError, Raw
+from support.model_server import Delay, Drop, HttpError, Raw, Text
 
 SCHEMA = {"type": "object", "properties": {"name": {"type": "string"}}}
 QUESTION = Question((Message("user", "Wave."),), SCHEMA)
@@ -30,7 +30,10 @@ def failure(name, **settings):
         (HttpError(429, "No more.", "insufficient_quota"), ModelError, "quota is used up"),
         (HttpError(400, "Your credit balance is too low."), ModelError, "quota is used up"),
         (HttpError(400, "Unsupported value: 'temperature'."), ModelError, "this temperature"),
-        (HttpError(400, "max_tokens: 32000 > 8192"), ModelError, "this max_tokens"),
+        (HttpError(400, "max_tokens: 32000 > 8192"), ModelError, "max_tokens. Set a lower"),
+        (HttpError(400, "It was flagged.", "invalid_prompt"), NoAnswer, "filter stopped"),
+        (HttpError(400, "Output blocked by content filtering policy"), NoAnswer, "filter stopped"),
+        (HttpError(424, headers={"x-should-retry": "true"}), Outage, "HTTP 424"),
         (HttpError(400, "Too long.", "context_length_exceeded"), NoAnswer, "too long for"),
         (HttpError(400, "prompt is too long: 9 tokens > 8"), NoAnswer, "too long for"),
         (HttpError(400, "request exceeds the available context size"), NoAnswer, "too long for"),
@@ -51,6 +54,11 @@ def test_each_failure_has_its_kind_and_cause(serve, name, reply, kind, words):
     assert type(error) is kind
     assert words in str(error)
     assert str(error).startswith(name)
+
+
+def test_an_answer_that_a_gateway_broke_off_is_an_outage(serve):
+    serve([Text('{"na', "error")])
+    assert isinstance(failure("gpt-6-sol"), Outage)
 
 
 def test_a_timeout_is_an_outage(serve, name):

@@ -183,3 +183,20 @@ loaded()
 """
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert output.splitlines() == ["[]", "['langchain_core', 'openai']"]
+
+
+def test_a_query_in_the_base_url_is_sent_as_one(serve, name):
+    server = serve(["{}"])
+    url = server.url if name.startswith("claude") else server.openai_url
+    given = f"anthropic:{name}" if name.startswith("claude") else f"openai:{name}"
+    request = request_from(server, given, base_url=f"{url}?api-version=2026-01-01")
+    assert request.query == "api-version=2026-01-01"
+
+
+@pytest.mark.parametrize(
+    ("given", "own"), [("gpt-4", "OPENAI_BASE_URL"), ("anthropic:next", "ANTHROPIC_BASE_URL")]
+)
+def test_a_server_named_in_langchains_variable_is_known_to_us(serve, monkeypatch, given, own):
+    server = serve([])
+    monkeypatch.delenv(own)
+    assert find_endpoint(given).url.startswith(server.url)
