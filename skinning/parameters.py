@@ -4,17 +4,18 @@ import io
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeAlias
-from zipfile import BadZipFile
 
 import numpy as np
 
 from ..motion.arrays import Floats
-from ..motion.errors import KinesicError
+from ..motion.errors import KinesicError, quote
 from ..motion.files.disk import write_whole
+from .archives import read_archive
 
 Parameters: TypeAlias = dict[str, Floats]
 
 VERSION = 1
+MAX_BYTES = 16 * 2**20
 SHIPPED = Path(__file__).parent / "assets"
 
 
@@ -43,12 +44,11 @@ def _shipped(name: str) -> Parameters:
 
 def _read(path: Path) -> Parameters:
     try:
-        with path.open("rb") as file, np.load(file) as stored:
-            arrays = {name: stored[name].astype(np.float32) for name in stored.files}
-    except (OSError, ValueError, TypeError, EOFError, BadZipFile):
+        arrays = read_archive(path, MAX_BYTES)
+    except ValueError as error:
         raise KinesicError(
-            f"Cannot read the network {path}. Name a folder that skin-train wrote."
+            f"Cannot read the network {path}: {quote(error, 100)}. Run skin-train again."
         ) from None
-    if arrays.pop("version", None) != VERSION:
+    if not np.array_equal(arrays.pop("version", 0), VERSION):
         raise KinesicError(f"{path} is from another version of kinesic. Run skin-train again.")
     return arrays

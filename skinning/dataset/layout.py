@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterable
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -11,14 +10,17 @@ from scipy.spatial import KDTree
 from ...motion import rotations as rot
 from ...motion.arrays import UP, Floats, Mask, Quats, Vectors
 from ...motion.body.skeleton import BONE, BONES
-from ...motion.errors import KinesicError
+from ...motion.errors import KinesicError, quote
 from ...motion.files.disk import read_text
+from ...motion.rigs.limits import require_finite
+from ..archives import read_archive
 from ..deform import linear
 from ..figure import Figure
 from ..rays import Rays
-from ..skeleton import Skeleton, fit_skeleton
+from ..skeleton import BODY, Skeleton, fit_skeleton
 from ..surface import Surface
 from ..voxels import SIZE, Solid, geodesics, voxelise
+from .bodies import FEWEST_VERTICES, MOST_VERTICES
 
 SPLITS = ("train", "val", "test")
 PATHS = (
@@ -31,7 +33,10 @@ PATHS = (
     "pretrain_attention/{}.txt",
     "animations/{}.npz",
 )
+MAX_ANIMATION_BYTES = 256 * 2**20
 _RAYS = 14
+_EXTENT = 1.5
+"""No coordinate of a sound body is larger."""
 
 
 def body_files(
@@ -146,33 +151,57 @@ def read_split(folder: Path, split: str) -> list[int]:
     if not path.is_file():
         raise KinesicError(f"{folder} holds no finished data set. Make one with skin-dataset.")
     try:
-        return [int(word) for word in read_text(path).split()]
+        return list(dict.fromkeys(int(word) for word in read_text(path, 2**20).split()))
     except ValueError:
         raise KinesicError(f"{path} must list whole numbers. Run skin-dataset again.") from None
 
 
 def read_body(folder: Path, number: int) -> tuple[Figure, Floats]:
     """Return a simplified body, and the bone matrices of all its frames (frames, bones, 3, 4)."""
-    joints = np.full((len(BONES), 3), np.nan)
+    mesh, rig, animations = (folder / PATHS[index].format(number) for index in (2, 3, 7))
     try:
-        rows = [line.split() for line in read_text(folder / PATHS[2].format(number)).splitlines()]
-        vertices = np.array([row[1:] for row in rows if row[0] == "v"], float)
-        triangles = np.array([row[1:] for row in rows if row[0] == "f"], np.intp) - 1
-        weights = np.zeros((len(vertices), len(BONES)))
-        for line in read_text(folder / PATHS[3].format(number)).splitlines():
-            kind, name, *rest = line.split()
-            if kind == "joints":
-                joints[BONE[name]] = [float(word) for word in rest]
-            elif kind == "skin":
-                weights[int(name), [BONE[bone] for bone in rest[::2]]] = np.array(rest[1::2], float)
-        skeleton = fit_skeleton(joints, np.isfinite(joints[:, 0]), vertices)
-        with np.load(folder / PATHS[7].format(number)) as stored:
-            frames = stored["matrices"].reshape(-1, len(skeleton.bones), 3, 4)
-        if triangles.max() >= len(vertices) or np.abs(weights.sum(axis=1) - 1).max() > 0.01:
-            raise ValueError("the mesh and the rig do not match")
-    except (OSError, ValueError, LookupError, EOFError, BadZipFile) as error:
+        figure = _read_rig(rig, _read_mesh(mesh))
+        bones = figure.skeleton.bones
+        frames = read_archive(animations, MAX_ANIMATION_BYTES)["matrices"]
+        if frames.shape[2:] != (len(bones), 3, 4) or not frames.size:
+            raise ValueError("the animations do not fit the rig")
+        require_finite([frames], "An animation")
+    except (KinesicError, ValueError, LookupError, OverflowError) as error:
         raise KinesicError(
-            f"Body {number} in {folder} is damaged ({error}). Run skin-dataset again to mend it."
+            f"Body {number} in {folder} is damaged: {quote(error, 200)}. Run skin-dataset again "
+            "to mend it."
         ) from None
-    matrices = frames[:, np.searchsorted(skeleton.bones, skeleton.owners)]
-    return Figure(Surface(vertices, triangles), skeleton, weights), matrices
+    return figure, np.concatenate(frames)[:, np.searchsorted(bones, figure.skeleton.owners)]
+
+
+def _rows(path: Path) -> list[list[str]]:
+    return [words for line in read_text(path, 2**22).splitlines() if (words := line.split())]
+
+
+def _read_mesh(path: Path) -> Surface:
+    rows = _rows(path)
+    vertices = np.array([row[1:] for row in rows if row[0] == "v"], float)
+    triangles = np.array([row[1:] for row in rows if row[0] == "f"], np.intp) - 1
+    if not FEWEST_VERTICES <= len(vertices) <= MOST_VERTICES:
+        raise ValueError(f"the mesh must have {FEWEST_VERTICES} to {MOST_VERTICES} vertices")
+    shaped = vertices.shape[1:] == triangles.shape[1:] == (3,)
+    if not (shaped and 0 <= triangles.min() <= triangles.max() < len(vertices)):
+        raise ValueError("the faces do not fit the vertices")
+    if not (np.abs(vertices) <= _EXTENT).all():
+        raise ValueError("the mesh's longest side is not 1")
+    return Surface(vertices, triangles)
+
+
+def _read_rig(path: Path, surface: Surface) -> Figure:
+    joints, weights = np.full((len(BONES), 3), np.nan), np.zeros((len(surface), len(BONES)))
+    for kind, name, *rest in _rows(path):
+        if kind == "joints":
+            joints[BONE[name]] = [float(word) for word in rest]
+        elif kind == "skin":
+            weights[int(name), [BONE[bone] for bone in rest[::2]]] = np.array(rest[1::2], float)
+    present = (np.abs(joints) <= _EXTENT).all(axis=1)
+    if not present[BODY].all():
+        raise ValueError("a joint is missing, or far from the mesh")
+    if not np.allclose(weights[:, present].clip(0, 1).sum(axis=1), 1, atol=0.01):
+        raise ValueError("weights do not sum to 1")
+    return Figure(surface, fit_skeleton(joints, present, surface.vertices), weights.clip(0, 1))

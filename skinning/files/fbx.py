@@ -11,10 +11,13 @@ from ...motion.arrays import LEFT, Floats
 from ...motion.files.fbx_reader import ask, read_fbx
 from ...motion.files.glb import GlbBuilder
 from ...motion.files.gltf_reader import parse_gltf
+from ...motion.rigs.limits import require_finite
 from ..deform import carry
 from ..figure import INFLUENCES
-from .assembly import Materials, add_primitive, triangulate
-from .scene import Scene, read_scene, require_small
+from .assembly import add_primitive, triangulate
+from .limits import require_few
+from .materials import Materials
+from .scene import Scene, read_scene
 
 _MAPS = {"base_color": "colour", "emission_color": "glow", "normal_map": "normal"}
 
@@ -39,14 +42,23 @@ def read_fbx_scene(path: Path) -> Scene:
     for key, values in found.items():
         owner, _, name = key.partition("/")
         owners[owner][name] = values
+    meshes = {
+        int(owner): arrays
+        for owner, arrays in owners.items()
+        if "position" in arrays and (arrays["sizes"] > 2).any()
+    }
+    require_few(
+        vertices=sum(arrays["vertices"].max() + 1 for arrays in meshes.values()),
+        triangles=sum((arrays["sizes"] - 2).clip(0).sum() for arrays in meshes.values()),
+    )
     materials = Materials(builder, path.parent)
     for owner, arrays in owners.items():
         if owner.startswith("material"):
             _add_material(materials, arrays)
-        elif "position" in arrays and (arrays["sizes"] > 2).any():
-            builder.document["nodes"][int(owner)] |= _add_mesh(builder, arrays)
+    for node, arrays in meshes.items():
+        builder.document["nodes"][node] |= _add_mesh(builder, arrays)
     left_out = ("The FBX's own animations are left out.",) if source.animations else ()
-    return read_scene(parse_gltf(builder.to_bytes()), (*materials.notes, *left_out))
+    return read_scene(parse_gltf(builder.to_bytes()), (*dict.fromkeys(materials.notes), *left_out))
 
 
 def _add_material(materials: Materials, arrays: dict[str, Any]) -> None:
@@ -62,7 +74,7 @@ def _add_material(materials: Materials, arrays: dict[str, Any]) -> None:
 
 def _add_mesh(builder: GlbBuilder, arrays: dict[str, Any]) -> dict[str, int]:
     """Return the entries for the mesh's node."""
-    require_small(arrays["vertices"].max(), len(arrays["sizes"]))
+    require_finite(arrays.values(), "The mesh")
     attributes, entries = {}, {}
     geometry = np.eye(3, 4) if len(arrays["influences"]) else arrays["geometry"].T
     attributes["POSITION"] = carry(geometry, arrays["position"])

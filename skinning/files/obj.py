@@ -1,5 +1,6 @@
 """Reading Wavefront OBJ, with its MTL materials and their textures."""
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,13 +12,16 @@ from ...motion.arrays import Floats, Indices
 from ...motion.errors import KinesicError, quote
 from ...motion.files.disk import read_text
 from ...motion.files.glb import GlbBuilder
-from ...motion.files.gltf_reader import MAX_BYTES, parse_gltf
-from ...motion.rigs.armature import require_few_nodes, require_finite
+from ...motion.files.gltf_reader import parse_gltf
+from ...motion.rigs.limits import require_finite
 from ..surface import Surface
-from .assembly import Materials, add_primitive, triangulate
-from .scene import Scene, read_scene, require_small
+from .assembly import add_primitive, triangulate
+from .limits import require_few
+from .materials import Materials
+from .scene import Scene, read_scene
 
-_LISTS = ("v", "vt", "vn")
+MAX_BYTES = 256 * 2**20
+_LISTS = {"v": "vertices", "vt": "UVs", "vn": "normals"}
 _MAPS = {"map_kd": "colour", "map_ke": "glow", "map_d": "opacity"} | dict.fromkeys(
     ("norm", "map_bump", "bump"), "normal"
 )
@@ -35,18 +39,18 @@ class _Content:
     """Each polygon's entry in `groups`."""
     groups: dict[tuple[str, str], int] = field(default_factory=dict)
     """By object and material."""
-    libraries: list[str] = field(default_factory=list)
+    libraries: dict[str, None] = field(default_factory=dict)
+    """The MTL files, in order and each once."""
 
 
 def read_obj(path: Path) -> Scene:
     content, builder = _parse(read_text(path, MAX_BYTES), path.stem), GlbBuilder()
     if not content.sizes:
         raise KinesicError("The file has no faces. Export the character's mesh as OBJ again.")
-    require_few_nodes(len(content.groups))
     materials = Materials(builder, path.parent)
     known = {
         name: index
-        for library in dict.fromkeys(content.libraries)
+        for library in content.libraries
         for name, index in _read_library(library, materials)
     }
     corners = np.array(content.corners, np.intp)
@@ -59,7 +63,6 @@ def read_obj(path: Path) -> Scene:
             )
     require_finite([positions, uvs, normals], "The mesh")
     triangles, polygons = triangulate(np.array(content.sizes), positions[corners[:, 0], :3])
-    require_small(0, len(triangles))
     attributes = _attributes(corners, triangles, positions, uvs, normals)
     if any(len(row) >= 6 for row in content.lists["v"]):
         colours = positions[corners[:, 0], 3:6]
@@ -76,7 +79,7 @@ def read_obj(path: Path) -> Scene:
     for name, primitives in meshes.items():
         mesh = builder.add("meshes", {"name": name, "primitives": primitives})
         builder.add("nodes", {"name": name, "mesh": mesh})
-    return read_scene(parse_gltf(builder.to_bytes()), tuple(materials.notes))
+    return read_scene(parse_gltf(builder.to_bytes()), tuple(dict.fromkeys(materials.notes)))
 
 
 def _attributes(
@@ -99,12 +102,13 @@ def _padded(rows: list[list[float]]) -> Floats:
 
 
 def _statements(text: str) -> Iterator[tuple[int, str, str]]:
-    joined = ""
-    for number, line in enumerate(text.splitlines(), 1):
+    joined: list[str] = []
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        line = line.rstrip()
         if line.endswith("\\") and not line.lstrip().startswith("#"):
-            joined += line[:-1] + " "
+            joined.append(line[:-1])
             continue
-        line, joined = joined + line, ""
+        line, joined = " ".join([*joined, line]), []
         if words := (_COMMENT.sub("", line) if "#" in line else line).split(None, 1):
             yield number, words[0].lower(), "".join(words[1:]).strip()
 
@@ -115,7 +119,7 @@ def _numbers(text: str) -> list[float]:
 
 
 def _parse(text: str, name: str) -> _Content:
-    content, material = _Content(), ""
+    content, material, triangles = _Content(), "", 0
     lists = list(content.lists.values())
     for number, kind, rest in _statements(text):
         try:
@@ -123,8 +127,11 @@ def _parse(text: str, name: str) -> _Content:
                 row = _numbers(rest)
                 if len(row) < (1 if kind == "vt" else 3):
                     raise ValueError
-                content.lists[kind].append(row)
+                content.lists[kind].append(row[:6])
+                require_few(**{_LISTS[kind]: len(content.lists[kind])})
             elif kind == "f" and len(words := rest.split()) >= 3:
+                triangles += len(words) - 2
+                require_few(triangles=triangles, parts=len(content.groups))
                 content.corners += [_corner(word, lists) for word in words]
                 content.sizes.append(len(words))
                 content.owners.append(
@@ -139,8 +146,8 @@ def _parse(text: str, name: str) -> _Content:
         elif kind == "usemtl":
             material = rest
         elif kind == "mtllib":
-            content.libraries += re.split(r"(?<=\.mtl)\s+", rest, flags=re.IGNORECASE)
-        require_small(len(lists[0]), len(content.sizes))
+            content.libraries |= dict.fromkeys(re.split(r"(?i)(?<=\.mtl)\s+", rest))
+            require_few(MTL_files=len(content.libraries))
     return content
 
 
@@ -162,6 +169,7 @@ def _read_library(name: str, materials: Materials) -> Iterator[tuple[str, int]]:
     for _, kind, rest in _statements(read_text(path) if path else ""):
         if kind == "newmtl":
             current = described.setdefault(rest, {})
+            require_few(materials=len(described))
         current[kind] = rest
     for material, lines in described.items():
         try:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,11 @@ from ...motion import rotations as rot
 from ...motion.arrays import Floats, Indices, Vectors
 from ...motion.errors import KinesicError
 from ...motion.files.gltf_reader import Gltf, well_formed
-from ...motion.rigs.armature import Armature, require_finite
+from ...motion.rigs.armature import Armature
+from ...motion.rigs.limits import require_finite
 from ..deform import carry
+from .limits import MOST, require_few
 
-MAX_VERTICES = 1_000_000
-_MAX_TRIANGLES = 2 * MAX_VERTICES
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
 
@@ -60,22 +61,13 @@ class Scene:
 
 def read_scene(gltf: Gltf, notes: tuple[str, ...] = ()) -> Scene:
     with well_formed("mesh"):
-        patches, vertices, triangles = [], 0, 0
-        for patch in _patches(gltf):
-            patches.append(patch)
-            vertices, triangles = vertices + len(patch.vertices), triangles + len(patch.triangles)
-            require_small(vertices, triangles)
-    if not triangles:
+        shown = list(islice(_primitives(gltf), MOST["parts"] + 1))
+        _require_small(gltf, [primitive for _, primitive in shown])
+        world = world_matrices(gltf.armature)
+        patches = [_patch(gltf, node, primitive, world) for node, primitive in shown]
+    if not any(len(patch.triangles) for patch in patches):
         raise KinesicError("The file has no triangles. Export the character's mesh with its faces.")
     return Scene(gltf, tuple(patches), notes)
-
-
-def require_small(vertices: int, triangles: int) -> None:
-    if vertices > MAX_VERTICES or triangles > _MAX_TRIANGLES:
-        raise KinesicError(
-            f"The mesh is over the limit of {MAX_VERTICES:,} vertices or {_MAX_TRIANGLES:,} "
-            "triangles. Decimate it first."
-        )
 
 
 def world_matrices(armature: Armature) -> Floats:
@@ -91,19 +83,38 @@ def world_matrices(armature: Armature) -> Floats:
     return matrices
 
 
-def _patches(gltf: Gltf) -> Iterator[Patch]:
+def _primitives(gltf: Gltf) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield each primitive that is shown, after its node."""
     armature, document = gltf.armature, gltf.document
-    world, shown = world_matrices(armature), armature.order
+    shown = armature.order
     if document.get("scenes"):
         roots = gltf.item("scenes", document.get("scene", 0)).get("nodes", [])
-        shown = sorted({node for root in roots for node in armature.subtree(root)})
+        shown = sorted({node for root in set(roots) for node in armature.subtree(root)})
     for index in shown:
         node = gltf.item("nodes", index)
         if "mesh" in node:
             for primitive in gltf.item("meshes", node["mesh"])["primitives"]:
                 if "KHR_draco_mesh_compression" in primitive.get("extensions", {}):
                     raise KinesicError("The mesh is compressed with Draco. Export it without that.")
-                yield _patch(gltf, index, primitive, world)
+                yield index, primitive
+
+
+def _require_small(gltf: Gltf, primitives: list[dict[str, Any]]) -> None:
+    """Go by the counts that the file claims, before anything is read."""
+    vertices = triangles = offsets = 0
+    for primitive in primitives:
+        attributes, targets = primitive["attributes"], primitive.get("targets", [])
+        count = gltf.count(attributes["POSITION"])
+        corners = gltf.count(primitive["indices"]) if "indices" in primitive else count
+        vertices += count
+        triangles += corners // 3 if primitive.get("mode", _TRIANGLES) == _TRIANGLES else corners
+        # However few its offsets, an array takes time.
+        offsets += max(count, 100) * sum(map(len, targets))
+        require_few(
+            parts=len(primitives), vertices=vertices, triangles=triangles, morph_offsets=offsets
+        )
+        if any(gltf.count(a) != count for each in (attributes, *targets) for a in each.values()):
+            raise ValueError("a primitive's attributes differ in length")
 
 
 def _patch(gltf: Gltf, node: int, primitive: dict[str, Any], world: Floats) -> Patch:
@@ -112,7 +123,6 @@ def _patch(gltf: Gltf, node: int, primitive: dict[str, Any], world: Floats) -> P
     require_finite([stored], "The mesh")
     if stored.shape[1:] != (3,) or not len(stored):
         raise ValueError("a primitive has no positions")
-    require_small(len(stored), 0)
     joints, weights = np.full((len(stored), 1), node), np.ones((len(stored), 1))
     placement, skinned = world[None, node, :3], False
     if skin is not None:

@@ -11,6 +11,7 @@ from ...motion.arrays import Vectors
 from ...motion.body.skeleton import BONES
 from ...motion.errors import KinesicError, unknown
 from ...motion.files.disk import read_text
+from ...motion.rigs.limits import LARGEST
 
 VERSION = 1
 _BONES = {bone.lower(): bone for bone in BONES}
@@ -51,7 +52,7 @@ def _parse(data: Any) -> dict[str, Vectors]:
             raise KinesicError(f"there is {unknown('joint', name, BONES)}")
         try:
             joints[bone] = np.array(place, float).reshape(3)
-            if not np.isfinite(joints[bone]).all():
+            if not (np.abs(joints[bone]) < LARGEST).all():
                 raise ValueError
         except (ValueError, TypeError, OverflowError):
             raise KinesicError(f"{bone} needs three numbers, as in {_EXAMPLE}.") from None

@@ -4,11 +4,17 @@ from functools import cache
 
 import numpy as np
 
-from kinesic.motion.body.skeleton import BONES, STANDARD_RIG
+from kinesic.motion.body.skeleton import BODY_BONES, BONES, STANDARD_RIG
+from kinesic.motion.files.gltf_reader import parse_gltf
 from kinesic.motion.mannequin import mannequin
+from kinesic.skinning import Skinned, skin
 from kinesic.skinning.figure import Figure
-from kinesic.skinning.skeleton import FACE, fit_skeleton
+from kinesic.skinning.files.reading import open_scene
+from kinesic.skinning.files.scene import read_scene
+from kinesic.skinning.model import Model
+from kinesic.skinning.skeleton import BODY, FACE, fit_skeleton
 from kinesic.skinning.surface import weld
+from kinesic.skinning.weights import bind
 
 
 @cache
@@ -41,3 +47,17 @@ def joined(*meshes):
     starts = np.cumsum([0, *(len(vertices) for vertices, _ in meshes)])
     triangles = [faces + start for (_, faces), start in zip(meshes, starts, strict=False)]
     return np.vstack([vertices for vertices, _ in meshes]), np.vstack(triangles)
+
+
+def read_and_weight(path, content):
+    """Take any mesh's file to a skinned GLB, with the standard joints unless it has its own."""
+    path.write_bytes(content)
+    scene = open_scene(path)
+    if len(scene.gltf.armature.names) >= BODY_BONES:
+        skinned = skin(path)
+    else:
+        model = Model.upright(scene, np.eye(3))
+        skeleton = fit_skeleton(STANDARD_RIG.positions, BODY, model.surface.vertices)
+        skinned = Skinned(model, bind(model.surface, skeleton), None)
+    assert np.allclose(skinned.figure.weights.sum(axis=1), 1)
+    assert read_scene(parse_gltf(skinned.to_glb())).patches
