@@ -2,33 +2,33 @@
 
 import asyncio
 import os
-import threading
 import time
 from collections.abc import (
     AsyncGenerator,
     AsyncIterable,
-    AsyncIterator,
     Callable,
     Iterable,
     Sequence,
 )
 from contextlib import aclosing
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from ...motion import Clip, KinesicError
 from ...motion.clip import FPS
 from ...motion.library import Library
 from ...motion.library.catalogue import FOLDERS_VARIABLE
 from ..animator import Animator
-from .events import Done, Event, Gesture, Interrupted, Motion, Note
-from .moves import Move, Things, checked_things
+from .backstage import Backstage
+from .events import Done, Event, Gesture, Interrupted, Note
+from .moves import Things, checked_things
 from .repertoire import Repertoire
-from .stage import Booking, Stage
-from .turn import Turn
+from .stage import Stage
+from .turn import LONGEST_TURN, Turn
 
 Line = str | Iterable[str] | AsyncIterable[str]
 
-_LATEST = 1e8
+_LATEST, _LONGEST_PAUSE = 1e8, 10.0
 _DEFAULT_LIBRARY = Library([])
 
 
@@ -49,7 +49,8 @@ class Actor:
     A cue that the library lacks is written by `animator`, which has until `deadline` seconds after
     the cue's word. If it is late a stand-in plays, and the new gesture is kept for next time: in
     memory, and in the gesture folder `remember_in`. `clock` gives the game's time in seconds; by
-    default it is the time since the actor was made.
+    default it is the time since the actor was made. `history` is the seconds of past motion that
+    `clip` can still give.
     """
 
     def __init__(
@@ -62,16 +63,17 @@ class Actor:
         remember_in: str | os.PathLike[str] | None = None,
         polish: bool = True,
         clock: Callable[[], float] | None = None,
+        history: float = 120.0,
     ) -> None:
         if not 0 <= deadline <= 600:
             raise KinesicError(f"deadline is {deadline}. Use 0 to 600 seconds.")
         library = library or (Library() if os.environ.get(FOLDERS_VARIABLE) else _DEFAULT_LIBRARY)
         self.things = checked_things(things or {})
         self.deadline = deadline
-        self.repertoire = Repertoire(library, animator, remember_in)
         self.library = library
-        self._stage, self._lock = Stage(library, polish=polish), threading.Lock()
-        self._rendered: list[Motion] = []
+        self._repertoire = Repertoire(library, animator, remember_in)
+        self._stage = Stage(library, polish=polish, history=history)
+        self._backstage = Backstage(self._stage)
         self._clock, self._offset = (clock, 0.0) if clock else (time.monotonic, -time.monotonic())
         self.turn: Turn | None = None
         self._task: asyncio.Task[None] | None = None
@@ -99,10 +101,12 @@ class Actor:
         `word_times` are a speech engine's: each word's seconds from the start of the line.
         """
         check_word_times(word_times)
-        if self._is_busy():
+        busy = self._is_busy()
+        while busy:
             for event in await self._cut("idle"):
                 yield event
-        turn = self.turn = Turn(self, self.now, word_times)
+            busy = self._is_streaming()  # Another line may have begun meanwhile.
+        turn = self.turn = Turn(self, self._backstage, self._repertoire, word_times)
         task = self._task = asyncio.create_task(turn.run(_chunks(line)))
         # A task that is cancelled before it starts never gets to say that it has ended.
         task.add_done_callback(lambda _: turn.events.put_nowait(None))
@@ -116,7 +120,7 @@ class Actor:
                 # Whoever was listening has gone, so nothing more is worth paying for.
                 turn.cut_at = self.now()
                 task.cancel()
-                await asyncio.wait([task, *self.repertoire.stop_inventing()])
+                await asyncio.wait([task, *self._repertoire.stop_inventing()])
 
     def perform_line(self, line: Line, *, word_times: Sequence[float] = ()) -> Performance:
         """Return a finished line as one clip. It follows whatever was performed before."""
@@ -148,31 +152,32 @@ class Actor:
 
     async def begin(self) -> list[Event]:
         """Return the idle motion that plays until there is a first line."""
-        await asyncio.to_thread(self.render)
-        return list(self.collect())
+        return list(await self._backstage.render())
 
     async def interrupt(self) -> list[Event]:
         """The player is speaking: stop talking and gesturing, if it was, and listen."""
         return await self._cut("listen")
 
     def clip(self, start: float, end: float) -> Clip:
-        """Return any stretch of the last two minutes' motion, or of what is planned."""
+        """Return any stretch of the motion that is remembered, or of what is planned."""
         return self._stage.playback.clip(start, end)
 
     async def aclose(self) -> None:
         """Stop the turn in progress, and any gesture that is still being written."""
-        tasks = [*self.repertoire.stop_inventing(), *filter(None, [self._task])]
+        tasks = [*self._repertoire.stop_inventing(), *filter(None, [self._task])]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
+    def _is_streaming(self) -> bool:
+        return bool(self._task and not self._task.done())
+
     def _is_busy(self) -> bool:
-        streaming = bool(self._task and not self._task.done())
-        return streaming or self.now() < self._ends() - 0.05
+        return self._is_streaming() or self.now() < self._ends() - 0.05
 
     def _ends(self) -> float:
         speaking = self.turn is not None and self.turn.cut_at is None
-        return max(self.turn.transcript.end if self.turn and speaking else 0.0, self.motion_ends)
+        return max(self.turn.transcript.end if self.turn and speaking else 0.0, self._stage.end)
 
     async def _cut(self, rest: str) -> list[Event]:
         now, turn, busy = self.now(), self.turn, self._is_busy()
@@ -181,12 +186,7 @@ class Actor:
         if self._task and not self._task.done():
             self._task.cancel()
             await asyncio.wait([self._task])
-
-        def cut() -> float:
-            with self._lock:
-                return self._stage.cut(now, rest)
-
-        until = await asyncio.to_thread(cut)
+        until = await self._backstage.cut(now, rest)
         # Motion that the turn's reader has yet to take must not arrive after what replaces it.
         events = [*(turn.withdraw_motion() if turn else ()), *await self.begin()]
         if turn and busy:
@@ -195,41 +195,18 @@ class Actor:
             events.insert(0, Interrupted(round(now, 3), spoken, round(until, 3)))
         return events
 
-    # A turn calls these from worker threads. One that has been cut off changes nothing more.
-
-    @property
-    def motion_ends(self) -> float:
-        return self._stage.end
-
-    def resume(self, turn: Turn, at: float) -> None:
-        with self._lock:
-            if turn.cut_at is None:
-                self._stage.forget(at)
-                self._stage.resume(at)
-
-    def book(self, turn: Turn, move: Move, at: float, patience: float) -> list[Booking]:
-        with self._lock:
-            return [] if turn.cut_at is not None else self._stage.book(move, at, patience)
-
-    def render(self) -> None:
-        with self._lock:
-            self._rendered += self._stage.render()
-
-    def collect(self) -> list[Motion]:
-        """Hand over the motion rendered so far, each once and in order."""
-        count = len(self._rendered)
-        taken, self._rendered[:count] = self._rendered[:count], []
-        return taken
-
 
 def check_word_times(times: Sequence[float]) -> None:
-    if not all(0 <= seconds < 600 for seconds in times) or sorted(times) != list(times):
+    if len(times) > LONGEST_TURN:
+        raise KinesicError(f"There are {len(times)} word_times. Give one for each word.")
+    if not all(0 <= b - a <= _LONGEST_PAUSE for a, b in pairwise([0, *times])):
         raise KinesicError(
-            "word_times must be seconds from the line's start, one a word, in order."
+            "word_times must be seconds from the line's start, one a word, in order, and at most "
+            f"{_LONGEST_PAUSE:g} s apart."
         )
 
 
-async def _chunks(line: Line) -> AsyncIterator[str]:
+async def _chunks(line: Line) -> AsyncGenerator[str]:
     if isinstance(line, str):
         yield line
     elif isinstance(line, AsyncIterable):

@@ -14,6 +14,7 @@ from .actor import Actor, Performance
 from .events import Event
 from .repertoire import inventor
 from .turn import Turn
+from .words import well_formed
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -54,10 +55,7 @@ class Npc:
         self, message: str, *, word_times: Sequence[float] = ()
     ) -> AsyncGenerator[Event]:
         """Yield the events of the answer to a player. It interrupts an answer still playing."""
-        if not 0 < len(message.strip()) <= LONGEST_MESSAGE:
-            raise KinesicError(
-                f"Say something to the character, in at most {LONGEST_MESSAGE} characters."
-            )
+        _check_message(message)
         async with aclosing(
             self.actor.perform(self._speak(message), word_times=word_times)
         ) as events:
@@ -66,9 +64,11 @@ class Npc:
 
     def reply_whole(self, message: str) -> Performance:
         """Return the whole answer at once, with one clip for it."""
+        _check_message(message)
         return asyncio.run(self.actor.perform_line_async(self._speak(message)))
 
     async def _speak(self, message: str) -> AsyncGenerator[str]:
+        message = well_formed(message)
         # This starts only once the last turn has been cut off, so memory has just what was heard.
         question = Question(self._messages(message), request=message, wants="speech")
         turn, remembered = self.actor.turn, False
@@ -95,4 +95,11 @@ class Npc:
             if (room := room - len(said) - len(answer)) < 0:
                 break
             history[:0] = Message("user", said), Message("assistant", answer)
-        return Message("system", system), *history, Message("user", message)
+        return Message("system", well_formed(system)), *history, Message("user", message)
+
+
+def _check_message(message: str) -> None:
+    if not message.strip() or len(message) > LONGEST_MESSAGE:
+        raise KinesicError(
+            f"Say something to the character, in at most {LONGEST_MESSAGE} characters."
+        )

@@ -1,7 +1,6 @@
 """What a character emits. Every time is in seconds on that character's own clock."""
 
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -26,6 +25,8 @@ class Speech(_Event):
 
     text: str
     time: float
+    words: tuple[tuple[int, float], ...] = ()
+    """For each word that begins in `text`: its offset there in code points, and its time."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Frames:
     def __len__(self) -> int:
         return len(self.root)
 
-    @cached_property
+    @property
     def json(self) -> dict[str, Any]:
         """Flat lists of numbers. One that holds a single value holds it for every frame."""
 

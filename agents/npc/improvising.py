@@ -43,7 +43,9 @@ def improvise(words: list[str], things: Iterable[str]) -> tuple[str, int] | None
     ]
     text = " ".join(plain)
     pointing = [
-        (re.compile(rf"\b{re.escape(name.lower())}\b"), f"point at {name}") for name in things
+        (re.compile(rf"\b{re.escape(name.lower())}\b"), f"point at {name}")
+        for name in things
+        if name.lower() in text
     ]
     for pattern, request in pointing + _MEANINGS:
         if found := pattern.search(text):

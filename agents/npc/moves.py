@@ -69,7 +69,7 @@ class Move:
         )
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=256)
 def _solved(move: Move, polish: bool) -> Clip:
     return replace(move.document.clip(polish=polish), duration=move.frames / FPS)
 

@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import logging
 import os
 import re
 from collections import OrderedDict
+from functools import cached_property
 from pathlib import Path
 
 from ...motion import KinesicError
@@ -19,6 +21,7 @@ from .moves import LONGEST_MOVE, Move, Things, aiming_move, library_move, requir
 
 _MOST_REMEMBERED, _MOST_AT_ONCE = 64, 4
 _GIVE_UP_SECONDS = 90.0
+_LOG = logging.getLogger(__name__)
 
 
 def inventor(model: Model) -> Animator | None:
@@ -35,10 +38,18 @@ class Repertoire:
         self._remembered: OrderedDict[tuple[str, ...], Move] = OrderedDict()
         self._making: dict[tuple[str, ...], asyncio.Task[Move]] = {}
 
+    def mentions_a_gesture(self, words: str) -> bool:
+        """Say whether words hold some gesture's name. This is far quicker than to read them."""
+        return any(map(content(words).issuperset, self._names))
+
     def names_a_gesture(self, words: str) -> bool:
-        """Say whether words hold a gesture's own name, and not just a phrase for it, like "yes"."""
+        """Say whether words ask for a gesture by its name, and not by a phrase, like "yes"."""
         choice = choose(words, self._library)
         return bool(choice and content(choice.gesture.name) <= content(words))
+
+    @cached_property
+    def _names(self) -> list[frozenset[str]]:
+        return [content(gesture.name) for gesture in self._library]
 
     def find(self, request: str, things: Things) -> tuple[Move, Source] | None:
         if move := aiming_move(request, things) or library_move(request.lower(), self._library):
@@ -85,7 +96,10 @@ class Repertoire:
         if len(self._remembered) > _MOST_REMEMBERED:
             self._remembered.popitem(last=False)
         if self._folder:
-            await asyncio.to_thread(self._save, self._folder, move, animator.model.name)
+            try:
+                await asyncio.to_thread(self._save, self._folder, move, animator.model.name)
+            except KinesicError as error:
+                _LOG.warning("A new gesture will play, but was not saved. %s", error)
         return move
 
     def _save(self, folder: Path, move: Move, author: str) -> None:

@@ -17,7 +17,6 @@ from .moves import Move, required_move
 from .playback import Playback, frame_at
 
 _SETTLE_SECONDS = 0.8
-_HISTORY_SECONDS = 120.0
 
 
 @dataclass(eq=False)
@@ -41,12 +40,12 @@ class Booking:
 class Stage:
     """Moves play whole, one after another. `book` and `cut` change the plan; `render` plays it out.
 
-    Not safe among threads: its owner takes a lock.
+    It keeps `history` seconds of what has been played. It is not safe among threads.
     """
 
-    def __init__(self, library: Library, *, polish: bool) -> None:
+    def __init__(self, library: Library, *, polish: bool, history: float) -> None:
         self.playback = Playback()
-        self._library, self._polish = library, polish
+        self._library, self._polish, self._history = library, polish, history
         self._bookings = [Booking(0, None, lowered=False, rest="idle")]
 
     @property
@@ -56,6 +55,10 @@ class Stage:
     @property
     def lowered(self) -> bool:
         return self._bookings[-1].lowered
+
+    @property
+    def is_rendered(self) -> bool:
+        return self._bookings[-1].posture is not None
 
     def book(self, move: Move, at: float, patience: float) -> list[Booking]:
         """Give a move the first free time from `at`, unless that is over `patience` seconds late.
@@ -94,9 +97,11 @@ class Stage:
 
         A move of the legs is let finish, since no one stops half-way into a chair.
         """
-        frame = frame_at(at)
+        frame, planned = frame_at(at), self._bookings[-1]
         self._bookings = [b for b in self._bookings if b.start <= frame] or self._bookings[:1]
         last = self._bookings[-1]
+        if rest == last.rest == "listen" and last is planned:
+            return at
         start = max(frame, last.end if last.move and last.move.needs_legs else last.start)
         if (
             start == last.start
@@ -108,7 +113,11 @@ class Stage:
         return start / FPS
 
     def resume(self, at: float) -> None:
-        """Stop listening, if the body was."""
+        """Begin a turn: forget the distant past, and stop listening if the body was."""
+        long_ago = at - self._history
+        self.playback.forget(long_ago)
+        past = sum(booking.end < frame_at(long_ago) for booking in self._bookings)
+        del self._bookings[: max(past - 1, 0)]
         if self._bookings[-1].rest != "idle":
             self.cut(max(at, self.end), "idle")
 
@@ -121,11 +130,6 @@ class Stage:
                 self.playback.add(motions[-1])
             posture = booking.posture or posture
         return motions
-
-    def forget(self, now: float) -> None:
-        self.playback.forget(now - _HISTORY_SECONDS)
-        past = sum(booking.end < frame_at(now - _HISTORY_SECONDS) for booking in self._bookings)
-        del self._bookings[: max(past - 1, 0)]
 
     def _render(self, booking: Booking, posture: Clip) -> Motion:
         start, move = booking.start / FPS, booking.move

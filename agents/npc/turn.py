@@ -1,18 +1,20 @@
 """`Turn`: one line as it streams. Text goes straight out; gestures are worked out beside it."""
 
 import asyncio
-from collections.abc import AsyncIterable, Callable, Sequence
-from contextlib import aclosing, nullcontext
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ...motion.clip import FPS
 from ...motion.errors import quote
+from .backstage import Backstage
 from .cues import Cue, CueReader
-from .events import Done, Event, Gesture, Motion, Note, Source, Speech
+from .events import Done, Event, Gesture, Motion, Note, Source
 from .improvising import improvise
 from .moves import Move
-from .words import Transcript
+from .repertoire import Repertoire
+from .words import Transcript, well_formed
 
 if TYPE_CHECKING:
     from .actor import Actor
@@ -36,16 +38,26 @@ class _Request:
 
 class Turn:
     def __init__(
-        self, actor: "Actor", clock: Callable[[], float], word_times: Sequence[float]
+        self,
+        actor: "Actor",
+        backstage: Backstage,
+        repertoire: Repertoire,
+        word_times: Sequence[float],
     ) -> None:
-        self.transcript = Transcript(round(clock(), 3), word_times)
+        self.transcript = Transcript(round(actor.now(), 3), word_times)
         self.cues: list[tuple[int, str]] = []
         """Each cue, after the number of the word that it comes before."""
         self.events: asyncio.Queue[Event | BaseException | None] = asyncio.Queue()
         self.cut_at: float | None = None
-        self._actor, self._clock = actor, clock
+        self._actor, self._backstage, self._repertoire = actor, backstage, repertoire
+        self._gestures_end = 0.0
         self._requests: asyncio.Queue[_Request | None] = asyncio.Queue()
-        self._sentence = self._requested = 0
+        self._sentence = self._requested = self._directions = 0
+
+    @property
+    def end(self) -> float:
+        """When its words and gestures are over, unless it is cut off."""
+        return max(self.transcript.end, self._gestures_end)
 
     def script(self) -> str:
         """Return the line with its cues, as far as it was spoken."""
@@ -68,14 +80,14 @@ class Turn:
                 self.events.put_nowait(event)
         return [event for event in waiting if isinstance(event, Motion)]
 
-    async def run(self, chunks: AsyncIterable[str]) -> None:
+    async def run(self, chunks: AsyncGenerator[str]) -> None:
         """Fill `events`, and end them with None."""
         try:
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._gesture(group))
                 await self._read(chunks)
             transcript = self.transcript
-            end = round(max(transcript.end, self._actor.motion_ends), 3)
+            end = round(max(transcript.end, self._backstage.stage.end), 3)
             self.events.put_nowait(
                 Done(transcript.text, transcript.start, end, tuple(transcript.times))
             )
@@ -84,12 +96,11 @@ class Turn:
         finally:
             self.events.put_nowait(None)
 
-    async def _read(self, chunks: AsyncIterable[str]) -> None:
-        reader, length = CueReader(self._actor.repertoire.names_a_gesture), 0
-        closing: Any = aclosing(chunks) if hasattr(chunks, "aclose") else nullcontext()  # pyright: ignore[reportArgumentType]
-        async with closing:
+    async def _read(self, chunks: AsyncGenerator[str]) -> None:
+        reader, length = CueReader(self._is_direction), 0
+        async with aclosing(chunks):
             async for chunk in chunks:
-                for piece in reader.feed(chunk[: LONGEST_TURN - length]):
+                for piece in reader.feed(well_formed(chunk[: LONGEST_TURN - length])):
                     self._take(piece)
                 if (length := length + len(chunk)) > LONGEST_TURN:
                     self.events.put_nowait(Note(f"The line was cut at {LONGEST_TURN} characters."))
@@ -99,14 +110,24 @@ class Turn:
         self._improvise(len(self.transcript.words))
         self._requests.put_nowait(None)
 
+    def _is_direction(self, words: str) -> bool:
+        if not self._repertoire.mentions_a_gesture(words):
+            return False
+        # Making sure takes milliseconds of the event loop, so only so many get a closer look.
+        self._directions += 1
+        return self._directions > _MOST_GESTURES or self._repertoire.names_a_gesture(words)
+
+    def _is_live(self) -> bool:
+        return self.cut_at is None
+
     def _take(self, piece: str | Cue) -> None:
-        transcript, now = self.transcript, self._clock()
+        transcript, now = self.transcript, self._actor.now()
         if isinstance(piece, Cue):
             self.cues.append((len(transcript.words), piece.request))
             self._request(_Request(piece.request, len(transcript.words), transcript.next_time(now)))
             return
         first = max(len(transcript.words) - 1, self._sentence)
-        self.events.put_nowait(Speech(piece, transcript.add(piece, now)))
+        self.events.put_nowait(transcript.add(piece, now))
         complete = len(transcript.words) - (not piece[-1].isspace())
         for index in range(first, complete):
             if transcript.words[index].rstrip("\"')").endswith(_SENTENCE_ENDS):
@@ -127,11 +148,10 @@ class Turn:
             self._requests.put_nowait(request)
 
     async def _gesture(self, group: asyncio.TaskGroup) -> None:
-        repertoire = self._actor.repertoire
-        await asyncio.to_thread(self._actor.resume, self, self.transcript.start)
+        await self._backstage.resume(self.transcript.start, self._is_live)
         await self._render()
         while request := await self._requests.get():
-            found = await asyncio.to_thread(repertoire.find, request.text, self._actor.things)
+            found = await asyncio.to_thread(self._repertoire.find, request.text, self._actor.things)
             if found:
                 await self._play(request, found[0], found[1] if request.asked else "automatic")
             elif request.asked:
@@ -142,10 +162,9 @@ class Turn:
         await self._render()
 
     async def _invent(self, request: _Request) -> None:
-        actor = self._actor
-        making = actor.repertoire.invent(request.text)
+        making = self._repertoire.invent(request.text)
         if making:
-            seconds = max(request.time - _LEAD - self._clock(), 0.0) + actor.deadline
+            seconds = max(request.time - _LEAD - self._actor.now(), 0.0) + self._actor.deadline
             await asyncio.wait([making], timeout=seconds)
         if making and making.done() and not making.cancelled() and not making.exception():
             await self._play(request, making.result(), "invented")
@@ -159,19 +178,20 @@ class Turn:
             )
             await self._play(
                 request,
-                await asyncio.to_thread(actor.repertoire.fallback, request.text),
+                await asyncio.to_thread(self._repertoire.fallback, request.text),
                 "fallback",
             )
         await self._render()
 
     async def _play(self, request: _Request, move: Move, source: Source) -> None:
-        at = max(request.time - _LEAD, self._clock())
+        at = max(request.time - _LEAD, self._actor.now())
         patience = _PATIENCE.get(source, _USUAL_PATIENCE)
-        bookings = await asyncio.to_thread(self._actor.book, self, move, at, patience)
+        bookings = await self._backstage.book(move, at, patience, self._is_live)
         for booking in bookings:
             own = booking.move or move
             cue = request.text if request.asked and own is move else ""
             times = round(booking.start / FPS, 3), round(booking.end / FPS, 3)
+            self._gestures_end = max(self._gestures_end, times[1])
             self.events.put_nowait(
                 Gesture(
                     own.name,
@@ -188,6 +208,5 @@ class Turn:
             )
 
     async def _render(self) -> None:
-        await asyncio.to_thread(self._actor.render)
-        for motion in self._actor.collect():
+        for motion in await self._backstage.render():
             self.events.put_nowait(motion)

@@ -4,11 +4,18 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from .events import Speech
+
 _SECONDS_A_WORD, _SECONDS_A_LETTER = 0.13, 0.052
 _PAUSES = dict.fromkeys(",;:", 0.18) | dict.fromkeys(".!?…", 0.4)
 # Scripts that are written without spaces get a word for each sign.
 _SIGNS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_SIGNS}][^\w\s]*|[^\s{_SIGNS}]+")
+
+
+def well_formed(text: str) -> str:
+    """Put "?" for half a surrogate pair, with which text can be neither sent nor printed."""
+    return text.encode(errors="replace").decode()
 
 
 class Transcript:
@@ -24,9 +31,9 @@ class Transcript:
         self._offsets: list[int] = []
         self._given = given
 
-    def add(self, text: str, now: float) -> float:
-        """Take more text, and return when it begins to be spoken."""
-        known = len(self.words)
+    def add(self, text: str, now: float) -> Speech:
+        """Take more text, and return it with the times at which it is spoken."""
+        known, before = len(self.words), len(self.text)
         self.text += text
         # The last word may have been only the start of one.
         resume = self._offsets[-1] if known else 0
@@ -37,7 +44,9 @@ class Transcript:
             self.times.append(self.next_time(now))
             self.words.append(found[0])
             self._offsets.append(found.start())
-        return self.times[min(known, len(self.times) - 1)] if self.times else now
+        begins = self.times[min(known, len(self.times) - 1)] if self.times else now
+        offsets = (offset - before for offset in self._offsets[known:])
+        return Speech(text, begins, tuple(zip(offsets, self.times[known:], strict=True)))
 
     def next_time(self, now: float) -> float:
         """Return when a word that arrived now would be spoken."""

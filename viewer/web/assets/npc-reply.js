@@ -2,9 +2,6 @@
 
 import { element } from "./dom.js";
 
-// Words are counted as agents/npc/words.py counts them. Each keeps the space that follows it.
-const WORD = /(?:[\u3040-\u30ff\u3400-\u9fff][^\p{L}\p{N}_\s]*|[^\s\u3040-\u30ff\u3400-\u9fff]+)\s*/gu;
-const SECONDS_A_WORD = 0.38; // A guess, until `done` brings every word's time.
 const SOURCES = {
   library: "From the gesture library",
   invented: "Written by the model just now",
@@ -18,7 +15,6 @@ export class Reply {
   gestures = [];
   /** When its last word and gesture are over: unknown while it streams. */
   end = Infinity;
-  #text = "";
   #words = [];
   #times = [];
   #spoken = 0;
@@ -26,13 +22,11 @@ export class Reply {
 
   take(event) {
     if (event.type === "speech") {
-      this.#say(this.#text + event.text);
-      const known = this.#times.length;
-      for (let i = known; i < this.#words.length; i++) this.#times.push(event.time + (i - known) * SECONDS_A_WORD);
+      this.#say([...event.text], event.words);
     } else if (event.type === "gesture") {
       this.gestures.push(event);
     } else if (event.type === "done") {
-      [this.#times, this.end] = [[...event.word_times], event.end];
+      this.end = event.end;
     }
   }
 
@@ -44,8 +38,8 @@ export class Reply {
 
   /** Keep only what had happened by an `interrupted` event. */
   cut({ time, spoken, motion_until: until }) {
-    this.element.classList.toggle("interrupted", spoken !== this.#text.trim());
-    this.#say(spoken);
+    this.element.classList.toggle("interrupted", spoken !== this.#words.join("").trim());
+    while (this.#words.join("").trim().length > spoken.length) this.#words.pop();
     this.#spoken = this.#words.length;
     this.gestures = this.gestures.filter(({ start }) => start <= time);
     for (const gesture of this.gestures) gesture.end = Math.min(gesture.end, until);
@@ -68,7 +62,13 @@ export class Reply {
     this.element.classList.toggle("over", time >= this.end);
   }
 
-  #say(text) {
-    [this.#text, this.#words] = [text, text.match(WORD) ?? []];
+  /** Each word keeps the space that follows it. The last one may have been only the start of one. */
+  #say(signs, words) {
+    const upTo = (index) => words[index]?.[0];
+    if (this.#words.length) this.#words.push(this.#words.pop() + signs.slice(0, upTo(0)).join(""));
+    words.forEach(([offset, time], index) => {
+      this.#words.push(signs.slice(offset, upTo(index + 1)).join(""));
+      this.#times.push(time);
+    });
   }
 }
