@@ -2,10 +2,14 @@
 
 import hashlib
 import json
+import logging
 import os
 import re
+import threading
+import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ..motion import Document, KinesicError, parse
 from ..motion.document import Imported
@@ -13,19 +17,31 @@ from ..motion.files.disk import write_whole
 from ..motion.packing import pack, unpack
 
 VERSION = 1
+MOST_CLIPS, MOST_BYTES = 5000, 256 * 2**20
 _ID = re.compile(r"clip_[0-9a-f]{16}")
+_ABANDONED_SECONDS = 3600
+_HOLDING = threading.Lock()
+_LOG = logging.getLogger(__name__)
+
+
+class NoSuchClip(KinesicError):
+    pass
 
 
 class ClipStore:
     """Keeps the most recently used clips, valid or not, each in a file named by its id.
 
     Files appear whole and never change, so no process needs a lock. Each process looks at the
-    bounds whenever it has added a twentieth of them.
+    bounds whenever it has added a twentieth of them. Clips that cannot be written are kept in
+    memory, within an eighth of the bounds, where only this process finds them.
     """
 
-    def __init__(self, folder: Path, most_clips: int = 5000, most_bytes: int = 256 * 2**20) -> None:
+    def __init__(
+        self, folder: Path, most_clips: int = MOST_CLIPS, most_bytes: int = MOST_BYTES
+    ) -> None:
         self._folder, self._most_clips, self._most_bytes = folder, most_clips, most_bytes
-        self._added = 1.0
+        self._added, self._writing = 1.0, True
+        self._unwritten: dict[str, str] = {}
 
     def put(self, document: Document) -> str:
         """Store a clip as it was written, and return its id."""
@@ -35,16 +51,10 @@ class ClipStore:
             record["notes"] = [problem.message for problem in document.problems]
         digest = hashlib.sha256(json.dumps(record, sort_keys=True, default=str).encode())
         clip_id = f"clip_{digest.hexdigest()[:16]}"
-        path = self._folder / f"{clip_id}.json"
         try:
-            os.utime(path)
+            os.utime(self._path(clip_id))
         except OSError:
-            text = json.dumps(record, separators=(",", ":"), default=str)
-            write_whole(path, text)
-            self._added += max(1 / self._most_clips, len(text) / self._most_bytes)
-            if self._added >= 0.05:
-                self._added = 0.0
-                self._forget_oldest(keep=path)
+            self._write(clip_id, json.dumps(record, separators=(",", ":"), default=str))
         return clip_id
 
     def get(self, clip_id: str, format: str | None = None) -> Document:
@@ -53,34 +63,89 @@ class ClipStore:
             raise KinesicError(
                 'That is not a whole clip_id. One is "clip_" and 16 hexadecimal digits.'
             )
-        path = self._folder / f"{clip_id}.json"
+        path = self._path(clip_id)
         try:
-            record = json.loads(path.read_bytes())
-            version, written, stored_format = record["version"], record["clip"], record["format"]
-            motion = unpack(record["motion"]) if version == VERSION and "motion" in record else None
-        except (OSError, ValueError, KeyError, TypeError):
+            record = json.loads(self._unwritten.get(clip_id) or path.read_bytes())
+            if record["version"] > VERSION:
+                raise KinesicError(f"{clip_id} was stored by a newer kinesic. Upgrade this one.")
+            document = _document(record, format)
+        except (FileNotFoundError, NotADirectoryError):
+            raise _expired(clip_id) from None
+        except OSError as error:
+            raise KinesicError(
+                f"Cannot read {path}: {error.strerror}. Try again, or send the clip itself."
+            ) from None
+        except (ValueError, KeyError, TypeError, RecursionError):
             with suppress(OSError):
                 path.unlink()  # Damaged; while it is there, `put` would not write it again.
-            raise KinesicError(
-                f"{clip_id} has expired, or was never made here. Send the clip itself again."
-            ) from None
-        if version != VERSION:
-            raise KinesicError(f"{clip_id} was stored by a newer kinesic. Upgrade this one.")
+            raise _expired(clip_id) from None
         with suppress(OSError):
             os.utime(path)
-        if motion:
-            return Imported.of(stored_format, motion, record.get("notes", ()))
-        return parse(written, format or stored_format)
+        return document
 
-    def _forget_oldest(self, keep: Path) -> None:
+    def _path(self, clip_id: str) -> Path:
+        return self._folder / f"{clip_id}.json"
+
+    def _share(self, text: str) -> float:
+        """Return how much of the bounds a clip takes."""
+        return max(1 / self._most_clips, len(text) / self._most_bytes)
+
+    def _write(self, clip_id: str, text: str) -> None:
+        try:
+            write_whole(self._path(clip_id), text)
+        except KinesicError as error:
+            if self._writing:
+                _LOG.warning("%s Until then, new clip_ids work on this process alone.", error)
+            self._writing = False
+            self._hold(clip_id, text)
+            return
+        self._writing, self._added = True, self._added + self._share(text)
+        if self._added >= 0.05:
+            self._added = 0.0
+            self._forget_oldest(keep=self._path(clip_id).name)
+
+    def _hold(self, clip_id: str, text: str) -> None:
+        with _HOLDING:
+            self._unwritten.pop(clip_id, None)
+            while self._unwritten and sum(map(self._share, self._unwritten.values())) > 1 / 8:
+                del self._unwritten[next(iter(self._unwritten))]
+            self._unwritten[clip_id] = text
+
+    def _forget_oldest(self, keep: str) -> None:
+        # Another process may remove any file at any moment.
         files = []
-        for path in self._folder.glob("clip_*.json"):
-            with suppress(OSError):  # Another process may have removed it.
-                status = path.stat()
-                files.append((path == keep, status.st_mtime_ns, status.st_size, path))
+        with suppress(OSError), os.scandir(self._folder) as entries:
+            for entry in entries:
+                with suppress(OSError):
+                    status = entry.stat()
+                    if entry.name.startswith("clip_"):
+                        files.append(
+                            (entry.name == keep, status.st_mtime, status.st_size, entry.path)
+                        )
+                    elif entry.name.endswith(".part"):  # Left by a process that was killed.
+                        _remove_unless_used(entry.path, time.time() - _ABANDONED_SECONDS)
         total = 0
-        for count, (kept, _, size, path) in enumerate(sorted(files, reverse=True), start=1):
+        for count, (kept, used, size, path) in enumerate(sorted(files, reverse=True), start=1):
             total += size
             if not kept and (count > self._most_clips or total > self._most_bytes):
-                with suppress(OSError):
-                    path.unlink()
+                _remove_unless_used(path, used)
+
+
+def _document(record: dict[str, Any], format: str | None) -> Document:
+    if "motion" in record:
+        notes = map(str, record.get("notes", ()))
+        return Imported.of(str(record["format"]), unpack(record["motion"]), notes)
+    return parse({**record["clip"]}, format or str(record["format"]))
+
+
+def _expired(clip_id: str) -> NoSuchClip:
+    return NoSuchClip(
+        f"{clip_id} has expired, or was never made here. Send the clip itself again, or repeat "
+        "the call that made it."
+    )
+
+
+def _remove_unless_used(name: str, since: float) -> None:
+    with suppress(OSError):
+        if (path := Path(name)).stat().st_mtime <= since:
+            path.unlink()

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ..motion.retarget import Performer
 
 FOLDER_VARIABLE = "KINESIC_FOLDER"
+_LONGEST_NAME = 255
 _FILE_NAME = re.compile(r"[^{}\n]{1,300}\.[A-Za-z]{3,4}(#[^\n]{1,200})?")
 
 
@@ -50,6 +51,8 @@ class Workspace:
 
     def path(self, name: str) -> Path:
         """Return where a caller's file name leads, if that is inside the folder, links and all."""
+        if len(name.encode(errors="replace")) > _LONGEST_NAME:
+            raise KinesicError(f"{quote(name)} is too long for a file's name. Shorten it.")
         try:
             path = (self.folder / name.replace("\\", "/")).resolve()
             parts = path.relative_to(self.folder).parts
@@ -77,7 +80,7 @@ class Workspace:
             name, animation = split_animation(clip.strip())
             document = load(self.path(name), format, animation=animation)
         elif isinstance(clip, str) and re.fullmatch(r"clip_\w*", name := clip.strip().strip('"')):
-            document = self._store.get(name, format)
+            document = self.recall(name, format)
         else:
             document = parse(clip, format)
         return document.patch(changes) if changes and document.readable else document
@@ -93,6 +96,9 @@ class Workspace:
     def remember(self, document: Document) -> str | None:
         """Return a clip's id, or None if there was nothing in it to keep."""
         return self._store.put(document) if document.readable else None
+
+    def recall(self, clip_id: str, format: str | None = None) -> Document:
+        return self._store.get(clip_id, format)
 
 
 def _data_folder() -> Path:

@@ -1,8 +1,11 @@
 """What the commands that run a server share."""
 
 import argparse
+import gc
 import os
 import sys
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ..agents import Workspace
@@ -33,7 +36,24 @@ def workspace_of(options: argparse.Namespace) -> Workspace:
     )
 
 
-def host(app: "ASGIApp", options: argparse.Namespace, announcement: str) -> None:
+@contextmanager
+def starting() -> Iterator[None]:
+    """Keep the collector off what loads meanwhile, now and later.
+
+    The SDKs make hundreds of thousands of objects that live as long as the process. To look through
+    them slows the start, and afterwards would hold up every caller at once.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def host(
+    app: "ASGIApp", options: argparse.Namespace, announcement: str, open_paths: Collection[str] = ()
+) -> None:
     """Serve until interrupted. `{url}` in the announcement stands for the address."""
     from ..viewer.web.guard import TOKEN_VARIABLE
     from ..viewer.web.server import serve
@@ -41,4 +61,5 @@ def host(app: "ASGIApp", options: argparse.Namespace, announcement: str) -> None
     def announce(url: str) -> None:
         print(announcement.replace("{url}", url, 1), file=sys.stderr, flush=True)
 
-    serve(app, options.host, options.port, os.environ.get(TOKEN_VARIABLE), announce)
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    serve(app, options.host, options.port, token, announce, open_paths)

@@ -1,7 +1,6 @@
 import argparse
 
-from ..mcp_server import build_server
-from .hosting import add_hosting, host, workspace_of
+from .hosting import add_hosting, host, starting, workspace_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,7 +10,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     workspace = workspace_of(options)
-    server = build_server(workspace)
+    with starting():
+        from ..mcp_server import build_server
+
+        server = build_server(workspace)
     if not options.http:
         server.run()
         return 0

@@ -1,19 +1,27 @@
 import argparse
 
-from ..mcp_server.engine import engine_app
-from .hosting import add_hosting, host, workspace_of
+from .hosting import add_hosting, host, starting, workspace_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_hosting(parser, port=8766)
+    parser.add_argument(
+        "--replica", metavar="NAME", help="put this in characters' ids, for a proxy to route by"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
     workspace = workspace_of(options)
-    # A missing key, or a broken gesture file, should stop the server now and not its first player.
-    model = workspace.model.name
+    with starting():
+        from ..mcp_server.cast import Cast
+        from ..mcp_server.engine import engine_app
+
+        app = engine_app(workspace, Cast(workspace, replica=options.replica))
+        # A missing key, or a broken gesture file, should stop the server and not its first player.
+        model = workspace.model.name
     about = f"{len(list(workspace.library))} gestures, and {model}"
     if model == "offline":
         about += ", whose lines are scripted (choose a language model with --model)"
-    host(engine_app(workspace), options, f"Chat and engine routes at {{url}}/ with {about}")
+    # The page holds no secret, and asks for the token when it needs one.
+    host(app, options, f"Chat and engine routes at {{url}}/ with {about}", open_paths=["/"])
     return 0

@@ -1,5 +1,6 @@
 """`Cast`: the characters that a server is keeping, each under an id that cannot be guessed."""
 
+import re
 import secrets
 import time
 from dataclasses import dataclass
@@ -9,6 +10,9 @@ from ..agents.npc import Actor, Npc
 from ..agents.npc.moves import Things
 from ..agents.npc.repertoire import inventor
 from ..motion import KinesicError
+from ..motion.errors import quote
+
+_HISTORY_SECONDS = 15.0
 
 
 class NoSuchNpc(KinesicError):
@@ -26,11 +30,23 @@ class _Member:
 
 
 class Cast:
-    """Keeps at most `most` characters, and lets go of one that is unused for `idle_seconds`."""
+    """Keeps at most `most` characters, and lets go of one that is unused for `idle_seconds`.
+
+    Ids start with `npc_`, and then any `replica` and another `_`.
+    """
 
     def __init__(
-        self, workspace: Workspace, most: int = 1000, idle_seconds: float = 3600.0
+        self,
+        workspace: Workspace,
+        most: int = 1000,
+        idle_seconds: float = 3600.0,
+        replica: str | None = None,
     ) -> None:
+        if replica is not None and not re.fullmatch(r"[A-Za-z0-9-]{1,63}", replica):
+            raise KinesicError(
+                f"{quote(replica)} cannot name a replica. Use letters, digits and hyphens."
+            )
+        self._prefix = f"npc_{replica}_" if replica else "npc_"
         self._workspace, self._most, self._idle_seconds = workspace, most, idle_seconds
         self._members: dict[str, _Member] = {}
 
@@ -45,16 +61,26 @@ class Cast:
         model = self._workspace.model
         animator = inventor(model)
         actor = Actor(
-            animator=animator, library=self._workspace.library, things=things, deadline=deadline
+            animator=animator,
+            library=self._workspace.library,
+            things=things,
+            deadline=deadline,
+            history=_HISTORY_SECONDS,
         )
-        name, npc = f"npc_{secrets.token_hex(12)}", Npc(persona, model, actor=actor)
+        name, npc = self._prefix + secrets.token_hex(12), Npc(persona, model, actor=actor)
         self._members[name] = _Member(npc, time.monotonic())
         return name, npc
 
     def get(self, name: str) -> Npc:
+        if name.count("_") == 2 and not name.startswith(self._prefix):
+            raise NoSuchNpc(
+                f"That character is another replica's: ids here start with {self._prefix}. Have "
+                "the proxy route by the id."
+            )
         if name not in self._members:
             raise NoSuchNpc(
-                "No such character: it was deleted, or long unused. POST /npcs makes one."
+                "No such character: it was deleted or long unused, or the server has restarted. "
+                "POST /npcs makes one."
             )
         self._members[name].last_used = time.monotonic()
         return self._members[name].npc

@@ -17,15 +17,25 @@ from ..agents.npc.actor import check_word_times
 from ..agents.npc.character import LONGEST_MESSAGE
 from ..agents.npc.moves import checked_things
 from ..agents.npc.turn import LONGEST_TURN
+from ..agents.store import NoSuchClip
 from ..agents.tools import TOOLS
 from ..motion import Clip, Document, KinesicError
 from ..motion.clip import FPS
 from ..motion.errors import unknown
 from ..motion.files.export import encode, extension_of
 from .cast import Cast, CastIsFull, NoSuchNpc
+from .faults import told
 from .wire import Body, EventStream, TooLarge, json_response, read_body, read_json
 
-_STATUS = {NoSuchNpc: 404, TooLarge: 413, CastIsFull: 429, ModelError: 422}
+_STATUS = {
+    NoSuchNpc: 404,
+    NoSuchClip: 404,
+    TooLarge: 413,
+    ModelError: 422,
+    CastIsFull: 429,
+    KinesicError: 400,
+}
+_LONGEST_MOTION = 600.0
 
 
 class NewNpc(Body):
@@ -65,7 +75,12 @@ def engine_app(workspace: Workspace, cast: Cast | None = None) -> Starlette:
             Route("/tools/{name}", routes.tool, methods=["POST"]),
             Route("/clips/{id}.{kind}", routes.clip),
         ],
-        exception_handlers=dict.fromkeys((KinesicError, HTTPException, ClientDisconnect), _refuse),
+        exception_handlers={
+            KinesicError: _refuse,
+            HTTPException: _no_such_route,
+            ClientDisconnect: lambda *_: Response(status_code=400),
+            Exception: _refuse,
+        },
         lifespan=lifespan,
     )
 
@@ -113,18 +128,22 @@ class _Routes:
         actor = self.cast.get(request.path_params["id"]).actor
         if actor.turn is None:
             raise KinesicError("This character has had no turn yet. POST one first.")
-        said = actor.turn.transcript
-        return self._file(actor.clip(said.start, max(said.end, actor.motion_ends)), request)
+        start, end = actor.turn.transcript.start, actor.turn.end
+        if end - start > _LONGEST_MOTION:
+            raise KinesicError(
+                f"The last turn lasts over {_LONGEST_MOTION:g} s. Play it from its motion events."
+            )
+        return self._file(actor.clip(start, end), request)
 
     async def tool(self, request: Request) -> Response:
         name = request.path_params["name"]
         if name not in TOOLS:
-            raise HTTPException(404, f"There is {unknown('tool', name, TOOLS)}")
+            return json_response({"error": f"There is {unknown('tool', name, TOOLS)}"}, 404)
         result = await TOOLS[name].call_async(self.workspace, await read_json(request))
-        return json_response(result.model_dump(mode="json") | {"text": result.text})
+        return json_response(result.to_json() | {"text": result.text})
 
     def clip(self, request: Request) -> Response:
-        return self._file(self.workspace.document({"clip_id": request.path_params["id"]}), request)
+        return self._file(self.workspace.recall(request.path_params["id"]), request)
 
     def _npc(self, request: Request, body: Moment) -> Npc:
         npc = self.cast.get(request.path_params["id"])
@@ -144,7 +163,15 @@ class _Routes:
 
 
 async def _refuse(_: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return json_response({"error": error.detail}, error.status_code)
-    status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 400)
-    return json_response({"error": str(error)}, status)
+    status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
+    return json_response({"error": told(error)}, status)
+
+
+async def _no_such_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    routes = [f"{min(route.methods)} {route.path}" for route in request.app.routes]
+    response = json_response(
+        {"error": f"No such route. Use one of: {', '.join(routes)}."}, error.status_code
+    )
+    response.headers.update(error.headers or {})
+    return response

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from typing import Annotated, Any
 
 from mcp import MCPError, types
+from mcp.server.caching import CACHEABLE_METHODS, CacheHint
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.resources import FunctionResource
 from pydantic import Field
@@ -20,6 +21,7 @@ from ..motion.formats.table import DEFAULT_FORMAT, FORMATS
 from ..prompts import VARIANTS, render_part, render_prompt
 from ..schemas import load_schema
 from . import app
+from .faults import told
 
 _INSTRUCTIONS = (
     "kinesic animates a humanoid game character. For a common gesture, call request_animation. To "
@@ -27,6 +29,8 @@ _INSTRUCTIONS = (
     "score_clip, correct it by its clip_id, check it with describe_clip or preview_clip, then "
     "call export_clip."
 )
+# The lists and the resources change only with kinesic's version.
+_UNCHANGING = CacheHint(ttl_ms=600_000)
 
 
 def build_server(workspace: Workspace | None = None) -> MCPServer:
@@ -56,7 +60,9 @@ class _Server(MCPServer):
             "kinesic",
             instructions=_INSTRUCTIONS,
             version=version("kinesic"),
-            log_level="WARNING",
+            log_level=None,
+            subscriptions=False,
+            cache_hints=dict.fromkeys(CACHEABLE_METHODS, _UNCHANGING),
             extensions=[app.player_extension()],
         )
         self._workspace = workspace
@@ -75,8 +81,10 @@ class _Server(MCPServer):
             if name in app.SHOWN_FOR and (clip_id := getattr(result, "clip_id", None)):
                 reply.meta = await asyncio.to_thread(app.result_meta, self._workspace, clip_id)
             return reply
-        except KinesicError as error:
-            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+        except Exception as error:
+            return types.CallToolResult(
+                content=[types.TextContent(text=told(error))], is_error=True
+            )
 
 
 def _listing(tool: Tool) -> types.Tool:
@@ -100,7 +108,7 @@ def _reply(result: Result) -> types.CallToolResult:
         content.append(
             types.ImageContent(data=base64.b64encode(result.png).decode(), mime_type="image/png")
         )
-    return types.CallToolResult(content=content, structured_content=result.model_dump(mode="json"))
+    return types.CallToolResult(content=content, structured_content=result.to_json())
 
 
 def _add_resource(

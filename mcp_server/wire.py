@@ -1,23 +1,23 @@
 """Requests and responses of the engine routes: JSON in, and JSON or server-sent events out."""
 
 import asyncio
-import json
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import from_json, to_json
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from ..agents.npc import Event, Motion
+from ..agents.npc import Event
 from ..motion import KinesicError
 from ..motion.errors import unknown
 from ..motion.files.disk import decode
-from ..motion.formats.json_text import read_object, require_shallow
+from ..viewer.web.guard import MOST_BYTES, TOO_LARGE
+from .faults import told
 
-MOST_BYTES = 4 * 2**20
 _PING_SECONDS = 15.0
 
 
@@ -26,7 +26,7 @@ class TooLarge(KinesicError):
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(allow_inf_nan=False)
 
 
 B = TypeVar("B", bound=Body)
@@ -37,29 +37,31 @@ async def read_json(request: Request) -> dict[str, Any]:
     async for chunk in request.stream():
         raw += chunk
         if len(raw) > MOST_BYTES:
-            raise TooLarge(f"The request is over {MOST_BYTES // 2**20} MiB. Send less.")
-    data = read_object(decode(bytes(raw)))[0] if raw.strip() else {}
-    require_shallow(data)
+            raise TooLarge(TOO_LARGE)
+    try:
+        data = from_json(decode(bytes(raw))) if raw.strip() else {}
+    except ValueError as error:
+        raise KinesicError(f"The body is not sound JSON: {error}. Correct it there.") from None
+    if not isinstance(data, dict):
+        raise KinesicError('The body must be one JSON object, such as {"text": "Hello"}.')
     return data
 
 
 async def read_body(request: Request, kind: type[B]) -> B:
+    data = await read_json(request)
+    for name in data:
+        if name not in kind.model_fields:
+            raise KinesicError(f"There is {unknown('field', name, kind.model_fields)}")
     try:
-        return kind.model_validate(await read_json(request))
+        return kind.model_validate(data)
     except ValidationError as error:
-        problem = error.errors()[0]
+        problem = error.errors(include_url=False, include_input=False)[0]
         name = ".".join(map(str, problem["loc"]))
-        if problem["type"] == "extra_forbidden":
-            raise KinesicError(f"There is {unknown('field', name, kind.model_fields)}") from None
         raise KinesicError(f"{name[:100]}: {problem['msg']}.") from None
 
 
-def to_text(data: Any) -> str:
-    return json.dumps(data, separators=(",", ":"))
-
-
 def json_response(data: Any, status: int = 200) -> Response:
-    return Response(to_text(data), status, media_type="application/json")
+    return Response(_encoded(data), status, media_type="application/json")
 
 
 class EventStream(Response):
@@ -70,8 +72,8 @@ class EventStream(Response):
         self._events = events
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def write(text: str) -> None:
-            await send({"type": "http.response.body", "body": text.encode(), "more_body": True})
+        async def write(part: bytes) -> None:
+            await send({"type": "http.response.body", "body": part, "more_body": True})
 
         async def until_hang_up() -> None:
             while (await receive())["type"] != "http.disconnect":
@@ -81,14 +83,9 @@ class EventStream(Response):
             try:
                 async with aclosing(self._events) as events:
                     async for event in events:
-                        slow = isinstance(event, Motion)
-                        await write(
-                            await asyncio.to_thread(_frame, event) if slow else _frame(event)
-                        )
-            except KinesicError as error:
-                await write(
-                    f"event: error\ndata: {to_text({'type': 'error', 'message': str(error)})}\n\n"
-                )
+                        await write(_frame(event.to_json()))
+            except Exception as error:
+                await write(_frame({"type": "error", "message": told(error)}))
 
         headers = {
             "content-type": "text/event-stream",
@@ -104,7 +101,7 @@ class EventStream(Response):
                     [relaying, listening], timeout=_PING_SECONDS, return_when="FIRST_COMPLETED"
                 )
             )[0]:
-                await write(": waiting\n\n")
+                await write(b": waiting\n\n")
         finally:
             relaying.cancel()
             listening.cancel()
@@ -114,6 +111,10 @@ class EventStream(Response):
         await send({"type": "http.response.body", "body": b""})
 
 
-def _frame(event: Event) -> str:
-    data = event.to_json()
-    return f"event: {data['type']}\ndata: {to_text(data)}\n\n"
+def _frame(event: dict[str, Any]) -> bytes:
+    return b"event: %s\ndata: %s\n\n" % (event["type"].encode(), _encoded(event))
+
+
+def _encoded(data: Any) -> bytes:
+    # Far quicker with floats than `json`. Some clients would take a bare U+2028 for a line's end.
+    return to_json(data, ensure_ascii=True)

@@ -19,7 +19,7 @@ Changes: TypeAlias = Annotated[
     dict[str, Any] | str | None,
     Field(
         description="A correction to `clip`: only the tracks that change, in the clip's own "
-        "layout,"
+        "layout, "
         'such as {"tracks": [...]}. A track with no keys is removed. Any other field, "goals" '
         "included, is replaced whole."
     ),
@@ -31,7 +31,7 @@ StatedFormat: TypeAlias = Annotated[
     str | None, Field(description=f"One of {', '.join(FORMATS)}. Left out, it is detected.")
 ]
 Expect: TypeAlias = Annotated[
-    list[str] | str | None,
+    Annotated[list[str], Field(max_length=100)] | str | None,
     Field(
         description="What the clip must be seen to do, one sentence each, such as "
         '"right_hand touches chin for 0.5 s", "hips moves down by 30 cm then hips returns" or '

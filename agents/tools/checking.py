@@ -14,6 +14,8 @@ from ..workspace import Workspace
 from .arguments import Changes, CharacterFile, ClipArgument, Expect, StatedFormat
 from .tool import Result
 
+_MOST_PROBLEMS = 200
+
 
 class FindingOut(BaseModel, defer_build=True):
     kind: str
@@ -123,7 +125,8 @@ def preview_clip(
     changes: Changes = None,
     columns: Annotated[int, Field(ge=2, le=10, description="How many moments to show.")] = 6,
     times: Annotated[
-        list[float] | None, Field(description="The seconds to show, if not the key poses.")
+        list[float] | None,
+        Field(max_length=12, description="The seconds to show, if not the key poses."),
     ] = None,
 ) -> Preview:
     """Draws a clip's key poses from the front and the side, with their times, and rings any faulty
@@ -191,7 +194,7 @@ def _validation(workspace: Workspace, document: Document) -> dict[str, Any]:
         "valid": document.valid,
         "clip_id": workspace.remember(document),
         "format": document.format,
-        "problems": list(document.problems),
+        "problems": list(document.problems[:_MOST_PROBLEMS]),
     }
 
 

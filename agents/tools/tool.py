@@ -2,16 +2,20 @@
 
 import asyncio
 import inspect
+import json
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from ...motion.errors import KinesicError, unknown
+from ..npc.words import well_formed
 from ..workspace import Workspace
+
+_MOST_ARGUMENTS = 20
 
 
 class Result(BaseModel):
@@ -19,9 +23,13 @@ class Result(BaseModel):
 
     model_config = ConfigDict(defer_build=True)
 
-    text: str = Field(exclude=True)
+    text: Annotated[str, AfterValidator(well_formed)] = Field(exclude=True)
     """The answer in words. Some hosts show a model nothing else, so it stands alone."""
     png: bytes | None = Field(default=None, exclude=True)
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the structured output. A caller's text in it may have had half a character."""
+        return json.loads(well_formed(json.dumps(self.model_dump(), ensure_ascii=False)))
 
 
 class _Untitled(GenerateJsonSchema):
@@ -77,20 +85,24 @@ class Tool:
         return create_model(self.name, __config__=config, **fields)
 
     def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        if len(arguments) > _MOST_ARGUMENTS:
+            names = ", ".join(self._arguments.model_fields)
+            raise KinesicError(f"There are {len(arguments)} arguments. {self.name} takes {names}.")
         # Models held to a strict schema send null for what they mean to leave out.
         given = {name: value for name, value in arguments.items() if value is not None}
         try:
             return dict(self._arguments.model_validate(given))
         except ValidationError as error:
             lines: dict[str, str] = {}
-            for problem in error.errors():
-                name = str(problem["loc"][0])
-                lines.setdefault(name, self._explain(name, problem["type"], problem["msg"]))
+            for problem in error.errors(include_url=False, include_input=False):
+                # A name that is not sound text has no place of its own.
+                if (name := str(next(iter(problem["loc"]), "?"))) not in lines:
+                    lines[name] = self._explain(name, problem["type"], problem["msg"])
             raise KinesicError("\n".join(lines.values())) from None
 
     def _explain(self, name: str, kind: str, message: str) -> str:
         fields = self._arguments.model_fields
-        if kind == "extra_forbidden":
+        if name not in fields:
             return f"{self.name} has {unknown('argument', name, fields)}"
         about = (fields[name].description or "").partition("\n")[0]
         fault = "this argument is missing" if kind == "missing" else message

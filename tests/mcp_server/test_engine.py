@@ -79,7 +79,7 @@ def test_a_clip_is_requested_scored_and_fetched(client):
     [
         ("/npcs", '{"persna": "x"}', 400, '"persona"'),
         ("/npcs", '{"things": {"door": [1]}}', 400, "[left, up, forward]"),
-        ("/npcs", '{"persona": ', 400, "cut off"),
+        ("/npcs", '{"persona": ', 400, "line 1 column 12"),
         ("/npcs", " " * (4 * 2**20 + 1), 413, "MiB"),
         ("/npcs/ID/turns", "{}", 400, "either"),
         ("/npcs/ID/turns", '{"line": "a b", "word_times": [1, 0]}', 400, "in order"),

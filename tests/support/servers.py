@@ -2,25 +2,48 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 KINESIC = [sys.executable, "-m", "kinesic.cli"]
 
 
+@dataclass
+class Server:
+    url: str
+    process: subprocess.Popen
+    log: str = ""
+    """All that it printed after its address. Known once it has stopped."""
+
+
+@contextmanager
+def started(*arguments, **variables):
+    """Start a server on a free loopback port, and stop it afterwards as Ctrl-C would."""
+    command = [*KINESIC, *map(str, arguments), "--port", "0"]
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+    with (
+        subprocess.Popen(command, env=os.environ | variables, **streams) as process,
+        ThreadPoolExecutor(1) as reader,
+    ):
+        try:
+            announcement = process.stdout.readline()
+            url = re.search(r"http://[^\s,]+", announcement)
+            assert url, announcement + process.stdout.read()
+            log = reader.submit(process.stdout.read)
+            yield (server := Server(url[0], process))
+            process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
+            server.log = log.result(timeout=60)
+        finally:
+            process.kill()
+    assert "Traceback" not in server.log, server.log
+
+
 @contextmanager
 def running(*arguments, **variables):
-    """Start a server on a free loopback port, and yield the URL that it announces."""
-    command = [*KINESIC, *map(str, arguments), "--port", "0"]
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, env=os.environ | variables
-    ) as server:
-        try:
-            announcement = server.stderr.readline()
-            url = re.search(r"http://[^\s,]+", announcement)
-            assert url, announcement + server.stderr.read()
-            yield url[0]
-        finally:
-            server.terminate()
-            assert "Traceback" not in server.communicate(timeout=30)[1]
+    """The same, for a caller who needs only the URL."""
+    with started(*arguments, **variables) as server:
+        yield server.url

@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -9,6 +10,11 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 TOKEN_VARIABLE = "KINESIC_TOKEN"
+MOST_BYTES = 4 * 2**20
+TOO_LARGE = (
+    f"The request is over {MOST_BYTES // 2**20} MiB. Send less, or put a large clip in the "
+    "server's folder and name the file."
+)
 
 
 def is_loopback(host: str | None) -> bool:
@@ -19,26 +25,26 @@ def is_loopback(host: str | None) -> bool:
 
 
 class Guard:
-    """Wraps an app. With a token, every request must bear it.
+    """Wraps an app. With a token, every request must bear it, but for a GET of an `open_paths`.
 
     Without one, the Host must be this machine, so that a web page cannot reach the server by
-    pointing its own name here. Either way, a page from elsewhere is refused.
+    pointing its own name here. Either way, a page from elsewhere is refused, and so is a body that
+    is said to be too large.
     """
 
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
-        self._app, self._token = app, token
+    def __init__(self, app: ASGIApp, token: str | None, open_paths: Collection[str] = ()) -> None:
+        self._app, self._token, self._open_paths = app, token, open_paths
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = None if scope["type"] == "lifespan" else self._refusal(Headers(scope=scope))
+        refusal = None if scope["type"] == "lifespan" else self._refusal(scope)
         await (refusal or self._app)(scope, receive, send)
 
-    def _refusal(self, headers: Headers) -> JSONResponse | None:
+    def _refusal(self, scope: Scope) -> JSONResponse | None:
+        headers = Headers(scope=scope)
         host, origin = headers.get("host", ""), headers.get("origin")
         if self._token:
-            scheme, _, given = headers.get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not hmac.compare_digest(
-                given.strip().encode(), self._token.encode()
-            ):
+            is_open = scope["method"] in ("GET", "HEAD") and scope["path"] in self._open_paths
+            if not (is_open or _bears(headers, self._token)):
                 message = (
                     f"Send the server's {TOKEN_VARIABLE} in the header Authorization: Bearer TOKEN."
                 )
@@ -47,8 +53,21 @@ class Guard:
             message = f"Call this server as localhost, or start it with {TOKEN_VARIABLE} set."
             return JSONResponse({"error": message}, 421)
         if origin and not is_loopback(_host_of(origin)) and origin.partition("://")[2] != host:
-            return JSONResponse({"error": "Pages from other sites may not call this server."}, 403)
+            message = (
+                "Pages from other sites may not call this server. Serve yours at the same address, "
+                "through a proxy that passes Host on."
+            )
+            return JSONResponse({"error": message}, 403)
+        if int(headers.get("content-length", 0)) > MOST_BYTES:
+            return JSONResponse({"error": TOO_LARGE}, 413)
         return None
+
+
+def _bears(headers: Headers, token: str) -> bool:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and hmac.compare_digest(
+        given.strip().encode(), token.encode()
+    )
 
 
 def _host_of(url: str) -> str | None:

@@ -1,5 +1,15 @@
 // One character on the server that served this page.
 
+const headers = { "content-type": "application/json" };
+
+/** The server wants its token, and has not been given it. */
+export class NeedsToken extends Error {}
+
+/** Send this token with every call from now on. It is kept nowhere else. */
+export function useToken(token) {
+  headers.authorization = `Bearer ${token.trim()}`;
+}
+
 export class RemoteNpc {
   #sent = Promise.resolve();
   #read = Promise.resolve();
@@ -22,7 +32,7 @@ export class RemoteNpc {
 
   delete() {
     // One that cannot be deleted now is dropped by the server once it has gone unused.
-    fetch(`npcs/${this.id}`, { method: "DELETE", keepalive: true }).catch(() => {});
+    fetch(`npcs/${this.id}`, { method: "DELETE", headers, keepalive: true }).catch(() => {});
   }
 
   // Each motion builds on those before it. So a call goes out once the server has taken the last
@@ -40,9 +50,10 @@ function unreachable() {
 }
 
 async function post(path, body) {
-  const request = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const request = { method: "POST", headers, body: JSON.stringify(body) };
   const response = await fetch(path, request).catch(unreachable);
   if (response.ok) return response;
+  if (response.status === 401) throw new NeedsToken("This server wants its token. Enter its KINESIC_TOKEN.");
   if (response.status === 404) throw new Error("The server no longer has this character. Reload this page.");
   const { error } = await response.json().catch(() => ({}));
   throw new Error(error ?? `The server answered with status ${response.status}. Look at its log.`);

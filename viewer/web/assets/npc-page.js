@@ -2,7 +2,7 @@
 
 import { element, pageData } from "./dom.js";
 import { loadMannequin } from "./mannequin.js";
-import { RemoteNpc } from "./npc-client.js";
+import { NeedsToken, RemoteNpc, useToken } from "./npc-client.js";
 import { Conversation } from "./npc-conversation.js";
 import { Playback } from "./npc-playback.js";
 import { SceneRenderer, THINGS } from "./npc-scene.js";
@@ -11,7 +11,7 @@ import { Player } from "./player.js";
 const SUGGESTIONS = ["Hello!", "Where is the lantern?", "Bow", "Sit down", "Clap", "Stand up"];
 const CAMERA = { yaw: -0.25, pitch: 0.14, zoom: 0.9 };
 
-const { scene, status, model, casting, persona, scripted, log, suggestions, saying, message, send } =
+const { scene, status, model, casting, persona, scripted, log, suggestions, saying, message, send, entering, token } =
   Object.fromEntries([...document.querySelectorAll("[id]")].map((part) => [part.id, part]));
 const mesh = await loadMannequin(pageData().mannequin);
 const view = { source: new Playback(mesh.names), renderer: new SceneRenderer(mesh) };
@@ -29,6 +29,7 @@ async function start() {
     const npc = await RemoteNpc.create(persona.value, THINGS);
     conversation?.npc.delete();
     log.replaceChildren();
+    entering.hidden = true;
     player.clock.time = npc.time;
     view.source = new Playback(mesh.names);
     const show = (entry) => conversation?.npc === npc && log.append(entry);
@@ -37,6 +38,10 @@ async function start() {
     scripted.hidden = !npc.scripted;
   } catch (error) {
     log.append(element("p", { className: "error" }, error.message));
+    if (error instanceof NeedsToken) {
+      entering.hidden = false;
+      token.select();
+    }
   }
   casting.inert = false;
   enable(Boolean(conversation));
@@ -73,6 +78,11 @@ saying.onsubmit = (event) => {
 casting.onsubmit = (event) => {
   event.preventDefault();
   casting.parentElement.open = false;
+  start();
+};
+entering.onsubmit = (event) => {
+  event.preventDefault();
+  useToken(token.value);
   start();
 };
 addEventListener("pagehide", ({ persisted }) => persisted || conversation?.npc.delete());

@@ -1,0 +1,19 @@
+"""What a caller is told when a call fails."""
+
+import logging
+
+from ..agents.npc.words import well_formed
+from ..motion import KinesicError
+
+_LOG = logging.getLogger(__name__)
+
+
+def told(error: Exception) -> str:
+    """Return a refusal's own message. Any other error is a bug, whose text stays in the log."""
+    if isinstance(error, KinesicError):
+        return well_formed(str(error))
+    _LOG.error("A call failed.", exc_info=error)
+    return (
+        f"kinesic failed with {type(error).__name__}, which is a bug. Try other input, and report "
+        "it with the server's log."
+    )
