@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..motion import Document, KinesicError, load, parse
-from ..motion.files.disk import MAX_TEXT_BYTES, decode
+from ..motion.files.disk import MAX_TEXT_BYTES, decode, too_large
 from ..motion.files.readers import split_animation
 from ..motion.formats.problems import InvalidClip
 from ..terminal.options import expanded
@@ -34,7 +34,9 @@ def read_clip(
     name: str, format: str | None, animation: str | None = None, skeleton: str | None = None
 ) -> Document:
     if name == "-":
-        return parse(decode(sys.stdin.buffer.read(MAX_TEXT_BYTES)), format)
+        if len(raw := sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)) > MAX_TEXT_BYTES:
+            raise too_large("Standard input", MAX_TEXT_BYTES)
+        return parse(decode(raw), format)
     return load(name, format, animation=animation, skeleton=skeleton)
 
 

@@ -12,8 +12,10 @@ import numpy as np
 from .. import rotations as rot
 from ..arrays import Floats
 from ..errors import KinesicError, quote
-from ..rigs.armature import require_finite
+from ..rigs.limits import MAX_NODES, require_finite
 from .keyed import hermite, locate
+
+MAX_CURVES = 2 * MAX_NODES
 
 _SECTIONS = {
     "m_RotationCurves": "rotation",
@@ -72,12 +74,10 @@ def parse_anim(text: str) -> AnimClip:
         )
     _, *parts = re.split(r"\n  (\w+):", text)
     sections = dict(zip(parts[::2], parts[1::2], strict=True))
-    curves = [
-        curve
-        for section, kind in _SECTIONS.items()
-        for block in sections.get(section, "").split("\n  - ")[1:]
-        if (curve := _curve(block, kind))
-    ]
+    if sum(sections.get(section, "").count("\n  - ") for section in _SECTIONS) > MAX_CURVES:
+        raise KinesicError(
+            f"The clip has over {MAX_CURVES:,} curves, the limit. Save the character's alone."
+        )
     if _MUSCLE.search(sections.get("m_FloatCurves", "")):
         raise KinesicError(
             "This is a Unity humanoid (muscle) clip: it holds muscle values, which only Unity can "
@@ -90,21 +90,29 @@ def parse_anim(text: str) -> AnimClip:
             "The clip's rotations are compressed. Set Anim. Compression to Off on its model, and "
             "duplicate the clip again."
         )
+    curves = [
+        curve
+        for section, kind in _SECTIONS.items()
+        for block in sections.get(section, "").split("\n  - ")[1:]
+        if (curve := _curve(block, kind))
+    ]
     if not curves:
-        raise KinesicError("The clip moves no bones: it has no rotation or position curves.")
+        raise KinesicError(
+            "The clip has no rotation or position curves. Give one that moves a character's bones."
+        )
     if "m_SampleRate" not in sections:
         raise KinesicError("The file is cut short: it has no m_SampleRate. Copy it again.")
-    rate = re.fullmatch(r"\s*([1-9]\d{0,2}(\.\d+)?)\s*", sections["m_SampleRate"])
-    loop = "m_LoopTime: 1" in sections.get("m_AnimationClipSettings", "")
+    rate = re.fullmatch(r"[1-9]\d{0,2}(\.\d+)?", _text(sections["m_SampleRate"]))
+    loop = "m_LoopTime: 1" in _unquoted(sections.get("m_AnimationClipSettings", ""))
     return AnimClip(
-        _text(sections.get("m_Name", "")), curves, float(rate[1]) if rate else None, loop
+        _text(sections.get("m_Name", "")), curves, float(rate[0]) if rate else None, loop
     )
 
 
 def _curve(block: str, kind: str) -> Curve | None:
     named = re.search(r"\n    path:(.*(?:\n      .*)*)", block)
     path = _text(named[1]) if named else ""
-    width = 4 if kind == "rotation" else 3
+    block, width = _unquoted(block), 4 if kind == "rotation" else 3
     try:
         times = np.array(re.findall(r"[ -] time: *(\S+)", block), dtype=float)
         keys, into, out = (
@@ -127,6 +135,10 @@ def _curve(block: str, kind: str) -> Curve | None:
     by_time = np.argsort(times, kind="stable")
     columns = (values[by_time] for values in (times, keys, into, out))
     return Curve(path, kind, *columns, order=_ORDERS[int(order[1]) if order else 4])
+
+
+def _unquoted(numbers: str) -> str:
+    return numbers.replace('"', "").replace("'", "")
 
 
 def _text(scalar: str) -> str:

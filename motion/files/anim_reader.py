@@ -8,10 +8,11 @@ import numpy as np
 from .. import rotations as rot
 from ..arrays import UP
 from ..errors import KinesicError, quote
-from ..rigs.armature import MAX_DEPTH, Armature, Take, require_few_nodes
+from ..rigs.armature import Armature, Take
 from ..rigs.humanoid import Humanoid
+from ..rigs.limits import MAX_DEPTH, require_few_nodes
 from ..rigs.templates import assume_skeleton
-from .anim_curves import AnimClip, parse_anim
+from .anim_curves import AnimClip, Curve, parse_anim
 from .disk import read_text
 from .keyed import frame_grid
 from .source import Source
@@ -62,25 +63,27 @@ def read_anim_on(path: Path, humanoid: Humanoid, *, vrm0: bool = False) -> Sourc
 
 def _own_nodes(clip: AnimClip) -> tuple[Armature, Take]:
     """Return the tree that the curves' paths spell out, and the take on it, both right-handed."""
-    nodes: dict[tuple[str, ...], int] = {(): 0}
-    paths = [tuple(filter(None, c.path.split("/")))[: MAX_DEPTH + 1] for c in clip.curves]
-    for path in paths:
-        for depth in range(1, len(path) + 1):
-            nodes.setdefault(path[:depth], len(nodes))
+    nodes: dict[tuple[int, str], int] = {(-1, ""): 0}
+    curves: dict[tuple[int, bool], Curve] = {}
+    for curve in clip.curves:
+        node = 0
+        for name in filter(None, curve.path.split("/", MAX_DEPTH)):
+            node = nodes.setdefault((node, name), len(nodes))
         require_few_nodes(len(nodes))
-    times = frame_grid((curve.times for curve in clip.curves), len(nodes), clip.rate)
+        curves[node, curve.kind == "position"] = curve
+    times = frame_grid((curve.times for curve in curves.values()), len(nodes), clip.rate)
     rotations, translations = {}, {}
-    for path, curve in zip(paths, clip.curves, strict=True):
-        if curve.kind == "position":
-            translations[nodes[path]] = curve.sample(times) * _MIRROR_POSITION
+    for (node, places), curve in curves.items():
+        if places:
+            translations[node] = curve.sample(times) * _MIRROR_POSITION
         else:
-            rotations[nodes[path]] = curve.sample(times) * _MIRROR_ROTATION
+            rotations[node] = curve.sample(times) * _MIRROR_ROTATION
     offsets = np.zeros((len(nodes), 3))
     for node, track in translations.items():
         offsets[node] = track[0]
     armature = Armature(
-        tuple(path[-1] if path else "" for path in nodes),
-        np.array([nodes[path[:-1]] if path else -1 for path in nodes]),
+        tuple(name for _, name in nodes),
+        np.array([parent for parent, _ in nodes]),
         offsets,
         rot.identity(len(nodes)),
         np.ones((len(nodes), 3)),

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Floats
 from ..clip import Clip
 from ..retarget.performer import MANNEQUIN, Performer
+from .vrm import is_vrm0
 
 _STILL = 1e-6
 _POSITION, _ROTATION = 1, 2
@@ -19,9 +20,9 @@ _PLAIN = re.compile(r"[A-Za-z_][\w:./|-]*( [\w./|-][\w:./|-]*)*", re.ASCII)
 
 def write_anim(clip: Clip, performer: Performer = MANNEQUIN) -> str:
     """Return a clip for an Animator on the object that holds the character's top nodes."""
-    take, gltf = performer.take(clip), performer.gltf
+    take = performer.take(clip)
     # Unity is left-handed. Its importers mirror x, except UniVRM's for VRM 0.x, which mirrors z.
-    mirror = np.array([1, 1, -1] if gltf and gltf.extension("VRM") else [-1, 1, 1])
+    mirror = np.array([1, 1, -1] if is_vrm0(performer.gltf) else [-1, 1, 1])
     metres = performer.armature.unit or performer.humanoid.scale
     rotations = {_path(performer, n): q * (*-mirror, 1) for n, q in take.rotations.items()}
     positions = {_path(performer, n): p * mirror * metres for n, p in take.translations.items()}
@@ -51,18 +52,17 @@ def _curves(tracks: Mapping[str, Floats], times: Floats) -> Iterator[str]:
     for path, values in tracks.items():
         frames = [0, -1] if np.abs(values - values[0]).max() <= _STILL else slice(None)
         at, values = times[frames], values[frames]
-        slopes, weight = np.gradient(values, at, axis=0), _vector(np.full(values.shape[1], 1 / 3))
+        slopes, axes = np.gradient(values, at, axis=0), "xyzw"[: values.shape[1]]
+        key = _KEY.format(vector=_vector(axes, "%.8g"), weight=_vector(axes, "0.3333333"))
+        rows = np.column_stack([at, np.hstack([values, slopes, slopes]).round(7) + 0.0])
         yield "  - curve:\n      serializedVersion: 2\n      m_Curve:"
-        for key, time in enumerate(at):
-            value, slope = _vector(values[key]), _vector(slopes[key])
-            yield _KEY.format(time=time, value=value, slope=slope, weight=weight)
+        yield from (key % tuple(row) for row in rows.tolist())
         yield "      m_PreInfinity: 2\n      m_PostInfinity: 2\n      m_RotationOrder: 4"
         yield f"    path: {_scalar(path)}"
 
 
-def _vector(values: Floats) -> str:
-    numbers = (f"{value:.7f}".rstrip("0").rstrip(".") for value in (values.round(7) + 0.0).tolist())
-    return "{" + ", ".join(f"{axis}: {n}" for axis, n in zip("xyzw", numbers, strict=False)) + "}"
+def _vector(axes: str, number: str) -> str:
+    return "{" + ", ".join(f"{axis}: {number}" for axis in axes) + "}"
 
 
 def _scalar(text: str) -> str:
@@ -75,10 +75,10 @@ def _scalar(text: str) -> str:
 
 _KEY = """\
       - serializedVersion: 3
-        time: {time:.8g}
-        value: {value}
-        inSlope: {slope}
-        outSlope: {slope}
+        time: %.8g
+        value: {vector}
+        inSlope: {vector}
+        outSlope: {vector}
         tangentMode: 0
         weightedMode: 0
         inWeight: {weight}

@@ -1,5 +1,6 @@
 """Reading BVH, in the dialects that tools write rather than as anyone specified it."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,16 +10,19 @@ import numpy as np
 from .. import rotations as rot
 from ..arrays import Floats, length
 from ..errors import KinesicError, quote
-from ..rigs.armature import Armature, Take, require_few_nodes, require_finite, require_short
+from ..rigs.armature import Armature, Take
+from ..rigs.limits import MAX_FPS, require_few_nodes, require_finite, require_short
 from .disk import read_text
 from .source import Source
 
 MAX_BYTES = 128 * 2**20
-_MAX_HIERARCHY = 4 * 2**20
+MAX_HIERARCHY_BYTES = 4 * 2**20
+MAX_CHANNELS = 9
+"""For one joint: its position, rotation and scale."""
 
-_MOTION = re.compile(r"(?<![^\s}])MOTION\s*(?=frame|\Z)", re.IGNORECASE)
+_MOTION = re.compile(r"(?<![^\s}])MOTION\s*+(?=frame|\Z)", re.IGNORECASE)
 _HEADER = re.compile(
-    r"(?:frames\s*:?\s*(?P<count>\S+)\s+)?frame\s*time\s*:?\s*(?P<time>\S+)", re.IGNORECASE
+    r"(?:frames\s*+:?\s*+(?P<count>\S++)\s++)?frame\s*+time\s*+:?\s*+(?P<time>\S+)", re.IGNORECASE
 )
 _COMMENT = re.compile(r"(?<![^\r\n])[ \t]*+(?:#|//)[^\r\n]*")
 _CHANNEL = re.compile(r"([xyz])(position|rotation|scale)")
@@ -42,8 +46,14 @@ def read_bvh(path: Path) -> Source:
 def parse_bvh(text: str, name: str = "clip") -> Source:
     if "#" in text or "//" in text:
         text = _COMMENT.sub("", text)
-    split = _MOTION.search(text, 0, _MAX_HIERARCHY)
-    joints = _hierarchy(text[: split.start() if split else _MAX_HIERARCHY])
+    text = text.replace('"', "")
+    split = _MOTION.search(text, 0, MAX_HIERARCHY_BYTES)
+    if not split and len(text) > MAX_HIERARCHY_BYTES:
+        raise KinesicError(
+            f"The file has no MOTION block in its first {MAX_HIERARCHY_BYTES // 2**20} MiB, the "
+            "limit for a HIERARCHY. Export the character alone, as BVH."
+        )
+    joints = _hierarchy(text[: split.start()] if split else text)
     if not joints:
         raise KinesicError(
             "The file has a MOTION block but no HIERARCHY, so nothing says which joints its "
@@ -73,7 +83,7 @@ def _hierarchy(text: str) -> list[_Joint]:
         r"\b(?:(ROOT|JOINT)\b([^{}]{0,300}+)|End\s*Site\b[^{}]{0,300}+)\{"
         r"|(\})"
         r"|\bOFFSET((?:\s+[^\s{}]+){3})"
-        r"|\bCHANNELS\s+\S+((?:\s+[xyz][a-z]+)*)",
+        r"|\bCHANNELS\s+\S+((?:\s+[xyz][a-z]+)*+)",
         re.IGNORECASE,
     )
     for match in statement.finditer(text):
@@ -81,7 +91,7 @@ def _hierarchy(text: str) -> list[_Joint]:
         if match[0].endswith("{"):
             parent = inside[-1] if inside else -1
             inside.append(len(joints))
-            joints.append(_Joint(name.strip().strip('"') if kind else "", parent, not kind))
+            joints.append(_Joint(name.strip() if kind else "", parent, not kind))
             require_few_nodes(len(joints))
         elif not inside:
             raise KinesicError("The HIERARCHY's braces do not match. Export the file again.")
@@ -90,13 +100,22 @@ def _hierarchy(text: str) -> list[_Joint]:
         elif offset:
             joints[inside[-1]].offset = _numbers(offset, "an OFFSET").tolist()
         else:
-            joints[inside[-1]].channels = [_channel(word) for word in channels.split()]
+            joints[inside[-1]].channels = _channels(channels.split())
     if inside:
         raise KinesicError(
             f"The HIERARCHY stops inside {quote(joints[inside[-1]].name or 'End Site')}: the file "
             "is cut short, or lacks a brace. Export it again."
         )
     return joints
+
+
+def _channels(words: list[str]) -> list[tuple[str, int]]:
+    if len(words) > MAX_CHANNELS:
+        raise KinesicError(
+            f"A joint has {len(words):,} channels, over the limit of {MAX_CHANNELS}. Export the "
+            "file again."
+        )
+    return [_channel(word) for word in words]
 
 
 def _channel(word: str) -> tuple[str, int]:
@@ -107,7 +126,7 @@ def _channel(word: str) -> tuple[str, int]:
 
 def _numbers(text: str, place: str) -> Floats:
     # A comma is a decimal sign where there are no points, and otherwise a separator.
-    text = text.replace(",", " " if "." in text else ".").replace('"', " ").rstrip("\0\x1a \r\n")
+    text = text.replace(",", " " if "." in text else ".").rstrip("\0\x1a \r\n")
     try:
         # A block at a time, since a list of words takes ten times the memory of their numbers.
         blocks = re.finditer(r"(?s).{1,1000000}\S*", text)
@@ -126,7 +145,12 @@ def _motion(text: str, joints: list[_Joint], name: str, notes: list[str]) -> Tak
         return None
     if not (header := _HEADER.match(text)):
         raise KinesicError('The MOTION block has no "Frame Time:" line. Export the file again.')
-    rows = _rows(text[header.end() :], sum(len(joint.channels) for joint in joints), notes)
+    rate, text = _frame_rate(header["time"], notes), text[header.end() :]
+    width = sum(len(joint.channels) for joint in joints)
+    # Words are counted in a fraction of the time and memory that reading them takes.
+    frames = max(1, _count_words(text) // max(width, 1))
+    require_short((frames - 1) / rate, frames, len(joints))
+    rows = _rows(text, width, notes)
     if not len(rows):
         return None
     if header["count"] and header["count"].lstrip("0") != str(len(rows)):
@@ -134,7 +158,10 @@ def _motion(text: str, joints: list[_Joint], name: str, notes: list[str]) -> Tak
             f"The file claims {quote(header['count'])[1:-1]} frames but holds {len(rows)}, "
             "which are used."
         )
-    duration = (len(rows) - 1) / _frame_rate(header["time"], notes)
+    if (step := math.ceil(rate / MAX_FPS)) > 1:
+        notes.append(f"Of {rate:g} frames a second, {rate / step:g} are kept.")
+    rows = rows[::step]
+    duration = (len(rows) - 1) * step / rate
     require_short(duration, len(rows), len(joints))
 
     rotations, translations, columns = {}, {}, iter(rows.T)
@@ -151,6 +178,11 @@ def _motion(text: str, joints: list[_Joint], name: str, notes: list[str]) -> Tak
     if _positions_are_added(joints, translations):
         translations = {node: track + joints[node].offset for node, track in translations.items()}
     return Take(name, duration, len(rows), rotations, translations)
+
+
+def _count_words(text: str) -> int:
+    filled = np.frombuffer(text.encode(errors="replace"), np.uint8) > ord(" ")
+    return int(np.count_nonzero(filled[1:] > filled[:-1]))
 
 
 def _rows(text: str, width: int, notes: list[str]) -> Floats:

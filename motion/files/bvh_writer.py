@@ -23,7 +23,8 @@ def write_bvh(clip: Clip, performer: Performer = MANNEQUIN) -> str:
     The root's offset is zero, because some readers add it to the root's positions and some do not.
     """
     armature, take, nodes = performer.armature, performer.take(clip), _joints(performer)
-    parents = [nodes.index(armature.parents[node]) for node in nodes[1:]]
+    column_of = {node: column for column, node in enumerate(nodes)}
+    parents = [column_of[int(armature.parents[node])] for node in nodes[1:]]
     rest, pose = armature.rest, armature.play(take, nodes)
 
     # BVH has no rest rotations: each joint starts out with the world's axes.
@@ -34,18 +35,19 @@ def write_bvh(clip: Clip, performer: Performer = MANNEQUIN) -> str:
     angles = np.degrees(_euler_zxy(turns))
 
     columns: list[Floats] = []
-    names: list[str] = []
+    names: set[str] = set()
 
     def joint(node: int, offset: Vectors) -> Iterator[str]:
-        index = nodes.index(node)
+        index = column_of[node]
         own = re.sub(r"[\s{}]+", "_", armature.names[node].strip())
         fallback = BONES[performer.drivers[node]] if node in performer.drivers else f"node{node}"
-        names.append(unused(own or fallback, names, "_"))
+        name = own or fallback
+        names.add(name := unused(f"{name}_{node}" if name in names else name, names, "_"))
         shifts = node in take.translations or index == 0
         columns.extend([places[:, index], angles[:, index]] if shifts else [angles[:, index]])
-        yield from (f"{'JOINT' if index else 'ROOT'} {names[-1]}", "{")
+        yield from (f"{'JOINT' if index else 'ROOT'} {name}", "{")
         inside = [_offset(offset), f"CHANNELS {f'6 {_SHIFTS}' if shifts else 3} {_TURNS}"]
-        children = [child for child in armature.children[node] if child in nodes]
+        children = [child for child in armature.children[node] if child in column_of]
         for child in children:
             inside += joint(child, rest.positions[child] - rest.positions[node])
         if not children:
@@ -71,7 +73,7 @@ def _joints(performer: Performer) -> list[int]:
     line = [node for node in performer.moved if node in shared]
     below = armature.subtree(next((node for node in line if armature.joints[node]), line[-1]))
     bones = [node for node in below if armature.joints[node] or node in performer.drivers]
-    needed = {above for node in bones for above in armature.lineage(node)}
+    needed = set(armature.with_ancestors(bones))
     return [node for node in below if node in needed]
 
 

@@ -21,6 +21,15 @@ class Character:
     overrides: Overrides
 
 
+def mapping_beside(path: Path) -> Path | None:
+    """Return the `hero.rig.json` that belongs to `hero.glb`, if there is one."""
+    for ending in (MAPPING_ENDING, MAPPING_ENDING.upper(), ".rig.JSON"):
+        # A link could lead out of the folder to which the tools are confined.
+        if os.path.isfile(beside := path.with_suffix(ending)) and not beside.is_symlink():  # noqa: PTH113
+            return beside
+    return None
+
+
 def read_character(
     path: str | os.PathLike[str], mapping: str | os.PathLike[str] | None = None
 ) -> Character:
@@ -30,10 +39,7 @@ def read_character(
     """
     path = Path(path)
     source = open_source(path)
-    beside = path.with_suffix(MAPPING_ENDING)
-    # A link could lead out of the folder to which the tools are confined.
-    if mapping is None and os.path.isfile(beside) and not beside.is_symlink():  # noqa: PTH113
-        mapping = beside
+    mapping = mapping_beside(path) if mapping is None else mapping
     overrides = Overrides() if mapping is None else read_overrides(mapping)
     motion = (lambda: source.take(0)) if source.animations else None
     return Character(path, source, find_humanoid(source.armature, overrides, motion), overrides)

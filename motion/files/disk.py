@@ -1,13 +1,13 @@
 """Reading text however it was saved, and writing files that appear whole or not at all."""
 
-import codecs
+import json
 import os
 import re
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import KinesicError
+from ..errors import KinesicError, quote
 
 MAX_TEXT_BYTES = 32 * 2**20
 
@@ -29,22 +29,24 @@ def read_bytes(path: str | os.PathLike[str], limit: int) -> bytes:
     except OSError as error:
         if Path(path).is_dir():
             raise KinesicError(f"{path} is a folder. Name the files in it.") from None
-        raise KinesicError(f"Cannot read {path}: {error.strerror}.") from None
+        raise KinesicError(
+            f"Cannot read {path}: {error.strerror}. Check the name, and that you may read the file."
+        ) from None
+    except ValueError:
+        raise KinesicError(f"No file can be named {quote(path, 200)}. Correct the name.") from None
     if max(size, len(raw)) > limit:
-        raise KinesicError(f"{path} is over the limit of {limit // 2**20} MiB. Split it up.")
+        raise too_large(path, limit)
     return raw
+
+
+def too_large(name: object, limit: int) -> KinesicError:
+    return KinesicError(f"{name} is over the limit of {limit // 2**20} MiB. Split it up.")
 
 
 def decode(raw: bytes) -> str:
     """Decode UTF-8, UTF-16 or UTF-32, with a byte-order mark or not, or else Windows-1252."""
-    if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return raw.decode("utf-32", errors="replace")
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", errors="replace")
-    if 0 in raw[:2]:
-        return raw.decode("utf-16-be" if raw[0] == 0 else "utf-16-le", errors="replace")
     try:
-        return raw.decode("utf-8-sig")
+        return raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError:
         return raw.decode("cp1252", errors="replace")
 

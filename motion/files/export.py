@@ -11,6 +11,7 @@ from ..clip import Clip
 from ..document import Document, convert
 from ..errors import KinesicError, quote
 from ..formats.table import DEFAULT_FORMAT
+from ..rigs.limits import MAX_FPS, require_few_poses
 from .disk import write_whole
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ _WRITERS = {
     ".anim": ("anim_writer", "write_anim"),
 }
 EXTENSIONS = (".json", *_WRITERS)
-MAX_FPS = 240
 
 
 def extension_of(path: str | os.PathLike[str]) -> str:
@@ -124,5 +124,6 @@ def _json(source: Document | Clip, to: str | None, polish: bool) -> bytes:
 
 def _at_rate(clip: Clip, fps: float) -> Clip:
     """Return a clip at exactly this rate, which makes it up to half a frame longer or shorter."""
+    require_few_poses(clip.duration * fps, clip.rotations.shape[1])
     clip = clip.resample(fps)
     return replace(clip, duration=(clip.frames - 1) / fps)

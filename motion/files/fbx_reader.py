@@ -13,20 +13,26 @@ from numpy.typing import NDArray
 from .. import rotations as rot
 from ..clip import FPS
 from ..errors import KinesicError, quote
-from ..rigs.armature import Armature, Take, require_finite
+from ..rigs.armature import Armature, Take
+from ..rigs.limits import require_finite
 from . import fbx_worker
-from .disk import read_bytes
+from .disk import decode, read_bytes
 from .keyed import frame_grid
-from .source import Source
+from .source import Source, require_few_animations
 
 MAX_BYTES = 512 * 2**20
-_PATIENCE_SECONDS = 120
+MAX_SECONDS = 120
+MAX_MEMORY = 4 * 2**30
+"""What ufbx gets for one job."""
+
+_BINARY = b"Kaydara FBX Binary"
 
 
 def read_fbx(path: Path) -> Source:
     found = ask(path, "skeleton")
     rest, bones, unit = found["transforms"], found["bones"], float(found["unit"])
     require_finite([rest], "The skeleton")
+    require_few_animations(len(found["stacks"]))
     armature = Armature(
         tuple(found["names"].tolist()),
         found["parents"],
@@ -40,12 +46,13 @@ def read_fbx(path: Path) -> Source:
     fps = float(found["fps"]) if 1 <= found["fps"] <= 1000 else FPS
 
     def take(index: int) -> Take:
+        require_finite([found["stack_times"][index]], "The animation")
         times = frame_grid([found["stack_times"][index]], len(rest), fps)
         moved = ask(path, "take", found["stacks"][index], times[0], times[-1], len(times))
         rotations, translations, scales = (
             {
                 node: track[:, columns]
-                for node, track in enumerate(moved["transforms"])
+                for node, track in zip(moved["nodes"].tolist(), moved["transforms"], strict=True)
                 if (track[:, columns] != rest[node, columns]).any()
             }
             for columns in (slice(3, 7), slice(0, 3), slice(7, 10))
@@ -60,15 +67,14 @@ def ask(path: Path, job: str, *arguments: object) -> dict[str, NDArray[Any]]:
     """Run one of `fbx_worker.JOBS` on a file, and return its arrays."""
     if find_spec("ufbx") is None:
         raise KinesicError('Reading FBX needs an extra. Run: pip install "kinesic[fbx]"')
-    if not read_bytes(path, MAX_BYTES):
+    if not (raw := read_bytes(path, MAX_BYTES)):
         raise KinesicError("The file is empty. Export it again.")
-    command = [sys.executable, "-P", fbx_worker.__file__, str(path), job, *map(str, arguments)]
+    raw = raw if raw.startswith(_BINARY) else decode(raw).encode(errors="replace")
+    command = [sys.executable, "-P", fbx_worker.__file__, *map(str, (MAX_MEMORY, job, *arguments))]
     try:
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE_SECONDS
-        )
+        done = subprocess.run(command, input=raw, capture_output=True, timeout=MAX_SECONDS)
     except subprocess.TimeoutExpired:
-        cause = f"reading it took over {_PATIENCE_SECONDS} s"
+        cause = f"reading it took over {MAX_SECONDS} s"
     else:
         if done.returncode == 0:
             with np.load(io.BytesIO(done.stdout), allow_pickle=False) as arrays:

@@ -1,6 +1,6 @@
 """The only code that touches ufbx, which can crash its process. Run by `fbx_reader.ask`.
 
-    python fbx_worker.py FILE JOB [ARGUMENT...]
+    python fbx_worker.py BYTES_OF_MEMORY JOB [ARGUMENT...] < FILE
 
 A job's arrays go to standard output as one .npz. This script imports nothing of kinesic's, so that
 it starts quickly.
@@ -16,6 +16,9 @@ import numpy as np
 
 UNREADABLE = 3
 """The exit status when ufbx refuses the file; the reason is on standard error."""
+
+_LONGEST_NAME = 1000
+"""In an array of names, every one takes the room of the longest."""
 
 _held: list[Any] = []
 
@@ -41,14 +44,14 @@ def skeleton(scene: Any) -> dict[str, Any]:
     ]
     settings = hold(scene.settings)
     return {
-        "names": [node.name for node in nodes],
+        "names": [node.name[:_LONGEST_NAME] for node in nodes],
         "parents": [-1 if node.is_root else hold(node.parent).typed_id for node in nodes],
         "transforms": [_numbers(node.local_transform) for node in nodes],
         "bones": [hold(node.bone) is not None for node in nodes],
         "unit": settings.unit_meters,
         "fps": settings.frames_per_second,
         "stacks": [index for index, _ in stacks],
-        "stack_names": [stack.name for _, stack in stacks],
+        "stack_names": [stack.name[:_LONGEST_NAME] for _, stack in stacks],
         "stack_times": [(stack.time_begin, stack.time_end) for _, stack in stacks],
     }
 
@@ -56,13 +59,17 @@ def skeleton(scene: Any) -> dict[str, Any]:
 def take(scene: Any, stack: str, start: str, end: str, frames: str) -> dict[str, Any]:
     from ufbx import evaluate_transform
 
-    animation = hold(items(scene.anim_stacks)[int(stack)].anim)
+    chosen = items(scene.anim_stacks)[int(stack)]
+    animation, layers = hold(chosen.anim), items(chosen.layers)
+    keyed = {hold(prop.element).element_id for layer in layers for prop in items(layer.anim_props)}
+    nodes = [node for node in items(scene.nodes) if node.element_id in keyed]
     times = np.linspace(float(start), float(end), int(frames)).tolist()
     return {
+        "nodes": [node.typed_id for node in nodes],
         "transforms": [
             np.array([_numbers(evaluate_transform(animation, node, time)) for time in times])
-            for node in items(scene.nodes)
-        ]
+            for node in nodes
+        ],
     }
 
 
@@ -130,18 +137,28 @@ def _numbers(transform: Any) -> tuple[float, ...]:
     return (*transform.translation, *transform.rotation, *transform.scale)
 
 
-def main(path: str, job: str, *arguments: str) -> None:
+def _limit_memory(most: int) -> None:
+    """A few compressed bytes can stand for any number."""
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY or soft > most:
+            resource.setrlimit(resource.RLIMIT_DATA, (most, hard))
+
+
+def main(memory: str, job: str, *arguments: str) -> None:
     import ufbx
 
+    _limit_memory(int(memory))
     try:
-        with open(path, "rb") as file:  # noqa: PTH123
-            scene = ufbx.load_memory(
-                hold(file.read()),
-                file_format=ufbx.FileFormat.FBX,
-                ignore_geometry=job in _NEED_NO_MESHES,
-                ignore_embedded=job in _NEED_NO_MESHES,
-                node_depth_limit=256,
-            )
+        scene = ufbx.load_memory(
+            hold(sys.stdin.buffer.read()),
+            file_format=ufbx.FileFormat.FBX,
+            ignore_geometry=job in _NEED_NO_MESHES,
+            ignore_embedded=job in _NEED_NO_MESHES,
+            node_depth_limit=256,
+        )
     except Exception as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(UNREADABLE)

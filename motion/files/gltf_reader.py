@@ -1,35 +1,34 @@
-"""Opening GLB, glTF, VRM and VRM Animation: the JSON untouched, its arrays, and its node tree."""
+"""Opening GLB, glTF, VRM and VRM Animation: its JSON, its arrays, and its node tree."""
 
-import base64
-import json
 import os
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import rotations as rot
 from ..arrays import Floats, length
-from ..body.skeleton import BONE
 from ..errors import KinesicError, quote
-from ..rigs.armature import Armature, require_few_nodes, require_finite
-from .disk import decode, read_bytes
+from ..rigs.armature import Armature
+from ..rigs.limits import require_few_nodes, require_finite
+from .disk import read_bytes
+from .gltf_container import unwrap
+from .gltf_uris import embedded, external, is_embedded
+from .vrm import ANIMATION, declared_bones
 
 MAX_BYTES = 512 * 2**20
-_MOST_UNBACKED = 2**22
+"""For the file, and again for all its external files together."""
+MAX_UNSTORED = 4_000_000
 """How many numbers an accessor may claim without storing them."""
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
-_VRM0_THUMB = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}
 
 
 @contextmanager
@@ -49,17 +48,18 @@ class Gltf:
     """Make one with `open_gltf` or `parse_gltf`. Buffers are read when they are first needed."""
 
     document: dict[str, Any]
-    """The JSON as it came."""
+    """The JSON as it came, but that whole numbers are all `int`."""
     binary: bytes | None
     """A GLB's own buffer."""
     folder: Path | None
     """Where its external files are."""
     _buffers: dict[int, bytes] = field(default_factory=dict, repr=False)
+    _files: dict[Path, bytes] = field(default_factory=dict, repr=False)
 
     @property
     def format(self) -> str:
         """One of "vrma", "vrm", "glb" and "gltf"."""
-        if self.extension("VRMC_vrm_animation"):
+        if self.extension(ANIMATION):
             return "vrma"
         if self.extension("VRMC_vrm") or self.extension("VRM"):
             return "vrm"
@@ -82,25 +82,14 @@ class Gltf:
 
     def resource(self, uri: str) -> bytes:
         """Return what a buffer's or an image's URI holds. Files must be inside `folder`."""
-        if uri[:5].lower() == "data:":
-            header, _, content = uri.partition(",")
-            with well_formed("embedded data"):
-                raw = unquote_to_bytes(content)
-                return base64.b64decode(raw + b"==") if header.endswith("base64") else raw
-        name = unquote(uri).replace("\\", "/")
-        if self.folder and ":" not in name and "\0" not in name and not name.startswith("/"):
-            with well_formed("name for an external file"):
-                path = Path(os.path.realpath(self.folder / name))
-            if path.is_relative_to(self.folder):
-                if not os.path.isfile(path):  # noqa: PTH113
-                    raise KinesicError(
-                        f"The file needs {quote(name, 200)}, which is not beside it. Copy it there."
-                    )
-                return read_bytes(path, MAX_BYTES)
-        raise KinesicError(
-            f"The file refers to {quote(uri, 200)}, which is outside its own folder. Move that "
-            "beside it and correct the name, or export one .glb."
-        )
+        with well_formed(f"URI {quote(uri, 40)}"):
+            if is_embedded(uri):
+                return embedded(uri)
+            path = external(uri, self.folder)
+        if path not in self._files:
+            require_few_bytes(sum(map(len, self._files.values())) + path.stat().st_size)
+            self._files[path] = read_bytes(path, MAX_BYTES)
+        return self._files[path]
 
     def buffer(self, index: int) -> bytes:
         uri = self.item("buffers", index).get("uri")
@@ -108,6 +97,11 @@ class Gltf:
             own = self.binary if index == 0 else None
             self._buffers[index] = self.resource(uri) if isinstance(uri, str) else own or b""
         return self._buffers[index]
+
+    def count(self, accessor: Any) -> int:
+        """Return how many values an accessor claims, without reading them."""
+        with well_formed(f"accessors[{accessor}]"):
+            return _whole(self.item("accessors", accessor)["count"])
 
     def accessor(self, index: int) -> NDArray[Any]:
         """Return an accessor's values: (n,), (n, 2..4), or (n, 4, 4) to turn column vectors.
@@ -117,16 +111,19 @@ class Gltf:
         accessor = self.item("accessors", index)
         with well_formed(f"accessors[{index}]"):
             component = np.dtype(_COMPONENTS[accessor["componentType"]])
-            count, width = _whole(accessor["count"]), _WIDTHS[accessor["type"]]
+            count, width = self.count(index), _WIDTHS[accessor["type"]]
             if "bufferView" in accessor:
                 values = self._rows(accessor, component, count, width)
-            elif count * width <= _MOST_UNBACKED:
+            elif count * width <= MAX_UNSTORED:
                 values = np.zeros((count, width), component)
             else:
                 raise ValueError(f"it claims {count} values and stores none")
             if sparse := accessor.get("sparse"):
                 changed, where = _whole(sparse["count"]), sparse["indices"]
-                rows = self._rows(where, np.dtype(_COMPONENTS[where["componentType"]]), changed, 1)
+                kind = np.dtype(_COMPONENTS[where["componentType"]])
+                if kind.kind != "u" or changed > count:
+                    raise ValueError("its sparse indices do not fit it")
+                rows = self._rows(where, kind, changed, 1)
                 values[rows[:, 0]] = self._rows(sparse["values"], component, changed, width)
         if component.kind == "f":
             with np.errstate(invalid="ignore"):
@@ -146,9 +143,13 @@ class Gltf:
             for index, node in enumerate(nodes):
                 for child in node.get("children", []):
                     self.item("nodes", child)
+                    if parents[child] not in (-1, index):
+                        raise ValueError(f"nodes[{child}] has two parents")
                     parents[child] = index
             rest = np.array([_transform(node) for node in nodes]).reshape(-1, 10)
             skinned = [n for skin in self.document.get("skins", []) for n in skin["joints"]]
+            for joint in set(skinned):
+                self.item("nodes", joint)
             return Armature(
                 tuple(str(node.get("name") or "") for node in nodes),
                 parents,
@@ -156,21 +157,9 @@ class Gltf:
                 rot.normalise(rest[:, 3:7]),
                 rest[:, 7:],
                 np.isin(np.arange(len(nodes)), skinned) if skinned else np.full(len(nodes), True),
-                self._declared_bones(),
+                declared_bones(self),
                 unit=1.0,
             )
-
-    def _declared_bones(self) -> dict[str, int]:
-        if table := (self.extension("VRMC_vrm") or self.extension("VRMC_vrm_animation")):
-            bones = table.get("humanoid", {}).get("humanBones", {})
-        else:
-            listed = self.extension("VRM").get("humanoid", {}).get("humanBones", [])
-            bones = {str(entry.get("bone")): entry for entry in listed}
-        if any("ThumbIntermediate" in name for name in bones) or self.extension("VRM"):
-            bones = {_as_in_vrm1(name): entry for name, entry in bones.items()}
-        nodes = {name: bones[name].get("node", -1) for name in BONE if name in bones}
-        count = len(self.document.get("nodes", []))
-        return {name: n for name, n in nodes.items() if type(n) is int and 0 <= n < count}
 
     def _rows(
         self, at: dict[str, Any], component: np.dtype, count: int, width: int
@@ -198,36 +187,21 @@ def open_gltf(path: str | os.PathLike[str]) -> Gltf:
 
 def parse_gltf(raw: bytes, folder: Path | None = None) -> Gltf:
     """Read binary or text glTF. Without its resolved `folder`, it can have no external files."""
-    text, binary = _chunks(raw) if raw[:4] == b"glTF" else (raw, None)
-    try:
-        document = json.loads(decode(text).rstrip("\0"))
-    except (ValueError, RecursionError):
-        document = None
-    if not (isinstance(document, dict) and isinstance(document.get("asset"), dict)):
-        raise KinesicError("The file is not glTF, or is cut short. Export it again as glTF 2.0.")
-    if str(document["asset"].get("version")).startswith("1"):
-        raise KinesicError("The file is glTF 1. Export it again as glTF 2.0.")
-    return Gltf(document, binary, folder)
+    return Gltf(*unwrap(raw), folder)
 
 
-def _chunks(raw: bytes) -> tuple[bytes, bytes]:
-    if raw[4:8] == b"\1\0\0\0":
-        raise KinesicError("The file is glTF 1. Export it again as glTF 2.0.")
-    chunks: list[tuple[bytes, bytes]] = []
-    offset = 12
-    while offset + 8 <= len(raw) and len(chunks) < 2:
-        size, kind = struct.unpack_from("<I4s", raw, offset)
-        offset += 8 + size
-        if offset > len(raw):
-            raise KinesicError("The file is cut short. Copy or export it again.")
-        chunks.append((kind, raw[offset - size : offset]))
-    return dict(chunks).get(b"JSON", b""), dict(chunks).get(b"BIN\0", b"")
+def require_few_bytes(count: int) -> None:
+    if count > MAX_BYTES:
+        raise KinesicError(
+            f"The file's buffers and images are over the limit of {MAX_BYTES // 2**20} MiB in all. "
+            "Export it with smaller textures or fewer animations."
+        )
 
 
 def _whole(value: Any) -> int:
-    if int(value) != value or value < 0:
+    if type(value) is not int or value < 0:
         raise ValueError(f"{value} is no count")
-    return int(value)
+    return value
 
 
 def _transform(node: dict[str, Any]) -> Floats:
@@ -242,8 +216,3 @@ def _transform(node: dict[str, Any]) -> Floats:
     scale = length(matrix[:3, :3].T) * (-1 if np.linalg.det(matrix[:3, :3]) < 0 else 1, 1, 1)
     rotation = rot.from_matrix(matrix[:3, :3] / np.where(scale == 0, 1.0, scale))
     return np.concatenate([matrix[:3, 3], rotation, scale])
-
-
-def _as_in_vrm1(bone: str) -> str:
-    side, thumb, joint = bone.partition("Thumb")
-    return side + _VRM0_THUMB.get(thumb + joint, thumb + joint)

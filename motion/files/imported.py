@@ -11,6 +11,7 @@ from ..errors import KinesicError, quote, unknown
 from ..formats.problems import Problem
 from ..rigs.importing import import_take
 from .character import Character, read_character
+from .vrm import is_vrm0
 
 _MOST_NAMED = 12
 _NO_NAMES = ("", "mixamo.com", "take 001", "unreal take", "animation")
@@ -55,7 +56,7 @@ def open_animated(
         from .anim_reader import read_anim_on
 
         wearer = read_character(skeleton, mapping)
-        vrm0 = bool(wearer.source.gltf and wearer.source.gltf.extension("VRM"))
+        vrm0 = is_vrm0(wearer.source.gltf)
         return replace(wearer, path=path, source=read_anim_on(path, wearer.humanoid, vrm0=vrm0))
     character = read_character(path, mapping)
     if not character.source.animations:

@@ -6,29 +6,35 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..clip import FPS
-from ..rigs.armature import require_short
+from ..rigs.limits import MAX_FPS, require_short
 
 _RATES = (30.0, 24.0, 25.0, 60.0, 50.0, 120.0)
-_FASTEST = 240.0
 
 
-def frame_grid(key_times: Iterable[Floats], nodes: int, rate: float | None = None) -> Floats:
-    """Return even times from the first key to the last, at the rate that the keys were made at."""
+def frame_grid(
+    key_times: Iterable[Floats], nodes: int, rate: float | None = None, start: float = np.inf
+) -> Floats:
+    """Return even times at the rate that the keys were made at.
+
+    They run to the last key from the first, or from `start` if that is earlier.
+    """
     times = np.unique(np.concatenate([*key_times, []]))
-    if len(times) < 2 or times[-1] - times[0] < 1e-4:
-        return times[:1] if len(times) else np.zeros(1)
-    duration = float(times[-1] - times[0])
-    frames = np.rint(duration * (rate or _rate_of(times - times[0]))) + 1
-    require_short(duration, frames, nodes)
-    return np.linspace(times[0], times[-1], max(2, int(frames)))
+    if not len(times):
+        return np.zeros(1)
+    start, end = min(start, float(times[0])), float(times[-1])
+    if end - start < 1e-4:
+        return times[:1]
+    frames = np.rint((end - start) * min(rate or _rate_of(times - times[0]), MAX_FPS)) + 1
+    require_short(end - start, frames, nodes)
+    return np.linspace(start, end, max(2, int(frames)))
 
 
 def _rate_of(times: Floats) -> float:
     steps = np.diff(times)
     steps = steps[steps > 1e-4]
-    own = len(steps) / float(times[-1])
+    own = len(steps) / max(float(times[-1]), 1e-4)
     if len(steps) > 2 and own >= 10 and np.ptp(steps) < 0.1 / own:
-        return min(own, _FASTEST)
+        return own
     on_frames = (r for r in _RATES if np.abs(times * r - np.rint(times * r)).max() < 0.02)
     return next(on_frames, FPS if own <= FPS else 2 * FPS)
 

@@ -4,10 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ..errors import KinesicError
 from ..rigs.armature import Armature, Take
 
 if TYPE_CHECKING:
     from .gltf_reader import Gltf
+
+MAX_ANIMATIONS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,3 +28,10 @@ class Source:
     """What was odd about the file, and how it was read all the same."""
     gltf: "Gltf | None" = None
     """The whole file, if it is of the glTF family."""
+
+
+def require_few_animations(count: int) -> None:
+    if count > MAX_ANIMATIONS:
+        raise KinesicError(
+            f"The file has over {MAX_ANIMATIONS:,} animations, the limit. Export fewer at a time."
+        )

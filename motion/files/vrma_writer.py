@@ -9,10 +9,7 @@ from ..retarget.performer import MANNEQUIN, Performer, normalised
 from .glb import GlbBuilder
 from .gltf import Track, add_animation
 from .gltf_bodies import add_nodes
-
-_EXTENSION = "VRMC_vrm_animation"
-_EYES = ("leftEye", "rightEye")
-"""These follow an avatar's gaze, and the specification keeps them out of an animation."""
+from .vrm import ANIMATION, EYES
 
 
 def write_vrma(clip: Clip, performer: Performer = MANNEQUIN) -> bytes:
@@ -27,15 +24,17 @@ def write_vrma(clip: Clip, performer: Performer = MANNEQUIN) -> bytes:
     bones = {bone: {"node": node} for bone, node in skeleton.humanoid.bones.items()}
     builder.document |= {
         "scene": builder.add("scenes", {"nodes": [0]}),
-        "extensionsUsed": [_EXTENSION],
-        "extensions": {_EXTENSION: {"specVersion": "1.0", "humanoid": {"humanBones": bones}}},
+        "extensionsUsed": [ANIMATION],
+        "extensions": {ANIMATION: {"specVersion": "1.0", "humanoid": {"humanBones": bones}}},
     }
     return builder.to_bytes()
 
 
 def _skeleton(performer: Performer) -> Performer:
-    bones = {bone: index for bone, index in BONE.items() if bone not in _EYES}
-    if not (performer.gltf and performer.gltf.format == "vrm"):
+    bones = {bone: index for bone, index in BONE.items() if bone not in EYES}
+    # An animation must have every bone that VRM requires, even if the avatar has not.
+    whole = {"spine", "head"} <= performer.humanoid.bones.keys()
+    if not (whole and performer.gltf and performer.gltf.format == "vrm"):
         return normalised(performer.name, performer.rig, bones)
 
     # A player drops the bones that an avatar lacks, and takes its rest pose for an exact T.

@@ -12,8 +12,9 @@ from ..arrays import Floats, Quats, Vectors, length
 from ..body.skeleton import BONE, BONES, PARENTS, STANDARD_RIG, Rig
 from ..clip import Clip
 from ..errors import quote
-from ..rigs.armature import Armature, Take, require_finite
+from ..rigs.armature import Armature, Take
 from ..rigs.humanoid import Humanoid
+from ..rigs.limits import require_few_poses, require_finite
 from .transfer import on_rig
 from .travel import travel
 
@@ -46,8 +47,7 @@ class Performer:
     @cached_property
     def moved(self) -> list[int]:
         """The nodes that play, with all that they hang from, parents first."""
-        lineages = {above for node in self.drivers for above in self.armature.lineage(node)}
-        return [node for node in self.armature.order if node in lineages]
+        return self.armature.with_ancestors(self.drivers)
 
     @cached_property
     def root(self) -> int | None:
@@ -60,29 +60,30 @@ class Performer:
     def take(self, clip: Clip) -> Take:
         """Return a clip as the local rotations and translations of this character's own nodes."""
         require_finite([clip.root, clip.rotations], f"The clip {quote(clip.name)}")
+        require_few_poses(clip.frames, len(self.moved))
         clip, armature = on_rig(clip, self.rig), self.armature
         world = self._world_rotations(rot.normalise(clip.posture.rotations))
-        local = armature.to_local(world)
-        turned = rot.angle_between(local[0], armature.rotations) > 1e-4
+        local = rot.continuous(rot.normalise(armature.to_local(world, self.moved)))
+        turned = rot.angle_between(local[0], armature.rotations[self.moved]) > 1e-4
         rotations = {
-            node: rot.continuous(rot.normalise(local[:, node]))
-            for node in self.moved
-            if node in self.drivers or turned[node]
+            node: local[:, column]
+            for column, node in enumerate(self.moved)
+            if node in self.drivers or turned[column]
         }
         translations = self._translations(clip, world)
         return Take(clip.name, clip.duration, clip.frames, rotations, translations, loop=clip.loop)
 
     def _world_rotations(self, bones: Quats) -> Quats:
-        """Return each node's rotation in the file's world. One between bones follows the upper."""
+        """Return the rotations of `moved` in the file's world. Between bones, the upper leads."""
         armature, to_file = self.armature, rot.inverse(self.humanoid.turn)
-        world = np.tile(armature.rest.rotations, (len(bones), 1, 1))
+        world = np.tile(armature.rest.rotations[self.moved], (len(bones), 1, 1))
         carriers = dict(self.drivers)
         for node in self.moved:
             if (parent := int(armature.parents[node])) in carriers:
                 carriers.setdefault(node, carriers[parent])
-        nodes, carried_by = list(carriers), list(carriers.values())
-        posed = rot.multiply(bones[:, carried_by], self.humanoid.t_pose[nodes])
-        world[:, nodes] = rot.multiply(to_file, posed)
+        nodes = [node for node in self.moved if node in carriers]
+        posed = rot.multiply(bones[:, [carriers[n] for n in nodes]], self.humanoid.t_pose[nodes])
+        world[:, np.isin(self.moved, nodes)] = rot.multiply(to_file, posed)
         return world
 
     def _translations(self, clip: Clip, world: Quats) -> dict[int, Vectors]:
@@ -100,7 +101,7 @@ class Performer:
 
         at_rest, tracks = world_matrices(armature), {}
         frames: dict[int, tuple[Vectors, Floats]] = {-1: (np.zeros(3), np.eye(3))}
-        for node in self.moved:
+        for column, node in enumerate(self.moved):
             origin, axes = frames[int(armature.parents[node])]
             place = origin + axes @ armature.translations[node]
             if node in wanted and (
@@ -109,7 +110,7 @@ class Performer:
             ):
                 place = wanted[node]
                 tracks[node] = (np.linalg.pinv(axes) @ (place - origin)[..., None])[..., 0]
-            turn = rot.multiply(world[:, node], rot.inverse(rest.rotations[node]))
+            turn = rot.multiply(world[:, column], rot.inverse(rest.rotations[node]))
             frames[node] = place, rot.to_matrix(turn) @ at_rest[node, :3, :3]
         return tracks
 

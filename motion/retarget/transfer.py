@@ -1,13 +1,15 @@
 """Moving a clip to a body of other proportions: feet planted, goals met, arms kept clear."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
+from .. import rotations as rot
 from ..arrays import UP, Mask
 from ..body.collision import depths
 from ..body.skeleton import SIDES, Rig, arm_bones
-from ..clip import Clip
+from ..clip import FPS, Clip
 from ..curves import smooth, smoothstep
 from ..document import Document
 from ..solver import feet
@@ -26,7 +28,7 @@ def on_rig(source: Document | Clip, rig: Rig, *, polish: bool = False) -> Clip:
     """Return the motion as it plays on a rig."""
     if isinstance(source, Clip):
         source = add_polish(source) if polish else source
-        return source if source.rig is rig else _clear_arms(_transfer(source, rig), source)
+        return source if source.rig is rig else _moved(source, rig)
     draft, original = source.draft, source.clip(polish=polish)
     if original.rig is rig:
         return original
@@ -36,6 +38,21 @@ def on_rig(source: Document | Clip, rig: Rig, *, polish: bool = False) -> Clip:
         if not _hovers(clip, original):
             return _clear_arms(clip, original)
     return on_rig(original, rig)
+
+
+@lru_cache(maxsize=1)  # A clip that is written for a character is usually scored on it next.
+def _moved(source: Clip, rig: Rig) -> Clip:
+    clip = _transfer(source, rig)
+    if clip.fps < 1.5 * FPS:
+        return _clear_arms(clip, source)
+    # An arm's way round the body is smooth, so it need not be sought in every frame of a capture.
+    before = clip.resample(FPS)
+    after = _clear_arms(before, source.resample(FPS))
+    if after is before:
+        return clip
+    turns = rot.multiply(after.rotations, rot.inverse(before.rotations))
+    turns, _ = replace(before, rotations=turns).sample(clip.times)
+    return replace(clip, rotations=rot.multiply(turns, clip.rotations))
 
 
 def _hovers(clip: Clip, original: Clip) -> bool:

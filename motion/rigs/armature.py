@@ -12,14 +12,7 @@ import numpy as np
 from .. import rotations as rot
 from ..arrays import Floats, Indices, Mask, Quats, Vectors
 from ..errors import KinesicError, quote
-
-MAX_NODES = 10_000
-MAX_DEPTH = 256
-MAX_SECONDS = 1200.0
-MAX_FRAMES = 100_000
-MAX_POSES = 10_000_000
-"""Frames times animated nodes."""
-_LARGEST = 1e9
+from .limits import MAX_DEPTH, require_few_nodes, require_few_poses, require_finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +101,14 @@ class Armature:
             node = int(self.parents[node])
         return line[::-1]
 
+    def with_ancestors(self, nodes: Iterable[int]) -> list[int]:
+        """Return some nodes and all that they hang from, parents first."""
+        kept, parents = set(nodes), self.parents.tolist()
+        for node in reversed(self.order):
+            if node in kept:
+                kept.add(parents[node])
+        return [node for node in self.order if node in kept]
+
     def label(self, node: int) -> str:
         """Return what to call a node in a message."""
         return quote(self.names[node]) if self.names[node] else f"node {node}"
@@ -128,10 +129,11 @@ class Armature:
     def play(self, take: Take, nodes: Iterable[int] | None = None) -> Pose:
         """Return some nodes, or all, in the world at every frame: (frames, nodes, ...)."""
         wanted = list(range(len(self.names)) if nodes is None else nodes)
-        needed = set(wanted if nodes is None else (n for w in wanted for n in self.lineage(w)))
+        needed = self.with_ancestors(wanted)
+        require_few_poses(take.frames, len(needed))
         world = {-1: (np.zeros(3), rot.IDENTITY, np.eye(3))}
         with np.errstate(over="ignore", invalid="ignore"):
-            for node in filter(needed.__contains__, self.order):
+            for node in needed:
                 place, turn, matrix = world[int(self.parents[node])]
                 local = take.rotations.get(node, self.rotations[node])
                 offset = take.translations.get(node, self.translations[node])
@@ -147,10 +149,17 @@ class Armature:
         require_finite([pose.positions], "The skeleton")
         return pose
 
-    def to_local(self, world: Quats) -> Quats:
-        """Return the local rotations that give these world ones: (..., nodes, 4) -> the same."""
-        above = np.where(self.parents[:, None] < 0, rot.IDENTITY, world[..., self.parents, :])
-        return rot.multiply(rot.inverse(above), world) * self._mirrors
+    def to_local(self, world: Quats, nodes: list[int] | None = None) -> Quats:
+        """Return the local rotations that give these world ones: (..., nodes, 4) -> the same.
+
+        `nodes` are by default all. If given, they must include their ancestors.
+        """
+        nodes = list(range(len(self.names))) if nodes is None else nodes
+        columns = np.zeros(len(self.names), dtype=int)
+        columns[nodes] = np.arange(len(nodes))
+        parents = self.parents[nodes]
+        above = np.where(parents[:, None] < 0, rot.IDENTITY, world[..., columns[parents], :])
+        return rot.multiply(rot.inverse(above), world) * self._mirrors[nodes]
 
     @cached_property
     def _mirrors(self) -> Floats:
@@ -168,27 +177,3 @@ class Armature:
             if not (level := [child for node in level for child in self.children[node]]):
                 break
         return found
-
-
-def require_few_nodes(count: int) -> None:
-    if count > MAX_NODES:
-        raise KinesicError(
-            f"The file has over {MAX_NODES:,} nodes, the limit. Export the character alone."
-        )
-
-
-def require_short(duration: float, frames: float, nodes: int) -> None:
-    """Refuse an animation that is too long, before any memory is spent on it."""
-    if not (duration <= MAX_SECONDS and frames <= MAX_FRAMES and frames * nodes <= MAX_POSES):
-        raise KinesicError(
-            f"The animation has {frames:,.0f} frames of {nodes:,} joints over {duration:g} s. The "
-            f"limits are {MAX_SECONDS:g} s, {MAX_FRAMES:,} frames, and {MAX_POSES:,} frames times "
-            "joints. Split it up."
-        )
-
-
-def require_finite(arrays: Iterable[Floats], owner: str) -> None:
-    if not all((np.abs(array) < _LARGEST).all() for array in arrays):
-        raise KinesicError(
-            f"{owner} holds a number that is not finite, or is absurdly large. Export it again."
-        )

@@ -10,6 +10,8 @@ from .tree import Tree
 JOINTS = dict.fromkeys(FINGERS, ("Proximal", "Intermediate", "Distal")) | {
     "Thumb": ("Metacarpal", "Proximal", "Distal")
 }
+_LARGEST_HAND = 300
+"""Nodes. Whatever has more cannot be told from its shape."""
 
 
 def fingers_by_name(tree: Tree, hand: int, said: Sequence[Meaning]) -> dict[str, int]:
@@ -24,7 +26,7 @@ def fingers_by_name(tree: Tree, hand: int, said: Sequence[Meaning]) -> dict[str,
 
 def fingers_by_shape(tree: Tree, hand: int) -> dict[str, int]:
     """Take the chain that starts nearest to the wrist as the thumb, and count on from it."""
-    chains = _chains(tree, hand)
+    chains = _chains(tree, hand) if len(tree.armature.subtree(hand)) <= _LARGEST_HAND else []
     if not 2 <= len(chains) <= 5:
         return {}
     knuckles = {chain[0]: _knuckle(tree, hand, chain) for chain in chains}

@@ -20,6 +20,7 @@ _ORDER = {
     "foot": ("hip", "thigh", "leg", "shin"),
 }
 _MOST_RIVALS = 16
+_MOST_FORKS = 32
 
 
 class Limbs(NamedTuple):
@@ -64,7 +65,7 @@ def _named_limb(tree: Tree, side: str, end: str) -> Limb | None:
             if 0.25 * upper < lower < 4 * upper:
                 found.append(limb)
     # A control rig has several of each limb. The one that deforms the mesh says so.
-    return min(found, key=lambda limb: "DEF" not in names[limb[2]], default=None)
+    return min(found, key=lambda limb: "DEF" not in names[limb[2]].upper(), default=None)
 
 
 def _start(tree: Tree, alike: list[int], end: int) -> int:
@@ -117,10 +118,14 @@ def facing(tree: Tree, limbs: Limbs, *, guess: bool = False) -> float:
 
 def _like_branches(tree: Tree) -> Iterator[tuple[float, Pair]]:
     """Yield the likeliest limbs on each two branches that mirror one another, with their size."""
-    for node in tree.nodes:
-        branches = sorted(tree.children[node], key=lambda child: -tree.reach[child])[:_MOST_RIVALS]
-        if len(branches) < 2:
-            continue
+    forks = {
+        node: sorted(children, key=lambda child: -tree.reach[child])[:_MOST_RIVALS]
+        for node in tree.nodes
+        if len(children := tree.children[node]) > 1
+    }
+    # Limbs are long, so hair and cloth need not all be tried.
+    for node in sorted(forks, key=lambda node: -tree.reach[forks[node][1]])[:_MOST_FORKS]:
+        branches = forks[node]
         for ones, others in combinations([_long_bones(tree, child) for child in branches], 2):
             pairs = [(_likeness(tree, node, pair), pair) for pair in product(ones, others)]
             if pairs and (best := max(pairs))[0] > 0:

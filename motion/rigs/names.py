@@ -33,10 +33,16 @@ _PARTS = {word: part for part, words in _WORDS.items() for word in words.split()
 FINGERS = ("Thumb", "Index", "Middle", "Ring", "Little")
 
 _SIDES = {"l": "left", "left": "left", "lf": "left", "r": "right", "right": "right", "rt": "right"}
-_HELPERS = re.compile(
-    "ik|fk|twist|roll|pole|target|ctrl|control|mch|tweak|helper|share|slot|socket|assimp"
-    "|end|nub|tip|leaf|site|top|lid|brow|lash"
+_HELPER_WORDS = (
+    "ik fk twist roll pole target ctrl control mch tweak helper share slot socket assimp end nub "
+    "tip leaf site top lid brow lash"
 )
+_HELPERS = frozenset(_HELPER_WORDS.split())
+_OTHER_WORDS = (
+    "mixamorig upper lower finger metacarpal proximal intermediate distal base bend joint in"
+)
+_VOCABULARY = frozenset([*_PARTS, *_SIDES, *_HELPERS, *_OTHER_WORDS.split()])
+_LONGEST_WORD = max(map(len, _VOCABULARY))
 _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _BIPED_FINGER = re.compile(r"finger[ _]?([0-4])\d?$", re.IGNORECASE)
 
@@ -53,10 +59,11 @@ class Meaning(NamedTuple):
 def meaning(name: str) -> Meaning:
     """Read a name such as "mixamorig:LeftForeArm", "DEF-shin.R", "Bip01 L Calf" or "lfemur"."""
     name = re.split(r"[:|]", name[-200:])[-1]
-    tokens = [part for token in _TOKEN.findall(name) for part in _unglue(token.lower())]
+    tokens = [token.lower() for token in _TOKEN.findall(name)]
+    tokens = [word for token in tokens for word in _unglue(token) or [token]]
     side = next((_SIDES[token] for token in reversed(tokens) if token in _SIDES), None)
     words = [token for token in tokens if token not in _SIDES]
-    helper = name.startswith("__") or any(_HELPERS.fullmatch(word) for word in words)
+    helper = name.startswith("__") or not _HELPERS.isdisjoint(words)
 
     pairs = [_PARTS.get(a + b) for a, b in zip(words, words[1:], strict=False)]  # noqa: RUF007
     # The last word is the most exact: "LeftHandIndex1", "torso_head".
@@ -69,11 +76,12 @@ def meaning(name: str) -> Meaning:
     return Meaning(side, "hips" if part == "hip" and not side else part, helper)
 
 
-def _unglue(token: str) -> list[str]:
-    """Split a side from a word that was written without a break: "lfemur", "handr"."""
-    if token not in _PARTS:
-        for side in _SIDES:
-            for word in (token.removeprefix(side), token.removesuffix(side)):
-                if word in _PARTS:
-                    return [side, word]
-    return [token]
+@lru_cache(maxsize=4096)
+def _unglue(token: str) -> tuple[str, ...]:
+    """Split what was written without a break, as "lfemur" or "lefthandindex", into known words."""
+    if token in _VOCABULARY:
+        return (token,)
+    for size in range(min(len(token) - 1, _LONGEST_WORD), 0, -1):
+        if token[:size] in _VOCABULARY and (rest := _unglue(token[size:])):
+            return (token[:size], *rest)
+    return ()

@@ -15,6 +15,7 @@ from ..formats.json_text import Unreadable, read_object
 from .armature import Armature
 
 VERSION = 1
+MAX_BYTES = 2**20
 AXES: dict[str, Vectors] = {
     sign + name: axis * factor
     for name, axis in zip("xyz", np.eye(3), strict=True)
@@ -45,7 +46,7 @@ class Overrides:
 
 
 def read_overrides(path: str | os.PathLike[str]) -> Overrides:
-    text = read_text(path, limit=2**20)
+    text = read_text(path, MAX_BYTES)
     try:
         return _parse(read_object(text)[0])
     except Unreadable as error:

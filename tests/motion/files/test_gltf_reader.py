@@ -94,7 +94,7 @@ def test_each_interpolation():
 @pytest.mark.parametrize("fps", [12, 24, 100])
 def test_the_frame_rate_is_the_keys(fps):
     assert (
-        len(path_of(np.arange(2 * fps + 1) / fps + 5, np.zeros((2 * fps + 1, 3)), "LINEAR"))
+        len(path_of(np.arange(2 * fps + 1) / fps, np.zeros((2 * fps + 1, 3)), "LINEAR"))
         == 2 * fps + 1
     )
 

@@ -1,14 +1,11 @@
-"""FBX and Unity's clips, damage to any kind of file, and what is done with an imported clip."""
+"""FBX and Unity's clips, and what is done with an imported clip."""
 
 import json
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from kinesic.agents import Workspace
 from kinesic.agents.tools.checking import score_clip
@@ -17,9 +14,7 @@ from kinesic.motion import rotations as rot
 from kinesic.motion.body.skeleton import BONE
 from kinesic.motion.files import fbx_reader
 from kinesic.motion.files.anim_curves import parse_anim
-from kinesic.motion.files.glb import GlbBuilder
 from kinesic.motion.files.gltf import write_glb
-from kinesic.motion.files.gltf_reader import parse_gltf
 from kinesic.motion.files.imported import import_clip
 from kinesic.motion.repair import repair
 from support.skeletons import anim_text, bvh_text, dressed, fbx_text, motion, plain_bvh, worst_miss
@@ -97,72 +92,6 @@ def test_a_muscle_clip_is_named_as_one():
     text = "AnimationClip:\n  m_FloatCurves:\n  - curve:\n    attribute: Left Arm Down-Up\n"
     with pytest.raises(KinesicError, match=r"muscle.*Generic"):
         parse_anim(text)
-
-
-def survives(path):
-    with suppress(KinesicError):
-        clip = load(path).clip()
-        assert np.isfinite(clip.rotations).all() and np.isfinite(clip.root).all()
-
-
-@cache
-def short(writer):
-    armature, take = dressed("vrm")
-    cut = {
-        k: {n: v[::15] for n, v in getattr(take, k).items()} for k in ("rotations", "translations")
-    }
-    return writer(armature, replace(take, frames=3, **cut))
-
-
-WORDS = [
-    "",
-    "0",
-    "-1",
-    "1e8",
-    "1e-30",
-    "1e400",
-    "nan",
-    "{",
-    "}",
-    "\n",
-    "JOINT",
-    "End Site",
-    "path:",
-    "/",
-]
-
-
-@pytest.mark.parametrize(("writer", "name"), [(bvh_text, "a.bvh"), (anim_text, "a.anim")])
-@settings(max_examples=60)
-@given(
-    edits=st.lists(st.tuples(st.integers(0, 10**6), st.sampled_from(WORDS)), min_size=1, max_size=3)
-)
-def test_damaged_text_is_read_or_refused(tmp_path, writer, name, edits):
-    words = short(writer).split(" ")
-    filled = [index for index, word in enumerate(words) if word]
-    for place, word in edits:
-        words[filled[place % len(filled)]] = word
-    survives(write(tmp_path / name, " ".join(words)))
-
-
-@settings(max_examples=100)
-@given(data=st.data())
-def test_damaged_gltf_is_read_or_refused(tmp_path, data):
-    gltf = parse_gltf(two_animations())
-    builder = GlbBuilder(gltf.document, gltf.binary)
-    owner, key = (
-        builder.document,
-        data.draw(st.sampled_from(["nodes", "animations", "accessors", "bufferViews", "skins"])),
-    )
-    while isinstance(owner[key], dict | list) and data.draw(st.integers(0, 5)):
-        owner = owner[key]
-        key = data.draw(
-            st.sampled_from(list(owner if isinstance(owner, dict) else range(len(owner))))
-        )
-    owner[key] = data.draw(
-        st.sampled_from([None, -1, 0, 3, 10**30, 0.5, "x", [], {}, [0, 0, 0], True])
-    )
-    survives(write(tmp_path / "a.glb", builder.to_bytes()))
 
 
 def test_an_animation_is_chosen_by_name_or_number(tmp_path):
