@@ -14,8 +14,8 @@ from .budget import Budget
 from .crew import Stopped
 from .plan import Plan
 from .prices import cost_of, rough_tokens
-from .records import Condition
-from .store import Exchange, Store, digest
+from .records import Condition, Exchange
+from .store import Store, digest
 
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
 LONGEST_RETRY_AFTER = 900.0
@@ -71,7 +71,8 @@ class Asker:
     def _buy(self, store: Store, condition: Condition, question: Question, key: str) -> Exchange:
         price, kind = self._plan.prices[condition], (replace(condition, rounds=0), question.round)
         tokens = sum(rough_tokens(message.text) for message in question.messages)
-        with self._lines, self._budget.allowance(kind, price(tokens, 0) if price else 0.0):
+        least = price(tokens, 0) if price and self._plan.grid.max_cost is not None else 0.0
+        with self._lines, self._budget.allowance(kind, least):
             exchange = Exchange(key, question.messages, *self._persist(condition, question))
             try:
                 store.add_exchange(exchange)

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..agents.animator import MOST_ROUNDS
 from ..agents.models import DEFAULT_MODEL, Settings
-from ..motion.errors import KinesicError
+from ..motion.errors import KinesicError, quote
 from ..motion.formats.table import DEFAULT_FORMAT, get_format
 from ..prompts import DEFAULT_VARIANT, VARIANTS
 from .prices import GivenPrice, read_price
@@ -56,11 +56,17 @@ def _or_default(read: _Reader) -> _Reader:
     return lambda name, value: None if str(value).lower() == "default" else read(name, value)
 
 
-READERS: dict[str, _Reader] = {field.name: text_of for field in fields(Grid)} | {
+def _filled(name: str, value: Any) -> str:
+    if not (text := text_of(name, value)) or "\0" in text:
+        raise KinesicError(f"{name} is {quote(value)}. Give it a value, or leave it out.")
+    return text
+
+
+READERS: dict[str, _Reader] = {field.name: _filled for field in fields(Grid)} | {
     "format": lambda name, value: get_format(text_of(name, value)).name,
     "rounds": partial(count_of, least=0, most=MOST_ROUNDS),
     "temperature": _or_default(amount_of),
-    "reasoning_effort": _or_default(text_of),
+    "reasoning_effort": _or_default(_filled),
     "schema": flag_of,
     "repeats": partial(count_of, least=1, most=MOST_REPEATS),
     "limit": partial(count_of, least=1, most=10**9),
@@ -75,6 +81,7 @@ READERS: dict[str, _Reader] = {field.name: text_of for field in fields(Grid)} | 
 }
 """How one value of each field is read and checked, from a flag or a file alike."""
 
+AXES = tuple(field.name for field in fields(Grid)[:7])
 REPEATABLE = frozenset(field.name for field in fields(Grid) if isinstance(field.default, tuple))
 
 
@@ -95,10 +102,10 @@ def read_grid(path: str | os.PathLike[str]) -> Grid:
 
 def _anchored(name: str, value: Any, folder: Path) -> Any:
     if name == "model" and value.startswith("recorded:"):
-        return f"recorded:{folder / Path(value.removeprefix('recorded:')).expanduser()}"
+        return f"recorded:{folder / os.path.expanduser(value.removeprefix('recorded:'))}"  # noqa: PTH111
     built_in = {"prompt": VARIANTS, "suite": built_in_suites(), "out": (), "gestures": ()}
     if name in built_in and value not in built_in[name]:
-        path = folder / Path(value).expanduser()
+        path = folder / os.path.expanduser(value)  # noqa: PTH111
         # A mistyped name stays one, so that the message can offer the right one.
         is_name = built_in[name] and not (path.suffix or os.path.exists(path))  # noqa: PTH110
         return value if is_name else str(path)

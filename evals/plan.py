@@ -1,5 +1,6 @@
 """From a grid to its samples. Whatever can be wrong is found here, before anything is paid for."""
 
+import math
 import random
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -14,13 +15,13 @@ from ..motion import KinesicError
 from ..motion.files.disk import read_text, slug
 from ..motion.library import Library
 from ..prompts import VARIANTS, Prompt, render_prompt
-from .grid import Grid
+from .grid import AXES, Grid
 from .prices import Price, given_price, listed_price, require_known_models
-from .records import Condition
-from .store import Slot, digest
+from .records import Condition, Slot
+from .store import digest
 from .suites import Suite, Task, load_suite
 
-MOST_SAMPLES = 1_000_000
+MOST_SAMPLES, MOST_CONDITIONS = 1_000_000, 1000
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,10 @@ class Plan:
 def make_plan(grid: Grid) -> Plan:
     suite = load_suite(grid.suite)
     tasks, repeats = suite.tasks[: grid.limit], grid.repeats or suite.repeats
+    if math.prod(len(getattr(grid, axis)) for axis in AXES) > MOST_CONDITIONS:
+        raise KinesicError(
+            f"That is over {MOST_CONDITIONS:,} conditions. Use fewer, or several runs."
+        )
     conditions = tuple(dict.fromkeys(_conditions(grid)))
     if len(conditions) * len(tasks) * repeats > MOST_SAMPLES:
         raise KinesicError(f"That is over {MOST_SAMPLES:,} samples. Use fewer, or several runs.")

@@ -27,12 +27,14 @@ class GivenPrice:
 
 def read_price(name: str, value: Any) -> GivenPrice:
     model, _, amounts = text_of(name, value).rpartition("=")
-    if amounts.count(",") != 1:
+    # With a semicolon between them, the amounts may have decimal commas.
+    parts = amounts.replace(",", ".").split(";") if ";" in amounts else amounts.split(",")
+    if len(parts) != 2:
         raise KinesicError(
             f"{name} is {quote(value)}. Write MODEL=IN,OUT in US dollars for a million tokens, "
             "as my-model=0.5,1.5."
         )
-    return GivenPrice(model.strip(), *(amount_of(name, part) for part in amounts.split(",")))
+    return GivenPrice(model.strip(), *(amount_of(name, part) for part in parts))
 
 
 def require_known_models(given: Iterable[GivenPrice], models: Iterable[str]) -> None:
@@ -61,11 +63,11 @@ def listed_price(condition: Condition) -> Price | None:
     from genai_prices import Usage, calc_price
 
     def at(**seller: Any) -> Price:
-        return lambda input_tokens, output_tokens: float(
-            calc_price(
-                Usage(input_tokens=input_tokens, output_tokens=output_tokens), name, **seller
-            ).total_price
-        )
+        def price(input_tokens: int, output_tokens: int) -> float:
+            usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens)
+            return float(calc_price(usage, name, **seller).total_price)
+
+        return price
 
     sellers = [at(provider_api_url=condition.server)] if condition.server else []
     for price in (*sellers, at(provider_id=provider)):

@@ -1,7 +1,9 @@
 """What a run leaves behind. Every table, statistic and report is derived from these."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +12,7 @@ from ..motion import Finding
 from ..motion.formats.table import DEFAULT_FORMAT
 from ..motion.intent import Verdict
 from ..prompts import DEFAULT_VARIANT
-from .suites import Suite
+from .suites import Suite, Task
 
 CAVEATS = {
     "library": "offline plays a fixed library of gestures: its scores are not a model's skill.",
@@ -18,6 +20,7 @@ CAVEATS = {
     "settings are those that they were recorded with, and their cost and latency are unknown.",
 }
 """What must be said beside the results of each `Condition.source` that is not a live model."""
+_UNMET = Verdict("", False, "")
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,25 @@ class Condition:
 
 
 @dataclass(frozen=True)
+class Slot:
+    """The place of one planned sample."""
+
+    condition: Condition
+    task: Task
+    repeat: int
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One raw answer, under a `key` that stands for everything that was sent and the repeat."""
+
+    key: str
+    sent: tuple[Message, ...]
+    answer: Answer
+    latency: float | None
+
+
+@dataclass(frozen=True)
 class Round:
     """One question, its raw answer, and what was wrong with that."""
 
@@ -64,6 +86,12 @@ class Round:
     """What is wrong with the motion."""
     feedback: str | None = None
     """The correction that the model was sent in reply, if it was sent one."""
+
+    def outline(self) -> "Round":
+        errors = dict.fromkeys(f.kind for f in self.findings if f.severity == "error")
+        findings = tuple(Finding(kind, "error", "") for kind in errors)
+        answer = replace(self.answer, text="")
+        return Round((), answer, self.latency, self.cost, self.valid, findings=findings)
 
 
 @dataclass(frozen=True)
@@ -86,6 +114,15 @@ class Sample:
     """One for each of the task's expectations, if there is a clip."""
     failure: str | None = None
     """Why there is no clip."""
+
+    def outline(self) -> "Sample":
+        """Return a sample with the same measures and faults, but none of the long texts."""
+        return replace(
+            self,
+            rounds=tuple(round.outline() for round in self.rounds),
+            clip=self.clip and "",
+            verdicts=() if self.intent_met else (_UNMET,),
+        )
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -148,6 +185,10 @@ class Run:
     seed: int = 0
     """For whatever is drawn at random from the run, such as a bootstrap."""
 
+    @cached_property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
 
 def labels(conditions: Sequence[Condition]) -> dict[Condition, str]:
     """Name each condition by its model and format, and whatever else tells it from the rest."""
@@ -157,9 +198,9 @@ def labels(conditions: Sequence[Condition]) -> dict[Condition, str]:
         condition: " ".join(part for n, part in enumerate(own) if part and (n < 2 or varying[n]))
         for condition, own in parts.items()
     }
-    shared = {name for name in names.values() if list(names.values()).count(name) > 1}
+    times = Counter(names.values())
     return {
-        condition: f"{name} #{condition.wording[:6]}" if name in shared else name
+        condition: f"{name} #{condition.wording[:6]}" if times[name] > 1 else name
         for condition, name in names.items()
     }
 

@@ -10,10 +10,10 @@ from ..motion.errors import KinesicError, quote
 from .crew import work_through
 from .lock import sole_writer
 from .prices import GivenPrice, cost_of, given_price, require_known_models
-from .records import Sample
+from .records import Exchange, Sample, Slot
 from .runner import Progress, Unscorable, assess_on
 from .scoring import Step, build_sample
-from .store import Exchange, Slot, Store
+from .store import Store
 from .suites import Suite, Task
 
 

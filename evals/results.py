@@ -1,16 +1,17 @@
 """`Results`: the conditions of one run or of several, lined up on their tasks."""
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Self
 
 from .measures import Measure
-from .records import CAVEATS, Condition, Run, Sample, labels
+from .records import CAVEATS, Condition, Run, Sample, Slot, labels
 from .statistics import Analysis, Table, analyse, verdict
 from .statistics.wording import counted
-from .store import read_run
+from .store import Store, read_run
 from .suites import Task
 
 
@@ -25,6 +26,8 @@ class Entry:
     samples: tuple[Sample, ...]
     """Their `task` is an id among the results' tasks."""
     missing: int
+    tasks: Mapping[str, Task]
+    """The run's own, by those ids."""
 
     def mean(self, attribute: str) -> float | None:
         """Return the mean over the samples that asked anything, or None if any is unknown."""
@@ -39,30 +42,34 @@ class Results:
     entries: tuple[Entry, ...]
 
     @classmethod
-    def read(cls, folders: Iterable[str | os.PathLike[str]]) -> Self:
-        runs = {run.folder.resolve(): run for run in map(read_run, folders)}
-        return cls.of(list(runs.values()))
+    def read(cls, folders: Iterable[str | os.PathLike[str]], *, outline: bool = False) -> Self:
+        runs = (read_run(folder, outline=outline) for folder in folders)
+        return cls.of(list({run.folder.resolve(): run for run in runs}.values()))
 
     @classmethod
     def of(cls, runs: Sequence[Run]) -> Self:
         """Line runs up. Two tasks are one only if their id, request and expectations agree."""
         tasks: dict[tuple[object, ...], Task] = {}
-        entries: list[Entry] = []
-        names = _names(runs)
+        entries: dict[str, Entry] = {}
+        names, taken = _names(runs), set[str]()
         for run in runs:
             ids = {}
             for task in run.suite.tasks:
                 if (key := (task.id, task.request, task.expect)) not in tasks:
-                    tasks[key] = replace(task, id=_unused(task.id, (t.id for t in tasks.values())))
+                    tasks[key] = replace(task, id=_unused(task.id, taken))
+                    taken.add(tasks[key].id)
                 ids[task.id] = tasks[key].id
-            for condition in run.conditions:
-                name = _unused(next(names), (entry.name for entry in entries))
-                own = [
-                    replace(s, task=ids[s.task]) for s in run.samples if s.condition == condition
-                ]
-                missing = sum(gap.condition == condition for gap in run.missing)
-                entries.append(Entry(name, run, condition, tuple(own), missing))
-        return cls(tuple(runs), tuple(tasks.values()), tuple(entries))
+            own = {ids[task.id]: task for task in run.suite.tasks}
+            samples, missing = defaultdict(list), Counter(gap.condition for gap in run.missing)
+            for sample in run.samples:
+                same = ids[sample.task] == sample.task
+                samples[sample.condition].append(
+                    sample if same else replace(sample, task=ids[sample.task])
+                )
+            for c in run.conditions:
+                name = _unused(next(names), entries)
+                entries[name] = Entry(name, run, c, tuple(samples[c]), missing[c], own)
+        return cls(tuple(runs), tuple(tasks.values()), tuple(entries.values()))
 
     @property
     def seed(self) -> int:
@@ -70,6 +77,18 @@ class Results:
 
     def samples(self) -> Iterator[tuple[Entry, Sample]]:
         return ((entry, sample) for entry in self.entries for sample in entry.samples)
+
+    def in_full(
+        self, some: Iterable[tuple[Entry, Sample]] | None = None
+    ) -> Iterator[tuple[Entry, Sample]]:
+        """Yield `some` samples, or all, with the texts that outlines lack, one at a time."""
+        with ExitStack() as stack:
+            stores = {run.folder: stack.enter_context(Store(run.folder)) for run in self.runs}
+            for entry, sample in self.samples() if some is None else some:
+                slot = Slot(entry.condition, entry.tasks[sample.task], sample.repeat)
+                found = stores[entry.run.folder].sample(slot)
+                if isinstance(found, Sample):  # A run may have come to it again meanwhile.
+                    yield entry, replace(found, task=sample.task)
 
     def table(self, measure: Measure) -> Table:
         return Table.of(
@@ -138,13 +157,12 @@ def _names(runs: Sequence[Run]) -> Iterator[str]:
         }
     times = Counter(conditions)
     for run in runs:
-        folder = run.folder.resolve().name
-        yield from (names[c] + f" [{folder}]" * (times[c] > 1) for c in run.conditions)
+        yield from (names[c] + f" [{run.name}]" * (times[c] > 1) for c in run.conditions)
 
 
-def _unused(name: str, taken: Iterable[str]) -> str:
-    used, unique, number = set(taken), name, 1
-    while unique in used:
+def _unused(name: str, taken: Container[str]) -> str:
+    unique, number = name, 1
+    while unique in taken:
         number += 1
         unique = f"{name} ({number})"
     return unique

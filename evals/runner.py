@@ -14,10 +14,11 @@ from .budget import Budget, OverBudget
 from .crew import work_through
 from .lock import sole_writer
 from .plan import Plan
+from .playback import Playable
 from .prices import cost_of
-from .records import Sample
+from .records import Sample, Slot
 from .scoring import Assessment, Step, assess, build_sample, last_clip
-from .store import Slot, Store
+from .store import Store
 
 
 @dataclass
@@ -36,6 +37,8 @@ class Progress:
     waiting: bool = False
     """For another run to leave the folder."""
     stopping: bool = False
+    playables: dict[tuple[str | None, str], Playable | None] = field(default_factory=dict)
+    """The first samples' clips, ready for a report."""
 
     @property
     def left(self) -> int:
@@ -51,8 +54,11 @@ def run_plan(
     executor: Executor,
     width: int = 1,
     watch: Callable[[Progress], None] = lambda _: None,
+    to_play: int = 0,
 ) -> Progress:
     """Finish the plan's samples, scoring on an `executor` that runs `width` jobs at once.
+
+    The clips of the first `to_play` samples are kept, so that a report need not solve them again.
 
     Samples that an outage or the budget leaves unfinished are counted in the result. An error that
     would meet every sample, such as a bad key, is raised.
@@ -67,7 +73,7 @@ def run_plan(
 
     with sole_writer(plan.folder, lambda: glance(True)), Store(plan.folder, create=True) as store:
         store.plan(plan.suite, plan.slots_by_condition(), plan.grid.seed)
-        sampler = _Sampler(plan, store, asker, executor, progress)
+        sampler = _Sampler(plan, store, asker, executor, progress, to_play)
         # With threads to spare, a line to the model is not idle while its last answer is scored.
         threads = min(2 * plan.grid.concurrency + width, plan.size)
         work_through(plan.slots(), sampler.finish, threads, stop, glance)
@@ -75,10 +81,14 @@ def run_plan(
     return progress
 
 
-def assess_on(executor: Executor, slot: Slot, answer: Answer, steps: list[Step]) -> Assessment:
+def assess_on(
+    executor: Executor, slot: Slot, answer: Answer, steps: list[Step], to_play: bool = False
+) -> Assessment:
     """Return the assessment of the answer that follows `steps`."""
     try:
-        return executor.submit(assess, slot, answer, len(steps) + 1, last_clip(steps)).result()
+        return executor.submit(
+            assess, slot, answer, len(steps) + 1, last_clip(steps), to_play
+        ).result()
     except (BrokenExecutor, CancelledError, OSError) as error:
         raise KinesicError(
             f"The scoring workers were lost ({error!r}). Every answer is kept: run again, with "
@@ -97,6 +107,7 @@ class _Sampler:
     asker: Asker
     executor: Executor
     progress: Progress
+    to_play: int
     counting: threading.Lock = field(default_factory=threading.Lock)
 
     def finish(self, slot: Slot) -> None:
@@ -118,6 +129,7 @@ class _Sampler:
 
     def _sample(self, slot: Slot) -> Sample:
         condition, steps, no_answer = slot.condition, list[Step](), None
+        to_play = self.progress.resumed + self.progress.finished < self.to_play
         while goes_on([step.assessment.faults for step in steps], condition.rounds):
             last = steps[-1].assessment.correction if steps else None
             question = self.plan.question(slot, len(steps) + 1, last)
@@ -128,11 +140,14 @@ class _Sampler:
                 break
             free = condition.source == "library"
             cost = 0.0 if free else cost_of(exchange.answer, self.plan.prices[condition])
-            assessment = assess_on(self.executor, slot, exchange.answer, steps)
+            assessment = assess_on(self.executor, slot, exchange.answer, steps, to_play)
             feedback = assessment.correction.feedback if assessment.correction else None
             steps.append(Step(exchange, cost, assessment, feedback))
         sample = build_sample(slot, steps, no_answer)
         self.store.finish(slot, sample, [step.exchange.key for step in steps])
+        if to_play and sample.kept is not None:
+            kept = steps[sample.kept].assessment
+            self.progress.playables[kept.clip, condition.format] = kept.playable
         return sample
 
     def _is_current(self, slot: Slot) -> bool:

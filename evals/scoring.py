@@ -7,8 +7,8 @@ from ..agents.attempt import Correction, Faults, best_of, judge
 from ..agents.models import Answer
 from ..motion import Finding, parse
 from ..motion.intent import Verdict, check_expectations
-from .records import Round, Sample
-from .store import Exchange, Slot
+from .playback import Playable, playable
+from .records import Exchange, Round, Sample, Slot
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Assessment:
     range_error: float | None = None
     findings: tuple[Finding, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
+    playable: Playable | None = None
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,13 @@ class Step:
     feedback: str | None
 
 
-def assess(slot: Slot, answer: Answer, round: int, previous: str | None) -> Assessment:
-    """Judge a round's answer, which may be a patch to the `previous` round's clip."""
+def assess(
+    slot: Slot, answer: Answer, round: int, previous: str | None, to_play: bool = False
+) -> Assessment:
+    """Judge a round's answer, which may be a patch to the `previous` round's clip.
+
+    A clip that a report is `to_play` is packed now, while it is solved.
+    """
     format = slot.condition.format
     attempt = judge(answer, format, previous=parse(previous, format) if previous else None)
     document, score, faults = attempt.document, attempt.score, attempt.faults
@@ -46,8 +52,9 @@ def assess(slot: Slot, answer: Answer, round: int, previous: str | None) -> Asse
         return Assessment(faults, problems, correction)
     verdicts = tuple(check_expectations(document.clip(), slot.task.expect))
     error = float(score.range_error.total)
+    packed = playable(document.clip()) if to_play else None
     return Assessment(
-        faults, problems, correction, document.text(), error, score.findings, verdicts
+        faults, problems, correction, document.text(), error, score.findings, verdicts, packed
     )
 
 

@@ -7,20 +7,21 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from ..agents.models import Answer, Message
-from ..motion import Finding, KinesicError
-from ..motion.intent import Verdict
-from .records import Condition, Missing, Round, Run, Sample
+from ..agents.models import Message
+from ..motion.errors import KinesicError, quote
+from .records import Condition, Exchange, Missing, Run, Sample, Slot
+from .rows import read_json, record_of
 from .suites import Suite, Task
 
 FILE_NAME = "run.sqlite"
 VERSION = 1
 
+_Value = TypeVar("_Value")
 _APPLICATION = int.from_bytes(b"knsc")
 _TABLES = f"""
 BEGIN IMMEDIATE;
@@ -43,33 +44,20 @@ class NoRun(KinesicError):
         super().__init__(f"There is no run in {folder}. Make one with `evals run --out`.")
 
 
-@dataclass(frozen=True)
-class Slot:
-    """The place of one planned sample."""
+def read_run(folder: str | os.PathLike[str], *, outline: bool = False) -> Run:
+    """Return all that a folder holds for its suite. A run may be writing to it meanwhile.
 
-    condition: Condition
-    task: Task
-    repeat: int
-
-
-@dataclass(frozen=True)
-class Exchange:
-    """One raw answer, under a `key` that stands for everything that was sent and the repeat."""
-
-    key: str
-    sent: tuple[Message, ...]
-    answer: Answer
-    latency: float | None
-
-
-def read_run(folder: str | os.PathLike[str]) -> Run:
-    """Return all that a folder holds for its suite. A run may be writing to it meanwhile."""
+    With `outline`, samples lack their long texts, and so take little memory.
+    """
     with Store(folder) as store:
         suite, samples, missing = store.suite(), [], []
         slots = store.slots()
         for slot in slots:
             found = store.sample(slot)
-            (samples if isinstance(found, Sample) else missing).append(found)
+            if isinstance(found, Missing):
+                missing.append(found)
+            else:
+                samples.append(found.outline() if outline else found)
         planned = {slot.task.id for slot in slots}
         return Run(
             store.folder,
@@ -132,12 +120,10 @@ class Store:
                 db.execute("INSERT OR IGNORE INTO samples VALUES (?, ?, ?, NULL, NULL)", place)
 
     def suite(self) -> Suite:
-        fields = self._value("suite")
-        tasks = tuple(Task(**_with_tuples(task)) for task in fields["tasks"])
-        return Suite(**fields | {"tasks": tasks})
+        return self._value("suite", Suite)
 
     def seed(self) -> int:
-        return self._value("seed")
+        return self._value("seed", int)
 
     def is_finished(self, slot: Slot) -> bool:
         query = f"SELECT 1 FROM samples WHERE result IS NOT NULL AND {_AT_PLACE}"
@@ -146,15 +132,21 @@ class Store:
     def slots(self) -> list[Slot]:
         """Return the suite's planned samples, in the order of a `Run`."""
         tasks = {_key(task): (n, task) for n, task in enumerate(self.suite().tasks)}
-        rows = self._rows("SELECT key, rowid, condition FROM conditions")
-        conditions = {key: (n, Condition(**json.loads(fields))) for key, n, fields in rows}
-        rows = self._rows("SELECT condition, task, repeat FROM samples")
-        places = [(conditions[c], tasks[t], repeat) for c, t, repeat in rows if t in tasks]
+        with self._transaction() as db, self._decoding():
+            rows = db.execute("SELECT key, rowid, condition FROM conditions").fetchall()
+            conditions = {key: (n, record_of(Condition, read_json(c))) for key, n, c in rows}
+            places = [
+                (conditions[condition], tasks[task], record_of(int, repeat))
+                for condition, task, repeat in db.execute(
+                    "SELECT condition, task, repeat FROM samples"
+                )
+                if task in tasks
+            ]
         places.sort(key=lambda place: (place[0][0], place[1][0], place[2]))
         return [Slot(condition, task, repeat) for (_, condition), (_, task), repeat in places]
 
     def add_exchange(self, exchange: Exchange) -> None:
-        texts = [(digest(message.text), json.dumps(message.text)) for message in exchange.sent]
+        texts = [_named(message.text) for message in exchange.sent]
         sent = [(m.role, name) for m, (name, _) in zip(exchange.sent, texts, strict=True)]
         row = exchange.key, json.dumps(sent), json.dumps(vars(exchange.answer)), exchange.latency
         with self._transaction() as db:
@@ -166,8 +158,10 @@ class Store:
         if not rows:
             return None
         sent, answer, latency = rows[0]
-        messages = tuple(Message(role, self._text(name)) for role, name in json.loads(sent))
-        return Exchange(key, messages, Answer(**json.loads(answer)), latency)
+        with self._decoding():
+            messages = [Message(role, self._text(name)) for role, name in read_json(sent)]
+            fields = {"answer": read_json(answer), "latency": read_json(json.dumps(latency))}
+            return record_of(Exchange, {"key": key, "sent": messages, **fields})
 
     def finish(self, slot: Slot, sample: Sample, keys: Iterable[str]) -> None:
         """Store a sample, whose rounds' answers are already stored under `keys`."""
@@ -183,28 +177,30 @@ class Store:
 
     def sample(self, slot: Slot) -> Sample | Missing:
         result, outage = self._result(slot)
-        identity = slot.condition, slot.task.id, slot.repeat
-        if result is None:
-            return Missing(*identity, outage)
-        result["rounds"] = tuple(self._round(fields) for fields in result["rounds"])
-        result["verdicts"] = tuple(Verdict(**fields) for fields in result["verdicts"])
-        return Sample(*identity, **result)
+        identity = {"condition": slot.condition, "task": slot.task.id, "repeat": slot.repeat}
+        with self._decoding():
+            if result is None:
+                return record_of(Missing, identity | {"outage": outage})
+            rounds = [fields | vars(self._answer(fields["key"])) for fields in result["rounds"]]
+            sample = record_of(Sample, result | identity | {"rounds": rounds})
+            if sample.kept not in (None, *range(len(rounds))):
+                raise ValueError("a sample keeps a round that it does not have")
+            return sample
 
     def keys(self, slot: Slot) -> list[str]:
         """Return the keys of a finished sample's answers, round by round."""
         return [fields["key"] for fields in self._result(slot)[0]["rounds"]]
 
-    def _round(self, fields: dict[str, Any]) -> Round:
-        exchange = self.exchange(fields.pop("key"))
-        if exchange is None:
-            raise KinesicError(f"{self._path} has lost an answer. Restore it from a copy.")
-        fields["findings"] = [Finding(**_with_tuples(found)) for found in fields["findings"]]
-        return Round(exchange.sent, exchange.answer, exchange.latency, **_with_tuples(fields))
+    def _answer(self, key: str) -> Exchange:
+        if exchange := self.exchange(key):
+            return exchange
+        raise KinesicError(f"{self._path} has lost an answer. Restore it from a copy.")
 
     def _result(self, slot: Slot) -> tuple[Any, str | None]:
         rows = self._rows(f"SELECT result, outage FROM samples WHERE {_AT_PLACE}", *_place(slot))
         result, outage = rows[0] if rows else (None, None)
-        return result and json.loads(result), outage
+        with self._decoding():
+            return None if result is None else dict(read_json(result)), outage
 
     def _update(self, slot: Slot, result: str | None, outage: str | None) -> None:
         self._rows(
@@ -213,11 +209,13 @@ class Store:
         )
 
     def _read_text(self, name: str) -> str:
-        return json.loads(self._rows("SELECT text FROM texts WHERE digest = ?", name)[0][0])
+        [(text,)] = self._rows("SELECT text FROM texts WHERE digest = ?", name)
+        return record_of(str, read_json(text))
 
-    def _value(self, name: str) -> Any:
+    def _value(self, name: str, kind: type[_Value]) -> _Value:
         if rows := self._rows("SELECT value FROM run WHERE name = ?", name):
-            return json.loads(rows[0][0])
+            with self._decoding():
+                return record_of(kind, read_json(rows[0][0]))
         raise NoRun(self.folder)
 
     def _prepare(self, create: bool) -> None:
@@ -250,17 +248,36 @@ class Store:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.OperationalError as error:
+        except (sqlite3.DatabaseError, UnicodeError) as error:
+            if not _is_out_of_reach(error):
+                raise self._damaged(error) from None
             raise KinesicError(
                 f"Cannot use {self._path}: {error}. It needs a writable folder with room. What "
                 "was stored is kept, and running again resumes."
             ) from None
-        except sqlite3.DatabaseError as error:
-            raise KinesicError(
-                f"Cannot read {self._path}: {error}. Restore it from a copy, or use another folder."
-            ) from None
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError, LookupError, RecursionError) as error:
+            raise self._damaged(error) from None
+
+    def _damaged(self, error: Exception) -> KinesicError:
+        return KinesicError(
+            f"{self._path} is damaged: {quote(error, 120)}. Restore it from a copy, or use "
+            "another folder."
+        )
 
 
+def _is_out_of_reach(error: Exception) -> bool:
+    """Tell a full, read-only or busy disk from a damaged file."""
+    return getattr(error, "sqlite_errorname", "").startswith(_DISK_ERRORS)
+
+
+_DISK_ERRORS = tuple(
+    f"SQLITE_{name}" for name in ("FULL", "IOERR", "READONLY", "CANTOPEN", "PERM", "BUSY", "LOCKED")
+)
 _AT_PLACE = "condition = ? AND task = ? AND repeat = ?"
 
 
@@ -278,5 +295,6 @@ def _without(record: Any, *names: str) -> dict[str, Any]:
     return {name: value for name, value in vars(record).items() if name not in names}
 
 
-def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
+@lru_cache(maxsize=64)
+def _named(text: str) -> tuple[str, str]:
+    return digest(text), json.dumps(text)

@@ -13,16 +13,20 @@ from ..motion.errors import KinesicError, quote, unknown
 from ..motion.files.disk import read_text
 from ..motion.formats.json_text import read_object
 
+_LARGEST_AMOUNT = 10**6
+_MOST_BYTES = 4 * 2**20
 _YES_OR_NO = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def read_table(path: str | os.PathLike[str], list_name: str) -> dict[str, Any]:
     """Return a file's top-level table. A file that is one JSON list gives `{list_name: list}`."""
-    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    text = read_text(path, _MOST_BYTES).replace("\r\n", "\n").replace("\r", "\n")
     with within(str(path)):
         if Path(path).suffix.lower() == ".json" or text.lstrip().startswith("{"):
             bare = text.lstrip().startswith("[")
             return read_object(f"{{{json.dumps(list_name)}: {text}\n}}" if bare else text)[0]
+        if Path(path).suffix.lower() in (".csv", ".tsv", ".xlsx", ".yaml", ".yml"):
+            raise KinesicError("this kind of file is not read here. Write it as TOML or JSON.")
         try:
             # Text that was copied from a web page has these where TOML wants plain spaces.
             return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
@@ -75,8 +79,10 @@ def flag_of(name: str, value: Any) -> bool:
 
 def amount_of(name: str, value: Any) -> float:
     number = _number(value)
-    if not 0 <= number < math.inf:
-        raise KinesicError(f"{name} is {quote(value)}. Use a number of 0 or more, such as 0.5.")
+    if not 0 <= number <= _LARGEST_AMOUNT:
+        raise KinesicError(
+            f"{name} is {quote(value)}. Use one number of 0 or more, up to a million, such as 0.5."
+        )
     return number
 
 

@@ -1,7 +1,7 @@
 """Rendering the template files. A request is data: it is never read as a template."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,7 @@ VARIANTS: dict[str, str] = {
 DEFAULT_VARIANT = "examples"
 
 _PLANS_IN_WORDS = "plans_in_words"
+_MOST_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -46,18 +47,20 @@ def render_prompt(
     if not (Path(variant).suffix or Path(variant).name != variant):
         raise KinesicError(f"There is {unknown('prompt', variant, VARIANTS)} Or name a file.")
 
-    from jinja2 import TemplateError, meta
-
-    source = read_text(variant)
+    source = read_text(variant, _MOST_BYTES)
     try:
-        places_request = "request" in meta.find_undeclared_variables(_environment().parse(source))
-        text, json_only = _render(_template(source), name, request=request)
-    except (TemplateError, ArithmeticError, TypeError, ValueError, RecursionError) as error:
+        template, places_request = _compiled(source)
+        text, json_only = _render(template, name, request=request)
+    except Exception as error:  # A template is a program, and may raise anything.
         line = f", line {error.lineno}" if hasattr(error, "lineno") else ""  # pyright: ignore[reportAttributeAccessIssue]
         raise KinesicError(
             f"The prompt {variant}{line} is not a sound Jinja template: {error}. It can use "
             "request, format and facts; put other braces inside {% raw %}...{% endraw %}."
         ) from None
+    if not 0 < len(text) <= _MOST_BYTES:
+        raise KinesicError(
+            f"The prompt {variant} comes to {len(text):,} characters. Write 1 to {_MOST_BYTES:,}."
+        )
     return Prompt("", text, json_only) if places_request else Prompt(text, request, json_only)
 
 
@@ -77,9 +80,13 @@ def _built_in(variant: str, format: str) -> tuple[str, bool]:
     return _render(_environment().get_template(f"{variant}.jinja"), format)
 
 
-@cache
-def _template(source: str) -> "Template":
-    return _environment().from_string(source)
+@lru_cache(maxsize=32)
+def _compiled(source: str) -> "tuple[Template, bool]":
+    """Return a user's template, and whether it places the request itself."""
+    from jinja2 import meta
+
+    tree = _environment().parse(source)
+    return _environment().from_string(tree), "request" in meta.find_undeclared_variables(tree)
 
 
 def _render(template: "Template", format: str, **values: Any) -> tuple[str, bool]:
@@ -90,9 +97,10 @@ def _render(template: "Template", format: str, **values: Any) -> tuple[str, bool
 @cache
 def _environment() -> "Environment":
     from jinja2 import FileSystemLoader, StrictUndefined
-    from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-    environment = ImmutableSandboxedEnvironment(
+    from .sandbox import Sandbox
+
+    environment = Sandbox(
         loader=FileSystemLoader(_TEMPLATES),
         undefined=StrictUndefined,
         trim_blocks=True,

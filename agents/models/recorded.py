@@ -19,9 +19,9 @@ class RecordedModel:
     """
 
     def __init__(self, folder: str) -> None:
-        self._folder = Path(folder).expanduser()
+        self._folder = Path(os.path.expanduser(folder))  # noqa: PTH111
         self.name = f"recorded:{folder}"
-        if not (folder and self._folder.is_dir()):
+        if not (folder and os.path.isdir(self._folder)):  # noqa: PTH112
             raise ModelError(f"There is no folder {quote(folder, 200)}. Name one, as recorded:DIR.")
 
     def ask(self, question: Question) -> Answer:

@@ -1,6 +1,8 @@
 """The table of the `evals` command's subcommands."""
 
 import argparse
+import atexit
+import gc
 from collections.abc import Sequence
 
 from ...terminal.commands import dispatch
@@ -19,6 +21,11 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. The status is 0 if all went well, 1 for bad input, and 2 for wrong usage."""
+    if arguments is None:
+        # The process is ours. The SDKs define so many classes that looking among them for garbage
+        # takes a quarter of their time to load, and half a second more at exit.
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
     about = "Find which model, format and prompt animates best."
     parser = argparse.ArgumentParser(prog="evals", description=about)
     return dispatch(parser, "kinesic.evals.cli", COMMANDS, arguments)

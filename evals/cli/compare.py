@@ -29,8 +29,10 @@ def run(options: argparse.Namespace) -> int:
     measure = MEASURES[options.measure]
     if measure.rate and (options.max_drop or 0) >= 1:
         raise KinesicError("No rate can drop by that much. Write --max-drop as 10% or 0.1.")
-    runs = read_run(options.baseline), read_run(options.candidate)
-    found = compare(*runs, measure, options.max_drop)
+    baseline, candidate = (
+        read_run(folder, outline=True) for folder in (options.baseline, options.candidate)
+    )
+    found = compare(baseline, candidate, measure, options.max_drop)
     if options.json:
         print(json.dumps({"measure": measure.name, "regressed": found.regressed} | asdict(found)))
     else:

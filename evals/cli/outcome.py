@@ -4,6 +4,8 @@ import argparse
 import json
 import sys
 from concurrent.futures import Executor
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from ...terminal.options import add_json
@@ -15,6 +17,13 @@ from .progress import print_outcome
 def add_outcome(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-report", action="store_true", help="print the table, but no page")
     add_json(parser)
+
+
+@cache
+def get_ready() -> None:
+    """Load what `conclude` is slowest to load. A run does so while it waits for a model."""
+    for name in ("scipy.stats", "kinesic.evals.report"):
+        import_module(name)
 
 
 def conclude(
@@ -32,14 +41,16 @@ def conclude(
     from ..results import Results
     from ..statistics.wording import printable
 
-    run = read_run(folder)
+    run = read_run(folder, outline=True)
     if unanswered := [sample.failure or "" for sample in run.samples if not sample.rounds]:
         reason = printable(unanswered[0])
         print(f"{len(unanswered)} failed with no answer. The first: {reason}", file=sys.stderr)
     results = Results.of([run])
     if not options.json:
         print(summary(results), flush=True)
-    page = None if options.no_report else write_report(results, folder / "report.html", executor)
+    page = None
+    if not options.no_report:
+        page = write_report(results, folder / "report.html", executor, progress.playables)
     if options.json:
         for row in ranking(results, results.analyse(SUCCESS)):
             entry = row.entry

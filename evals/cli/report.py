@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    results = Results.read(options.folders)
+    results = Results.read(options.folders, outline=True)
     home = results.runs[0].folder if len(results.runs) == 1 else "."
     with open_executor(sum(len(run.samples) for run in results.runs)) as (executor, _):
         path = write_report(results, options.out or home, executor)

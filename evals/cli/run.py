@@ -11,11 +11,12 @@ from ..estimate import estimate
 from ..executors import open_executor
 from ..grid import Grid, read_grid
 from ..plan import Plan, make_plan
+from ..playback import MOST_SAMPLES
 from ..records import labels
-from ..runner import run_plan
+from ..runner import Progress, run_plan
 from ..suites import built_in_suites
 from .grid_options import add_field, add_price, add_scoring, given_fields
-from .outcome import add_outcome, conclude
+from .outcome import add_outcome, conclude, get_ready
 from .progress import ProgressLine, dollars
 
 
@@ -64,9 +65,17 @@ def run(options: argparse.Namespace) -> int:
     if options.dry_run:
         _show_plan(plan, options.json)
         return 0
+    line = ProgressLine()
+
+    def watch(progress: Progress) -> None:
+        line(progress)
+        if progress.finished and not (progress.stopping or options.no_report):
+            get_ready()
+
     with open_executor(plan.size, grid.workers, grid.scheduler) as (executor, width):
-        with ProgressLine() as line:
-            progress = run_plan(plan, executor, width, line)
+        with line:
+            to_play = 0 if options.no_report else MOST_SAMPLES
+            progress = run_plan(plan, executor, width, watch, to_play)
         return conclude(options, plan.folder, progress, executor)
 
 

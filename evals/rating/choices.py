@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from ...motion import KinesicError
 from ..records import Sample
@@ -48,7 +48,13 @@ def read_choices(folder: Path) -> list[Choice]:
         return []
     with _opened(folder) as db:
         rows = db.execute("SELECT rater, left_clip, right_clip, better FROM choices ORDER BY rowid")
-        return [Choice(*row) for row in rows]
+        choices = [Choice(*row) for row in rows]
+    if any(choice.better not in get_args(Side) for choice in choices):
+        raise KinesicError(
+            f'{folder / FILE_NAME} has a choice that is not "left", "right" or "tie". Correct it, '
+            "or move the file away."
+        )
+    return choices
 
 
 def store_choice(folder: Path, choice: Choice) -> None:
@@ -75,7 +81,7 @@ def _opened(folder: Path) -> Iterator[sqlite3.Connection]:
                     f"version {VERSION}. Upgrade kinesic."
                 )
             yield db
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeError) as error:
         raise KinesicError(
             f"Cannot use {path}: {error}. Check that its folder is writable and has room, or move "
             "the file away."

@@ -79,8 +79,9 @@ def preferences(results: Results) -> Preferences | None:
     ]
     names = list(dict.fromkeys(name for name, _ in scores))
     wins = np.zeros((len(tasks), len(names), len(names)))
+    places = {task: place for place, task in enumerate(tasks)}
     for game in games:
-        task, (a, b) = tasks.index(game.task), map(names.index, game.names)
+        task, (a, b) = places[game.task], map(names.index, game.names)
         wins[task, a, b] += game.score
         wins[task, b, a] += 1 - game.score
 
@@ -144,7 +145,7 @@ def _games(results: Results) -> list[_Game]:
     }
     if not choices:
         return []
-    seen = {sample_key(sample): (entry.name, sample) for entry, sample in results.samples()}
+    seen = {sample_key(s): (entry.name, s.outline()) for entry, s in results.in_full()}
     games = []
     for choice in choices.values():
         if choice.left in seen and choice.right in seen:

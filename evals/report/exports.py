@@ -1,9 +1,11 @@
 """The results for other programs: a CSV with a row a sample, and everything as JSON."""
 
+import codecs
 import csv
 import io
 import json
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -21,18 +23,15 @@ _LONGEST_CELL = 2000
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
 
 
-def as_csv(results: Results) -> str:
-    rows = [_csv_row(entry, sample) for entry, sample in results.samples()]
-    blank = Sample(Condition(""), "", 0)
-    sheet = io.StringIO()
-    writer = csv.DictWriter(sheet, list(_csv_row(results.entries[0], blank)))
-    writer.writeheader()
-    writer.writerows({name: _cell(value) for name, value in row.items()} for row in rows)
+def as_csv(results: Results) -> Iterator[bytes]:
     # Without the mark, Excel reads UTF-8 as the locale's encoding.
-    return "\ufeff" + sheet.getvalue()
+    yield codecs.BOM_UTF8
+    yield _csv_line(_csv_row(results.entries[0], Sample(Condition(""), "", 0)))
+    for entry, sample in results.in_full():
+        yield _csv_line(map(_cell, _csv_row(entry, sample).values()))
 
 
-def as_json(digest: Digest) -> str:
+def as_json(digest: Digest) -> Iterator[bytes]:
     results = digest.results
     document = {
         "version": VERSION,
@@ -54,17 +53,26 @@ def as_json(digest: Digest) -> str:
         "between_tasks": digest.between_tasks,
         "preferences": digest.preferences,
         "tasks": results.tasks,
-        "samples": [
-            _outcome(entry, sample)
-            | {
-                "findings": [finding.to_json() for finding in sample.findings],
-                "expectations": sample.verdicts,
-                "answers": [round.answer for round in sample.rounds],
-            }
-            for entry, sample in results.samples()
-        ],
     }
-    return json.dumps(document, default=vars, allow_nan=False) + "\n"
+    # The samples come last and one at a time, so that they are never all in memory.
+    yield _json(document).removesuffix(b"}") + b', "samples": ['
+    for number, (entry, sample) in enumerate(results.in_full()):
+        details = {
+            "findings": [finding.to_json() for finding in sample.findings],
+            "expectations": sample.verdicts,
+            "answers": [round.answer for round in sample.rounds],
+        }
+        yield b", " * bool(number) + _json(_outcome(entry, sample) | details)
+    yield b"]}\n"
+
+
+def _json(value: object) -> bytes:
+    return json.dumps(value, default=vars, allow_nan=False).encode()
+
+
+def _csv_line(cells: Iterable[object]) -> bytes:
+    csv.writer(line := io.StringIO()).writerow(cells)
+    return line.getvalue().encode(errors="replace")
 
 
 def _outcome(entry: Entry, sample: Sample) -> dict[str, Any]:
@@ -78,7 +86,7 @@ def _outcome(entry: Entry, sample: Sample) -> dict[str, Any]:
 def _csv_row(entry: Entry, sample: Sample) -> dict[str, Any]:
     shown = sample.rounds[-1 if sample.kept is None else sample.kept] if sample.rounds else None
     return (
-        {"run": entry.run.folder.resolve().name, "source": entry.condition.source}
+        {"run": entry.run.name, "source": entry.condition.source}
         | vars(entry.condition)
         | _outcome(entry, sample)
         | {"faults": ", ".join(faults(sample)), "answer": shown and shown.answer.text}
@@ -89,5 +97,5 @@ def _cell(value: object) -> object:
     """Return flags as 0 or 1, and text on one line in a form that no spreadsheet will evaluate."""
     if not isinstance(value, str):
         return int(value) if isinstance(value, bool) else value
-    line = " ".join(printable(value[:_LONGEST_CELL]).split())
+    line = " ".join(printable(value[:_LONGEST_CELL].replace("\n", " ")).split())
     return _FORMULA.sub(r"\1'", line) + "…" * (len(value) > _LONGEST_CELL)

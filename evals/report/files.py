@@ -7,9 +7,11 @@ from pathlib import Path
 
 from ...motion import KinesicError
 from ...motion.files.disk import require_writable, write_whole
+from ..playback import Playables
 from ..results import Results
 from .digest import Digest
 from .exports import as_csv, as_json
+from .gallery import gallery
 from .html import as_html
 
 
@@ -17,11 +19,13 @@ def write_report(
     source: Iterable[str | os.PathLike[str]] | Results,
     out: str | os.PathLike[str],
     executor: Executor | None = None,
+    playables: Playables | None = None,
 ) -> Path:
     """Report on runs, given by their folders, and return the page's path.
 
     `out` is an .html file, or a folder for report.html. The CSV and the JSON go beside the page.
-    Most of the time goes on solving the clips, which an `executor` can share out.
+    Most of the time goes on solving the clips, which an `executor` can share out, unless a run has
+    just made their `playables`.
     """
     page = Path(out)
     if page.suffix.lower() in (".csv", ".json") and not page.is_dir():
@@ -29,7 +33,9 @@ def write_report(
     if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
         page /= "report.html"
     require_writable(page)
-    digest = Digest.of(source if isinstance(source, Results) else Results.read(source))
+    digest = Digest.of(
+        source if isinstance(source, Results) else Results.read(source, outline=True)
+    )
     write_whole(page.with_suffix(".csv"), as_csv(digest.results))
     write_whole(page.with_suffix(".json"), as_json(digest))
-    return write_whole(page, as_html(digest, executor))
+    return write_whole(page, as_html(digest, gallery(digest, executor, playables)))

@@ -6,30 +6,30 @@ from typing import Any
 
 from ...viewer.web import pack_findings, pack_mannequin
 from ...viewer.web.page import to_script
-from ..playback import packed
+from ..playback import MOST_SAMPLES, Playables, packed
 from ..records import Sample
 from .digest import Digest, faults
 
-MOST_SAMPLES = 500
 MOST_BYTES = 8 * 2**20
 
 _LONGEST_TEXT = 30_000
 _MOST_NOTES = 12
 
 
-def gallery(digest: Digest, executor: Executor | None) -> dict[str, Any]:
+def gallery(digest: Digest, executor: Executor | None, known: Playables | None) -> dict[str, Any]:
     """Return the page's data. If not all fits, first repeats come before any second."""
     tasks = digest.results.tasks
     places = {task.id: place for place, task in enumerate(tasks)}
-    queue = [(row.entry.name, sample) for row in digest.rows for sample in row.entry.samples]
+    queue = [(row.entry, sample) for row in digest.rows for sample in row.entry.samples]
     queue.sort(key=lambda item: (item[1].repeat, places[item[1].task]))
 
     texts, cards, size = _Texts(), defaultdict(list), 0
-    clips = packed([sample for _, sample in queue[:MOST_SAMPLES]], executor)
-    for (name, sample), clip in zip(queue, clips, strict=False):
+    shown = list(digest.results.in_full(queue[:MOST_SAMPLES]))
+    clips = packed([sample for _, sample in shown], executor, known)
+    for (entry, sample), clip in zip(shown, clips, strict=True):
         if size + texts.size > MOST_BYTES:
             break
-        card = _card(name, sample, texts) | {"clip": clip}
+        card = _card(entry.name, sample, texts) | {"clip": clip}
         cards[sample.task].append(card)
         size += len(to_script(card))
     return {

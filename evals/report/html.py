@@ -1,9 +1,9 @@
 """The report's page."""
 
 import re
-from concurrent.futures import Executor
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from markupsafe import Markup
 
@@ -13,13 +13,12 @@ from ..results import verdict_on
 from ..statistics import wording
 from .chart import Axis, tag
 from .digest import Digest
-from .gallery import gallery
 from .plots import qq_plots, success_against
 
 _ASSETS = Path(__file__).parent / "assets"
 
 
-def as_html(digest: Digest, executor: Executor | None) -> str:
+def as_html(digest: Digest, gallery: dict[str, Any]) -> str:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     environment = Environment(
@@ -32,14 +31,14 @@ def as_html(digest: Digest, executor: Executor | None) -> str:
     environment.filters |= {
         name: getattr(wording, name) for name in ("counted", "p_value", "percent", "series", "span")
     }
-    data, errors = gallery(digest, executor), digest.analyses[RANGE_ERROR.name]
+    errors = digest.analyses[RANGE_ERROR.name]
     body = environment.get_template("report.jinja").render(
         **vars(digest),
         measures=MEASURES,
         verdict_on=verdict_on,
         marked=partial(_marked, [entry.name for entry in digest.results.entries]),
         axis=Axis.covering,
-        gallery=data,
+        gallery=gallery,
         qq=qq_plots(errors) if errors.groups else None,
         trade_offs={
             "cost": success_against(digest.rows, "cost", "Success against cost", "${:g}".format),
@@ -49,7 +48,7 @@ def as_html(digest: Digest, executor: Executor | None) -> str:
         },
     )
     title = f"kinesic: {digest.results.scope()}"
-    return page(title, body, _ASSETS / "report.js", data=data, styles=[_ASSETS / "report.css"])
+    return page(title, body, _ASSETS / "report.js", data=gallery, styles=[_ASSETS / "report.css"])
 
 
 def _marked(names: list[str], sentence: str) -> Markup:

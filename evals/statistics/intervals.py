@@ -14,6 +14,8 @@ LEVEL = 0.95
 RESAMPLES = 2000
 TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
 
+_MOST_RESAMPLED = 5000
+"""With more values than this, the bootstrap takes long to agree with Student's t."""
 _MOST_DRAWS = 10**6
 """Values drawn at once, which bounds the memory that a long table takes."""
 
@@ -45,6 +47,10 @@ def studentised_interval(values: Floats, seed: int) -> Interval | None:
     generator, spread = _generator(seed), float(values.std(ddof=1))
     if not spread:
         return Interval(mean, mean)
+    # A handful of values has too few distinct resamples to reach as far as Student's t does.
+    least = float(stdtrit(count - 1, TAILS[1]) / np.sqrt(count))
+    if count > _MOST_RESAMPLED:
+        return Interval(mean - spread * least, mean + spread * least)
     scores, ratios = (values - mean) / spread, [np.zeros(1)]
     batch = min(max(_MOST_DRAWS // count, 1), RESAMPLES)
     for _ in range(-(-RESAMPLES // batch)):
@@ -53,8 +59,6 @@ def studentised_interval(values: Floats, seed: int) -> Interval | None:
         variances = (np.einsum("ij,ij->i", draws, draws) - count * means**2) / (count - 1)
         varied = variances > 1e-12
         ratios.append(np.abs(means[varied]) / np.sqrt(variances[varied]))
-    # A handful of values has too few distinct resamples to reach as far as Student's t does.
-    least = stdtrit(count - 1, TAILS[1]) / np.sqrt(count)
     reach = spread * float(max(np.quantile(np.concatenate(ratios), LEVEL), least))
     return Interval(mean - reach, mean + reach)
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from itertools import dropwhile
 from typing import NamedTuple
 
 from ...motion.errors import KinesicError, quote
@@ -10,6 +11,7 @@ from .cells import is_absent, is_number
 from .wording import counted
 
 SHAPE = "Save it as CSV with a header row, a label column, and a column of numbers for each group."
+MOST_CELLS = 10**6
 _LABEL_HEADER = re.compile(r"(task|label|id|name|repeat|item|row|case|sample|subject)s?", re.I)
 _LONGEST_TITLE = 10
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
@@ -32,6 +34,10 @@ def find_table(text: str) -> tuple[str, Row, list[Row]]:
     if text.startswith("PK\x03\x04") or "\0" in text:
         raise KinesicError(f"this is not text. {SHAPE}")
     delimiter, rows = _split(text)
+    if len(rows) * max((len(row.cells) for row in rows), default=0) > MOST_CELLS:
+        raise KinesicError(
+            f"there are over {MOST_CELLS:,} cells. Save only the columns to compare."
+        )
     return delimiter, *_labels_first(*_find_header(rows))
 
 
@@ -70,7 +76,7 @@ def _find_header(rows: list[Row]) -> tuple[Row, list[Row]]:
         above = [n for n in range(start) if width(rows[n]) >= width(rows[start]) and not data[n]]
         if above:
             header = max(reversed(above), key=lambda n: _likeness_to_header(rows[n]))
-            return rows[header], rows[above[-1] + 1 :]
+            return rows[header], list(dropwhile(_is_units, rows[above[-1] + 1 :]))
         # Groups may be named by numbers, such as temperatures.
         if _LABEL_HEADER.fullmatch(rows[start].label or "label") and start + 1 < len(rows):
             return rows[start], rows[start + 1 :]
@@ -78,6 +84,12 @@ def _find_header(rows: list[Row]) -> tuple[Row, list[Row]]:
         f"line {rows[starts[0]].line} has {counted(width(rows[starts[0]]), 'value')}, and no row "
         f"above it names them all. {SHAPE}"
     )
+
+
+def _is_units(row: Row) -> bool:
+    """Tell a row that gives the units of only some columns, in brackets."""
+    cells = [cell for cell in row.cells if cell]
+    return bool(cells) and all(cell[0] in "([" and not is_number(cell) for cell in cells)
 
 
 def _likeness_to_header(row: Row) -> tuple[bool, bool]:

@@ -41,7 +41,7 @@ def series(names: Sequence[str], word: str = "and", most: int = 5) -> str:
 
 def printable(text: str) -> str:
     """Return someone else's text on one line, with nothing that a terminal would obey."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:

@@ -38,10 +38,22 @@ def test_a_users_file_is_the_system_prompt_unless_it_places_the_request(tmp_path
     assert (prompt.system, prompt.user) == ("", "Animate: {{ bow }}")
 
 
-@pytest.mark.parametrize("source", ["{{ reqest }}", "{% if %}", "{{ facts.__class__.__mro__ }}"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        *("{{ reqest }}", "{% if %}", "{{ facts.__class__.__mro__ }}", "{{ '{a}'.format() }}"),
+        *("{{ 9 ** 999999999 }}", "{{ 'a' * 10 ** 11 }}", "{{ 10 ** 11 * [0] }}"),
+    ],
+)
 def test_a_broken_template_is_explained(tmp_path, source):
     (tmp_path / "own.jinja").write_text(source)
     with pytest.raises(KinesicError, match="not a sound Jinja template"):
+        render_prompt("bow", variant=str(tmp_path / "own.jinja"))
+
+
+def test_an_empty_prompt_is_not_paid_for(tmp_path):
+    (tmp_path / "own.jinja").write_text("{# To do. #}\n")
+    with pytest.raises(KinesicError, match="comes to 0 characters"):
         render_prompt("bow", variant=str(tmp_path / "own.jinja"))
 
 

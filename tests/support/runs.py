@@ -3,8 +3,8 @@
 import json
 
 from kinesic.agents.models import Answer, Message
-from kinesic.evals.records import Round, Sample
-from kinesic.evals.store import Exchange, Slot, Store, digest
+from kinesic.evals.records import Exchange, Round, Sample, Slot
+from kinesic.evals.store import Store, digest
 from kinesic.evals.suites import Suite, Task
 from kinesic.motion import Finding
 from kinesic.motion.intent import Verdict

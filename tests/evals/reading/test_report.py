@@ -6,6 +6,7 @@ import pytest
 
 from kinesic.evals.records import Condition
 from kinesic.evals.report import gallery, summary, write_report
+from kinesic.evals.results import Results
 from kinesic.evals.store import read_run
 from support.runs import HOSTILE, store_run
 
@@ -108,3 +109,11 @@ def test_runs_are_paired_only_on_tasks_that_are_the_same(evals, tmp_path):
     assert [task["id"] for task in data["tasks"]] == ["t0", "t1", "t2", "t0 (2)"]
     [pair] = data["measures"]["success"]["pairs"]
     assert (pair["second"], pair["tasks"]) == ("good anatomical [b]", 2)
+
+
+def test_outlines_are_small_and_give_the_same_report(report, tmp_path):
+    again = write_report(Results.read([report.parent]), tmp_path)
+    for suffix in (".csv", ".json", ".html"):
+        assert again.with_suffix(suffix).read_bytes() == report.with_suffix(suffix).read_bytes()
+    outlines = repr(read_run(report.parent, outline=True).samples)
+    assert "tracks" not in outlines and "You animate" not in outlines

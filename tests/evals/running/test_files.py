@@ -66,7 +66,7 @@ def test_a_grid_file_has_the_flags_names_and_paths_from_its_own_folder():
     Path("plans/grid.toml").write_text(
         'models = ["gpt-4", "recorded:tape"]\nformat = "Full_Deg"\nprompt = ["ranges", "p.jinja"]\n'
         'temperature = [1, "default"]\nschema = [true, "off"]\nmax-cost = "2.5"\nout = "here"\n'
-        'price = ["gpt-4=1,2"]\nsuite = "npc"'
+        'price = ["gpt-4=1,2", "0,5;1,5"]\nsuite = "npc"'
     )
     assert read_grid("plans/grid.toml") == Grid(
         model=("gpt-4", f"recorded:{Path('plans/tape')}"),
@@ -76,7 +76,7 @@ def test_a_grid_file_has_the_flags_names_and_paths_from_its_own_folder():
         schema=(True, False),
         max_cost=2.5,
         out=str(Path("plans/here")),
-        price=(GivenPrice("gpt-4", 1, 2),),
+        price=(GivenPrice("gpt-4", 1, 2), GivenPrice("", 0.5, 1.5)),
         suite="npc",
     )
 
@@ -87,6 +87,7 @@ def test_a_grid_file_has_the_flags_names_and_paths_from_its_own_folder():
         ("", "empty"),
         ("modle = 'x'", 'Did you mean "model"'),
         ("model = []", "empty list"),
+        ("suite = ''", "Give it a value"),
         ("limit = [1, 2]", "whole number"),
         ("rounds = true", "whole number"),
     ],

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from kinesic.evals import playback
 from kinesic.evals.records import labels
 from kinesic.evals.store import read_run
 from kinesic.motion import convert, parse
@@ -197,6 +198,9 @@ def test_a_dry_run_leaves_out_what_is_stored(run, serve):
         ("--rounds 11", 2, "0 to 10"),
         ("--concurrency 0", 2, "1 to 512"),
         ("--max-cost nan", 2, "0 or more"),
+        ("--temperature 0,1", 2, "one number"),
+        ("--price 1e300,1", 2, "up to a million"),
+        ("--rounds 0 " * 40 + "--format tokens " * 40, 1, "over 1,000 conditions"),
         ("--price 3", 2, "MODEL=IN,OUT"),
         ("--price gpt4=1,2 --model gpt-4", 1, 'Did you mean "gpt-4"?'),
         ("--prompt minimul", 1, 'Did you mean "minimal"?'),
@@ -209,3 +213,13 @@ def test_a_slip_is_explained_before_anything_is_made(run, flags, status, advice)
     result = run(flags)
     assert result[0] == status and advice in result[2]
     assert not Path("out").exists()
+
+
+def test_a_runs_report_solves_no_clip_again_and_is_the_same(evals, serve, monkeypatch):
+    serve([IMPLAUSIBLE, GOOD, UNKNOWN_CHANNEL, IMPLAUSIBLE])
+    with monkeypatch.context() as patch:
+        patch.setattr(playback, "parse", None)
+        flags = "--suite tiny.toml --out out --model ollama:tiny --limit 2 --rounds 1"
+        assert evals("run", *flags.split(), "--concurrency", 1)[0] == 0
+    evals("report", "out", "-o", "again")
+    assert Path("out/report.html").read_bytes() == Path("again/report.html").read_bytes()

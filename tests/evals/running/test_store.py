@@ -6,7 +6,8 @@ import pytest
 
 from kinesic.agents.models import Answer
 from kinesic.evals import runner
-from kinesic.evals.store import Exchange, Store, read_run
+from kinesic.evals.records import Exchange
+from kinesic.evals.store import Store, read_run
 from kinesic.motion import KinesicError
 from support.harness import GOOD, IMPLAUSIBLE, SUITE, is_correction, stored_answers
 
@@ -104,3 +105,23 @@ def test_rescoring_refuses_a_suite_that_asks_for_something_else(evals, corrected
     status, _, err = evals("rescore", "out", "--suite", "new.toml")
     assert status == 1 and "evals run" in err
     assert read_run("out") == corrected
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE samples SET result = substr(result, 1, 40)",
+        "UPDATE samples SET result = json_set(result, '$.kept', 5)",
+        "UPDATE samples SET result = json_set(result, '$.range_error', 'low')",
+        "UPDATE answers SET latency = 1e999",
+        "DELETE FROM texts",
+        "DELETE FROM conditions",
+        "DROP TABLE answers",
+    ],
+)
+def test_a_damaged_store_says_so(run, serve, evals, statement):
+    serve([GOOD])
+    run("--model ollama:tiny --limit 1")
+    execute(statement)
+    status, _, err = evals("report", "out")
+    assert status == 1 and "is damaged" in err and "Restore it" in err

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from kinesic.evals.statistics import Interval, Table, analyse, verdict
-from kinesic.evals.statistics.intervals import bounded_interval
+from kinesic.evals.statistics.intervals import bounded_interval, studentised_interval
 from kinesic.evals.statistics.paired import fewest_tasks, holm, sign_flip_p
 from kinesic.evals.statistics.wording import percent
 from support.experiments import Design, simulate
@@ -24,6 +24,13 @@ def test_with_no_true_difference_winners_are_rare_and_intervals_cover(outcome):
 
 def test_half_a_deviation_over_40_tasks_is_found():
     assert simulate(Design("normal", shift=0.5), 500).winner >= 0.8
+
+
+def test_a_long_tables_interval_is_students_which_the_bootstrap_has_come_close_to():
+    values = np.random.default_rng(0).lognormal(size=5001)
+    students = stats.ttest_1samp(values, 0).confidence_interval()
+    assert studentised_interval(values, 0) == pytest.approx(students)
+    assert np.ptp(studentised_interval(values[1:], 0)) == pytest.approx(np.ptp(students), rel=0.05)
 
 
 @pytest.mark.parametrize(("up", "down"), [(9, 1), (3, 3), (0, 6), (40, 22)])

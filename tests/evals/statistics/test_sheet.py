@@ -57,6 +57,7 @@ SAVED = {
     "averages in any language": CLEAN + "Keskiarvo,303,1\n",
     "all at once": f"Fehler;;\n\n{GERMAN};;\nMittelwert;303,00;1,00\n".encode("utf-16"),
     "units": CLEAN.replace("\n", "\n,(deg),(deg)\n", 1),
+    "one unit": CLEAN.replace("\n", "\n,[cm],\n", 1),
     "labels last": rewritten(lambda row: [*row[1:], row[0]]),
     "an index column": rewritten(lambda row: ["" if row[0] == "task" else "9", *row]),
     "remarks": rewritten(lambda row: [*row, "fine"]),
@@ -96,6 +97,9 @@ def test_groups_may_be_numbers_cells_may_be_empty_and_repeats_are_averaged(saved
         (CLEAN.replace("0.5\n", "0,5\n"), "line 4 has more values"),
         (CLEAN.replace("año", "b"), '2 columns are named "b"'),
         ('task,a\n1,"1,234"\n2,5\n', "--decimal"),
+        pytest.param(
+            "task,a" + ",b" * 1000 + "\n1,1" * 1000, "1,000,000 cells", id="wide and long"
+        ),
     ],
 )
 def test_what_cannot_be_read_for_sure_is_refused_with_its_cause(saved, content, message):
