@@ -1,4 +1,4 @@
-"""How often the statistics are wrong, in seeded experiments: python benchmarks/calibration.py"""
+"""How often the statistics are wrong, in N experiments: python benchmarks/calibration.py [N]"""
 
 import sys
 from pathlib import Path
@@ -23,7 +23,8 @@ DESIGNS = {
 }
 
 if __name__ == "__main__":
+    experiments = int(sys.argv[1]) if sys.argv[1:] else EXPERIMENTS
     rows = [("outcome", "a winner", "any pair", "means covered", "differences covered")]
     for name, design in DESIGNS.items():
-        rows.append((name, *(f"{share:.1%}" for share in simulate(design, EXPERIMENTS))))
+        rows.append((name, *(f"{share:.1%}" for share in simulate(design, experiments))))
     print(columns(rows))

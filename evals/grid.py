@@ -62,8 +62,18 @@ def _filled(name: str, value: Any) -> str:
     return text
 
 
+def _name(name: str, value: Any) -> str:
+    text = _filled(name, value)
+    if "," in text and not text.startswith("recorded:"):
+        raise KinesicError(
+            f"{name} is {quote(text)}. For several, repeat the flag or write a list."
+        )
+    return text
+
+
 READERS: dict[str, _Reader] = {field.name: _filled for field in fields(Grid)} | {
-    "format": lambda name, value: get_format(text_of(name, value)).name,
+    "model": _name,
+    "format": lambda name, value: get_format(_name(name, value)).name,
     "rounds": partial(count_of, least=0, most=MOST_ROUNDS),
     "temperature": _or_default(amount_of),
     "reasoning_effort": _or_default(_filled),
@@ -87,7 +97,12 @@ REPEATABLE = frozenset(field.name for field in fields(Grid) if isinstance(field.
 
 def read_grid(path: str | os.PathLike[str]) -> Grid:
     """Read a TOML file whose keys are the flags' names. Its paths start from its own folder."""
+    is_suite = KinesicError(f"{path} is a suite, not a file of options. Write --suite {path}.")
+    if str(path) in built_in_suites() and not Path(path).is_file():
+        raise is_suite
     table, values = read_table(path, "model"), {}
+    if {"task", "tasks"} & set(table):
+        raise is_suite
     with within(str(path)):
         if not table:
             raise KinesicError('it is empty. Write options in it, such as model = "offline".')

@@ -41,7 +41,9 @@ COMMIT;
 
 class NoRun(KinesicError):
     def __init__(self, folder: Path) -> None:
-        super().__init__(f"There is no run in {folder}. Make one with `evals run --out`.")
+        inside = min(folder.glob(f"*/{FILE_NAME}"), default=None)
+        fix = f"Did you mean {inside.parent}?" if inside else "Make one with `evals run --out`."
+        super().__init__(f"There is no run in {folder}. {fix}")
 
 
 def read_run(folder: str | os.PathLike[str], *, outline: bool = False) -> Run:

@@ -9,7 +9,10 @@ from importlib import import_module
 from pathlib import Path
 
 from ...terminal.options import add_json
+from ..measures import SUCCESS
+from ..results import Results
 from ..runner import Progress
+from ..statistics.wording import printable
 from ..store import read_run
 from .progress import print_outcome
 
@@ -34,12 +37,9 @@ def conclude(
     if progress.left == progress.planned:
         return int(progress.left > 0)
 
-    # SciPy and the rest are slow to load, and the first question need not wait for them.
-    from ..measures import SUCCESS
+    # The report is slow to load, and the first question need not wait for it.
     from ..report import summary, write_report
     from ..report.ranking import ranking
-    from ..results import Results
-    from ..statistics.wording import printable
 
     run = read_run(folder, outline=True)
     if unanswered := [sample.failure or "" for sample in run.samples if not sample.rounds]:

@@ -6,15 +6,10 @@ import time
 from typing import Self
 
 from ..runner import Progress
+from ..statistics.wording import dollars
 
 _SECONDS_BETWEEN_LOG_LINES = 10.0
 _MOST_REASONS = 5
-
-
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unknown"
-    return f"${amount:,.2f}" if amount >= 1 or amount == 0 else f"${amount:.4f}"
 
 
 class ProgressLine:

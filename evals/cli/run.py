@@ -14,10 +14,11 @@ from ..plan import Plan, make_plan
 from ..playback import MOST_SAMPLES
 from ..records import labels
 from ..runner import Progress, run_plan
+from ..statistics.wording import columns, counted, dollars
 from ..suites import built_in_suites
 from .grid_options import add_field, add_price, add_scoring, given_fields
 from .outcome import add_outcome, conclude, get_ready
-from .progress import ProgressLine, dollars
+from .progress import ProgressLine
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -94,18 +95,15 @@ def _show_plan(plan: Plan, as_json: bool) -> None:
         return
 
     print(
-        f"{plan.size} samples: {len(plan.conditions)} conditions x {len(plan.tasks)} tasks of "
-        f"{plan.suite.name} x {plan.repeats} repeats, in {plan.folder}\n"
+        f"{counted(plan.size, 'sample')}: {counted(len(plan.conditions), 'condition')} x "
+        f"{counted(len(plan.tasks), 'task')} of {plan.suite.name} x "
+        f"{counted(plan.repeats, 'repeat')}, in {plan.folder}\n"
     )
-    width = max(len(name) for name in ("condition", *names.values()))
-
-    def show(name: str, *cells: object) -> None:
-        print(name.ljust(width), *(f"{cell:>11}" for cell in cells))
-
-    show("condition", "samples", "stored", "to ask", "corrections", "rough cost")
+    rows = [["condition", "samples", "stored", "to ask", "corrections", "rough cost"]]
     for row in estimates:
         counts = row.samples, row.finished, row.questions, f"0-{row.corrections}".removesuffix("-0")
-        show(names[row.condition], *counts, dollars(row.cost))
+        rows.append([names[row.condition], *map(str, counts), dollars(row.cost)])
+    print(columns(rows))
     costs = [row.cost for row in estimates if row.cost is not None]
     total = dollars(sum(costs) if len(costs) == len(estimates) else None)
     print(

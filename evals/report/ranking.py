@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..measures import MEASURES
 from ..results import Entry, Results
 from ..statistics import Analysis, Group
+from ..statistics.wording import dollars
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,6 @@ class Row:
         if name == "cost_of_success" and self.means["success"] == 0:
             return "no success"
         return "unknown" if value is None else _USES[name](value)
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
 def seconds(time: float) -> str:

@@ -45,6 +45,11 @@ def read_sheet(
             body, values = body[:-1], values[:-1]
         if np.isnan(values).all():
             raise KinesicError(f"there are no numbers. {SHAPE}")
+        if len(body) > 1 and body[0].label and len({row.label for row in body}) == 1:
+            raise KinesicError(
+                f"every row has the label {quote(body[0].label)}, which makes them one task. Put "
+                "the tasks' names in the first column. To compare runs, use `evals report`."
+            )
 
     labels = [row.label or f"line {row.line}" for row in body]
     tasks = list(dict.fromkeys(labels))

@@ -20,6 +20,12 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:z.3g}"
 
 
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
 def p_value(p: float) -> str:
     return f"{p:.2e}" if p < 0.001 else f"{p:.3g}"
 

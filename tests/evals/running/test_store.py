@@ -50,6 +50,11 @@ def test_a_folder_with_no_run_says_how_to_make_one(evals):
     assert not Path("nowhere").exists()
 
 
+def test_a_folder_of_runs_offers_one(run, evals):
+    run("--limit 1")
+    assert "Did you mean out?" in evals("report", ".")[2]
+
+
 def test_a_full_disk_stops_the_asking_and_loses_nothing_stored(run, serve, monkeypatch):
     server = serve(lambda _: GOOD + " " * 30_000)
     prepare = Store._prepare

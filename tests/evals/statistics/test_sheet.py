@@ -90,6 +90,7 @@ def test_groups_may_be_numbers_cells_may_be_empty_and_repeats_are_averaged(saved
         ("", "no rows of numbers"),
         (b"PK\x03\x04", "Save it as CSV"),
         ("1,2,3\n2,3,4\n", "no row above it names them"),
+        ("run,task,a\nx,nod,1\nx,bow,2\n", 'every row has the label "x"'),
         ("a,b\n1.5,2\n2.5,3\n", "looks like a group"),
         (CLEAN.replace("0.5\n", "about 3\n"), 'line 4, "about 3" is not a number'),
         (CLEAN.replace("0.5\n", "1e999\n"), 'line 4, "1e999" is not a number'),
