@@ -24,14 +24,14 @@ def off_bvhio(path: Path, frames: int = 12) -> float:
     """Return how far our raw joints are from bvhio's in some frames, over the skeleton's size."""
     import bvhio
 
-    lines = path.read_text().strip().splitlines()
+    lines = path.read_text("utf-8").strip().splitlines()
     start = next(n for n, line in enumerate(lines) if line.startswith("Frame Time")) + 1
     rows = [line for line in lines[start:] if line.strip()]
     chosen = np.unique(np.linspace(0, len(rows) - 1, frames).astype(int))
     with tempfile.TemporaryDirectory() as folder:  # bvhio takes minutes over whole files.
         short = Path(folder, "short.bvh")
         head = [*lines[: start - 2], f"Frames: {len(chosen)}", lines[start - 1]]
-        short.write_text("\n".join([*head, *(rows[frame] for frame in chosen), ""]))
+        short.write_text("\n".join([*head, *(rows[frame] for frame in chosen), ""]), "utf-8")
         root = bvhio.readAsHierarchy(str(short))
     theirs = []
     for frame in range(len(chosen)):

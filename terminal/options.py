@@ -2,6 +2,7 @@
 
 import argparse
 import glob
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -43,7 +44,12 @@ def add_connection(group: argparse._ActionsContainer) -> None:
 
 
 def expanded(names: list[str]) -> Iterator[str]:
-    """Expand wildcards, which Windows shells leave to the program."""
+    """Expand wildcards, which Windows shells leave to the program. `*.bvh` finds `A.BVH` too."""
     for name in names:
         wild = any(sign in name for sign in "*?") and not Path(name).exists()
-        yield from (wild and sorted(glob.glob(name))) or [name]  # noqa: PTH207
+        pattern = re.sub(r"\.[A-Za-z]+$", _in_any_case, name)
+        yield from (wild and sorted(glob.glob(pattern))) or [name]  # noqa: PTH207
+
+
+def _in_any_case(letters: re.Match[str]) -> str:
+    return "".join(f"[{letter.lower()}{letter.upper()}]" for letter in letters[0])

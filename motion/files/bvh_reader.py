@@ -12,7 +12,7 @@ from ..arrays import Floats, length
 from ..errors import KinesicError, quote
 from ..rigs.armature import Armature, Take
 from ..rigs.limits import MAX_FPS, require_few_nodes, require_finite, require_short
-from .disk import read_text
+from .disk import read_text, stem_of
 from .source import Source
 
 MAX_BYTES = 128 * 2**20
@@ -40,7 +40,7 @@ class _Joint:
 
 
 def read_bvh(path: Path) -> Source:
-    return parse_bvh(read_text(path, MAX_BYTES), path.stem)
+    return parse_bvh(read_text(path, MAX_BYTES), stem_of(path))
 
 
 def parse_bvh(text: str, name: str = "clip") -> Source:
@@ -98,7 +98,7 @@ def _hierarchy(text: str) -> list[_Joint]:
         elif closing:
             inside.pop()
         elif offset:
-            joints[inside[-1]].offset = _numbers(offset, "an OFFSET").tolist()
+            joints[inside[-1]].offset = _offset(offset)
         else:
             joints[inside[-1]].channels = _channels(channels.split())
     if inside:
@@ -107,6 +107,12 @@ def _hierarchy(text: str) -> list[_Joint]:
             "is cut short, or lacks a brace. Export it again."
         )
     return joints
+
+
+def _offset(text: str) -> list[float]:
+    if len(numbers := _numbers(text, "an OFFSET")) != 3:
+        raise KinesicError(f"The OFFSET {quote(text.strip())} is not three numbers. Correct it.")
+    return numbers.tolist()
 
 
 def _channels(words: list[str]) -> list[tuple[str, int]]:

@@ -51,6 +51,11 @@ def decode(raw: bytes) -> str:
         return raw.decode("cp1252", errors="replace")
 
 
+def stem_of(path: Path) -> str:
+    """Return a file's name without its extension, as the same text in any locale."""
+    return os.fsencode(path.stem).decode(errors="replace")
+
+
 def slug(text: str, longest: int = 60) -> str:
     """Return text as a safe file name, in words joined by hyphens. It may be empty."""
     return re.sub(r"\W+", "-", text)[:longest].strip("-")

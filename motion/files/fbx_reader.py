@@ -69,7 +69,8 @@ def ask(path: Path, job: str, *arguments: object) -> dict[str, NDArray[Any]]:
         raise KinesicError('Reading FBX needs an extra. Run: pip install "kinesic[fbx]"')
     if not (raw := read_bytes(path, MAX_BYTES)):
         raise KinesicError("The file is empty. Export it again.")
-    raw = raw if raw.startswith(_BINARY) else decode(raw).encode(errors="replace")
+    if not raw.startswith(_BINARY):
+        raw = decode(raw).encode(errors="replace").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     command = [sys.executable, "-P", fbx_worker.__file__, *map(str, (MAX_MEMORY, job, *arguments))]
     try:
         done = subprocess.run(command, input=raw, capture_output=True, timeout=MAX_SECONDS)

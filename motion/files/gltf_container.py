@@ -32,6 +32,11 @@ def unwrap(raw: bytes) -> tuple[dict[str, Any], bytes | None]:
         document = json.loads(decode(content).rstrip("\0"))
     except RecursionError:
         raise _too_deep() from None
+    except json.JSONDecodeError as error:
+        raise KinesicError(
+            f"The file is not glTF, or is cut short: its JSON fails at line {error.lineno}, column "
+            f"{error.colno}. Correct it there, or export it again as glTF 2.0."
+        ) from None
     except ValueError:
         document = None
     if not (isinstance(document, dict) and isinstance(asset := document.get("asset"), dict)):

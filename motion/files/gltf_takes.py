@@ -80,7 +80,7 @@ def _samplers(gltf: Gltf, animation: dict[str, Any]) -> dict[tuple[int, str], di
 
 
 def _interpolation(sampler: dict[str, Any]) -> str:
-    if (name := sampler.get("interpolation", "LINEAR").upper()) not in _VALUES_A_KEY:
+    if (name := sampler.get("interpolation", "LINEAR").strip().upper()) not in _VALUES_A_KEY:
         raise ValueError(f"{name} is no interpolation")
     return name
 

@@ -24,7 +24,7 @@ def external(uri: str, folder: Path | None) -> Path:
     """Return the regular file that a URI names, with every link followed, inside `folder`."""
     name = unquote(uri.strip()).replace("\\", "/")
     if folder and ":" not in name and "\0" not in name and not name.startswith("/"):
-        written = Path(os.path.normpath(folder / name))
+        written = Path(os.path.normpath(folder / os.fsdecode(name.encode())))
         if written.is_relative_to(folder):
             path = Path(os.path.realpath(_as_stored(written, folder)))
             if path.is_relative_to(folder):

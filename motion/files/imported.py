@@ -11,6 +11,7 @@ from ..errors import KinesicError, quote, unknown
 from ..formats.problems import Problem
 from ..rigs.importing import import_take
 from .character import Character, read_character
+from .disk import stem_of
 from .vrm import is_vrm0
 
 _MOST_NAMED = 12
@@ -71,7 +72,7 @@ def import_animation(character: Character, index: int, *, own_rig: bool = False)
     take = source.take(index)
     if take.name.rpartition("|")[2].lower() in _NO_NAMES:
         number = f" {index + 1}" if len(source.animations) > 1 else ""
-        take = replace(take, name=character.path.stem + number)
+        take = replace(take, name=stem_of(character.path) + number)
     rig = humanoid.rig if own_rig else STANDARD_RIG
     clip, notes = import_take(humanoid, take, rig, trust_axes=character.overrides.up is not None)
     said = [*source.notes, *humanoid.notes, *notes]

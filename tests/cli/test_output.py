@@ -1,3 +1,4 @@
+import io
 import json
 from pathlib import Path
 
@@ -57,3 +58,10 @@ def test_tools_take_a_character_from_their_folder_alone(tmp_path):
     outside = {"clip": gesture("wave").text(), "character": "../big head.glb"}
     with pytest.raises(KinesicError, match="outside the folder"):
         TOOLS["score_clip"].call(Workspace(tmp_path / "inner"), outside)
+
+
+def test_standard_input_past_its_limit_is_refused_and_not_cut(kinesic, monkeypatch):
+    clip = Path("wave.json").read_bytes()
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(clip.ljust(2**25 + 1)), "utf-8"))
+    status, _, message = kinesic("convert", "-", "out.json")
+    assert status == 1 and "over the limit of 32 MiB" in message

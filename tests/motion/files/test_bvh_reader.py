@@ -147,6 +147,7 @@ def test_one_frame_is_a_held_pose(read):
         (lambda text: text.replace("Yrotation", "", 1), "68 channels, but a frame has 69"),
         (lambda text: text.replace("Yrotation", "Yspin", 1), "no BVH channel"),
         (lambda text: text.replace("Frame Time", "Rate"), "Frame Time"),
+        (lambda text: text.replace("OFFSET 0.0", "OFFSET 1,0.0", 1), "not three numbers"),
         (lambda text: "ROOT a {" * 300 + "}" * 300, "nest more than"),
         (lambda text: "ROOT a {}" * 10_001, "over 10,000 nodes"),
     ],

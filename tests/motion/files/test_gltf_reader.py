@@ -1,5 +1,6 @@
 import base64
 import json
+import os
 
 import numpy as np
 import pytest
@@ -127,18 +128,27 @@ def test_external_files_stay_inside_the_folder(tmp_path):
     (folder / "a.gltf").write_text(json.dumps(ASSET), encoding="utf-8-sig")
     gltf = open_gltf(folder / "a.gltf")
     assert gltf.resource("./a%20b.bin") == b"ours"
+    (folder / "up").symlink_to(tmp_path)
+    (folder / "device.bin").symlink_to(os.devnull)
     for uri in (
-        "../other.bin",
-        "%2e%2e/other.bin",
-        "..\\other.bin",
-        str(outside),
-        outside.as_uri(),
-        "link.bin",
+        *("../other.bin", "%2e%2e/other.bin", "..%2fother.bin", "..\\other.bin", "../gone.bin"),
+        *(str(outside), outside.as_uri(), "C:other.bin", "\\\\share\\a.bin", "scheme://a/b.bin"),
+        *("link.bin", "LINK.BIN", "up/other.bin", "device.bin", "a b.bin%00"),
     ):
         with pytest.raises(KinesicError, match="outside its own folder"):
             gltf.resource(uri)
-    with pytest.raises(KinesicError, match="not beside it"):
-        gltf.resource("gone.bin")
+    if hasattr(os, "mkfifo"):
+        os.mkfifo(folder / "pipe.bin")
+    for uri in ("gone.bin", "pipe.bin", ".", "%252e%252e/other.bin"):
+        with pytest.raises(KinesicError, match="not beside it"):
+            gltf.resource(uri)
+
+
+def test_an_external_file_is_found_as_windows_and_macos_would(tmp_path):
+    (tmp_path / "Data").mkdir()
+    (tmp_path / "Data" / "he\u0301ros.BIN").write_bytes(b"ours")
+    gltf = parse_gltf(json.dumps(ASSET).encode(), tmp_path.resolve())
+    assert gltf.resource(" data\\H%C3%A9ros.bin\n") == b"ours"
 
 
 def test_vrm_0_faces_the_other_way_and_names_its_thumbs_differently(tmp_path, glb):

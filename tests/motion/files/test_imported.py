@@ -143,3 +143,15 @@ def test_every_command_takes_an_imported_clip(kinesic, tmp_path):
         json.loads(kinesic("describe", "c.glb", "--animation", "slow", "--json")[1])["duration"]
         == 2
     )
+
+
+def test_a_clip_of_a_few_unity_bones_is_read_on_its_character(tmp_path):
+    armature, take = dressed("unreal", roll=True)
+    elbow = BONE["leftLowerArm"]
+    few = replace(take, rotations={elbow: take.rotations[elbow]}, translations={})
+    path = write(tmp_path / "a.anim", anim_text(armature, few, euler=True))
+    hero = write(tmp_path / "hero.fbx", fbx_text(*dressed("unreal", roll=True, size=100)))
+    with pytest.raises(KinesicError, match="--skeleton"):
+        load(path)
+    turned = load(path, skeleton=hero).clip().rotations[:, elbow]
+    assert rot.angle_between(turned, motion().rotations[:, elbow]).max() < 1e-4

@@ -274,3 +274,11 @@ def test_a_bad_character_is_named(tmp_path):
     (tmp_path / "hero.glb").write_text("nothing")
     with pytest.raises(KinesicError, match=r'character "hero\.glb"\. The file is not glTF'):
         load_performer(tmp_path / "hero.glb")
+
+
+def test_a_fast_capture_is_kept_out_of_a_big_head_in_every_frame(cast):
+    rig = cast(character(head=2.5)).rig
+    capture = replace(gesture("salute").clip().resample(120), goals=())
+    unmoved, moved = replace(capture, rig=rig), on_rig(capture, rig)
+    assert moved.frames == capture.frames
+    assert arm_depths(moved, "right").max() < 0.015 < 0.025 < arm_depths(unmoved, "right").max()
