@@ -16,12 +16,15 @@ Quats: TypeAlias = Floats
 """(..., 4) unit quaternions, `xyzw`."""
 
 LEFT, UP, FORWARD = np.eye(3)
+
 _NEXT = np.array([1, 2, 0])
+_FEW = 1000
+"""Up to this many numbers, the way with the fewest calls into NumPy is the quickest."""
 
 
 def dot(a: Floats, b: Floats) -> Floats:
     """Return the dot product along the last axis."""
-    return np.vecdot(a, b)
+    return np.vecdot(a, b) if a.size < _FEW else np.einsum("...i,...i->...", a, b)
 
 
 def length(vectors: Floats) -> Floats:
@@ -35,8 +38,14 @@ def unit(vectors: Floats) -> Floats:
 
 
 def cross(a: Vectors, b: Vectors) -> Vectors:
-    """Return the cross product; on arrays of a clip's size, several times as fast as `np.cross`."""
-    return (a * b.take(_NEXT, -1) - a.take(_NEXT, -1) * b).take(_NEXT, -1)
+    """Return the cross product; on arrays of a clip's size, twice as fast as `np.cross`."""
+    if max(a.size, b.size) < _FEW:
+        return (a * b.take(_NEXT, -1) - a.take(_NEXT, -1) * b).take(_NEXT, -1)
+    ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
+    x = ay * bz - az * by
+    out = np.empty((*x.shape, 3))
+    out[..., 0], out[..., 1], out[..., 2] = x, az * bx - ax * bz, ax * by - ay * bx
+    return out
 
 
 def across(vectors: Vectors, axis: Vectors) -> Vectors:

@@ -7,7 +7,7 @@ from .arrays import Floats, Indices, length
 
 def smoothstep(x: Floats | float) -> Floats:
     """Rise from 0 at x <= 0 to 1 at x >= 1, starting and ending at rest."""
-    t = np.clip(x, 0.0, 1.0)
+    t = np.minimum(np.maximum(x, 0.0), 1.0)
     return t * t * (3 - 2 * t)
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from ..schemas import inlined_schema
@@ -17,7 +18,7 @@ from .formats.json_text import Unreadable, read_object, require_shallow, write_o
 from .formats.problems import InvalidClip, Json, Problem
 from .formats.study.base import StudyFormat
 from .formats.table import DEFAULT_FORMAT, FORMATS, detect, get_format
-from .formats.validation import given_twice, validate
+from .formats.validation import MAX_PROBLEMS, given_twice, validate
 from .solver import solve
 from .solver.draft import Draft
 
@@ -141,18 +142,21 @@ def parse(source: str | Mapping[str, Any], format: str | None = None) -> Documen
         written, twice = _read(source)
     except Unreadable as error:
         return _unreadable(stated.name if stated else DEFAULT_FORMAT, str(error))
-    detected = detect(written)
-    chosen = stated or detected or FORMATS[DEFAULT_FORMAT]
+    known = stated or detect(written)
+    chosen = known or FORMATS[DEFAULT_FORMAT]
 
     schema = inlined_schema(chosen.name)
-    data, problems = validate(chosen.prepare(written), schema, chosen.guess)
-    problems += chosen.check(data)
-    problems += [given_twice(name[:60]) for name in twice]
+    try:
+        data, problems = validate(chosen.prepare(written), schema, chosen.guess)
+    except Unreadable as error:
+        return Document(chosen.name, written, {}, (Problem("", str(error)),))
+    problems += islice(chosen.check(data), MAX_PROBLEMS)
+    problems += [given_twice(name[:60]) for name in twice[:MAX_PROBLEMS]]
     problems.sort(key=lambda problem: problem.severity != "error")
-    if detected and detected is not chosen and problems:
+    if stated and problems and (detected := detect(written)) and detected is not stated:
         message = f"this is read as {chosen.name}, as stated, but it looks like {detected.name}."
         problems.append(Problem("", message, "warning"))
-    if not (stated or detected):
+    if not known:
         problems = [_NO_FORMAT, *problems]
     return Document(chosen.name, written, data, tuple(problems))
 

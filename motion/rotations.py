@@ -46,32 +46,18 @@ MATRICES: Floats = np.einsum("ick,kjr,j->ijrc", PRODUCTS[:, :3], PRODUCTS[..., :
 """(4, 4, 3, 3): a rotation's matrix is the sum of `q[i] * q[j] * MATRICES[i, j]`."""
 
 
-def _matrix_terms() -> tuple[Floats, Floats, Floats]:
-    """Return what picks the two factors of each term of a matrix, and where each term goes."""
-    # Taking out the squared length, which is 1, leaves nine terms that are all 0 for no turn.
-    terms = MATRICES - np.eye(4)[:, :, None, None] * np.eye(3)
-    first, second = (index[:-1] for index in np.triu_indices(4))
-    shares = terms[first, second] + terms[second, first] * (first != second)[:, None, None]
-    return np.eye(4)[:, first].copy(), np.eye(4)[:, second].copy(), shares.reshape(9, 9)
-
-
-_FIRST, _SECOND, _SHARES = _matrix_terms()
-
-
-def _less_identity(rotations: Quats) -> Floats:
-    flat = rotations.reshape(-1, 4)
-    terms = flat.dot(_FIRST) * flat.dot(_SECOND)
-    return terms.dot(_SHARES).reshape(*rotations.shape[:-1], 3, 3)
-
-
 def to_matrix(rotations: Quats) -> Floats:
     """Return matrices that turn column vectors: (..., 4) -> (..., 3, 3)."""
-    return _less_identity(rotations) + np.eye(3)
+    rows = np.ascontiguousarray(rotations.reshape(-1, 4).T)
+    terms = (rows[:, None] * rows).reshape(16, -1)
+    return (terms.T @ MATRICES.reshape(16, 9)).reshape(*rotations.shape[:-1], 3, 3)
 
 
 def rotate(rotations: Quats, vectors: Vectors) -> Vectors:
     """Turn vectors: (..., 4), (..., 3) -> (..., 3)."""
-    return vectors + np.einsum("...ij,...j->...i", _less_identity(rotations), vectors)
+    axis = rotations[..., :3]
+    twice = 2 * cross(axis, vectors)
+    return vectors + rotations[..., 3:] * twice + cross(axis, twice)
 
 
 def normalise(quaternions: Floats) -> Quats:
@@ -142,23 +128,22 @@ def twist_angle(rotations: Quats, axis: Vectors) -> Floats:
 
 def from_euler_yxz(angles: Vectors) -> Quats:
     """Turn about z, then x, then y, as Unity does: (..., 3) as x, y, z -> (..., 4)."""
-    sx, sy, sz = np.moveaxis(np.sin(angles / 2), -1, 0)
-    cx, cy, cz = np.moveaxis(np.cos(angles / 2), -1, 0)
+    (sx, sy, sz), (cx, cy, cz) = np.sin(angles.T / 2), np.cos(angles.T / 2)
     x, y = sx * cy * cz + cx * sy * sz, cx * sy * cz - sx * cy * sz
     z, w = cx * cy * sz - sx * sy * cz, cx * cy * cz + sx * sy * sz
-    return np.stack([x, y, z, w], axis=-1)
+    return np.array([x, y, z, w]).T
 
 
 def to_euler_yxz(rotations: Quats) -> Vectors:
     """Undo `from_euler_yxz`, with x within ±pi/2. At either pole z is 0 and y takes the turn."""
-    x, y, z, w = np.moveaxis(rotations, -1, 0)
+    x, y, z, w = rotations.T
     # Half the sum and half the difference of y and z each stay exact up to the opposite pole.
     above, below = np.hypot(w + x, y - z), np.hypot(w - x, y + z)
     half_difference, half_sum = np.arctan2(y - z, w + x), np.arctan2(y + z, w - x)
     half_sum = np.where(below < 1e-7, half_difference, half_sum)
     half_difference = np.where(above < 1e-7, half_sum, half_difference)
     pitch = 2 * np.arctan2(above, below) - np.pi / 2
-    angles = np.stack([pitch, half_sum + half_difference, half_sum - half_difference], axis=-1)
+    angles = np.array([pitch, half_sum + half_difference, half_sum - half_difference]).T
     return (angles + np.pi) % (2 * np.pi) - np.pi
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Vectors, length
+from ..arrays import Floats, Vectors
 from .flesh import SOLIDS, THIGHS
 from .kinematics import Posture
 from .skeleton import Rig
@@ -20,12 +20,19 @@ def depths(rig: Rig, posture: Posture, points: Vectors) -> Floats:
 
     (frames, points, 3) -> (frames, solids, points). Near the surface this is the true distance.
     """
-    centres = posture.locate(_BONES, rig.build.carry(_BONES, _CENTRES))
-    local = (points[:, None] - centres[:, :, None]) @ rot.to_matrix(posture.rotations[:, _BONES])
-    radii = (_RADII * rig.build.stretch[_BONES])[:, None]
-    size, slope = length(local / radii), length(local / radii**2)
+    # The frames come last, so that every step runs along rows of them.
+    axes = np.ascontiguousarray(rot.to_matrix(posture.rotations[:, _BONES]).transpose(1, 3, 2, 0))
+    origins = np.einsum("sijf,fsj->sif", axes, posture.positions[:, _BONES])
+    centres = origins + rig.build.carry(_BONES, _CENTRES)[..., None]
+    local = np.einsum("sijf,jpf->sipf", axes, np.ascontiguousarray(points.T))
+    local -= centres[:, :, None]
+    local *= local
+    radii = _RADII * rig.build.stretch[_BONES]
+    weights = radii[:, None] ** np.array([[-2.0], [-4.0]])
+    size, slope = np.sqrt(weights @ local.reshape(len(radii), 3, -1)).swapaxes(0, 1)
     depth = (1 - size) * np.maximum(size, 1e-9) / np.maximum(slope, 1e-8)
-    return np.minimum(depth, radii.min(axis=-1))
+    depth = np.minimum(depth, radii.min(axis=1, keepdims=True))
+    return depth.reshape(local[:, 0].shape).transpose(2, 0, 1)
 
 
 def arm_points(shoulder: Vectors, elbow: Vectors, wrist: Vectors, fingers: Vectors) -> Vectors:

@@ -45,7 +45,7 @@ def _place_name(part: str, target: str | None) -> str | None:
 
 def check_goals(goals: Any, duration: Any) -> Iterator[Problem]:
     earlier: list[tuple[int, Goal]] = []
-    for index, data in list(objects(goals))[:1000]:
+    for index, data in objects(goals)[:1000]:
         at, start, end = f"goals[{index}]", data.get("start"), data.get("end")
         if ("target" in data) == ("point" in data):
             yield Problem(at, 'a goal needs either a "target" or a "point". Give exactly one.')

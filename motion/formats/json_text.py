@@ -3,12 +3,20 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ..errors import KinesicError, quote
+from ..files.disk import MAX_TEXT_BYTES
 
 MAX_DEPTH = 32
+MAX_VALUES = 4_000_000
+MAX_FIELDS = 1000
+"""In one object."""
+MAX_OBJECTS = 1000
+"""Side by side in one text."""
+
+_NESTING = (dict, list, tuple)
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMENT = r"//[^\n]*|#[^\n]*|/\*.*?(?:\*/|\Z)"
@@ -19,7 +27,7 @@ _TRAILING_COMMAS = re.compile(rf'({_STRING}|"[^\n]*)|,(?=\s*+[}}\]])')
 
 
 class Unreadable(KinesicError):
-    """Text that holds no whole JSON object."""
+    """Text that holds no whole JSON object, or one that is past the limits."""
 
 
 def read_object(
@@ -30,6 +38,8 @@ def read_object(
     Code fences, prose, comments and trailing commas are passed over. Of several objects the last
     `wanted` one counts. An object that never closes is an error, whatever came before it.
     """
+    if len(text) > MAX_TEXT_BYTES:
+        raise Unreadable(f"the text is over {MAX_TEXT_BYTES // 2**20} MiB. Use fewer keys.")
     try:
         value, twice = _loads(text)
         if isinstance(value, dict):
@@ -38,11 +48,8 @@ def read_object(
         pass
 
     chosen: tuple[dict[str, Any], list[str]] | None = None
-    failure, longest = Unreadable("no JSON object was found. Write one, as {...}."), 0
-    start = _OBJECT_START.search(text)
-    while start:
-        end = _closing_brace(text, start.start())
-        source = text[start.start() : end]
+    failure, longest = None, 0
+    for start, source in _objects(text):
         try:
             found = _loads(_TRAILING_COMMAS.sub(_blank, _COMMENTS.sub(_blank, source)))
             if chosen is None or wanted(found[0]) or not wanted(chosen[0]):
@@ -50,12 +57,23 @@ def read_object(
         except ValueError as error:
             # A broken object that dwarfs the sound one before it is the real answer.
             if len(source) > longest / 2:
-                chosen, longest = None, len(source)
-                failure = _syntax_error(text, start.start(), error)
-        start = _OBJECT_START.search(text, end)
-    if chosen is None or (longest and not wanted(chosen[0])):
-        raise failure
-    return chosen
+                chosen, longest, failure = None, len(source), (start, error)
+    if chosen is not None and (not longest or wanted(chosen[0])):
+        return chosen
+    if failure:
+        raise _syntax_error(text, *failure)
+    raise Unreadable("no JSON object was found. Write one, as {...}.")
+
+
+def _objects(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each outermost stretch of text that looks like an object, with where it starts."""
+    end = 0
+    for _ in range(MAX_OBJECTS + 1):
+        if not (found := _OBJECT_START.search(text, end)):
+            return
+        end = _closing_brace(text, found.start())
+        yield found.start(), text[found.start() : end]
+    raise Unreadable(f"the text holds over {MAX_OBJECTS:,} JSON objects. Send one.")
 
 
 def _loads(text: str) -> tuple[Any, list[str]]:
@@ -108,18 +126,26 @@ def _too_deep() -> Unreadable:
 
 
 def require_shallow(value: Any) -> None:
-    """Refuse nesting that would overflow the stack of whatever walks it."""
-    level = [value]
+    """Refuse nesting that would overflow the stack of whatever walks it, and sizes past reason."""
+    level, count = [value], 0
     for _ in range(MAX_DEPTH):
+        if (count := count + sum(map(len, level))) > MAX_VALUES:
+            raise Unreadable(f"the JSON holds over {MAX_VALUES:,} values. Use fewer keys.")
         level = [
             child
             for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list | tuple)
+            for child in (_fields(parent) if isinstance(parent, dict) else parent)
+            if isinstance(child, _NESTING)
         ]
         if not level:
             return
     raise _too_deep()
+
+
+def _fields(parent: dict[str, Any]) -> Iterable[Any]:
+    if len(parent) > MAX_FIELDS:
+        raise Unreadable(f"an object has over {MAX_FIELDS:,} fields. Write keys as a list.")
+    return parent.values()
 
 
 def write_object(data: dict[str, Any]) -> str:

@@ -48,16 +48,16 @@ def list_problems(problems: Sequence[Problem]) -> list[str]:
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    return isinstance(value, (float, int)) and not isinstance(value, bool)
 
 
 def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def objects(value: Any) -> Iterator[tuple[int, Json]]:
-    """Yield the objects in what should be a list of them, each with its index."""
-    return ((index, item) for index, item in enumerate(as_list(value)) if isinstance(item, dict))
+def objects(value: Any) -> list[tuple[int, Json]]:
+    """Return the objects in what should be a list of them, each with its index."""
+    return [(index, item) for index, item in enumerate(as_list(value)) if isinstance(item, dict)]
 
 
 def check_order(times: Sequence[Any], path: str) -> Iterator[Problem]:

@@ -3,11 +3,13 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..errors import nearest, quote, unknown
-from .problems import Json, Problem, is_number
+from .json_text import Unreadable
+from .problems import Json, Problem, as_list, is_number
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -15,6 +17,9 @@ if TYPE_CHECKING:
 Schema: TypeAlias = Mapping[str, Any]
 Guess: TypeAlias = Callable[[str], str | None]
 
+MAX_PROBLEMS = 1000
+
+_SEPARATORS = re.compile(r"[\s_.-]")
 _TYPES: dict[str, tuple[type, ...]] = {
     "object": (dict,),
     "array": (list,),
@@ -35,18 +40,37 @@ def validate(data: Json, schema: Schema, guess: Guess) -> tuple[Json, list[Probl
     """Return `data` tidied, and all that is wrong with it.
 
     `schema` has no `$ref` left. `guess` may know what an unknown name was meant to be.
+    Raises `Unreadable` if there is more wrong than anyone would read.
     """
     if conforms(data, schema):
         return data, []
-    problems: list[Problem] = []
-    data = _tidy(data, schema, [], problems, guess)
+    found: dict[Hashable, Problem] = {}
+    data = _tidy(data, schema, [], found, guess)
     if not conforms(data, schema):
-        # jsonschema is slow to import and to run, so it is asked only what is wrong.
-        from jsonschema import Draft202012Validator
+        for error in _schema_errors(data, schema):
+            for problem in _explain(error, guess):
+                _add(found, problem)
+    return data, list(found.values())
 
-        errors = Draft202012Validator(schema).iter_errors(data)
-        problems += dict.fromkeys(p for error in errors for p in _explain(error, guess))
-    return data, problems
+
+def _schema_errors(data: Json, schema: Schema) -> Iterator["ValidationError"]:
+    # jsonschema is slow to import and to run, so it is asked only what is wrong, and only where.
+    from jsonschema import Draft202012Validator, validators
+
+    def faulty_items(validator: Any, items: Schema, value: Any, _: Schema) -> Iterator[Any]:
+        for index, item in enumerate(as_list(value)):
+            if not conforms(item, items):
+                yield from validator.descend(item, items, path=index)
+
+    sparing = validators.extend(Draft202012Validator, {"items": faulty_items})
+    return sparing(schema).iter_errors(data)
+
+
+def _add(found: dict[Hashable, Problem], problem: Problem, key: Hashable = None) -> None:
+    found[key or problem] = problem
+    if len(found) > MAX_PROBLEMS:
+        first = next(iter(found.values()))
+        raise Unreadable(f"over {MAX_PROBLEMS:,} things are wrong. Start with {first}")
 
 
 def conforms(value: Any, schema: Schema) -> bool:
@@ -57,20 +81,20 @@ def conforms(value: Any, schema: Schema) -> bool:
     if kind == "number":
         return schema["minimum"] <= value <= schema["maximum"]
     if kind == "array":
-        items = schema["items"]
         fits = schema.get("minItems", 0) <= len(value) <= schema.get("maxItems", math.inf)
-        return fits and all(conforms(item, items) for item in value)
+        return fits and all(map(conforms, value, repeat(schema["items"])))
     if kind == "object":
         fields = schema["properties"]
-        return all(name in value for name in schema.get("required", ())) and all(
-            name in fields and conforms(item, fields[name]) for name, item in value.items()
-        )
+        for name, item in value.items():
+            if name not in fields or not conforms(item, fields[name]):
+                return False
+        return all(map(value.__contains__, schema.get("required", ())))
     return "enum" not in schema or value in schema["enum"]
 
 
 def fold(name: object) -> str:
     """Return a name without the letter case and separators that people vary."""
-    return re.sub(r"[\s_.-]", "", str(name)).lower()
+    return _SEPARATORS.sub("", str(name)).lower()
 
 
 def _same_name(name: object, known: Iterable[str]) -> str | None:
@@ -79,22 +103,29 @@ def _same_name(name: object, known: Iterable[str]) -> str | None:
 
 
 def _tidy(
-    value: Any, schema: Schema, at: list[str | int], problems: list[Problem], guess: Guess
+    value: Any, schema: Schema, at: list[str | int], found: dict[Hashable, Problem], guess: Guess
 ) -> Any:
+    if conforms(value, schema):
+        return value
     kind = schema["type"]
     if kind == "object" and isinstance(value, dict):
         fields, tidied = schema["properties"], {}
         for written, item in value.items():
             name = written if written in fields else _same_name(written, fields)
             if name is None:
-                problems.append(_unknown_field(str(written), item, fields, at, guess))
+                # A stray field on every key, such as Unity's inSlope, is one problem.
+                key = len(at), written, _holds_more(item)
+                if key not in found:
+                    _add(found, _unknown_field(str(written), item, fields, at, guess), key)
             elif item is not None:  # Strict structured output writes null for "left out".
                 if name in tidied:
-                    problems.append(given_twice(_path([*at, name])))
-                tidied[name] = _tidy(item, fields[name], [*at, name], problems, guess)
+                    _add(found, given_twice(_path([*at, name])))
+                tidied[name] = _tidy(item, fields[name], [*at, name], found, guess)
         return tidied
     if kind == "array" and isinstance(value, list | tuple):
-        return [_tidy(v, schema["items"], [*at, i], problems, guess) for i, v in enumerate(value)]
+        if len(value) > max(most := schema.get("maxItems", math.inf), MAX_PROBLEMS):
+            raise Unreadable(f"{_path(at)} has {len(value):,} entries. Keep at most {most:,}.")
+        return [_tidy(v, schema["items"], [*at, i], found, guess) for i, v in enumerate(value)]
     if kind == "number" and (is_number(value) or isinstance(value, str)):
         try:
             number = float(value)
@@ -104,7 +135,7 @@ def _tidy(
             number = math.inf
         if math.isfinite(number):
             return value if type(value) is int else number
-        problems.append(Problem(_path(at), f"{number} is not a finite number. Write a real value."))
+        _add(found, Problem(_path(at), f"{number} is not a finite number. Write a real value."))
         return math.nan
     if kind == "boolean" and isinstance(value, str):
         return {"true": True, "false": False}.get(value.lower(), value)
@@ -123,10 +154,14 @@ def _unknown_field(
     path = _path([*at, quote(name)[1:-1]])
     known = [field for field, schema in fields.items() if not schema.get("deprecated")]
     # Passing over a misspelt field, or a list or object, would silently lose motion.
-    if nearest(name, known, cutoff=0.75) or (value and isinstance(value, list | dict)):
+    if nearest(name, known, cutoff=0.75) or _holds_more(value):
         meant = guess(name)
         return Problem(path, unknown("field", name, known, meant if meant in known else None))
     return Problem(path, "this field is not part of the format, and is ignored.", "warning")
+
+
+def _holds_more(value: Any) -> bool:
+    return isinstance(value, list | dict) and bool(value)
 
 
 def _explain(error: "ValidationError", guess: Guess) -> Iterator[Problem]:

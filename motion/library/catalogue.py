@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ..errors import KinesicError, unknown
-from .gesture import Gesture, read_gesture
+from .gesture import Gesture, read_gesture, usual_name
 from .words import content
 
 FOLDERS_VARIABLE = "KINESIC_GESTURES"
@@ -30,7 +30,7 @@ class Library:
 
     def __getitem__(self, name: str) -> Gesture:
         try:
-            return self._gestures[name.strip().lower().replace("_", "-").replace(" ", "-")]
+            return self._gestures[usual_name(name)]
         except KeyError:
             raise KinesicError(f"There is {unknown('gesture', name, self._gestures)}") from None
 

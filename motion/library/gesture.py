@@ -84,6 +84,11 @@ class Gesture:
         return side == OTHER_SIDE[self.side or "right"]
 
 
+def usual_name(name: str) -> str:
+    """Return a gesture's name as the library has it: "Thumbs_Up" is "thumbs-up"."""
+    return name.strip().lower().replace("_", "-").replace(" ", "-")
+
+
 def read_gesture(path: Path) -> Gesture:
     """Read a gesture file, or a bare clip in any format, which then takes the file's name."""
     try:
@@ -96,7 +101,7 @@ def read_gesture(path: Path) -> Gesture:
             raise KinesicError("\n".join(list_problems(errors)))
         lists = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
         fields |= lists | {"count": int(fields.get("count", 1))}
-        gesture = Gesture(path.stem.lower().replace("_", "-").replace(" ", "-"), clip, **fields)
+        gesture = Gesture(usual_name(path.stem), clip, **fields)
         if gesture.cycle and not gesture.cycle[0] + 0.05 <= gesture.cycle[1] <= clip["duration"]:
             raise KinesicError("cycle: give [start, end] in seconds, in order and within the clip.")
         parse_expectations(gesture.expectations())

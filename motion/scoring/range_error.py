@@ -1,6 +1,7 @@
 """The study's score: how far the keys' Euler angles stray outside the ranges of its rig."""
 
 from dataclasses import dataclass
+from itertools import accumulate, chain
 
 import numpy as np
 
@@ -23,16 +24,16 @@ class RangeError:
 
 def range_error(source: Document | Clip) -> RangeError:
     """Sum, over joints and axes, the farthest key's distance from the range, in range widths."""
-    keys = _keys(source)
-    if not keys:
+    counts, keys = _keys(source)
+    if not counts:
         return RangeError(0.0, {})
-    counts = [len(rotations) for rotations in keys.values()]
-    degrees = np.degrees(rot.to_euler_yxz(np.concatenate(list(keys.values()))))
-    ranges = np.repeat(rig.RANGES[[rig.JOINT[joint] for joint in keys]], counts, axis=0)
+    degrees = np.degrees(rot.to_euler_yxz(keys))
+    lengths = list(counts.values())
+    ranges = rig.RANGES[[rig.JOINT[joint] for joint in counts]].repeat(lengths, axis=0)
     width = ranges[..., 1] - ranges[..., 0]
     past_low = (degrees - ranges[..., 0]) % 360
     outside = np.maximum(np.minimum(past_low - width, 360 - past_low), 0.0) / width
-    worst = np.maximum.reduceat(outside, np.cumsum([0, *counts[:-1]]), axis=0)
+    worst = np.maximum.reduceat(outside, [0, *accumulate(lengths[:-1])], axis=0)
 
     by_joint = {
         joint: {
@@ -40,19 +41,25 @@ def range_error(source: Document | Clip) -> RangeError:
             for axis, error in zip("xyz", errors, strict=True)
             if error >= 5e-4
         }
-        for joint, errors in zip(keys, worst.tolist(), strict=True)
+        for joint, errors in zip(counts, worst.tolist(), strict=True)
     }
     return RangeError(
         round(float(worst.sum()), 3), {j: axes for j, axes in by_joint.items() if axes}
     )
 
 
-def _keys(source: Document | Clip) -> dict[str, Quats]:
+def _keys(source: Document | Clip) -> tuple[dict[str, int], Quats]:
+    """Return how many keys each joint has, and all the keys, one joint's after another's."""
     if isinstance(source, Document):
         source.require_valid()
         format = source.json_format
         if isinstance(format, StudyFormat):
-            return {joint: t.scored for joint, t in format.keys(source.data).tracks.items()}
+            rows = format.rows(source.data)
+            values = np.array([*chain(*rows.values())], float).reshape(
+                -1, len(format.encoding.axes)
+            )
+            return {joint: len(own) for joint, own in rows.items()}, format.encoding.decode(values)
         source = source.clip()
-    unity = rig.to_unity(source.rotations[:, rig.JOINT_BONES])
-    return {rig.JOINTS[index]: unity[:, index] for index in np.flatnonzero(joints_to_write(source))}
+    joints = np.flatnonzero(joints_to_write(source))
+    unity = rig.to_unity(source.rotations[:, rig.JOINT_BONES]).swapaxes(0, 1)[joints]
+    return {rig.JOINTS[index]: source.frames for index in joints}, unity.reshape(-1, 4)

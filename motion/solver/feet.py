@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import FORWARD, LEFT, UP, Floats, Mask, Quats, Vectors, length, runs, unit
+from ..arrays import LEFT, UP, Floats, Mask, Quats, Vectors, length, runs, unit
 from ..body.kinematics import Posture, forward_kinematics
 from ..body.limits import EXTREME, clamp, excess, joint_angles
 from ..body.skeleton import BODY_BONES, BONE, SIDES, limb_bones
@@ -64,14 +64,17 @@ def level_feet(clip: Clip, posture: Posture, grounded: Floats, legs: Mask) -> Qu
     return rotations
 
 
-def clear_swings(clip: Clip, posture: Posture, grounded: Floats, legs: Mask) -> Quats:
+def clear_swings(
+    clip: Clip, posture: Posture, underside: Underside, grounded: Floats, legs: Mask
+) -> Clip:
     """Keep a foot that the author lifted for a step off the floor until the step is over.
 
     A foot that never leaves the floor is left to slide, and to be reported.
     """
-    underside, scale = Underside.of(clip.rig, posture), clip.rig.scale
-    heights = underside.foot_heights
+    heights, scale = underside.foot_heights, clip.rig.scale
     above = (heights - heights[:, ::-1]) / scale
+    if above.max() <= ON_FLOOR:
+        return clip
     on_feet = heights.min(axis=1) <= underside.bearing.min(axis=1)
     clearance = _CLEARANCE * smoothstep(underside.parting_speeds(clip.fps) / scale / _SWING_SPEED)
     swinging = ~underside.stance(clip.fps, scale)
@@ -85,14 +88,14 @@ def clear_swings(clip: Clip, posture: Posture, grounded: Floats, legs: Mask) -> 
             ankle = posture.positions[:, FEET[foot]] + rise[:, None] * UP
             turned = posture.rotations[:, FEET[foot]]
             clip = replace(clip, rotations=place_foot(clip, posture, SIDES[foot], ankle, turned))
-    return clip.rotations
+    return clip
 
 
 def bend_toes(clip: Clip, posture: Posture) -> Clip:
     """Keep the toes out of the floor when a heel lifts."""
-    pitch = np.arctan2(
-        -posture.direct(np.array(FEET), FORWARD)[..., 1], posture.direct(np.array(FEET), UP)[..., 1]
-    )
+    # The rows of a rotation's matrix are the world's axes as the bone sees them.
+    up = rot.to_matrix(posture.rotations[:, FEET])[..., 1, :]
+    pitch = np.arctan2(-up[..., 2], up[..., 1])
     low = 1 - smoothstep((posture.positions[:, TOES, 1] / clip.rig.scale - 0.025) / 0.06)
     bend = np.clip(pitch, 0.0, 1.0) * low * smoothstep((2.0 - pitch) / 0.5) * ~clip.animated[TOES]
     if bend.max() < 1e-3:

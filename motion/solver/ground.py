@@ -32,11 +32,13 @@ def ground(draft: Draft, rig: Rig) -> Clip:
     lift = np.zeros(clip.frames) if draft.lift is None else draft.lift * rig.scale
     legs = feet.sound_legs(clip.rotations)
     grounded = 1 - smoothstep(lift / (0.1 * rig.scale))
-    for adjust in (feet.level_feet, feet.clear_swings):
-        clip = replace(clip, rotations=adjust(clip, feet.body_posture(clip), grounded, legs))
-
+    clip = replace(clip, rotations=feet.level_feet(clip, feet.body_posture(clip), grounded, legs))
     posture = feet.body_posture(clip)
     underside = Underside.of(rig, posture)
+    if (swung := feet.clear_swings(clip, posture, underside, grounded, legs)) is not clip:
+        clip, posture = swung, feet.body_posture(swung)
+        underside = Underside.of(rig, posture)
+
     lowest = underside.bearing.min(axis=1)
     root = accumulate(_carried_through_flight(underside.travel(posture), lift > feet.ON_FLOOR))
     root[:, 1] = lift - lowest
@@ -46,7 +48,7 @@ def ground(draft: Draft, rig: Rig) -> Clip:
 
     clip = replace(clip, root=root)
     posture = Posture(posture.positions + root[:, None], posture.rotations)
-    contacts = feet.find_contacts(clip, Underside.of(rig, posture)) & legs
+    contacts = feet.find_contacts(clip, underside.shifted(root)) & legs
     settle = _settle(underside.foot_heights - lowest[:, None], clip) * legs
     return feet.bend_toes(
         feet.plant_feet(replace(clip, contacts=contacts), posture, contacts, settle), posture

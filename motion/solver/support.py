@@ -64,6 +64,10 @@ class Underside:
         bearing[:, -len(_ARMS) :] += (1 - smoothstep((apart - 0.6) / 0.2))[:, None]
         return cls(points, bearing)
 
+    def shifted(self, steps: Vectors) -> "Underside":
+        """Return it with the whole body moved by `steps` (frames, 3)."""
+        return Underside(self.points + steps[:, None], self.bearing + steps[:, 1:2])
+
     @property
     def soles(self) -> Vectors:
         """(frames, feet, heel and ball, 3)"""

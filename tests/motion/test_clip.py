@@ -8,16 +8,20 @@ from kinesic.motion.body.skeleton import BONES, PARENTS, STANDARD_RIG
 ROTATIONS = Rotation.random(3 * len(BONES), rng=0).as_quat().reshape(3, -1, 4)
 
 
-def test_forward_kinematics_agrees_with_scipy_bone_by_bone():
-    clip = Clip("random", 1.0, ROTATIONS, np.eye(3))
+@pytest.mark.parametrize("frames", [3, 1100])
+def test_forward_kinematics_agrees_with_scipy_bone_by_bone(frames):
+    rotations = Rotation.random(frames * len(BONES), rng=0).as_quat().reshape(frames, -1, 4)
+    root = np.random.default_rng(0).normal(size=(frames, 3))
+    posture = Clip("random", 1.0, rotations, root).posture
     turned, placed = {}, {}
     for bone, parent in enumerate(PARENTS):
-        own = Rotation.from_quat(ROTATIONS[:, bone])
+        own = Rotation.from_quat(rotations[:, bone])
         turned[bone] = turned[parent] * own if bone else own
         placed[bone] = (
-            placed[parent] + turned[parent].apply(STANDARD_RIG.offsets[bone]) if bone else np.eye(3)
+            placed[parent] + turned[parent].apply(STANDARD_RIG.offsets[bone]) if bone else root
         )
-        np.testing.assert_allclose(clip.posture.positions[:, bone], placed[bone], atol=1e-12)
+        np.testing.assert_allclose(posture.positions[:, bone], placed[bone], atol=1e-12)
+        np.testing.assert_allclose(posture.rotations[:, bone], turned[bone].as_quat(), atol=1e-12)
 
 
 def test_a_clip_cannot_be_changed_even_through_the_arrays_that_made_it():

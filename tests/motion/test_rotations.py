@@ -21,6 +21,18 @@ def test_products_and_turned_vectors_agree_with_scipy():
     np.testing.assert_allclose(between, (A.inv() * B).magnitude(), atol=1e-9)
 
 
+@pytest.mark.parametrize("count", [1, 5], ids=["few", "many"])
+def test_any_shape_layout_and_precision_gives_the_same_rotations(count):
+    scattered = np.asfortranarray(np.tile(A.as_quat(), (count, 1, 1)), dtype=np.float32)
+    assert_same(rot.multiply(scattered, B[0].as_quat())[-1], A * B[0])
+    np.testing.assert_allclose(rot.rotate(scattered, VECTORS)[-1], A.apply(VECTORS), atol=1e-5)
+    np.testing.assert_allclose(rot.to_matrix(scattered)[-1], A.as_matrix(), atol=1e-5)
+
+
+def test_a_matrix_gives_back_its_rotation():
+    assert_same(rot.from_matrix(A.as_matrix()), A)
+
+
 def test_rotation_vectors_agree_with_scipy():
     assert_same(rot.from_rotvec(VECTORS), Rotation.from_rotvec(VECTORS))
     np.testing.assert_allclose(rot.to_rotvec(-A.as_quat()), A.as_rotvec(), atol=1e-9)

@@ -1,5 +1,6 @@
 """The part of a study format that does not depend on its layout."""
 
+import math
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ... import rotations as rot
-from ...arrays import Floats, Mask, Quats, length
+from ...arrays import Floats, Mask, Quats
 from ...body.joints import FROM_T_POSE, JOINT_OF
 from ...body.limits import LIMITS
 from ...body.skeleton import BONES
@@ -39,6 +40,10 @@ class StudyFormat(Format):
     @abstractmethod
     def keys(self, data: Json) -> Keys:
         """Return the keys of a valid clip."""
+
+    @abstractmethod
+    def rows(self, data: Json) -> dict[str, list]:
+        """Return a valid clip's numbers, by joint and then by key, as the study scores them."""
 
     @abstractmethod
     def write_keys(self, keys: Keys) -> Json:
@@ -118,15 +123,14 @@ class StudyFormat(Format):
         if self.encoding is DEGREES:
             shown = np.rint(rig.euler_near_ranges(unity)).astype(int).tolist()
         else:
-            shown = rounded(rot.canonical(unity))
+            shown = rounded(rot.canonical(unity.round(3)))
         return dict(zip(rig.JOINTS, shown, strict=True))
 
     def track(self, joint: str, times: Floats, values: Floats) -> Track:
         """Return the track for a joint's written times (keys,) and values (keys, axes)."""
-        written = self.encoding.decode(values)
-        if joint != "Hips" or self.encoding is not DEGREES:
-            return Track(times, written, written)
-        return Track(*self._with_full_turns(times, values), written)
+        if joint == "Hips" and self.encoding is DEGREES:
+            return Track(*self._with_full_turns(times, values))
+        return Track(times, self.encoding.decode(values))
 
     def _with_full_turns(self, times: Floats, degrees: Floats) -> tuple[Floats, Quats]:
         """Add keys inside each full turn, whose two ends are one rotation."""
@@ -157,13 +161,13 @@ class StudyFormat(Format):
         if self.encoding is not QUATERNIONS:
             return
         sound = [r for r in as_list(rows) if len(as_list(r)) == 4 and all(map(is_number, r))]
-        sizes = length(np.clip(np.array(sound, dtype=float).reshape(-1, 4), -1e9, 1e9))
-        if (sizes > 2).any():
+        sizes = [math.hypot(*row) for row in sound]
+        if any(size > 2 for size in sizes):
             message = f"these numbers look like degrees. If they are, use {self.layout}-deg."
-        elif (sizes < 1e-9).any():
+        elif any(size < 1e-9 for size in sizes):
             message = "a quaternion is all zeros, and is read as [0, 0, 0, 1]. Write that."
-        elif (np.abs(sizes - 1) > 0.1).any():
-            worst = sizes[np.argmax(np.abs(sizes - 1))]
+        elif any(abs(size - 1) > 0.1 for size in sizes):
+            worst = max(sizes, key=lambda size: abs(size - 1))
             message = f"a quaternion has length {worst:.2f}, and is scaled to 1. Check its numbers."
         else:
             return

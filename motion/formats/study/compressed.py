@@ -45,6 +45,9 @@ class Compressed(KeyframesFormat):
                 tracks[track["path"]] = self.track(track["path"], times, values)
         return Keys(clip_name(data), tracks, position)
 
+    def rows(self, data: Json) -> dict[str, list]:
+        return {t["path"]: t["value"] for t in self.tracks(data) if not is_position(t)}
+
     def write_keys(self, keys: Keys) -> Json:
         tracks = [
             (joint, ROTATION, track.times, self.encoding.encode(track.rotations))

@@ -20,8 +20,11 @@ class Full(KeyframesFormat):
 
     def recognises(self, data: Json) -> bool:
         tracks = [track for _, track in objects(data.get("keyframes"))]
-        has_w = any(fold(track.get("propertyName")).endswith("rotationw") for track in tracks)
-        return any("curve" in track for track in tracks) and has_w == (self.encoding is QUATERNIONS)
+        if not any("curve" in track for track in tracks):
+            return False
+        names = {str(track.get("propertyName")) for track in tracks}
+        has_w = any(fold(name).endswith("rotationw") for name in names)
+        return has_w == (self.encoding is QUATERNIONS)
 
     def check(self, data: Json) -> Iterator[Problem]:
         yield from super().check(data)
@@ -50,31 +53,44 @@ class Full(KeyframesFormat):
             if "w" in axes and self.encoding is DEGREES:
                 message = f"{joint} has a w curve, which is ignored. Use full for quaternions."
                 yield Problem(at, message, "warning")
-            if len({len(values) for values in axes.values()}) == 1:
+            if self.encoding is QUATERNIONS and len(set(map(len, axes.values()))) == 1:
                 columns = [axes.get(axis) or [0] * len(as_list(axes.get("w"))) for axis in "xyzw"]
                 yield from self.check_rotations([list(r) for r in zip(*columns, strict=False)], at)
 
     def keys(self, data: Json) -> Keys:
-        joints: dict[str, dict[str, Floats]] = {}
-        position = {}
+        tracks = {
+            joint: self._join_axes(joint, {axis: _points(c) for axis, c in curves.items()})
+            for joint, curves in self._curves(data).items()
+        }
+        position = {
+            "xyz".index(track["propertyName"][-1]): _points(track["curve"]).T
+            for track in filter(is_position, self.tracks(data))
+        }
+        return Keys(clip_name(data), tracks, {axis: (t, v) for axis, (t, v) in position.items()})
+
+    def rows(self, data: Json) -> dict[str, list]:
+        """The study pairs up the axes' keys by index, whatever their times."""
+        rows = {}
+        for joint, curves in self._curves(data).items():
+            columns = [[p["value"] for p in curves.get(a, ())] or [0] for a in self.encoding.axes]
+            count = max(map(len, columns))
+            rows[joint] = list(zip(*[c + c[-1:] * (count - len(c)) for c in columns], strict=True))
+        return rows
+
+    def _curves(self, data: Json) -> dict[str, dict[str, list[Json]]]:
+        """Return the curve of each axis of each joint's rotation."""
+        joints: dict[str, dict[str, list[Json]]] = {}
         for track in self.tracks(data):
-            curve = np.array([(point["time"], point["value"]) for point in track["curve"]], float)
             axis = track["propertyName"][-1]
-            if is_position(track):
-                position["xyz".index(axis)] = curve[:, 0], curve[:, 1]
-            elif axis in self.encoding.axes:
-                joints.setdefault(track["path"], {})[axis] = curve
-        tracks = {joint: self._join_axes(joint, curves) for joint, curves in joints.items()}
-        return Keys(clip_name(data), tracks, position)
+            if axis in self.encoding.axes and not is_position(track):
+                joints.setdefault(track["path"], {})[axis] = track["curve"]
+        return joints
 
     def _join_axes(self, joint: str, curves: dict[str, Floats]) -> Track:
-        longest = max(curves.values(), key=len)
-        by_index = np.zeros((len(longest), len(self.encoding.axes)))
-        for axis, curve in curves.items():
-            column = by_index[:, self.encoding.axes.index(axis)]
-            column[: len(curve)], column[len(curve) :] = curve[:, 1], curve[-1, 1]
-        if all(np.array_equal(curve[:, 0], longest[:, 0]) for curve in curves.values()):
-            return self.track(joint, longest[:, 0], by_index)
+        times = next(iter(curves.values()))[:, 0]
+        if all(np.array_equal(curve[:, 0], times) for curve in curves.values()):
+            columns = [curves[a][:, 1] if a in curves else 0 * times for a in self.encoding.axes]
+            return self.track(joint, times, np.array(columns).T)
 
         times = np.unique(np.concatenate([curve[:, 0] for curve in curves.values()]).round(6))
         by_time = np.zeros((len(times), len(self.encoding.axes)))
@@ -85,8 +101,7 @@ class Full(KeyframesFormat):
             by_time[:, self.encoding.axes.index(axis)] = interpolate(curve[:, 0], values, times)[
                 :, 0
             ]
-        played = self.track(joint, times, by_time)
-        return Track(played.times, played.rotations, self.encoding.decode(by_index))
+        return self.track(joint, times, by_time)
 
     def write_keys(self, keys: Keys) -> Json:
         curves = [
@@ -98,6 +113,10 @@ class Full(KeyframesFormat):
         ]
         curves += [("Hips", f"{POSITION}.{'xyz'[i]}", *keys.position[i]) for i in keys.position]
         return {"animationName": keys.name, "keyframes": [_curve(*curve) for curve in curves]}
+
+
+def _points(curve: list[Json]) -> Floats:
+    return np.array([(point["time"], point["value"]) for point in curve], float)
 
 
 def _unwrapped(degrees: Floats, times: Floats, *, may_spin: bool) -> Floats:

@@ -24,8 +24,6 @@ class Track:
 
     times: Floats
     rotations: Quats
-    scored: Quats
-    """The keys as the study's score reads them, which pairs up the axes' keys by index."""
 
     def sample(self, times: Floats) -> Quats:
         return rot.normalise(interpolate(self.times, rot.continuous(self.rotations), times))
@@ -81,7 +79,7 @@ def from_clip(clip: Clip, tolerance: float) -> Keys:
     ]
     for name in held[len(held) == len(keys.tracks) :]:
         track = keys.tracks[name]
-        keys.tracks[name] = Track(track.times[:1], track.rotations[:1], track.scored[:1])
+        keys.tracks[name] = Track(track.times[:1], track.rotations[:1])
     return keys
 
 
@@ -95,7 +93,7 @@ def choose_keys(clip: Clip, joints: Mask, path: dict[int, Floats], tolerance: fl
         # Two unit quaternions are about half as far apart as the angle between them.
         kept = thin(times, unity[:, index], np.radians(tolerance) / 2)
         kept = _without_long_turns(kept, unity[:, index])
-        tracks[rig.JOINTS[index]] = Track(times[kept], unity[kept, index], unity[kept, index])
+        tracks[rig.JOINTS[index]] = Track(times[kept], unity[kept, index])
     position = {}
     if path:
         metres = np.stack([np.interp(times, clip.times, values) for values in path.values()], -1)

@@ -26,17 +26,19 @@ class Tokens(StudyFormat):
         return {study_name(name): value for name, value in data.items()}
 
     def check(self, data: Json) -> Iterator[Problem]:
-        for joint in rig.JOINTS:
+        for joint in filter(data.__contains__, rig.JOINTS):
             yield from self.check_lengths(data.get(joint), joint, self.encoding.axes)
             yield from self.check_rotations(data.get(joint), joint)
 
     def keys(self, data: Json) -> Keys:
         tracks = {
             joint: self.track(joint, np.arange(len(rows)) / RATE, np.array(rows, float))
-            for joint, rows in data.items()
-            if joint in rig.JOINT and rows
+            for joint, rows in self.rows(data).items()
         }
         return Keys(clip_name(data), tracks, {})
+
+    def rows(self, data: Json) -> dict[str, list]:
+        return {joint: rows for joint, rows in data.items() if joint in rig.JOINT and rows}
 
     def write_keys(self, keys: Keys) -> Json:
         data: Json = {"animationName": keys.name}

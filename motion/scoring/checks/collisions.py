@@ -16,7 +16,7 @@ PRESSED, THROUGH = 0.02, 0.07
 LEGS_APART = 0.045
 
 
-def arm_line(clip: Clip, side: str) -> Vectors:
+def arm_centre_line(clip: Clip, side: str) -> Vectors:
     """Return `arm_points` for one arm: (frames, points, 3)."""
     shoulder, elbow, wrist = clip.posture.positions[:, limb_bones(side, "arm")].swapaxes(0, 1)
     return arm_points(shoulder, elbow, wrist, MID_FINGERS[side].path(clip.rig, clip.posture))
@@ -24,7 +24,7 @@ def arm_line(clip: Clip, side: str) -> Vectors:
 
 def arm_depths(clip: Clip, side: str) -> Floats:
     """Return how deep an arm is, on a body of standard size: (frames, obstacles, points)."""
-    return depths(clip.rig, clip.posture, arm_line(clip, side)) / clip.rig.scale
+    return depths(clip.rig, clip.posture, arm_centre_line(clip, side)) / clip.rig.scale
 
 
 def arms_through_body(subject: Subject) -> Iterator[Finding]:

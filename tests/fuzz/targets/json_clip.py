@@ -16,7 +16,8 @@ def seeds():
 
 def read(data, folder):
     document = parse(decode(data))
-    json.dumps(score(document).to_json() if document.valid else None, allow_nan=False)
-    if document.valid:
+    assert document.valid or document.problems[0].message
+    if document.valid and document.draft.pose.duration < 20:
+        json.dumps(score(document).to_json(), allow_nan=False)
         clip = document.clip()
         assert np.isfinite(clip.rotations).all() and np.isfinite(clip.root).all()

@@ -8,7 +8,7 @@ from support.clips import NOD, both, document, goal
 
 
 def said(source):
-    return "\n".join(map(str, describe(source.clip())))
+    return "\n".join(map(str, describe(source)))
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def test_every_thigh_that_gpt_4_folded_up_is_implausible():
         source = load(path, path.parent.name)
         tracks = FORMATS[source.format].keys(source.data).tracks
         thighs = [
-            rot.multiply(rot.inverse(rig.REST[rig.JOINT[joint]]), track.scored)
+            rot.multiply(rot.inverse(rig.REST[rig.JOINT[joint]]), track.rotations)
             for joint, track in tracks.items()
             if joint.endswith("HipJoint")
         ]
