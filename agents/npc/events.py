@@ -3,11 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, Self, TypeAlias
 
-import numpy as np
-
 from ...motion import Clip
 from ...motion import rotations as rot
-from ...motion.arrays import Quats, Vectors
+from ...motion.arrays import Floats, Quats, Vectors
 from ...motion.body.skeleton import BONES, STANDARD_RIG
 from ...motion.clip import FPS
 
@@ -64,19 +62,21 @@ class Frames:
     @property
     def json(self) -> dict[str, Any]:
         """Flat lists of numbers. One that holds a single value holds it for every frame."""
-
-        def flat(values: np.ndarray) -> list[float]:
-            values = values.round(4) + 0.0
-            return (values[:1] if (values == values[0]).all() else values).ravel().tolist()
-
-        rotations = rot.continuous(self.rotations).swapaxes(0, 1)
+        rotations = _flat(rot.continuous(self.rotations).swapaxes(0, 1))
         return {
             "count": len(self),
             "fps": FPS,
             "hips_height": float(STANDARD_RIG.positions[0, 1]),
-            "root": flat(self.root),
-            "rotations": {bone: flat(track) for bone, track in zip(BONES, rotations, strict=True)},
+            "root": _flat(self.root[None])[0],
+            "rotations": dict(zip(BONES, rotations, strict=True)),
         }
+
+
+def _flat(tracks: Floats) -> list[list[float]]:
+    """(tracks, frames, width) -> a list for each track."""
+    tracks = tracks.round(4) + 0.0
+    still = (tracks == tracks[:, :1]).all(axis=(1, 2))
+    return [(t[:1] if held else t).ravel().tolist() for t, held in zip(tracks, still, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)

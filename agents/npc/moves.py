@@ -9,7 +9,7 @@ import numpy as np
 
 from ...motion import Clip, Document, KinesicError, parse
 from ...motion import rotations as rot
-from ...motion.arrays import UP, Vectors
+from ...motion.arrays import UP
 from ...motion.body.skeleton import STANDARD_RIG
 from ...motion.clip import FPS
 from ...motion.errors import quote
@@ -33,7 +33,7 @@ class Move:
     document: Document
     expect: tuple[str, ...] = ()
     aim: tuple[str, tuple[float, ...]] | None = None
-    """"point" or "look", and at what place. Such a move is solved anew where it is played."""
+    """"point" or "look", and at what place. Such a move is solved for where it is played."""
 
     @cached_property
     def frames(self) -> int:
@@ -64,9 +64,8 @@ class Move:
             return _solved(self, polish)
         verb, place = self.aim
         point = rot.rotate(rot.inverse(posture.rotations[-1, 0]), place - posture.root[-1])
-        return _solved.__wrapped__(
-            replace(self, document=_aiming(verb, point + STANDARD_RIG.positions[0] * UP)), polish
-        )
+        point = point + STANDARD_RIG.positions[0] * UP
+        return _solved(_aiming(verb, tuple(np.clip(point, -999, 999).round(2).tolist())), polish)
 
 
 @lru_cache(maxsize=256)
@@ -103,20 +102,18 @@ def aiming_move(request: str, things: Things) -> Move | None:
     if not found or found[2] not in named:
         return None
     verb, name = "point" if found[1] == "point" else "look", named[found[2]]
-    return Move(
-        f"{verb} at {name}",
-        _aiming(verb, np.array([0.0, 1.5, 2.0])),
-        aim=(verb, tuple(things[name])),
-    )
+    ahead = _aiming(verb, (0.0, 1.5, 2.0))
+    return Move(f"{verb} at {name}", ahead.document, aim=(verb, tuple(things[name])))
 
 
-def _aiming(verb: str, point: Vectors) -> Document:
-    place = np.clip(point, -999, 999).round(3).tolist()
+@lru_cache(maxsize=128)
+def _aiming(verb: str, point: tuple[float, ...]) -> Move:
+    place = list(point)
     goals = [{"part": "head", "point": place, "start": 0.55, "end": 1.3}]
     if verb == "point":
         arm = "left_arm" if place[0] > 0 else "right_arm"
         goals.append({"part": arm, "point": place, "start": 0.7, "end": 1.4})
-    return parse({"name": verb, "duration": 2.1, "tracks": [], "goals": goals})
+    return Move(verb, parse({"name": verb, "duration": 2.1, "tracks": [], "goals": goals}))
 
 
 def checked_things(things: Things) -> dict[str, tuple[float, ...]]:

@@ -12,6 +12,7 @@ from ...motion.clip import FPS
 from ...motion.library import Library
 from ...motion.library.traits import is_lowered, leading_parts
 from ...motion.solver.polish import polish as breathe
+from .easing import ease_in
 from .events import Frames, Motion
 from .moves import Move, required_move
 from .playback import Playback, frame_at
@@ -142,12 +143,14 @@ class Stage:
                 parts = leading_parts(clip) | (set(parts_of(clip)) & {"head"})
                 parts |= {"trunk", *parts_of(clip)} if move.aim else set()
                 clip = layer(hold(posture, clip.duration), clip, sorted(parts))
-        played = inertialize(before, before.duration, clip)
+        played = None if move and move.needs_legs else ease_in(before, follow_on(posture, clip))
+        played = played or inertialize(before, before.duration, clip)
 
+        ending = hold(played, 1 / FPS)
         if move and move.needs_legs and booking.lowered:
-            posture = hold(played, 1 / FPS)
+            posture = ending
         elif not _same_pose(
-            moved := follow_on(played, posture if booking.lowered else _standing()), posture
+            moved := follow_on(ending, posture if booking.lowered else _standing()), posture
         ):
             posture = moved
         booking.posture = posture

@@ -246,6 +246,64 @@ def test_one_streamed_call_gives_speech_and_gestures_and_memory_keeps_what_was_h
     assert "A baker." in json.dumps(server.requests[0].body)
 
 
+def test_speech_has_the_place_and_time_of_each_word_that_begins_in_it():
+    line = ["😀 Hel", "lo ", "旅人。 yes"]
+    *events, done = asyncio.run(gather(Actor(clock=Clock()).perform(line)))
+    words = [(e.text[offset], time) for e in of(Speech, events) for offset, time in e.words]
+    assert words == list(zip("😀H旅人y", done.word_times, strict=True))
+
+
+def test_of_lines_begun_at_once_only_the_last_plays_on():
+    go_on = asyncio.Event()
+
+    async def line():
+        yield "Hello "
+        await go_on.wait()
+
+    async def converse():
+        actor = Actor(clock=Clock())
+        await anext(first := actor.perform(line()))
+        lines = [first, *(actor.perform(line()) for _ in range(3))]
+        readers = [asyncio.create_task(gather(events)) for events in lines]
+        async with asyncio.timeout(60):
+            while sum(reader.done() for reader in readers) < 3:
+                await asyncio.sleep(0.01)
+        go_on.set()
+        return [event for events in await asyncio.gather(*readers) for event in events]
+
+    assert len(of(Done, asyncio.run(converse()))) == 1
+
+
+def test_the_past_is_forgotten_and_listening_again_costs_nothing():
+    async def converse():
+        actor = Actor(clock=(clock := Clock()), history=5)
+        await gather(actor.perform("[gesture: bow] Hello."))
+        remembered = actor.clip(0, 2)
+        clock.time = 10.0
+        assert of(Motion, await actor.interrupt())
+        clock.time = 20.0
+        assert await actor.interrupt() == []
+        await gather(actor.perform("Yes."))
+        return remembered, actor.clip(0, 2)
+
+    bends = [np.ptp(Body(clip).angle("spine.bend")) for clip in asyncio.run(converse())]
+    assert bends[0] > 20 > 1 > bends[1]
+
+
+def test_half_a_character_does_not_end_a_conversation(serve):
+    server = serve(["Half \ud83d there.", "Yes."])
+    npc = Npc("Cut \ud83d", "gpt-6-sol")
+    assert [npc.reply_whole("Hi \ud83d").text for _ in "12"] == ["Half ? there.", "Yes."]
+    assert server.requests[1].messages[-1].text == "Hi ?"
+
+
+def test_a_new_gesture_plays_though_it_cannot_be_saved(tmp_path, caplog):
+    (tmp_path / "file").touch()
+    actor = Actor(animator=Animator(Writer(NOD)), deadline=60, remember_in=tmp_path / "file")
+    assert actor.perform_line("[gesture: curtsey] Hi.").gestures[0].source == "invented"
+    assert "was not saved" in caplog.text
+
+
 def test_offline_says_that_it_is_scripted_and_does_as_it_is_asked():
     npc = Npc()
     assert "scripted" in npc.reply_whole("Hello").text
