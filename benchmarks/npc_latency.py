@@ -4,29 +4,18 @@ python benchmarks/npc_latency.py
 """
 
 import asyncio
-import sys
 import time
 from collections.abc import AsyncIterator
 
 import numpy as np
-from mcp import Client, StdioServerParameters
+from mcp import Client
+from mcp_speed import BARE
 
 from kinesic.agents.npc import Actor, Gesture, Motion, Speech
 
-NO_OP_SERVER = """
-from mcp.server.mcpserver import MCPServer
-server = MCPServer("no-op", log_level="WARNING")
-@server.tool()
-def nothing() -> str:
-    return ""
-server.run()
-"""
-
 
 async def no_op_seconds() -> list[float]:
-    async with Client(
-        StdioServerParameters(command=sys.executable, args=["-c", NO_OP_SERVER])
-    ) as client:
+    async with Client(BARE) as client:
         seconds = []
         for _ in range(200):
             start = time.perf_counter()

@@ -72,7 +72,7 @@ class Cast:
         return name, npc
 
     def get(self, name: str) -> Npc:
-        if name.count("_") == 2 and not name.startswith(self._prefix):
+        if name.startswith("npc_") and name[: name.rindex("_") + 1] != self._prefix:
             raise NoSuchNpc(
                 f"That character is another replica's: ids here start with {self._prefix}. Have "
                 "the proxy route by the id."

@@ -1,6 +1,8 @@
+import errno
 import os
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 import pytest
 
@@ -54,9 +56,53 @@ def test_a_damaged_file_is_replaced_when_its_clip_comes_again(tmp_path):
     assert store.get(store.put(parse(NOD))).data == NOD
 
 
-def test_processes_share_one_folder(tmp_path):
-    store, clips = ClipStore(tmp_path), [nod(by % 10) for by in range(60)]
+def failing(code):
+    def fail(*_):
+        raise OSError(code, os.strerror(code))
+
+    return fail
+
+
+def test_no_clip_is_lost_to_a_passing_error_or_to_an_older_kinesic(tmp_path, monkeypatch):
+    store, newer = ClipStore(tmp_path), tmp_path / "clip_0123456789abcdef.json"
+    clip_id = store.put(parse(NOD))
+    newer.write_text('{"version": 2}')
+    with pytest.raises(KinesicError, match="Upgrade"):
+        store.get(newer.stem)
+    with monkeypatch.context() as patch, pytest.raises(KinesicError, match="Try again"):
+        patch.setattr(Path, "read_bytes", failing(errno.EMFILE))
+        store.get(clip_id)
+    assert (store.get(clip_id).data, newer.exists()) == (NOD, True)
+
+
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
+def test_what_cannot_be_written_is_held_in_memory_within_bounds(
+    tmp_path, monkeypatch, caplog, code
+):
+    store = ClipStore(tmp_path, most_clips=32)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", failing(code))
+        ids = [store.put(nod(by)) for by in range(20)]
+    assert (store.get(ids[-1]).data, list(tmp_path.iterdir())) == (nod(19).data, [])
+    assert [os.strerror(code) in message for message in caplog.messages] == [True]
+    with pytest.raises(KinesicError, match="has expired"):
+        store.get(ids[0])
+    assert ClipStore(tmp_path).get(store.put(nod(19))).valid
+
+
+def test_what_a_killed_process_left_half_written_is_cleared_away(tmp_path):
+    for name in (".old.part", ".new.part"):
+        (tmp_path / name).write_text("{")
+    os.utime(tmp_path / ".old.part", (0, 0))
+    ClipStore(tmp_path).put(parse(NOD))
+    assert [path.name for path in tmp_path.glob(".*")] == [".new.part"]
+
+
+def test_processes_that_write_and_prune_one_folder_keep_each_others_latest_clips(tmp_path):
+    store, clips = ClipStore(tmp_path, most_clips=40), [nod(by // 2 / 10) for by in range(400)]
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        ids = list(pool.map(store.put, clips))
-    assert [store.get(clip_id).data for clip_id in ids] == [clip.data for clip in clips]
-    assert len(list(tmp_path.iterdir())) == 10
+        for start in range(0, len(clips), 20):
+            batch = clips[start : start + 20]
+            ids = list(pool.map(store.put, batch))
+            assert [store.get(clip_id).data for clip_id in ids] == [clip.data for clip in batch]
+    assert len(list(tmp_path.iterdir())) <= 42

@@ -1,6 +1,15 @@
 import io
+import shlex
 
 from kinesic.motion import load, score
+from support.docs import blocks
+
+
+def test_the_manuals_conversation_goes_as_shown(kinesic, monkeypatch):
+    command, said, answer = blocks("npcs", "console")[0].splitlines()
+    monkeypatch.setattr("sys.stdin", io.StringIO(said.removeprefix("you> ")))
+    status, output, _ = kinesic(*shlex.split(command)[2:])
+    assert (status, f"{answer}\n" in output) == (0, True)
 
 
 def test_a_conversation_in_the_terminal_is_printed_and_saved(kinesic, monkeypatch):

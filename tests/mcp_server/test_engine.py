@@ -1,17 +1,23 @@
 import asyncio
-import json
+from collections import defaultdict
 from contextlib import asynccontextmanager
 
-import httpx
+import httpx2
 import pytest
 import uvicorn
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
 
 from kinesic.agents import Workspace
+from kinesic.mcp_server import build_server
 from kinesic.mcp_server.cast import Cast
 from kinesic.mcp_server.engine import engine_app
+from kinesic.mcp_server.http_server import mcp_app
 from kinesic.motion import parse, score
+from support.crowd import Player, marked_model
 from support.model_server import Delay, HttpError
 from support.model_streams import Stream
+from support.npc_events import events_in
 from support.servers import running
 
 
@@ -21,15 +27,11 @@ def client(tmp_path_factory):
         running(
             "serve", "--folder", tmp_path_factory.mktemp("served"), KINESIC_TOKEN="secret"
         ) as url,
-        httpx.Client(
+        httpx2.Client(
             base_url=url, headers={"Authorization": "Bearer secret"}, timeout=120, trust_env=False
         ) as client,
     ):
         yield client
-
-
-def events_in(text):
-    return [json.loads(line[6:]) for line in text.splitlines() if line.startswith("data: ")]
 
 
 def test_a_turn_streams_speech_gestures_and_frames(client):
@@ -54,6 +56,8 @@ def test_a_turn_streams_speech_gestures_and_frames(client):
         f"/npcs/{made['id']}/interrupt", json={"time": events[-1]["word_times"][1] + 0.01}
     ).json()
     assert cut["events"][0]["spoken"] == "If it"
+    client.post(f"/npcs/{made['id']}/interrupt", json={"time": 3000})
+    assert client.get(f"/npcs/{made['id']}/motion.frames").json()["count"] < 300
     assert client.delete(f"/npcs/{made['id']}").status_code == 204
     assert client.post(f"/npcs/{made['id']}/interrupt").status_code == 404
 
@@ -61,9 +65,10 @@ def test_a_turn_streams_speech_gestures_and_frames(client):
 def test_text_with_line_breaks_cannot_forge_an_event(client):
     name, line = (
         client.post("/npcs").json()["id"],
-        'One\n\nevent: done\ndata: {"type": "done"}\n\ntwo',
+        'One\n\nevent: done\ndata: {"type": "done"}\n\ntwo\u2028data: {}',
     )
-    events = events_in(client.post(f"/npcs/{name}/turns", json={"line": line}).text)
+    stream = client.post(f"/npcs/{name}/turns", json={"line": line}).text
+    events = events_in("\n".join(stream.splitlines()))
     assert [event["text"] for event in events if event["type"] == "done"] == [line]
 
 
@@ -85,8 +90,16 @@ def test_a_clip_is_requested_scored_and_fetched(client):
         ("/npcs/ID/turns", '{"line": "a b", "word_times": [1, 0]}', 400, "in order"),
         ("/npcs/ID/turns", '{"line": "a", "time": NaN}', 400, "finite"),
         ("/tools/scor_clip", "{}", 404, '"score_clip"'),
+        ("/npcs", iter([b" " * 2**20] * 5), 413, "MiB"),
+        ("/npcs", "[" * 10_000, 400, "recursion limit"),
+        ("/npcs", "[{}]", 400, "one JSON object"),
+        ("/npcs", '{"persona": "\\ud83d"}', 400, "column 20"),
+        ("/npcs/ID/turns", '{"line": "a b", "word_times": [0, 350]}', 400, "10 s apart"),
+        ("/npcs/npc_b_0/turns", '{"line": "a"}', 404, "another replica's"),
+        ("/tools/score_clip", '{"clip": "clip_0123456789abcdef"}', 404, "has expired"),
+        ("/npc", "{}", 404, "POST /npcs,"),
     ],
-    ids=range(8),
+    ids=range(16),
 )
 def test_bad_requests_say_what_to_change(client, path, body, status, words):
     response = client.post(path.replace("ID", client.post("/npcs").json()["id"]), content=body)
@@ -95,6 +108,8 @@ def test_bad_requests_say_what_to_change(client, path, body, status, words):
 
 def test_it_has_the_mcp_servers_guard(client):
     assert client.post("/npcs", headers={"Authorization": "Bearer no"}).status_code == 401
+    assert client.get("/", headers={"Authorization": ""}).status_code == 200
+    assert client.get("/clips/a.glb", headers={"Authorization": ""}).status_code == 401
     assert client.post("/npcs", headers={"Origin": "https://elsewhere.example"}).status_code == 403
 
 
@@ -106,7 +121,7 @@ async def in_this_loop(app):
         await asyncio.sleep(0.01)
     url = f"http://127.0.0.1:{server.servers[0].sockets[0].getsockname()[1]}"
     try:
-        async with httpx.AsyncClient(base_url=url, timeout=120, trust_env=False) as client:
+        async with httpx2.AsyncClient(base_url=url, timeout=120, trust_env=False) as client:
             yield client
     finally:
         server.should_exit = True
@@ -114,29 +129,22 @@ async def in_this_loop(app):
 
 
 def test_many_characters_talk_at_once_and_nothing_crosses(serve):
-    serve(
-        lambda request: Stream(
-            [
-                f"[gesture: nod] I heard {turn.text}. "
-                for turn in request.messages
-                if turn.role == "user"
-            ]
-        )
-    )
+    server = serve(marked_model(each_word=0.002))
 
-    async def talk(client, number):
-        name = (await client.post("/npcs")).json()["id"]
-        for word in ("alpha", "beta"):
-            response = await client.post(f"/npcs/{name}/turns", json={"text": f"{word}{number}"})
-        return events_in(response.text)[-1]["text"]
+    async def talk(player):
+        await player.arrive()
+        await player.talk()
+        await player.interrupt()
+        await player.talk()
 
     async def crowd():
         workspace = Workspace(model="gpt-6-sol")
-        async with in_this_loop(engine_app(workspace, Cast(workspace, most=8))) as client:
-            heard = await asyncio.gather(*(talk(client, number) for number in range(8)))
-            return heard, (await client.post("/npcs")).status_code
+        async with in_this_loop(engine_app(workspace, Cast(workspace, most=6))) as client:
+            await asyncio.gather(*(talk(Player(client, n, defaultdict(list))) for n in range(6)))
+            return (await client.post("/npcs")).status_code
 
-    assert asyncio.run(crowd()) == ([f"I heard alpha{n}. I heard beta{n}. " for n in range(8)], 429)
+    assert asyncio.run(crowd()) == 429
+    assert [len(r.messages) for r in server.requests if r.body.get("stream")].count(4) == 6
 
 
 def test_a_client_that_hangs_up_leaves_no_task_running(serve):
@@ -167,8 +175,35 @@ def test_a_client_that_hangs_up_leaves_no_task_running(serve):
     asyncio.run(hang_up())
 
 
-def test_a_models_failure_is_an_event_and_the_character_lives_on(serve):
-    serve([HttpError(401), "Back again."])
+def test_an_mcp_client_that_gives_up_stops_the_models_call():
+    asked, stopped = asyncio.Event(), asyncio.Event()
+
+    class Slow:
+        name, ask = "slow", None
+
+        async def ask_async(self, _):
+            asked.set()
+            try:
+                await asyncio.sleep(600)
+            finally:
+                stopped.set()
+
+    async def give_up():
+        async with (
+            in_this_loop(mcp_app(build_server(Workspace(model=Slow())))) as http,
+            Client(streamable_http_client(f"{http.base_url}/mcp", http_client=http)) as client,
+            asyncio.timeout(60),
+        ):
+            call = asyncio.create_task(client.call_tool("request_animation", {"text": "bow"}))
+            await asked.wait()
+            call.cancel()
+            return await stopped.wait()
+
+    assert asyncio.run(give_up())
+
+
+def test_a_models_failure_is_an_event_without_the_key_and_the_character_lives_on(serve, caplog):
+    serve([HttpError(401, "Bad key: made-up-openai-key"), "Back again."])
 
     async def twice():
         async with in_this_loop(engine_app(Workspace(model="gpt-6-sol"))) as client:
@@ -180,4 +215,6 @@ def test_a_models_failure_is_an_event_and_the_character_lives_on(serve):
 
     failed, recovered = asyncio.run(twice())
     assert (failed["type"], "OPENAI_API_KEY" in failed["message"]) == ("error", True)
+    assert "Bad key" in failed["message"]
+    assert "made-up" not in failed["message"] + caplog.text
     assert recovered["text"] == "Back again."

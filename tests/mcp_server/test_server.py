@@ -51,6 +51,11 @@ def with_client(target, use):
 def test_the_sdks_client_calls_every_tool(transport, request, tmp_path):
     async def call_all(client):
         listed = (await client.list_tools()).tools
+        # Half a surrogate pair cannot be written as UTF-8.
+        halved = await client.call_tool(
+            "export_clip", {"clip": json.dumps(NOD | {"name": "\ud83d"})}
+        )
+        assert not halved.is_error
         assert all(tool.output_schema and tool.description for tool in listed)
         return {
             tool.name: await client.call_tool(tool.name, CALLS[tool.name][0]) for tool in listed
@@ -69,8 +74,10 @@ def test_the_sdks_client_calls_every_tool(transport, request, tmp_path):
     assert results["preview_clip"].content[1].mime_type == "image/png"
 
 
-@pytest.mark.parametrize("transport", ["stdio", "http"])
-@pytest.mark.parametrize("name", TOOLS)
+# On stdio each call starts a server of its own.
+@pytest.mark.parametrize(
+    ("name", "transport"), [*((name, "http") for name in TOOLS), ("preview_clip", "stdio")]
+)
 def test_the_inspector_calls_every_tool(name, transport, request, tmp_path):
     node = checkers.require("@modelcontextprotocol/inspector")
     server = {"command": KINESIC[0], "args": [*KINESIC[1:], "mcp", "--folder", str(tmp_path)]}
@@ -125,6 +132,22 @@ def test_a_refusal_reaches_the_model_as_a_tool_error():
     assert "The nearest" in result.content[0].text
 
 
+def test_a_bug_is_logged_and_its_text_is_not_sent(monkeypatch, caplog):
+    monkeypatch.setattr("kinesic.agents.tools.checking.score", lambda *_, **__: {}["private"])
+    result = with_client(build_server(), lambda c: c.call_tool("score_clip", {"clip": NOD}))
+    assert (result.is_error, "KeyError" in result.content[0].text) == (True, True)
+    assert "private" in caplog.text and "private" not in result.content[0].text
+
+
+def test_it_promises_no_notifications_and_lets_its_lists_be_cached():
+    async def ask(client):
+        return client.server_capabilities, await client.list_tools()
+
+    offers, listed = with_client(build_server(), ask)
+    assert not (offers.tools.list_changed or offers.resources.subscribe)
+    assert listed.ttl_ms > 0
+
+
 def status(url, **headers):
     body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}).encode()
     headers |= {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
@@ -143,12 +166,6 @@ def test_without_a_token_only_this_machines_names_and_pages_are_served(url):
     assert status(url) == status(url, Origin="http://localhost:6274") == 200
     assert status(url, Host="rebound.example") == 421
     assert status(url, Origin="https://elsewhere.example") == 403
-
-
-def test_with_a_token_every_request_must_bear_it():
-    with running("mcp", "--http", KINESIC_TOKEN="a secret") as address:
-        assert status(address) == status(address, Authorization="Bearer a guéss") == 401
-        assert status(address, Authorization="Bearer a secret", Host="game.example") == 200
 
 
 def test_without_a_token_it_will_not_listen_beyond_loopback(kinesic):

@@ -18,7 +18,7 @@ def call(tmp_path):
 
     def call(name, **arguments):
         result = TOOLS[name].call(workspace, arguments)
-        Draft202012Validator(TOOLS[name].output_schema).validate(result.model_dump(mode="json"))
+        Draft202012Validator(TOOLS[name].output_schema).validate(result.to_json())
         return result
 
     return call
@@ -112,6 +112,14 @@ def test_a_listed_gesture_can_be_requested_and_exported(call, tmp_path):
     assert call("export_clip", clip=made.clip_id).clip["name"] == name
 
 
+def test_the_tools_answer_in_a_folder_that_cannot_be_written(call, tmp_path):
+    (tmp_path / "inside").write_text("A file is in the folder's way.")
+    made = call("request_animation", text="nod")
+    assert call("export_clip", clip=made.clip_id).clip["name"] == "nod"
+    with pytest.raises(KinesicError, match="writable folder"):
+        call("export_clip", clip=made.clip_id, path="nod.json")
+
+
 def test_an_export_replaces_nothing_unasked(call):
     call("export_clip", clip=NOD, path="a.json")
     with pytest.raises(KinesicError, match="already there"):
@@ -146,6 +154,10 @@ def test_no_tool_reads_or_writes_outside_the_folder(call, tmp_path, name):
         ({}, "clip: this argument is missing"),
         ({"clip": 7}, "clip: Input should be"),
         ({"clip": "clip_123"}, "not a whole clip_id"),
+        ({"clip": NOD, "expect": ["head moves"] * 101}, "at most 100 items"),
+        ({"clip": NOD, "character": "é" * 200 + ".glb"}, "too long for a file's name"),
+        ({"clip": NOD, "\ud800": 1}, "has no argument"),
+        (dict.fromkeys(map(str, range(99))), "99 arguments. score_clip takes clip, format"),
     ],
 )
 def test_bad_arguments_are_named(call, arguments, words):

@@ -10,8 +10,9 @@ from support.model_server import HttpError, ModelServer
 from support.npc_events import events_in, playback_of
 from support.servers import running
 
-MARKUP = "<img src=x onerror=alert(1)> <b>bold</b> &amp; 旅人"
+MARKUP = "<img src=x onerror=alert(1)> <b>bold</b> &amp; 旅人 😀 end"
 SMALL = {"width": 700, "height": 420}
+WITH_TOKEN = {"viewport": SMALL, "extra_http_headers": {"Authorization": "Bearer secret"}}
 
 # The tests step the page's clock themselves.
 SHOW = """async (time) => {
@@ -85,13 +86,15 @@ def first(events, kind):
 @pytest.fixture(scope="module")
 def url(chromium, tmp_path_factory):
     folder = tmp_path_factory.mktemp("workspace")
-    with running("serve", "--model", "offline", "--folder", folder) as address:
+    with running(
+        "serve", "--model", "offline", "--folder", folder, KINESIC_TOKEN="secret"
+    ) as address:
         yield address
 
 
 @pytest.fixture
 def chat(visit, url):
-    return Chat(visit(url, viewport=SMALL))
+    return Chat(visit(url, **WITH_TOKEN))
 
 
 def test_it_idles_then_waves_and_speaks_each_word_at_its_time(chat):
@@ -180,12 +183,17 @@ def test_a_models_persona_text_and_errors(visit, tmp_path):
         chat.page.close()
 
 
-def test_a_refusal_or_a_lost_server_is_shown_and_the_page_goes_on(chromium, url):
+def test_it_asks_for_the_token_and_shows_a_refusal_or_a_lost_server_and_goes_on(chromium, url):
     # `visit` would fail the test, because the browser logs each failed request as an error.
     with chromium.new_context(viewport=SMALL) as context:
         page = context.new_page()
         page.goto(url, timeout=60_000)
+        for count, token in enumerate(["a guess", "secret"], start=1):
+            page.wait_for_selector(f".error:nth-child({count}) >> text=KINESIC_TOKEN")
+            page.fill("#token", token)
+            page.press("#token", "Enter")
         chat = Chat(page)
+        assert not page.is_visible("#token")
         chat.say("x" * 5000)
         assert "at most 4000" in page.inner_text(".error")
         context.set_offline(True)
