@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..motion import KinesicError
 from ..motion.files.disk import read_text
-from ..motion.formats.json_text import read_object
+from ..motion.formats.json_text import read_object_or_list
 from ..motion.formats.problems import as_list
 from ..motion.formats.table import FORMATS
 from ..motion.intent import Expectation, parse_expectations
@@ -65,21 +65,21 @@ def add_expect(parser: argparse.ArgumentParser) -> None:
 
 
 def expectations(options: argparse.Namespace) -> tuple[Expectation, ...]:
-    lines: list[str] = []
+    found: list[str | Expectation] = []
     for item in options.expect:
-        if not (os.path.isfile(item) or Path(item).suffix.lower() in (".txt", ".json")):  # noqa: PTH113
-            lines.append(item)
-        elif (text := read_text(item).strip()).startswith(("[", "{")):
-            data = read_object(f'{{"expect": {text}\n}}' if text.startswith("[") else text)[0]
-            listed = as_list(data.get("expect", data.get("expectations")))
-            if not listed:
-                raise KinesicError(
-                    f'{item} has no expectations. Write a list, as ["hand above head"].'
-                )
-            lines += map(str, listed)
-        else:
-            lines.append(text)
-    return parse_expectations(lines)
+        is_file = os.path.isfile(item) or Path(item).suffix.lower() in (".txt", ".json")  # noqa: PTH113
+        found += _expectations_in(item) if is_file else [item]
+    return parse_expectations(found)
+
+
+def _expectations_in(path: str) -> tuple[Expectation, ...]:
+    lines = [read_text(path).strip()]
+    if lines[0].startswith(("[", "{")):
+        data = read_object_or_list(lines[0], "expect")
+        lines = map(str, as_list(data.get("expect", data.get("expectations"))))
+    if found := parse_expectations(lines):
+        return found
+    raise KinesicError(f'{path} has no expectations. Write one a line, as "hand above head".')
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:

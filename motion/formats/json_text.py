@@ -65,6 +65,12 @@ def read_object(
     raise Unreadable("no JSON object was found. Write one, as {...}.")
 
 
+def read_object_or_list(text: str, list_name: str) -> dict[str, Any]:
+    """Return the JSON object in `text`. Text that is one list gives `{list_name: list}`."""
+    bare = text.lstrip().startswith("[")
+    return read_object(f"{{{json.dumps(list_name)}: {text}\n}}" if bare else text)[0]
+
+
 def _objects(text: str) -> Iterator[tuple[int, str]]:
     """Yield each outermost stretch of text that looks like an object, with where it starts."""
     end = 0

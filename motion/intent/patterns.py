@@ -10,6 +10,7 @@ from ..arrays import Floats, Vectors, length
 def turning_points(values: Floats, least: float) -> list[int]:
     """Return the frames between which a signal makes each stroke of at least `least`."""
     samples: list[float] = values.tolist()
+    least = max(least, 1e-6)  # Standing still is no stroke, however little is asked.
     turns: list[int] = []
     low = high = way = 0
     for frame, value in enumerate(samples):

@@ -50,6 +50,8 @@ def test_expectations_come_from_the_line_or_a_file(kinesic, content):
     )
     assert (status, "1 of 2 expectations met" in output) == (0, True)
     assert kinesic("score", "nod.json", "--expect", "hand above head", "--strict")[0] == 1
+    Path("nod.txt").write_text("# nothing yet")
+    assert "nod.txt has no expectations" in kinesic("score", "nod.json", "--expect", "nod.txt")[2]
 
 
 def test_convert_describe_repair_and_preview(kinesic):

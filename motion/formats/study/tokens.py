@@ -11,11 +11,11 @@ from .base import StudyFormat, clip_name, study_name, usual_length
 from .encodings import rounded
 from .keys import Keys
 
-RATE = 5
-
 
 class Tokens(StudyFormat):
     layout = "tokens"
+    rate = 5
+    """Keys a second."""
 
     def recognises(self, data: Json) -> bool:
         rows = [value for name, value in data.items() if study_name(name) in rig.JOINT]
@@ -32,7 +32,7 @@ class Tokens(StudyFormat):
 
     def keys(self, data: Json) -> Keys:
         tracks = {
-            joint: self.track(joint, np.arange(len(rows)) / RATE, np.array(rows, float))
+            joint: self.track(joint, np.arange(len(rows)) / self.rate, np.array(rows, float))
             for joint, rows in self.rows(data).items()
         }
         return Keys(clip_name(data), tracks, {})
@@ -43,7 +43,7 @@ class Tokens(StudyFormat):
     def write_keys(self, keys: Keys) -> Json:
         data: Json = {"animationName": keys.name}
         for joint, track in keys.tracks.items():
-            times = np.arange(np.ceil(track.times[-1] * RATE - 1e-6) + 1) / RATE
+            times = np.arange(np.ceil(track.times[-1] * self.rate - 1e-6) + 1) / self.rate
             data[joint] = rounded(self.encoding.encode(track.sample(times)))
         return data
 

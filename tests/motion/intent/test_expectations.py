@@ -111,3 +111,8 @@ def test_a_goal_that_is_met_is_a_touch():
         goals=[goal("left_hand", target="left_knee")], spine__bend=[[0, 0], [0.6, 40]], **squat
     )
     assert score(source, ["left_hand touches left_knee within 2 cm"]).intent_met
+
+
+def test_standing_still_is_no_stroke_however_small_a_one_is_asked_for():
+    judged = score(document(), ["elbow circles by 0 cm", "hand oscillates 2+ times by 0"])
+    assert [verdict.met for verdict in judged.verdicts] == [False, False]
