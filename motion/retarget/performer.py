@@ -121,9 +121,11 @@ def world_matrices(armature: Armature, rotations: Quats | None = None) -> Floats
     matrices = np.tile(np.eye(4), (len(armature.names), 1, 1))
     matrices[:, :3, :3] = rot.to_matrix(rotations) * armature.scales[:, None]
     matrices[:, :3, 3] = armature.translations
-    for node in armature.order:
-        if (parent := armature.parents[node]) >= 0:
-            matrices[node] = matrices[parent] @ matrices[node]
+    with np.errstate(over="ignore", invalid="ignore"):
+        for node in armature.order:
+            if (parent := armature.parents[node]) >= 0:
+                matrices[node] = matrices[parent] @ matrices[node]
+    require_finite([matrices], "The node tree")
     return matrices
 
 

@@ -64,7 +64,7 @@ def _primitives(gltf: Gltf) -> Iterator[_Placed]:
     armature, shown = gltf.armature, gltf.armature.order
     if gltf.document.get("scenes"):
         roots = set(gltf.item("scenes", gltf.document.get("scene", 0)).get("nodes", []))
-        shown = [n for root in roots if armature.parents[root] < 0 for n in armature.subtree(root)]
+        shown = {node for root in roots for node in armature.subtree(root)}
     nodes = [(n, node) for n in sorted(shown) if "mesh" in (node := gltf.item("nodes", n))]
     # Beside a skinned body, rigid meshes are hats and swords. Without one, they are the body.
     for index, node in [row for row in nodes if "skin" in row[1]] or nodes:

@@ -97,6 +97,12 @@ def long_spine(builder, document):
         above["children"] = [builder.add("nodes", link)]
 
 
+def growing(builder, document):
+    """Scales whose product overflows only at the last node, where nothing is placed by it."""
+    for link in range(35):
+        builder.add("nodes", {"scale": [9e8] * 3, "children": [25 + link] * (link < 34)})
+
+
 def crowd(builder, document):
     """One mesh of 30,000 vertices, shown by 1,000 nodes."""
     attributes = {"POSITION": builder.accessor(np.ones((30_000, 3)), "u1")}
@@ -177,6 +183,7 @@ CASES = {
     "nesting.gltf": (lambda: gltf()[:-1] + ',"a":' + "[" * 900 + "]" * 900 + "}", "over 64 deep"),
     "recursion.gltf": (lambda: "[" * 10**6, "over 64 deep"),
     "values.gltf": (lambda: "[" + "[]," * 5_000_001, "10,000,000 values"),
+    "scales.gltf": (lambda: gltf(growing), "absurdly large"),
     "instances.gltf": (lambda: gltf(crowd), "read 3 frames, with 1024 nodes"),
     "unstored faces.gltf": (lambda: gltf(unstored_faces), "read 3 frames"),
     "one image often.gltf": (lambda: gltf(more("images", [{"uri": "2.png"}] * 999)), "MiB in all"),
