@@ -15,7 +15,9 @@ def run(options: argparse.Namespace) -> int:
 
         server = build_server(workspace)
     if not options.http:
-        server.run()
+        from ..mcp_server.stdio_server import run_on_stdio
+
+        run_on_stdio(server)
         return 0
 
     from ..mcp_server.http_server import mcp_app

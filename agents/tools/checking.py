@@ -14,8 +14,6 @@ from ..workspace import Workspace
 from .arguments import Changes, CharacterFile, ClipArgument, Expect, StatedFormat
 from .tool import Result
 
-_MOST_PROBLEMS = 200
-
 
 class FindingOut(BaseModel, defer_build=True):
     kind: str
@@ -194,7 +192,7 @@ def _validation(workspace: Workspace, document: Document) -> dict[str, Any]:
         "valid": document.valid,
         "clip_id": workspace.remember(document),
         "format": document.format,
-        "problems": list(document.problems[:_MOST_PROBLEMS]),
+        "problems": list(document.problems),
     }
 
 

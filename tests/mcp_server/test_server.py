@@ -1,5 +1,7 @@
 import asyncio
 import json
+import os
+import signal
 import subprocess
 import urllib.error
 import urllib.request
@@ -130,6 +132,16 @@ def test_a_refusal_reaches_the_model_as_a_tool_error():
     )
     assert result.is_error
     assert "The nearest" in result.content[0].text
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to one process")
+def test_ctrl_c_ends_a_server_that_is_waiting_for_input():
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([*KINESIC, "mcp"], bufsize=0, **pipes) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert "result" in json.loads(server.stdout.readline())
+        server.send_signal(signal.SIGINT)
+        assert (server.wait(60), server.stderr.read()) == (130, b"")
 
 
 def test_a_bug_is_logged_and_its_text_is_not_sent(monkeypatch, caplog):
