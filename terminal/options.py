@@ -2,9 +2,9 @@
 
 import argparse
 import glob
+import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from ..motion.errors import KinesicError
 from ..motion.formats.table import get_format
@@ -46,7 +46,7 @@ def add_connection(group: argparse._ActionsContainer) -> None:
 def expanded(names: list[str]) -> Iterator[str]:
     """Expand wildcards, which Windows shells leave to the program. `*.bvh` finds `A.BVH` too."""
     for name in names:
-        wild = any(sign in name for sign in "*?") and not Path(name).exists()
+        wild = any(sign in name for sign in "*?") and not os.path.lexists(name)
         pattern = re.sub(r"\.[A-Za-z]+$", _in_any_case, name)
         yield from (wild and sorted(glob.glob(pattern))) or [name]  # noqa: PTH207
 

@@ -27,7 +27,7 @@ def read_bytes(path: str | os.PathLike[str], limit: int) -> bytes:
     except FileNotFoundError:
         raise KinesicError(f"There is no file {path}. Check the name and the folder.") from None
     except OSError as error:
-        if Path(path).is_dir():
+        if os.path.isdir(path):  # noqa: PTH112
             raise KinesicError(f"{path} is a folder. Name the files in it.") from None
         raise KinesicError(
             f"Cannot read {path}: {error.strerror}. Check the name, and that you may read the file."

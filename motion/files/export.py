@@ -119,7 +119,13 @@ def _json(source: Document | Clip, to: str | None, polish: bool) -> bytes:
     own = source.json_format.name if isinstance(source, Document) else DEFAULT_FORMAT
     if isinstance(source, Document) and polish:
         source = source.clip(polish=True)
-    return convert(source, to or own).text().encode()
+    written = convert(source, to or own)
+    if not written.valid:
+        raise KinesicError(
+            f"{written.format} cannot hold this motion ({written.problems[0]}) Split it up, or "
+            f"write {' or '.join(_WRITERS)}."
+        )
+    return written.text().encode()
 
 
 def _at_rate(clip: Clip, fps: float) -> Clip:

@@ -65,3 +65,9 @@ def test_standard_input_past_its_limit_is_refused_and_not_cut(kinesic, monkeypat
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(clip.ljust(2**25 + 1)), "utf-8"))
     status, _, message = kinesic("convert", "-", "out.json")
     assert status == 1 and "over the limit of 32 MiB" in message
+
+
+@pytest.mark.parametrize("name", ["x" * 300 + ".bvh", "x" * 300 + "*.bvh", "a\0.bvh"])
+def test_a_name_that_no_file_can_have_gets_a_message(kinesic, name):
+    status, _, message = kinesic("convert", name, "out.glb")
+    assert status == 1 and " the name" in message

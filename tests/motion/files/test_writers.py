@@ -160,6 +160,12 @@ def test_in_place_takes_out_a_walks_travel_and_leaves_a_squat_alone():
     np.testing.assert_array_equal(hips("squat", in_place=True), hips("squat"))
 
 
+def test_motion_that_is_too_long_for_json_says_what_holds_it():
+    slow = replace(gesture("nod").clip().resample(2), duration=700)
+    with pytest.raises(KinesicError, match=r"cannot hold this motion.*600.*write \.glb"):
+        encode(slow, ".json")
+
+
 @pytest.mark.parametrize(
     ("count", "extension", "options", "message"),
     [
