@@ -1,0 +1,126 @@
+"""The public interface as subjects, each with its terms. Run this to record what is new.
+
+A term ends in ? if a caller may leave it out, and starts with its position if it has one.
+"""
+
+import argparse
+import inspect
+import io
+import json
+import re
+import shutil
+import tempfile
+from contextlib import chdir, redirect_stdout
+from importlib import import_module
+from pathlib import Path
+
+from kinesic.agents import Workspace
+from kinesic.agents.tools import TOOLS
+from kinesic.mcp_server import engine
+
+RECORD = Path(__file__).with_name("interface.txt")
+SAMPLES = Path(__file__).with_name("v1")
+PAGE = (Path(__file__).parents[2] / "docs" / "interface.md").read_text("utf-8")
+PROGRAMS = {"kinesic": "kinesic.cli", "evals": "kinesic.evals.cli"}
+BODIES = {"create": engine.NewNpc, "turn": engine.NewTurn, "interrupt": engine.Moment}
+
+PRINTING = (
+    "kinesic animate nod -o nod.json",
+    *(f"kinesic {name} nod.json" for name in ("validate", "score", "describe", "repair")),
+    "kinesic blend nod.json nod.json -o twice.json",
+    "kinesic gestures",
+    "kinesic rig actor.bvh",
+    "kinesic dataset clips --to tokens --workers 1 -o set",
+    "evals rescore run",
+    "evals compare run run",
+)
+WRITTEN = ("set/dataset.json", "set/bundles/tokens-1.json", "run/report.json")
+
+
+def recorded():
+    lines = (line.partition(" |") for line in RECORD.read_text("utf-8").splitlines())
+    return {subject: terms.split() for subject, _, terms in lines}
+
+
+def current():
+    return dict([*python_names(), *commands(), *outputs(), *tools(), *routes()])
+
+
+def python_names():
+    for module, row in re.findall(r"^\| `(kinesic\.\S+)` \|(.*)", PAGE, re.MULTILINE):
+        for name, constructed, members in re.findall(r"`(\w+)(\(\))?`((?: `\.\w+`)*)", row):
+            value = getattr(import_module(module), name)
+            called = constructed or inspect.isfunction(value)
+            yield f"{module}.{name}", _parameters(value) if called else []
+            for member in re.findall(r"\w+", members):
+                if inspect.isfunction(method := getattr(value, member, None)):
+                    yield f"{module}.{name}.{member}", _parameters(method)
+                elif hasattr(value, member) or _is_field(value, member):
+                    yield f"{module}.{name}.{member}", []
+
+
+def _is_field(kind, name):
+    return name in getattr(kind, "__annotations__", ()) or name in kind.__init__.__code__.co_names
+
+
+def _parameters(function):
+    terms = ["async"] * inspect.iscoroutinefunction(function)
+    given = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    for index, parameter in enumerate(given, 1):
+        position = "" if parameter.kind is parameter.KEYWORD_ONLY else f"{index}:"
+        terms.append(position + parameter.name + "?" * (parameter.default is not parameter.empty))
+    return terms
+
+
+def commands():
+    for program, package in PROGRAMS.items():
+        for name in import_module(f"{package}.app").COMMANDS:
+            parser = argparse.ArgumentParser(add_help=False)
+            import_module(f"{package}.{name.replace('-', '_')}").add_arguments(parser)
+            positions = [action for action in parser._actions if not action.option_strings]
+            terms = [f"{n}:" + "?" * (a.nargs in ("?", "*")) for n, a in enumerate(positions, 1)]
+            terms += [f + "?" * (not a.required) for a in parser._actions for f in a.option_strings]
+            yield f"{program} {name}", terms
+
+
+def outputs():
+    """Yield the keys that commands print with --json, and those of the files that they write."""
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        shutil.copytree(SAMPLES, folder, dirs_exist_ok=True)
+        for command in PRINTING:
+            program, name, *arguments = command.split()
+            with redirect_stdout(io.StringIO()) as printed:
+                assert import_module(PROGRAMS[program]).main([name, *arguments, "--json"]) == 0
+            first = json.loads(printed.getvalue().splitlines()[0])
+            yield f"output of {program} {name}", [f"{key}?" for key in first]
+        for name in WRITTEN:
+            yield f"file {name}", [f"{key}?" for key in json.loads(Path(name).read_bytes())]
+
+
+def tools():
+    for name, tool in TOOLS.items():
+        yield f"tool {name}", _fields(tool.input_schema)
+        yield f"result of {name}", [f"{key}?" for key in tool.output_schema["properties"]]
+
+
+def routes():
+    with tempfile.TemporaryDirectory() as folder:
+        for route in engine.engine_app(Workspace(folder)).routes:
+            body = BODIES.get(route.name)
+            yield (
+                f"{min(route.methods)} {route.path}",
+                _fields(body.model_json_schema()) if body else [],
+            )
+
+
+def _fields(schema):
+    required = schema.get("required", ())
+    return [name + "?" * (name not in required) for name in schema.get("properties", ())]
+
+
+if __name__ == "__main__":
+    known = recorded()
+    for subject, terms in current().items():
+        known[subject] = dict.fromkeys([*known.get(subject, ()), *terms])
+    lines = (" ".join([subject, "|", *terms]) for subject, terms in known.items())
+    RECORD.write_text("\n".join(lines) + "\n", "utf-8")
