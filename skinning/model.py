@@ -31,8 +31,7 @@ class Model:
 
     @classmethod
     def upright(cls, scene: Scene, turn: Floats) -> Self:
-        faces = scene.vertices[np.unique(scene.triangles)] @ turn.T
-        low, high = faces.min(axis=0), faces.max(axis=0)
+        low, high = _bounds(Surface(scene.vertices @ turn.T, scene.triangles))
         if (high - low)[1] <= 1e-3 * (high - low).max():
             raise KinesicError("The mesh is flat. Export the whole character, standing.")
         base, scale = np.where([0, 1, 0], low, (low + high) / 2) @ turn, HEIGHT / (high - low)[1]
@@ -46,6 +45,15 @@ class Model:
 
     def to_file(self, points: Vectors) -> Vectors:
         return points / self.scale @ self.turn + self.base
+
+
+def _bounds(surface: Surface) -> tuple[Vectors, Vectors]:
+    """Return the corners of the box around the faces, without any specks that lie far off."""
+    used = np.unique(surface.triangles)
+    points, areas = surface.vertices[used], surface.areas[used]
+    low, high = np.quantile(points, (0.001, 0.999), axis=0, weights=areas, method="inverted_cdf")
+    near = points[(np.abs(points - (low + high) / 2) <= (high - low).max()).all(axis=1)]
+    return near.min(axis=0), near.max(axis=0)
 
 
 def with_own_skeleton(scene: Scene, humanoid: Humanoid) -> tuple[Model, Skeleton]:

@@ -150,10 +150,10 @@ def read_split(folder: Path, split: str) -> list[int]:
     path = folder / f"{split}_final.txt"
     if not path.is_file():
         raise KinesicError(f"{folder} holds no finished data set. Make one with skin-dataset.")
-    try:
-        return list(dict.fromkeys(int(word) for word in read_text(path, 2**20).split()))
-    except ValueError:
-        raise KinesicError(f"{path} must list whole numbers. Run skin-dataset again.") from None
+    words = read_text(path, 2**20).split()
+    if not all(word.isdecimal() and len(word) < 10 for word in words):
+        raise KinesicError(f"{path} must list the bodies' numbers. Run skin-dataset again.")
+    return list(dict.fromkeys(map(int, words)))
 
 
 def read_body(folder: Path, number: int) -> tuple[Figure, Floats]:

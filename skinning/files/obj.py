@@ -171,6 +171,8 @@ def _read_library(name: str, materials: Materials) -> Iterator[tuple[str, int]]:
             current = described.setdefault(rest, {})
             require_few(materials=len(described))
         current[kind] = rest
+    if path and not described:
+        materials.notes.append(f"{quote(name, 200)} has no materials. Export it again.")
     for material, lines in described.items():
         try:
             colour, glow = (

@@ -103,6 +103,8 @@ def _centred(joints: Vectors, points: Vectors) -> Vectors:
 
 def _middle(section: Floats) -> Floats | None:
     """Return the centre of the ring of points (n, 2) nearest to the origin, if it is a limb's."""
+    # Thinning keeps the pairs few, however crowded the points.
+    section = section[np.unique(np.rint(section / 0.003), axis=0, return_index=True)[1]]
     pairs = KDTree(section).query_pairs(0.012, output_type="ndarray")
     if not len(pairs):
         return None

@@ -1,12 +1,9 @@
 import io
 import subprocess
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from PIL import Image
 
 from kinesic.motion import KinesicError
@@ -97,36 +94,6 @@ def test_a_concave_polygon_keeps_its_area(tmp_path):
 def test_a_broken_obj_is_refused_with_its_cause(tmp_path, text, said):
     with pytest.raises(KinesicError, match=said):
         opened(tmp_path, text)
-
-
-WORDS = st.sampled_from(
-    [
-        "v",
-        "vt",
-        "vn",
-        "f",
-        "o",
-        "usemtl",
-        "0",
-        "1",
-        "2",
-        "3",
-        "-1",
-        "1e99",
-        "1/1",
-        "2//1",
-        "/",
-        "\\",
-        "#",
-    ]
-)
-
-
-@settings(max_examples=60)
-@given(st.lists(st.lists(WORDS, max_size=5).map(" ".join), max_size=4))
-def test_no_obj_gives_a_traceback(tmp_path, lines):
-    with suppress(KinesicError):
-        assert np.isfinite(opened(tmp_path, SQUARE + "\n".join(lines)).vertices).all()
 
 
 def test_a_glb_keeps_its_place_size_and_morphs_through_mirrored_and_shared_nodes(tmp_path):

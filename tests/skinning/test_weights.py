@@ -7,7 +7,7 @@ from kinesic.skinning.quality.comparison import compare
 from kinesic.skinning.surface import Surface, weld
 from kinesic.skinning.voxels import geodesics, voxelise
 from kinesic.skinning.weights import METHODS, bind
-from support.meshes import box, joined, sound_figure
+from support.meshes import ball, box, joined, sound_figure
 
 FIGURE = sound_figure()
 BODY = FIGURE.surface.vertices, FIGURE.surface.triangles
@@ -44,6 +44,28 @@ def test_a_mesh_that_is_wound_inside_out_gets_the_same_weights():
 def test_a_hat_goes_wholly_with_the_head():
     surface = Surface(*joined(BODY, box((0, 1.76, 0), (0.25, 0.03, 0.25))))
     assert (bind(surface, FIGURE.skeleton).weights[-8:, BONE["head"]] == 1).all()
+
+
+@pytest.mark.parametrize("ease", [0.005, 0.04])
+def test_a_loose_suit_moves_as_the_body_inside_it_does(ease):
+    suit = BODY[0] + ease * FIGURE.surface.normals
+    covered = (np.abs(BODY[0][:, 0]) < 0.6) & (BODY[0][:, 1] > 0.15) & (BODY[0][:, 1] < 1.45)
+    surface = Surface(*joined(BODY, (suit, BODY[1][covered[BODY[1]].all(axis=1)])))
+    inner, outer = np.split(bind(surface, FIGURE.skeleton).weights, 2)
+    assert np.abs(outer - inner).sum(axis=1)[covered].mean() < 0.25
+
+
+def test_a_stud_takes_the_weights_of_the_plate_that_it_sits_on():
+    plate, stud = box((0.094, 0.52, 0.1), (0.06, 0.2, 0.01)), box((0.14, 0.33, 0.11), [0.008] * 3)
+    weights = bind(Surface(*joined(BODY, plate, stud)), FIGURE.skeleton).weights
+    assert np.abs(weights[-8:] - weights[-16:-8][5]).sum(axis=1).max() < 0.1
+
+
+def test_a_ball_joint_is_rigid_and_a_cuff_is_not():
+    knee = FIGURE.skeleton.joints[BONE["leftLowerLeg"]]
+    for halves, rigid in (((0.08, 0.08, 0.08), True), ((0.08, 0.03, 0.08), False)):
+        weights = bind(Surface(*joined(BODY, ball(knee, halves))), FIGURE.skeleton).weights
+        assert (weights[len(BODY[0]) :, BONE["leftLowerLeg"]] == 1).all() == rigid
 
 
 def test_split_seams_are_closed():

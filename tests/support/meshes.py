@@ -3,7 +3,9 @@
 from functools import cache
 
 import numpy as np
+from scipy.spatial import ConvexHull
 
+from kinesic.motion.arrays import dot, unit
 from kinesic.motion.body.skeleton import BODY_BONES, BONES, STANDARD_RIG
 from kinesic.motion.files.gltf_reader import parse_gltf
 from kinesic.motion.mannequin import mannequin
@@ -13,7 +15,7 @@ from kinesic.skinning.files.reading import open_scene
 from kinesic.skinning.files.scene import read_scene
 from kinesic.skinning.model import Model
 from kinesic.skinning.skeleton import BODY, FACE, fit_skeleton
-from kinesic.skinning.surface import weld
+from kinesic.skinning.surface import Surface, weld
 from kinesic.skinning.weights import bind
 
 
@@ -47,6 +49,83 @@ def joined(*meshes):
     starts = np.cumsum([0, *(len(vertices) for vertices, _ in meshes)])
     triangles = [faces + start for (_, faces), start in zip(meshes, starts, strict=False)]
     return np.vstack([vertices for vertices, _ in meshes]), np.vstack(triangles)
+
+
+def hull(points):
+    shell = ConvexHull(points)
+    faces = Surface(points, shell.simplices).face_vectors(points)
+    outward = dot(faces, shell.equations[:, :3]) > 0
+    return points, np.where(outward[:, None], shell.simplices, shell.simplices[:, ::-1])
+
+
+def ball(centre, halves):
+    return hull(centre + halves * unit(np.random.default_rng(0).normal(size=(300, 3))))
+
+
+def cone(bottom, top, foot, tip):
+    """Return an upright frustum between two heights, with the radii `foot` and `tip`."""
+    ring = [np.array([np.cos(a), 0, np.sin(a)]) for a in np.arange(16) * np.pi / 8]
+    ends = (foot, bottom), (tip, top)
+    return hull(np.array([r * at + (0, y, 0) for r, y in ends for at in ring]))
+
+
+def not_people():
+    body, triangles = mannequin().positions, mannequin().triangles
+
+    def legs(wide, long, height, girth, shape=box):
+        corners = [(x, height / 2, z) for x in (-wide, wide) for z in (-long, long)]
+        return [shape(corner, (girth, height / 2, girth)) for corner in corners]
+
+    things = {
+        "crate": [box((0, 0, 0), (1, 1, 1))],
+        "ball": [ball((0, 0, 0), (1, 1, 1))],
+        "post": [box((0, 0, 0), (0.1, 1, 0.1))],
+        "cross": [box((0, 0.9, 0), (0.1, 0.9, 0.1)), box((0, 1.4, 0), (0.8, 0.1, 0.1))],
+        "wide cross": [box((0, 0.9, 0), (0.2, 0.9, 0.1)), box((0, 1.35, 0), (0.85, 0.07, 0.07))],
+        "round cross": [cone(0, 1.8, 0.15, 0.15), ball((0, 1.4, 0), (0.8, 0.07, 0.07))],
+        "table": [box((0, 0.75, 0), (0.8, 0.03, 0.45)), *legs(0.7, 0.4, 0.75, 0.03)],
+        "chair": [
+            box((0, 0.45, 0), (0.22, 0.02, 0.22)),
+            box((0, 0.7, -0.2), (0.22, 0.25, 0.02)),
+            *legs(0.2, 0.2, 0.45, 0.02),
+        ],
+        "oak": [cone(0, 2, 0.3, 0.2), ball((0, 2.8, 0), (1.4, 1.1, 1.4))],
+        "fir": [cone(0, 1, 0.2, 0.2), cone(1, 3, 1.3, 0.4), cone(2.5, 4.5, 0.9, 0.01)],
+        "snowman": [ball((0, y, 0), [r] * 3) for y, r in ((0.4, 0.4), (1, 0.3), (1.45, 0.2))],
+        "dog": [
+            box((0, 0.6, 0), (0.18, 0.15, 0.5)),
+            box((0, 0.85, 0.6), (0.1, 0.1, 0.17)),
+            *legs(0.12, 0.4, 0.5, 0.05),
+        ],
+        "car": [
+            box((0, 0.6, 0), (0.9, 0.3, 2)),
+            box((0, 1.15, -0.2), (0.8, 0.25, 1)),
+            *legs(0.8, 1.3, 0.6, 0.3, ball),
+        ],
+        "aeroplane": [
+            ball((0, 0, 0), (0.45, 0.5, 4)),
+            box((0, 0, 1.5), (4, 0.08, 0.5)),
+            box((0, 0, -3.5), (1.2, 0.05, 0.3)),
+        ],
+        "head": [(body, triangles[body[triangles, 1].min(axis=1) > 1.5])],
+        "couple": [(body, triangles), (body + np.array([2, 0, 0]), triangles)],
+    }
+    return {name: joined(*parts) for name, parts in things.items()}
+
+
+def odd_people():
+    body = mannequin().positions, mannequin().triangles
+    pairs = [((0.11, 0.36, 0), (0.1, 0.36, 0.11)), ((0.57, 1.3, 0), (0.35, 0.1, 0.1))]
+    limbs = [box(np.multiply(at, (side, 1, 1)), size) for at, size in pairs for side in (-1, 1)]
+    people = {
+        "robed": [body, cone(0, 1.42, 0.33, 0.15)],
+        "ball gown": [body, cone(0, 1.05, 0.55, 0.14)],
+        "wizard": [body, cone(0, 1.42, 0.3, 0.16), cone(1.68, 2.1, 0.25, 0.01)],
+        "caped": [body, box((0, 0.85, -0.17), (0.3, 0.6, 0.01))],
+        "armed": [body, box((-0.72, 1.2, 0.03), (0.02, 0.7, 0.02))],
+        "blocky": [box((0, 1.06, 0), (0.22, 0.34, 0.11)), box((0, 1.6, 0), [0.2] * 3), *limbs],
+    }
+    return {name: joined(*parts) for name, parts in people.items()}
 
 
 def read_and_weight(path, content):
