@@ -11,7 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..motion import Document, KinesicError, parse
+import numpy as np
+
+from ..motion import Clip, Document, KinesicError, parse
 from ..motion.document import Imported
 from ..motion.files.disk import write_whole
 from ..motion.packing import pack, unpack
@@ -20,6 +22,7 @@ VERSION = 1
 MOST_CLIPS, MOST_BYTES = 5000, 256 * 2**20
 _ID = re.compile(r"clip_[0-9a-f]{16}")
 _ABANDONED_SECONDS = 3600
+_LONGEST_SECONDS, _FARTHEST_METRES = 3600, 1e12
 _HOLDING = threading.Lock()
 _LOG = logging.getLogger(__name__)
 
@@ -134,8 +137,25 @@ class ClipStore:
 def _document(record: dict[str, Any], format: str | None) -> Document:
     if "motion" in record:
         notes = map(str, record.get("notes", ()))
-        return Imported.of(str(record["format"]), unpack(record["motion"]), notes)
+        return Imported.of(str(record["format"]), _motion(record["motion"]), notes)
     return parse({**record["clip"]}, format or str(record["format"]))
+
+
+def _motion(packed: dict[str, Any]) -> Clip:
+    """Unpack frames, which no validator will see. Raises ValueError if they are damaged."""
+    with np.errstate(invalid="ignore"):
+        clip = unpack(packed)
+    sound = (
+        isinstance(clip.name, str)
+        and 1e-4 < clip.duration <= _LONGEST_SECONDS
+        and np.allclose(np.linalg.norm(clip.rotations, axis=-1), 1, atol=0.01)
+        and (np.abs(clip.root) < _FARTHEST_METRES).all()
+        and clip.animated.shape == clip.rotations.shape[1:2]
+        and (clip.contacts is None or len(clip.contacts) == clip.frames)
+    )
+    if not sound:
+        raise ValueError("damaged frames")
+    return clip
 
 
 def _expired(clip_id: str) -> NoSuchClip:

@@ -35,7 +35,7 @@ _STATUS = {
     CastIsFull: 429,
     KinesicError: 400,
 }
-_LONGEST_MOTION = 600.0
+_LONGEST_MOTION = 300.0
 
 
 class NewNpc(Body):

@@ -12,7 +12,6 @@ from collections.abc import (
 )
 from contextlib import aclosing
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from ...motion import Clip, KinesicError
 from ...motion.clip import FPS
@@ -28,7 +27,7 @@ from .turn import LONGEST_TURN, Turn
 
 Line = str | Iterable[str] | AsyncIterable[str]
 
-_LATEST, _LONGEST_PAUSE = 1e8, 10.0
+_LATEST, _LATEST_WORD = 1e8, 600.0
 _DEFAULT_LIBRARY = Library([])
 
 
@@ -199,10 +198,10 @@ class Actor:
 def check_word_times(times: Sequence[float]) -> None:
     if len(times) > LONGEST_TURN:
         raise KinesicError(f"There are {len(times)} word_times. Give one for each word.")
-    if not all(0 <= b - a <= _LONGEST_PAUSE for a, b in pairwise([0, *times])):
+    if not all(0 <= seconds < _LATEST_WORD for seconds in times) or sorted(times) != list(times):
         raise KinesicError(
-            "word_times must be seconds from the line's start, one a word, in order, and at most "
-            f"{_LONGEST_PAUSE:g} s apart."
+            "word_times must be seconds from the line's start, one a word, in order, and under "
+            f"{_LATEST_WORD:g}."
         )
 
 

@@ -1,6 +1,7 @@
 """The tool that gives a spoken line its gestures."""
 
 import asyncio
+from itertools import pairwise
 from typing import Annotated
 
 from pydantic import Field
@@ -11,7 +12,7 @@ from ..npc.repertoire import inventor
 from ..workspace import Workspace
 from .checking import Scoring, scored
 
-_DEADLINE = 60.0
+_DEADLINE, _LONGEST_PAUSE = 60.0, 10.0
 
 
 class Performed(Scoring):
@@ -51,6 +52,11 @@ async def perform_line_async(
 ) -> Performed:
     if not line.strip():
         raise KinesicError("The line is empty. Give the words that the character says.")
+    if any(b - a > _LONGEST_PAUSE for a, b in pairwise([0, *(word_times or ())])):
+        raise KinesicError(
+            f"word_times has a pause of over {_LONGEST_PAUSE:g} s. Give them in seconds from the "
+            "line's start, or split the line there."
+        )
     model = await asyncio.to_thread(lambda: workspace.model)
     animator = inventor(model)
     actor = Actor(animator=animator, library=workspace.library, things=things, deadline=_DEADLINE)

@@ -65,7 +65,10 @@ class Tool:
     @cached_property
     def output_schema(self) -> dict[str, Any]:
         result: type[Result] = inspect.signature(self.function).return_annotation
-        return result.model_json_schema(mode="serialization", schema_generator=_Untitled)
+        # A client checks every result against this, and a list of types is quicker than anyOf.
+        return result.model_json_schema(
+            mode="serialization", schema_generator=_Untitled, union_format="primitive_type_array"
+        )
 
     def call(self, workspace: Workspace, arguments: Mapping[str, Any]) -> Result:
         return self.function(workspace, **self._checked(arguments))

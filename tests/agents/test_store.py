@@ -1,4 +1,5 @@
 import errno
+import json
 import os
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -8,6 +9,7 @@ import pytest
 
 from kinesic.agents.store import ClipStore
 from kinesic.motion import KinesicError, parse
+from kinesic.motion.document import Imported
 from support.clips import NOD, anatomical
 
 
@@ -54,6 +56,19 @@ def test_a_damaged_file_is_replaced_when_its_clip_comes_again(tmp_path):
     with pytest.raises(KinesicError, match="Send the clip itself again"):
         store.get(clip_id)
     assert store.get(store.put(parse(NOD))).data == NOD
+
+
+@pytest.mark.parametrize(
+    "damage", [{"duration": 1e9}, {"name": 7}, {"root": "////" * 244}, {"contacts": "AAA="}]
+)
+def test_damaged_frames_are_not_played(tmp_path, damage):
+    store = ClipStore(tmp_path)
+    path = tmp_path / f"{store.put(Imported.of('bvh', parse(NOD).clip()))}.json"
+    assert store.get(path.stem).clip().frames == 61
+    record = json.loads(path.read_bytes())
+    path.write_text(json.dumps(record | {"motion": record["motion"] | damage}))
+    with pytest.raises(KinesicError, match="Send the clip itself again"):
+        store.get(path.stem)
 
 
 def failing(code):

@@ -94,7 +94,7 @@ def test_a_clip_is_requested_scored_and_fetched(client):
         ("/npcs", "[" * 10_000, 400, "recursion limit"),
         ("/npcs", "[{}]", 400, "one JSON object"),
         ("/npcs", '{"persona": "\\ud83d"}', 400, "column 20"),
-        ("/npcs/ID/turns", '{"line": "a b", "word_times": [0, 350]}', 400, "10 s apart"),
+        ("/tools/perform_line", '{"line": "a b", "word_times": [0, 350]}', 400, "in seconds"),
         ("/npcs/npc_b_0/turns", '{"line": "a"}', 404, "another replica's"),
         ("/tools/score_clip", '{"clip": "clip_0123456789abcdef"}', 404, "has expired"),
         ("/npc", "{}", 404, "POST /npcs,"),
