@@ -92,7 +92,7 @@ def rival(folder: Path, inspect: str) -> None:
     sides = {"kinesic": sys.executable, "inspect": inspect}
     for name, python in sides.items():
         side(name, python, "remembered", 1)  # To warm the disk's cache.
-    for scorer, repeats in (("remembered", 26), ("assess", 13)):
+    for scorer, repeats in (("remembered", 21), ("assess", 13)):
         ours, theirs = (
             np.subtract(side(*who, scorer, repeats), side(*who, scorer, 1)) / (repeats - 1) / TASKS
             for who in sides.items()
@@ -113,14 +113,10 @@ def slow(folder: Path, samples: int = 480) -> None:
             started = time.perf_counter()
             whole = run(model, folder / name, samples, name=name).wall
         first, last = model.times[0] - started, model.times[-1] + SLOW - started
-        report(
-            f"{samples} samples of {name}, first question to last answer", last - first, ideal, 1.15
-        )
-        report(
-            f"  the whole process, with {first:.1f} s before and {whole - last:.1f} s after",
-            whole,
-            ideal,
-            1.15,
+        report(f"{samples} samples of {name}, the whole process", whole, ideal, 1.15)
+        print(
+            f"  {first:.1f} s to start, {last - first:.1f} s of asking (ratio "
+            f"{(last - first) / ideal:.2f}), {whole - last:.1f} s to finish and report"
         )
 
 

@@ -144,6 +144,8 @@ class Store:
                 )
                 if task in tasks
             ]
+            if not places:
+                raise ValueError("it has no sample of its suite")
         places.sort(key=lambda place: (place[0][0], place[1][0], place[2]))
         return [Slot(condition, task, repeat) for (_, condition), (_, task), repeat in places]
 

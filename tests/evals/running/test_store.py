@@ -119,6 +119,7 @@ def test_rescoring_refuses_a_suite_that_asks_for_something_else(evals, corrected
         "UPDATE samples SET result = json_set(result, '$.kept', 5)",
         "UPDATE samples SET result = json_set(result, '$.range_error', 'low')",
         "UPDATE answers SET latency = 1e999",
+        "DELETE FROM samples",
         "DELETE FROM texts",
         "DELETE FROM conditions",
         "DROP TABLE answers",

@@ -3,6 +3,7 @@ from dataclasses import asdict
 
 from kinesic.agents.models import Question, load_model
 from kinesic.evals.records import Condition, Slot
+from kinesic.evals.rows import read_json
 from kinesic.evals.scoring import assess
 from kinesic.evals.suites import Task
 from support.harness import GOOD, IMPLAUSIBLE
@@ -20,4 +21,5 @@ def read(data, folder):
     """Take it as a correction, which may also be a patch."""
     (folder / "1.json").write_bytes(data)
     answer = load_model(f"recorded:{folder}").ask(Question((), task="1"))
-    json.dumps(asdict(assess(SLOT, answer, 2, GOOD, to_play=True)), allow_nan=False)
+    assessment = assess(SLOT, answer, 2, GOOD, to_play=True)
+    read_json(json.dumps(asdict(assessment)))  # The store takes back only finite numbers.
