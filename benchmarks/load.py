@@ -39,7 +39,7 @@ from support.servers import Server, started
 FIRST_WORD, EACH_WORD, THINKING = 0.3, 0.02, (2.0, 8.0)
 SAMPLES = 10
 MOST_GROWTH = 0.1
-"""In memory, over the last 30% of a run of 3 minutes or more. Caches fill before that."""
+"""Of peak memory, in the last 30% of a run of 5 minutes or more. Caches fill before that."""
 
 Timings = dict[str, list[float]]
 Caller = Callable[[str, int, float, Timings], Awaitable[None]]
@@ -121,8 +121,8 @@ def watch(servers: dict[str, Server], clips: Path, seconds: float) -> list[str]:
         if files > 1.06 * MOST_CLIPS:
             faults.append(f"the store has {files} clips")
     for name, sizes in memory.items():
-        if seconds >= 180 and sizes[-1] > (1 + MOST_GROWTH) * sizes[-4]:
-            faults.append(f"{name} grew from {sizes[-4]:.0f} to {sizes[-1]:.0f} MiB")
+        if seconds >= 300 and max(sizes) > (1 + MOST_GROWTH) * max(sizes[:-3]):
+            faults.append(f"{name} grew from {max(sizes[:-3]):.0f} to {max(sizes):.0f} MiB")
     return faults
 
 

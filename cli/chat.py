@@ -3,7 +3,7 @@ import asyncio
 import sys
 
 from ..agents import load_model
-from ..agents.models import Outage
+from ..agents.models import NoAnswer, Outage
 from ..agents.npc import Actor, Done, Gesture, Note, Npc, Playback, Speech
 from ..agents.npc.repertoire import inventor
 from ..motion import KinesicError, save
@@ -65,7 +65,7 @@ def run(options: argparse.Namespace) -> int:
             while message := _read_line():
                 try:
                     played[0] = runner.run(_answer(npc, message, playback)) + 0.5
-                except Outage as error:
+                except (NoAnswer, Outage) as error:
                     print(f"\n{error}", file=sys.stderr)
     finally:
         if options.output and played[0]:

@@ -1,7 +1,8 @@
 """The HTTP routes for game engines: characters, their turns, and clips."""
 
+import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import replace
 
 from pydantic import Field
@@ -88,6 +89,8 @@ def engine_app(workspace: Workspace, cast: Cast | None = None) -> Starlette:
 class _Routes:
     def __init__(self, workspace: Workspace, cast: Cast) -> None:
         self.workspace, self.cast = workspace, cast
+        # Long tool calls must not take every thread from the characters.
+        self._computing = asyncio.Semaphore(2)
 
     def page(self, _: Request) -> Response:
         from ..viewer.web.chat import chat_page
@@ -139,7 +142,9 @@ class _Routes:
         name = request.path_params["name"]
         if name not in TOOLS:
             return json_response({"error": f"There is {unknown('tool', name, TOOLS)}"}, 404)
-        result = await TOOLS[name].call_async(self.workspace, await read_json(request))
+        tool, arguments = TOOLS[name], await read_json(request)
+        async with nullcontext() if tool.waiting else self._computing:
+            result = await tool.call_async(self.workspace, arguments)
         return json_response(result.to_json() | {"text": result.text})
 
     def clip(self, request: Request) -> Response:

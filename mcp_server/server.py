@@ -6,10 +6,10 @@ import json
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from mcp import MCPError, types
-from mcp.server.caching import CACHEABLE_METHODS, CacheHint
+from mcp.server.caching import CacheableMethod, CacheHint
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.resources import FunctionResource
 from pydantic import Field
@@ -62,7 +62,7 @@ class _Server(MCPServer):
             version=version("kinesic"),
             log_level=None,
             subscriptions=False,
-            cache_hints=dict.fromkeys(CACHEABLE_METHODS, _UNCHANGING),
+            cache_hints=dict.fromkeys(get_args(CacheableMethod), _UNCHANGING),
             extensions=[app.player_extension()],
         )
         self._workspace = workspace

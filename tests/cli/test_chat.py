@@ -3,6 +3,7 @@ import shlex
 
 from kinesic.motion import load, score
 from support.docs import blocks
+from support.model_server import HttpError
 
 
 def test_the_manuals_conversation_goes_as_shown(kinesic, monkeypatch):
@@ -10,6 +11,13 @@ def test_the_manuals_conversation_goes_as_shown(kinesic, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO(said.removeprefix("you> ")))
     status, output, _ = kinesic(*shlex.split(command)[2:])
     assert (status, f"{answer}\n" in output) == (0, True)
+
+
+def test_a_question_that_gets_no_answer_does_not_end_the_conversation(kinesic, monkeypatch, serve):
+    serve([HttpError(400, "context_length_exceeded"), "Still here."])
+    monkeypatch.setattr("sys.stdin", io.StringIO("Tell me all\nHello\n"))
+    status, output, errors = kinesic("chat", "--model", "gpt-6-sol")
+    assert (status, "too long" in errors, "Still here." in output) == (0, True, True)
 
 
 def test_a_conversation_in_the_terminal_is_printed_and_saved(kinesic, monkeypatch):

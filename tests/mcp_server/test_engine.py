@@ -1,4 +1,5 @@
 import asyncio
+import socket
 from collections import defaultdict
 from contextlib import asynccontextmanager
 
@@ -104,6 +105,18 @@ def test_a_clip_is_requested_scored_and_fetched(client):
 def test_bad_requests_say_what_to_change(client, path, body, status, words):
     response = client.post(path.replace("ID", client.post("/npcs").json()["id"]), content=body)
     assert (response.status_code, words in response.json()["error"]) == (status, True)
+
+
+def test_a_body_is_refused_by_its_stated_size_and_may_be_left_unfinished(client):
+    def begin(length):
+        connection = socket.create_connection((client.base_url.host, client.base_url.port), 60)
+        head = f"Host: localhost\r\nAuthorization: Bearer secret\r\nContent-Length: {length}"
+        connection.sendall(f"POST /npcs HTTP/1.1\r\n{head}\r\n\r\n{{".encode())
+        return connection
+
+    begin(100).close()
+    with begin(10**12) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 413"
 
 
 def test_it_has_the_mcp_servers_guard(client):
