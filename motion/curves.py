@@ -1,5 +1,8 @@
 """Values over time: flowing through keys, and choosing the few keys that a curve needs."""
 
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
 import numpy as np
 
 from .arrays import Floats, Indices, length
@@ -17,21 +20,39 @@ def interpolate(key_times: Floats, keys: Floats, times: Floats, *, loop: bool = 
     This is the monotone cubic of Fritsch and Butland. It starts and ends at rest, unless `loop`
     joins the last key to the first.
     """
-    if len(key_times) == 1:
-        return np.repeat(keys, len(times), axis=0)
-    spans = (key_times[1:] - key_times[:-1])[:, None]
-    secants = (keys[1:] - keys[:-1]) / spans
-    slopes = np.zeros_like(keys, dtype=float)
-    slopes[1:-1] = _slope_between(spans[:-1], secants[:-1], spans[1:], secants[1:])
-    if loop:
-        slopes[0] = slopes[-1] = _slope_between(spans[-1], secants[-1], spans[0], secants[0])
+    return interpolate_all([(key_times, keys, loop)], times)[0]
 
-    i = np.searchsorted(key_times[1:-1], times, side="right")
-    span = spans[i]
-    t = np.clip((times - key_times[i])[:, None] / span, 0.0, 1.0)
-    start, end, secant = slopes[i], slopes[i + 1], secants[i]
+
+def interpolate_all(curves: Sequence[tuple[Floats, Floats, bool]], times: Floats) -> Floats:
+    """As `interpolate`, for one or more (key_times, keys, loop) in one pass: -> (curves, n, d)."""
+    curves = [(at, keys, loop) if len(at) > 1 else _held(at, keys) for at, keys, loop in curves]
+    firsts = list(accumulate((len(at) for at, _, _ in curves), initial=0))
+    key_times = np.concatenate([at for at, _, _ in curves])
+    keys = np.concatenate([keys for _, keys, _ in curves])
+
+    # The step from one curve to the next is level, so both are at rest there.
+    spans = (key_times[1:] - key_times[:-1])[:, None]
+    between = [first - 1 for first in firsts[1:-1]]
+    spans[between] = 1
+    secants = (keys[1:] - keys[:-1]) / spans
+    secants[between] = 0.0
+    slopes = np.zeros(keys.shape)
+    slopes[1:-1] = _slope_between(spans[:-1], secants[:-1], spans[1:], secants[1:])
+    i = np.empty((len(curves), len(times)), dtype=np.intp)
+    for row, (at, _, loop), (first, stop) in zip(i, curves, pairwise(firsts), strict=True):
+        row[:] = at[1:-1].searchsorted(times, side="right") + first
+        if loop:
+            into, out = (spans[stop - 2], secants[stop - 2]), (spans[first], secants[first])
+            slopes[first] = slopes[stop - 1] = _slope_between(*into, *out)
+
+    span, secant, start, end = (a.take(i, axis=0) for a in (spans, secants, slopes, slopes[1:]))
+    t = ((times - key_times[i])[..., None] / span).clip(0.0, 1.0)
     bend = 3 * secant - 2 * start - end + t * (start + end - 2 * secant)
-    return keys[i] + span * t * (start + t * bend)
+    return keys.take(i, axis=0) + span * t * (start + t * bend)
+
+
+def _held(time: Floats, key: Floats) -> tuple[Floats, Floats, bool]:
+    return np.array([time[0], time[0] + 1]), key.repeat(2, axis=0), False
 
 
 def _slope_between(span_in: Floats, into: Floats, span_out: Floats, out: Floats) -> Floats:

@@ -68,7 +68,7 @@ def normalise(quaternions: Floats) -> Quats:
 
 def canonical(rotations: Quats) -> Quats:
     """Of q and -q, which are one rotation, return the one that turns by at most half a turn."""
-    return np.where(rotations[..., 3:] < 0, -rotations, rotations)
+    return rotations * np.where(rotations[..., 3:] < 0, -1.0, 1.0)
 
 
 def continuous(rotations: Quats) -> Quats:
@@ -110,8 +110,8 @@ def arc(start: Vectors, end: Vectors) -> Quats:
 
 def angle_between(a: Quats, b: Quats) -> Floats:
     """Return the angle of the smallest turn from `a` to `b`: (..., 4), (..., 4) -> (...)."""
-    b = np.where(dot(a, b)[..., None] < 0, -b, b)
-    return 4 * np.arctan2(length(a - b), length(a + b))
+    apart, together = length(a - b), length(a + b)
+    return 4 * np.arctan2(np.minimum(apart, together), np.maximum(apart, together))
 
 
 def slerp(a: Quats, b: Quats, amount: Floats | float) -> Quats:

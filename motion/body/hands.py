@@ -37,6 +37,8 @@ _BONES, _CURL_OF, _AXES, _DEGREES = (np.array(column) for column in zip(*_ROWS, 
 _AXES = unit(_AXES)
 _STRAIGHT, _RELAXED, _CLOSED = np.radians(_DEGREES).T
 _MEMBERS = (_CURL_OF[:, None] == np.arange(len(CURLS))).astype(float)
+_AT_REST = rot.identity(len(BONES))
+_AT_REST[_BONES] = rot.about(_AXES, _RELAXED)
 
 CURL_BONES: dict[str, list[int]] = {
     name: _BONES[index == _CURL_OF].tolist() for index, name in enumerate(CURLS)
@@ -48,11 +50,12 @@ def with_fingers(body: Quats, curls: Floats | None = None) -> Quats:
 
     A curl of -1 is straight, 0 is relaxed and 1 is closed; fingers go no further either way.
     """
-    curl = np.zeros(len(_BONES)) if curls is None else np.clip(curls, -1, 1)[:, _CURL_OF]
-    angles = _RELAXED + curl * np.where(curl > 0, _CLOSED - _RELAXED, _RELAXED - _STRAIGHT)
-    rotations = rot.identity(len(body), len(BONES))
+    rotations = np.tile(_AT_REST, (len(body), 1, 1))
     rotations[:, :BODY_BONES] = body
-    rotations[:, _BONES] = rot.about(_AXES, angles)
+    if curls is not None and (moved := curls.any(axis=0)[_CURL_OF]).any():
+        curl = curls[:, _CURL_OF[moved]].clip(-1, 1)
+        spans = np.where(curl > 0, (_CLOSED - _RELAXED)[moved], (_RELAXED - _STRAIGHT)[moved])
+        rotations[:, _BONES[moved]] = rot.about(_AXES[moved], _RELAXED[moved] + curl * spans)
     return rotations
 
 

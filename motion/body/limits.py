@@ -135,7 +135,8 @@ def _twist_centre(angles: Floats, bones: list[int]) -> Floats:
 
 def overshoot(angles: Floats, bones: list[int], bounds: int) -> Floats:
     """Return the degrees past each bound, negative inside: (..., bones, 3) -> (..., bones, 10)."""
-    return angles @ DIRECTIONS.T - _BOUNDS[bounds, bones]
+    along = angles.reshape(-1, 3) @ DIRECTIONS.T
+    return along.reshape(*angles.shape[:-1], len(DIRECTIONS)) - _BOUNDS[bounds, bones]
 
 
 def excess(rotations: Quats, bones: list[int], bounds: int = NORMAL) -> Floats:

@@ -11,7 +11,7 @@ from ..body.channels import CHANNELS, COLUMN
 from ..body.joints import JOINT_OF
 from ..body.posing import bones_moved_by, channels_of, fit, measure, pose
 from ..clip import Clip, frame_times
-from ..curves import interpolate, thin
+from ..curves import interpolate_all, thin
 from ..errors import nearest
 from ..solver import solve
 from ..solver.draft import Draft
@@ -96,9 +96,12 @@ class Anatomical(Format):
         times = frame_times(duration)
         tracks = {track["channel"]: np.array(track["keys"], float) for track in data["tracks"]}
         values = np.zeros((len(times), len(CHANNELS)))
-        for name, keys in tracks.items():
-            joined = loop and keys[0, 0] == 0 and keys[-1, 0] >= duration - 1e-6
-            values[:, COLUMN[name]] = interpolate(keys[:, 0], keys[:, 1:], times, loop=joined)[:, 0]
+        curves = [
+            (keys[:, 0], keys[:, 1:], loop and keys[0, 0] == 0 and keys[-1, 0] >= duration - 1e-6)
+            for keys in tracks.values()
+        ]
+        if curves:
+            values[:, [COLUMN[name] for name in tracks]] = interpolate_all(curves, times)[..., 0].T
         clip = Clip(
             data.get("name") or "clip",
             duration,

@@ -61,5 +61,5 @@ def _keys(source: Document | Clip) -> tuple[dict[str, int], Quats]:
             return {joint: len(own) for joint, own in rows.items()}, format.encoding.decode(values)
         source = source.clip()
     joints = np.flatnonzero(joints_to_write(source))
-    unity = rig.to_unity(source.rotations[:, rig.JOINT_BONES]).swapaxes(0, 1)[joints]
+    unity = rig.to_unity(source.rotations[:, rig.JOINT_BONES[joints]], joints).swapaxes(0, 1)
     return {rig.JOINTS[index]: source.frames for index in joints}, unity.reshape(-1, 4)

@@ -1,17 +1,22 @@
 """Standing a draft on the floor, and working out from its feet where the hips go."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Vectors, dot, length, runs
+from .. import rotations as rot
+from ..arrays import Floats, Mask, Quats, Vectors, dot, length, runs
 from ..body.kinematics import Posture
-from ..body.skeleton import Rig
-from ..clip import Clip
+from ..body.posing import STANDING
+from ..body.skeleton import BONES, STANDARD_RIG, Rig
+from ..clip import FPS, Clip
 from ..curves import smooth, smoothstep
 from . import feet
 from .draft import Draft
 from .support import Underside, accumulate
+
+_LOWER = [0, *feet.THIGHS, *feet.SHINS, *feet.FEET, *feet.TOES]
 
 
 def ground(draft: Draft, rig: Rig) -> Clip:
@@ -19,6 +24,34 @@ def ground(draft: Draft, rig: Rig) -> Clip:
 
     A draft that gives the hips' whole path is taken at its word.
     """
+    pose, free = draft.pose, (draft.left, draft.height, draft.forward, draft.lift)
+    # Most gestures leave hips and legs at rest, and then no other part can reach the floor.
+    if rig is STANDARD_RIG and all(v is None for v in free) and not pose.animated[_LOWER].any():
+        for rest, stance in _stances():
+            if np.abs(pose.rotations[:, _LOWER] - rest).max() < 1e-9:
+                return _in_stance(pose, stance)
+    return _from_the_feet(draft, rig)
+
+
+@cache
+def _stances() -> list[tuple[Quats, Clip]]:
+    """Return each rest pose's hips and legs, and how they stand on the floor."""
+    unwritten = np.zeros(len(BONES), dtype=bool)
+    poses = [np.array([rest, rest]) for rest in (STANDING, rot.identity(len(BONES)))]
+    drafts = [Draft(Clip("", 1 / FPS, pose, np.zeros((2, 3)), unwritten)) for pose in poses]
+    return [(d.pose.rotations[0, _LOWER], _from_the_feet(d, STANDARD_RIG)) for d in drafts]
+
+
+def _in_stance(pose: Clip, stance: Clip) -> Clip:
+    rotations, first = pose.rotations.copy(), np.zeros(pose.frames, dtype=int)
+    rotations[:, _LOWER] = stance.rotations[0, _LOWER]
+    contacts = None if stance.contacts is None else stance.contacts[first]
+    return replace(
+        pose, rig=stance.rig, rotations=rotations, root=stance.root[first], contacts=contacts
+    )
+
+
+def _from_the_feet(draft: Draft, rig: Rig) -> Clip:
     clip = replace(draft.pose, rig=rig, root=np.zeros((draft.pose.frames, 3)))
     given = [
         None if v is None else v * rig.scale for v in (draft.left, draft.height, draft.forward)

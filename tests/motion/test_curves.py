@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from kinesic.motion.curves import envelope, interpolate, thin
+from kinesic.motion.curves import envelope, interpolate, interpolate_all, thin
 
 rng = np.random.default_rng(0)
 KEY_TIMES, KEYS = np.cumsum(rng.uniform(0.1, 1, 12)), rng.normal(size=(12, 3))
@@ -42,3 +42,10 @@ def test_an_envelope_covers_its_values_and_comes_down_again():
     assert hill[20] == 1
     assert (np.diff(hill[10:21]) > 0).all()
     assert not hill[:10].any()
+
+
+def test_curves_in_one_pass_do_not_touch_each_other():
+    curves = [(KEY_TIMES[:n], KEYS[-n:], loop) for n in (1, 5, 2, 12) for loop in (True, False)]
+    times = np.linspace(-1, 8, 100)
+    alone = [interpolate(at, keys, times, loop=loop) for at, keys, loop in curves]
+    np.testing.assert_array_equal(interpolate_all(curves, times), alone)

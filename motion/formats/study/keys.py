@@ -1,5 +1,6 @@
 """What the study's formats have in common: keys on its rig, and the motion that they make."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from ...arrays import Floats, Mask, Quats
 from ...body.hands import with_fingers
 from ...body.skeleton import BODY_BONES, BONES, STANDARD_RIG
 from ...clip import Clip, frame_times
-from ...curves import interpolate, thin
+from ...curves import interpolate, interpolate_all, thin
 from ...solver.draft import Draft
 from . import rig
 
@@ -25,9 +26,6 @@ class Track:
     times: Floats
     rotations: Quats
 
-    def sample(self, times: Floats) -> Quats:
-        return rot.normalise(interpolate(self.times, rot.continuous(self.rotations), times))
-
 
 @dataclass(frozen=True, eq=False)
 class Keys:
@@ -35,6 +33,12 @@ class Keys:
     tracks: dict[str, Track]
     position: dict[int, tuple[Floats, Floats]]
     """The hips' times and metres along each of Unity's axes that the clip gives."""
+
+
+def sample(tracks: Iterable[Track], times: Floats) -> Quats:
+    """Return one or more tracks at the same times: (tracks, times, 4)."""
+    curves = [(track.times, rot.continuous(track.rotations), False) for track in tracks]
+    return rot.normalise(interpolate_all(curves, times))
 
 
 def to_draft(keys: Keys) -> Draft:
@@ -46,9 +50,9 @@ def to_draft(keys: Keys) -> Draft:
 
     unity = np.tile(rig.REST, (len(times), 1, 1))
     animated = np.zeros(len(BONES), dtype=bool)
-    for joint, track in keys.tracks.items():
-        unity[:, rig.JOINT[joint]] = track.sample(times)
-        animated[rig.JOINT_BONES[rig.JOINT[joint]]] = True
+    if joints := [rig.JOINT[joint] for joint in keys.tracks]:
+        unity[:, joints] = sample(keys.tracks.values(), times).swapaxes(0, 1)
+        animated[rig.JOINT_BONES[joints]] = True
     body = rot.identity(len(times), BODY_BONES)
     body[:, rig.JOINT_BONES] = rig.from_unity(unity)
 

@@ -153,11 +153,10 @@ def from_unity(rotations: Quats) -> Quats:
     )
 
 
-def to_unity(rotations: Quats) -> Quats:
-    """Undo `from_unity`."""
-    return (
-        rot.multiply(rot.multiply(rot.inverse(_PARENT_REST), rotations), WORLD_REST) * _HANDEDNESS
-    )
+def to_unity(rotations: Quats, joints: Indices | slice = slice(None)) -> Quats:
+    """Undo `from_unity`, for all the joints or for some."""
+    from_parent = rot.multiply(rot.inverse(_PARENT_REST[joints]), rotations)
+    return rot.multiply(from_parent, WORLD_REST[joints]) * _HANDEDNESS
 
 
 def euler_near_ranges(rotations: Quats) -> Floats:

@@ -9,7 +9,7 @@ from ..validation import fold
 from . import rig
 from .base import StudyFormat, clip_name, study_name, usual_length
 from .encodings import rounded
-from .keys import Keys
+from .keys import Keys, sample
 
 
 class Tokens(StudyFormat):
@@ -44,7 +44,7 @@ class Tokens(StudyFormat):
         data: Json = {"animationName": keys.name}
         for joint, track in keys.tracks.items():
             times = np.arange(np.ceil(track.times[-1] * self.rate - 1e-6) + 1) / self.rate
-            data[joint] = rounded(self.encoding.encode(track.sample(times)))
+            data[joint] = rounded(self.encoding.encode(sample([track], times)[0]))
         return data
 
     def patch(self, data: Json, changes: Json) -> Json:

@@ -15,21 +15,26 @@ from ..finding import Finding, Subject, worst_frame
 PRESSED, THROUGH = 0.02, 0.07
 LEGS_APART = 0.045
 
-
-def arm_centre_line(clip: Clip, side: str) -> Vectors:
-    """Return `arm_points` for one arm: (frames, points, 3)."""
-    shoulder, elbow, wrist = clip.posture.positions[:, limb_bones(side, "arm")].swapaxes(0, 1)
-    return arm_points(shoulder, elbow, wrist, MID_FINGERS[side].path(clip.rig, clip.posture))
+_ALONG_LEG = np.array(
+    [(0.3, 0.7, 0), (0.15, 0.85, 0), *((0, 1 - t, t) for t in np.linspace(0, 1, 8))]
+)
 
 
-def arm_depths(clip: Clip, side: str) -> Floats:
-    """Return how deep an arm is, on a body of standard size: (frames, obstacles, points)."""
-    return depths(clip.rig, clip.posture, arm_centre_line(clip, side)) / clip.rig.scale
+def arm_depths(clip: Clip, *sides: str) -> Floats:
+    """Return how deep arms are, on a body of standard size: (frames, obstacles, points).
+
+    Each arm has its `arm_points`, one arm's after the other's.
+    """
+    rig, posture, points = clip.rig, clip.posture, []
+    for side in sides:
+        shoulder, elbow, wrist = posture.positions[:, limb_bones(side, "arm")].swapaxes(0, 1)
+        points.append(arm_points(shoulder, elbow, wrist, MID_FINGERS[side].path(rig, posture)))
+    return depths(rig, posture, np.concatenate(points, axis=1)) / rig.scale
 
 
 def arms_through_body(subject: Subject) -> Iterator[Finding]:
-    for side in SIDES:
-        inside = arm_depths(subject.clip, side)
+    both = np.split(arm_depths(subject.clip, *SIDES), 2, axis=2)
+    for side, inside in zip(SIDES, both, strict=True):
         if inside.max() <= PRESSED:
             continue
         # A hand that rests on a thigh sinks into it on any rig but the one it was animated on.
@@ -55,12 +60,11 @@ def arms_through_body(subject: Subject) -> Iterator[Finding]:
 
 def leg_gaps(clip: Clip) -> Vectors:
     """Return the shortest step from the right leg's centre line to the left's: (frames, 3)."""
-    along = np.array(
-        [(0.3, 0.7, 0), (0.15, 0.85, 0), *((0, 1 - t, t) for t in np.linspace(0, 1, 8))]
-    )
-    left, right = (along @ clip.posture.positions[:, limb_bones(side, "leg")] for side in SIDES)
-    gaps = (left[:, :, None] - right[:, None]).reshape(clip.frames, -1, 3)
-    return gaps[np.arange(clip.frames), length(gaps).argmin(axis=1)]
+    # The frames come last, so that every step runs along rows of them.
+    left, right = (_ALONG_LEG @ clip.posture.positions[:, limb_bones(s, "leg")].T for s in SIDES)
+    gaps = (left[:, :, None] - right[:, None]).reshape(3, -1, clip.frames)
+    nearest = np.einsum("igf,igf->gf", gaps, gaps).argmin(axis=0)
+    return gaps[:, nearest, np.arange(clip.frames)].T
 
 
 def legs_through_each_other(subject: Subject) -> Iterator[Finding]:

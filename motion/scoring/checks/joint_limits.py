@@ -27,9 +27,9 @@ _ALL = list(range(BODY_BONES))
 
 def joint_limits(subject: Subject) -> Iterator[Finding]:
     angles = joint_angles(subject.clip.rotations[:, :BODY_BONES])
-    strained = overshoot(angles, _ALL, NORMAL).max(axis=(0, 2)) > STRAIN
+    strained = (overshoot(angles, _ALL, NORMAL).max(axis=0).max(axis=1) > STRAIN).tolist()
     for joint in JOINTS.values():
-        if strained[list(joint.bones)].any() or len(joint.bones) > 1:
+        if len(joint.bones) > 1 or strained[joint.bones[0]]:
             yield from _judge(subject, joint, whole_joint(angles, joint))
 
 

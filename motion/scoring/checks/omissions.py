@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ... import rotations as rot
+from ...arrays import dot
 from ...body.posing import STANDING
 from ...body.skeleton import BONE, SIDES, limb_bones
 from ...goal import Goal
@@ -36,8 +37,8 @@ def t_pose(subject: Subject) -> Iterator[Finding]:
 
 def stillness(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
-    turned = np.degrees(rot.angle_between(clip.rotations, clip.rotations[0])).max()
-    if turned < 0.5 and np.ptp(clip.root, axis=0).max() < 0.005:
+    turned = 2 * np.arccos(min(np.abs(dot(clip.rotations, clip.rotations[0])).min(), 1.0))
+    if np.degrees(turned) < 0.5 and np.ptp(clip.root, axis=0).max() < 0.005:
         message = "Nothing moves. Give at least one joint different values at different times."
         yield Finding("still", "warning", message, size=10.0)
 

@@ -17,6 +17,9 @@ POP = 540.0
 """Degrees a second above which a move needs a run-up."""
 SEAM = 4.0
 _FASTEST_ROOT, _ROOT_POP = 20.0, 3.0
+_MEMBERS = np.array(
+    [[bone in j.bones for j in JOINTS.values()] for bone in range(BODY_BONES)], float
+)
 
 
 def joint_speeds(clip: Clip) -> Floats:
@@ -37,7 +40,7 @@ def sudden(speeds: Floats, threshold: float) -> Mask:
 
 
 def _per_joint(per_bone: Floats) -> Floats:
-    return np.stack([per_bone[..., joint.bones].sum(axis=-1) for joint in JOINTS.values()], -1)
+    return per_bone @ _MEMBERS
 
 
 def jumps(subject: Subject) -> Iterator[Finding]:

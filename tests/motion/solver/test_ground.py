@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from kinesic.motion import convert, score
+from kinesic.motion import convert, parse, score
 from kinesic.motion.arrays import runs
 from kinesic.motion.body.flesh import BALLS, HEELS
+from kinesic.motion.body.skeleton import STANDARD_RIG, Rig
 from kinesic.motion.library import compose
 from support.clips import both, document
 
@@ -89,3 +90,15 @@ def test_a_full_turn_completes():
     clip = document(pelvis__turn=[[0, 0], [2, 360]]).clip()
     forward = clip.posture.direct(0, np.array([0, 0, 1.0]))
     assert np.degrees(np.unwrap(np.arctan2(forward[:, 0], forward[:, 2])))[-1] == pytest.approx(360)
+
+
+@pytest.mark.parametrize("format", ["anatomical", "compressed-deg"])
+@pytest.mark.parametrize("bend", [20, 150])
+def test_legs_at_rest_stand_as_they_would_if_they_were_solved(format, bend):
+    source = convert(document(spine__bend=bend, **both(shoulder__flexion=bend)), format)
+    if format != "anatomical":
+        tracks = [track for track in source.data["keyframes"] if "Back" in track["path"]]
+        source = parse({"keyframes": tracks})
+    quick, solved = source.clip(), source.clip(Rig(STANDARD_RIG.positions))
+    np.testing.assert_allclose(quick.posture.positions, solved.posture.positions, atol=1e-9)
+    assert quick.contacts.all() and solved.contacts.all()
