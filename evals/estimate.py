@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 from ..prompts.render import facts_of
 from .asking import answer_key
+from .database import NoRun
 from .plan import Plan
 from .prices import rough_tokens
 from .records import Condition
-from .store import NoRun, Store
+from .store import Store
 
 
 @dataclass(frozen=True)

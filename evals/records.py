@@ -184,6 +184,8 @@ class Run:
     missing: tuple[Missing, ...] = ()
     seed: int = 0
     """For whatever is drawn at random from the run, such as a bootstrap."""
+    outlined: bool = False
+    """Whether it has only each sample's `outline`."""
 
     @cached_property
     def name(self) -> str:

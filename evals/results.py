@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 from .measures import Measure
@@ -83,10 +84,13 @@ class Results:
     ) -> Iterator[tuple[Entry, Sample]]:
         """Yield `some` samples, or all, with the texts that outlines lack, one at a time."""
         with ExitStack() as stack:
-            stores = {run.folder: stack.enter_context(Store(run.folder)) for run in self.runs}
+            open_store = cache(lambda folder: stack.enter_context(Store(folder)))
             for entry, sample in self.samples() if some is None else some:
+                if not entry.run.outlined:
+                    yield entry, sample
+                    continue
                 slot = Slot(entry.condition, entry.tasks[sample.task], sample.repeat)
-                found = stores[entry.run.folder].sample(slot)
+                found = open_store(entry.run.folder).sample(slot)
                 if isinstance(found, Sample):  # A run may have come to it again meanwhile.
                     yield entry, replace(found, task=sample.task)
 

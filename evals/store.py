@@ -1,59 +1,34 @@
-"""A run's SQLite file. Answers are the truth and are only ever added; samples can be rebuilt."""
+"""A run's records. Answers are the truth and are only ever added; samples can be rebuilt."""
 
 import hashlib
 import json
 import os
-import sqlite3
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import lru_cache
-from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from ..agents.models import Message
-from ..motion.errors import KinesicError, quote
+from ..motion.errors import KinesicError
+from .database import Database, NoRun
 from .records import Condition, Exchange, Missing, Run, Sample, Slot
 from .rows import read_json, record_of
 from .suites import Suite, Task
 
-FILE_NAME = "run.sqlite"
-VERSION = 1
+MOST_WHOLE = 500
 
 _Value = TypeVar("_Value")
-_APPLICATION = int.from_bytes(b"knsc")
-_TABLES = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE run (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE texts (digest TEXT PRIMARY KEY, text TEXT NOT NULL);
-CREATE TABLE answers (key TEXT PRIMARY KEY, sent TEXT NOT NULL, answer TEXT NOT NULL, latency REAL);
-CREATE TABLE conditions (key TEXT PRIMARY KEY, condition TEXT NOT NULL);
-CREATE TABLE samples (
-    condition TEXT NOT NULL, task TEXT NOT NULL, repeat INTEGER NOT NULL, result TEXT, outage TEXT,
-    PRIMARY KEY (condition, task, repeat)
-);
-PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
-
-
-class NoRun(KinesicError):
-    def __init__(self, folder: Path) -> None:
-        inside = min(folder.glob(f"*/{FILE_NAME}"), default=None)
-        fix = f"Did you mean {inside.parent}?" if inside else "Make one with `evals run --out`."
-        super().__init__(f"There is no run in {folder}. {fix}")
 
 
 def read_run(folder: str | os.PathLike[str], *, outline: bool = False) -> Run:
     """Return all that a folder holds for its suite. A run may be writing to it meanwhile.
 
-    With `outline`, samples lack their long texts, and so take little memory.
+    With `outline`, a large run's samples lack their long texts, and so take little memory.
     """
     with Store(folder) as store:
         suite, samples, missing = store.suite(), [], []
         slots = store.slots()
+        outline = outline and len(slots) > MOST_WHOLE
         for slot in slots:
             found = store.sample(slot)
             if isinstance(found, Missing):
@@ -68,6 +43,7 @@ def read_run(folder: str | os.PathLike[str], *, outline: bool = False) -> Run:
             tuple(samples),
             tuple(missing),
             store.seed(),
+            outline,
         )
 
 
@@ -76,34 +52,10 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
 
 
-class Store:
-    """Each write is one transaction. One store can serve many threads."""
-
+class Store(Database):
     def __init__(self, folder: str | os.PathLike[str], *, create: bool = False) -> None:
-        path = Path(folder)
-        self.folder = path.parent if path.name == FILE_NAME else path
-        self._path = self.folder / FILE_NAME
-        self._lock = threading.RLock()
+        super().__init__(folder, create=create)
         self._text = lru_cache(maxsize=256)(self._read_text)
-        if not (create or os.path.isfile(self._path)):  # noqa: PTH113
-            raise NoRun(self.folder)
-        # Even to read, SQLite wants to keep a file beside the store, unless told that none writes.
-        frozen = not (os.access(self.folder, os.W_OK) or Path(f"{self._path}-wal").exists())
-        address = f"{self._path.absolute().as_uri()}?immutable=1" if frozen else self._path
-        with self._explained():
-            self._db = sqlite3.connect(address, uri=frozen, timeout=60, check_same_thread=False)
-        try:
-            self._prepare(create)
-        except BaseException:
-            self._db.close()
-            raise
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._db.close()
 
     def plan(self, suite: Suite, slots: Iterable[Slot], seed: int) -> None:
         """Make `suite` the folder's own, and add the samples that it does not have yet."""
@@ -222,66 +174,7 @@ class Store:
                 return record_of(kind, read_json(rows[0][0]))
         raise NoRun(self.folder)
 
-    def _prepare(self, create: bool) -> None:
-        if not self._rows("SELECT 1 FROM sqlite_master"):
-            if not create:
-                raise NoRun(self.folder)
-            with self._explained():
-                self._db.executescript(f"PRAGMA journal_mode = WAL; {_TABLES}")
-        if self._rows("PRAGMA application_id") != [(_APPLICATION,)]:
-            raise KinesicError(f"{self._path} is another program's. Choose another folder.")
-        # With a write-ahead log this loses nothing to a kill, and no thread waits for the disk.
-        self._rows("PRAGMA synchronous = NORMAL")
-        [(version,)] = self._rows("PRAGMA user_version")
-        if version != VERSION:
-            raise KinesicError(
-                f"{self._path} is in version {version} of the store's format, and this kinesic "
-                f"reads version {VERSION}. Upgrade kinesic, or choose another folder."
-            )
 
-    def _rows(self, statement: str, *values: object) -> list[Any]:
-        with self._transaction() as db:
-            return db.execute(statement, values).fetchall()
-
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._explained(), self._db:
-            yield self._db
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.DatabaseError, UnicodeError) as error:
-            if not _is_out_of_reach(error):
-                raise self._damaged(error) from None
-            raise KinesicError(
-                f"Cannot use {self._path}: {error}. It needs a writable folder with room. What "
-                "was stored is kept, and running again resumes."
-            ) from None
-
-    @contextmanager
-    def _decoding(self) -> Iterator[None]:
-        try:
-            yield
-        except (ValueError, TypeError, LookupError, RecursionError) as error:
-            raise self._damaged(error) from None
-
-    def _damaged(self, error: Exception) -> KinesicError:
-        return KinesicError(
-            f"{self._path} is damaged: {quote(error, 120)}. Restore it from a copy, or use "
-            "another folder."
-        )
-
-
-def _is_out_of_reach(error: Exception) -> bool:
-    """Tell a full, read-only or busy disk from a damaged file."""
-    return getattr(error, "sqlite_errorname", "").startswith(_DISK_ERRORS)
-
-
-_DISK_ERRORS = tuple(
-    f"SQLITE_{name}" for name in ("FULL", "IOERR", "READONLY", "CANTOPEN", "PERM", "BUSY", "LOCKED")
-)
 _AT_PLACE = "condition = ? AND task = ? AND repeat = ?"
 
 

@@ -19,8 +19,7 @@ VERSION = 1
 
 _NUMBERS = ("range_error", "input_tokens", "output_tokens", "cost", "latency")
 _LONGEST_CELL = 2000
-# Spreadsheets in many countries start a new cell at each semicolon.
-_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
+_FORMULA = re.compile(r"""[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20]""")
 
 
 def as_csv(results: Results) -> Iterator[bytes]:
@@ -98,4 +97,6 @@ def _cell(value: object) -> object:
     if not isinstance(value, str):
         return int(value) if isinstance(value, bool) else value
     line = " ".join(printable(value[:_LONGEST_CELL].replace("\n", " ")).split())
-    return _FORMULA.sub(r"\1'", line) + "…" * (len(value) > _LONGEST_CELL)
+    # Spreadsheets in many countries start a new cell at each semicolon.
+    parts = ("'" * bool(_FORMULA.match(part)) + part for part in line.split(";"))
+    return ";".join(parts) + "…" * (len(value) > _LONGEST_CELL)

@@ -4,11 +4,13 @@ import subprocess
 import sys
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from unittest import mock
 from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
 
+from kinesic.evals import store
 from kinesic.evals.rating.choices import Choice, read_choices, store_choice
 from kinesic.evals.rating.pairing import matchups, next_matchup, rated
 from kinesic.evals.rating.ranking import bradley_terry, preferences
@@ -96,6 +98,8 @@ def test_the_report_ranks_by_choices_and_says_how_far_scores_agree(tmp_path, pre
     assert preferences(results) is None
     choose(results, prefer)
     found = preferences(results)
+    with mock.patch.object(store, "MOST_WHOLE", 0):
+        assert preferences(Results.read([tmp_path], outline=True)) == found
     assert (found.standings[0].name, found.standings[0].wins) == (f"{first.model} anatomical", 8)
     shares = {agreement.measure: agreement.share for agreement in found.agreements}
     assert shares == dict.fromkeys(["success", "plausible", "range_error"], float(prefer))

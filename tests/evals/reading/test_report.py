@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from kinesic.evals import store
 from kinesic.evals.records import Condition
 from kinesic.evals.report import gallery, summary, write_report
-from kinesic.evals.results import Results
 from kinesic.evals.store import read_run
 from support.runs import HOSTILE, store_run
 
@@ -111,8 +111,9 @@ def test_runs_are_paired_only_on_tasks_that_are_the_same(evals, tmp_path):
     assert (pair["second"], pair["tasks"]) == ("good anatomical [b]", 2)
 
 
-def test_outlines_are_small_and_give_the_same_report(report, tmp_path):
-    again = write_report(Results.read([report.parent]), tmp_path)
+def test_outlines_are_small_and_give_the_same_report(report, tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "MOST_WHOLE", 0)
+    again = write_report([report.parent], tmp_path)
     for suffix in (".csv", ".json", ".html"):
         assert again.with_suffix(suffix).read_bytes() == report.with_suffix(suffix).read_bytes()
     outlines = repr(read_run(report.parent, outline=True).samples)
