@@ -12,8 +12,8 @@ from .skeleton import PARENTS, Rig
 _PARENTS = tuple(PARENTS.tolist())
 _COMPOSING = rot.PRODUCTS.T.reshape(16, 4)
 _CARRYING = rot.MATRICES.T.reshape(3, 48)
-_FRAMES_AT_ONCE = 512
-"""Few enough to stay in the processor's cache."""
+_LONG, _AT_ONCE = 500, 2048
+"""Frames: from where a clip counts as long, and how many of a bone's stay in the cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +51,17 @@ def pose_tree(
 ) -> Posture:
     """Pose any one tree of bones, given parents first, with their `offsets` (bones, 3)."""
     # With the frames last, every step below runs along unbroken rows of them.
-    world = np.array(rotations.transpose(1, 2, 0), dtype=float, order="C")
-    positions = np.empty((len(parents), 3, len(rotations)))
-    positions[0] = np.atleast_2d(root).T
+    frames, local = len(rotations), rotations.transpose(1, 2, 0)
+    world, positions = np.empty(local.shape), np.empty((len(parents), 3, frames))
+    world[0], positions[0] = local[0], np.atleast_2d(root).T
     carriers = (offsets @ _CARRYING).reshape(-1, 12, 4)
-    for start in range(0, len(rotations), _FRAMES_AT_ONCE):
-        turns, places = (rows[..., start : start + _FRAMES_AT_ONCE] for rows in (world, positions))
-        for bones, above in _generations(parents):
+    # A short clip is quickest with the fewest steps, and a long one with the fewest copies.
+    steps = _generations(parents) if frames < _LONG else _one_by_one(parents)
+    for start in range(0, frames, _AT_ONCE):
+        own, turns, places = (a[..., start : start + _AT_ONCE] for a in (local, world, positions))
+        for bones, above in steps:
             parent = turns[above]
-            turns[bones] = _apply(_COMPOSING @ parent, turns[bones])
+            turns[bones] = _apply(_COMPOSING @ parent, np.ascontiguousarray(own[bones]))
             places[bones] = _apply(carriers[bones] @ parent, parent) + places[above]
     return Posture(positions.transpose(2, 0, 1), world.transpose(2, 0, 1))
 
@@ -68,6 +70,10 @@ def _apply(matrices: Floats, rotations: Floats) -> Floats:
     """(bones, n * 4, frames), (bones, 4, frames) -> (bones, n, frames)."""
     bones, _, frames = rotations.shape
     return np.einsum("bijf,bjf->bif", matrices.reshape(bones, -1, 4, frames), rotations)
+
+
+def _one_by_one(parents: tuple[int, ...]) -> list[tuple[slice, slice]]:
+    return [(slice(b, b + 1), slice(p, p + 1)) for b, p in enumerate(parents) if b]
 
 
 @cache

@@ -8,7 +8,7 @@ from kinesic.motion.body.skeleton import BONES, PARENTS, STANDARD_RIG
 ROTATIONS = Rotation.random(3 * len(BONES), rng=0).as_quat().reshape(3, -1, 4)
 
 
-@pytest.mark.parametrize("frames", [3, 1100])
+@pytest.mark.parametrize("frames", [3, 2100])
 def test_forward_kinematics_agrees_with_scipy_bone_by_bone(frames):
     rotations = Rotation.random(frames * len(BONES), rng=0).as_quat().reshape(frames, -1, 4)
     root = np.random.default_rng(0).normal(size=(frames, 3))
