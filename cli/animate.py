@@ -3,6 +3,7 @@ from pathlib import Path
 
 from ..agents import Animator, load_model
 from ..agents.animator import DEFAULT_ROUNDS
+from ..agents.models import NoAnswer
 from ..motion import describe, score
 from ..motion.files.disk import slug
 from ..motion.files.export import EXTENSIONS
@@ -10,8 +11,9 @@ from ..motion.formats.table import DEFAULT_FORMAT
 from ..motion.library import Library
 from ..motion.retarget import left_out, on_rig
 from ..prompts import DEFAULT_VARIANT, VARIANTS
+from ..terminal.options import add_json
 from .batch import Report, show
-from .options import add_expect, add_format, add_json, add_model, expectations, settings
+from .options import add_expect, add_format, add_model, expectations, settings
 from .output import add_output, character_of, check_output, write_output
 
 
@@ -60,9 +62,12 @@ def run(options: argparse.Namespace) -> int:
         rounds=options.rounds,
         own_expectations=options.own_expectations,
     )
-    animation = animator.animate(
-        request, [expectation.text for expectation in expectations(options)]
-    )
+    try:
+        animation = animator.animate(request, [each.text for each in expectations(options)])
+    except NoAnswer as error:
+        if animator.model.name == "offline":
+            raise NoAnswer(f"{error} Name one with --model, or see `kinesic gestures`.") from None
+        raise
     write_output(options, [animation.document], output, character)
 
     clip, judged, notes = animation.clip(), animation.score, list(animation.notes)

@@ -6,9 +6,9 @@ from ..motion import Document, KinesicError, score
 from ..motion.blending import DEFAULT, METHODS, PARTS, blend
 from ..motion.document import Imported
 from ..motion.formats.table import DEFAULT_FORMAT
-from ..terminal.options import expanded
+from ..terminal.options import add_json, expanded
 from .batch import Report, read_input, show
-from .options import add_format, add_json, add_reading
+from .options import add_format, add_reading
 from .output import add_output, character_of, check_output, write_output
 
 

@@ -9,8 +9,8 @@ from ..evals.executors import open_executor
 from ..motion.formats.table import FORMATS
 from ..prompts import VARIANTS
 from ..prompts.dataset import Entry, Recipe, convert_folder, pack
-from ..terminal.options import format_name
-from .options import add_json, add_skeleton
+from ..terminal.options import add_json, format_name
+from .options import add_skeleton
 
 _SIZES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 

@@ -4,7 +4,7 @@ import json
 from ..motion import KinesicError
 from ..motion.errors import quote
 from ..motion.library import Library
-from .options import add_gestures, add_json
+from ..terminal.options import add_gestures, add_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from ..motion import KinesicError
 from ..motion.files.disk import write_whole
+from ..motion.files.readers import has_reader, split_animation
 from ..motion.scoring import findings_of
 from ..viewer import animated_gif, contact_sheet, marks_for
 from .batch import beside, read_input
@@ -12,7 +13,7 @@ from .options import add_polish, add_reading
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.add_argument(
-        "-o", "--output", metavar="OUT", help="a .png or .gif (default: FILE's name with .png)"
+        "-o", "--output", metavar="OUT", help="a .png or .gif (default: a .png beside FILE)"
     )
     parser.add_argument(
         "--columns", type=int, default=6, metavar="N", help="moments on a sheet (default: 6)"
@@ -22,7 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    output = Path(options.output or beside(options.file, ".png"))
+    # Beside hero.gltf, hero.png is likely to be its texture.
+    ending = ".preview.png" if has_reader(split_animation(options.file)[0]) else ".png"
+    output = Path(options.output or beside(options.file, ending))
     if output.suffix.lower() not in (".png", ".gif"):
         raise KinesicError(f"Cannot tell what to draw in {output}. End the name in .png or .gif.")
     document = read_input(options, options.file)

@@ -3,8 +3,9 @@ from dataclasses import asdict
 
 from ..motion import save
 from ..motion.repair import repair
+from ..terminal.options import add_json
 from .batch import Report, beside, read_input, show
-from .options import add_expect, add_json, add_reading, expectations
+from .options import add_expect, add_reading, expectations
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,8 +9,8 @@ from ..motion.files.character import MAPPING_ENDING, Character, read_character
 from ..motion.files.disk import write_whole
 from ..motion.files.readers import open_source
 from ..motion.rigs.summary import as_mapping, summarise
+from ..terminal.options import add_json
 from .batch import Report, show
-from .options import add_json
 
 _FOUND_BY = {
     "table": "from the file's own table",

@@ -12,8 +12,8 @@ from ..skinning import skin
 from ..skinning.joints.corrections import read_joints, write_joints
 from ..skinning.quality.correction import correct
 from ..skinning.weights import DEFAULT_METHOD, METHODS
+from ..terminal.options import add_json
 from .batch import beside
-from .options import add_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -14,8 +14,8 @@ from ..skinning.quality.comparison import compare, on_same_surface
 from ..skinning.quality.correction import correct
 from ..skinning.quality.picture import heat_map
 from ..skinning.quality.score import ALPHA, quality
+from ..terminal.options import add_json
 from .batch import Report, read_clip, show
-from .options import add_json
 from .skin import correction_line, glb_output
 
 

@@ -1,6 +1,5 @@
 """Reading the TOML and JSON files that people write for the harness."""
 
-import json
 import math
 import os
 import tomllib
@@ -11,7 +10,7 @@ from typing import Any
 
 from ..motion.errors import KinesicError, quote, unknown
 from ..motion.files.disk import read_text
-from ..motion.formats.json_text import read_object
+from ..motion.formats.json_text import read_object_or_list
 
 _LARGEST_AMOUNT = 10**6
 _MOST_BYTES = 4 * 2**20
@@ -23,8 +22,7 @@ def read_table(path: str | os.PathLike[str], list_name: str) -> dict[str, Any]:
     text = read_text(path, _MOST_BYTES).replace("\r\n", "\n").replace("\r", "\n")
     with within(str(path)):
         if Path(path).suffix.lower() == ".json" or text.lstrip().startswith("{"):
-            bare = text.lstrip().startswith("[")
-            return read_object(f"{{{json.dumps(list_name)}: {text}\n}}" if bare else text)[0]
+            return read_object_or_list(text, list_name)
         if Path(path).suffix.lower() in (".csv", ".tsv", ".xlsx", ".yaml", ".yml"):
             raise KinesicError("this kind of file is not read here. Write it as TOML or JSON.")
         try:

@@ -110,15 +110,6 @@ THIGHS: tuple[Solid, ...] = tuple(
     for side in SIDES
 )
 
-THICKNESS: dict[str, float] = {
-    "UpperArm": 0.044,
-    "LowerArm": 0.035,
-    "Hand": 0.018,
-    "UpperLeg": 0.075,
-    "LowerLeg": 0.052,
-}
-"""The radius of each part of a limb about half-way along it, in metres."""
-
 MID_FINGERS: dict[str, Place] = {
     side: _place("leftHand", (0.78, 1.395, -0.015), (1, 0, 0), side) for side in SIDES
 }

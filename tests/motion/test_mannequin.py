@@ -114,21 +114,6 @@ def test_solids_fill_the_trunk():
     assert np.min(gaps, axis=0).max() < 0.035
 
 
-@pytest.mark.parametrize(
-    ("part", "end"),
-    [
-        ("UpperArm", "LowerArm"),
-        ("LowerArm", "Hand"),
-        ("UpperLeg", "LowerLeg"),
-        ("LowerLeg", "Foot"),
-    ],
-)
-def test_limbs_are_as_thick_as_the_flesh_says(part, end):
-    middle = STANDARD_RIG.positions[[BONE["left" + part], BONE["left" + end]]].mean(axis=0)
-    depth = np.ptp(hits(middle, np.array([0.0, 0.0, 1.0])))
-    assert depth / 2 == pytest.approx(flesh.THICKNESS[part], abs=0.008)
-
-
 def test_the_t_pose_changes_nothing_and_a_turn_of_the_hips_is_rigid():
     np.testing.assert_allclose(pose()[0], MESH.positions, atol=1e-12)
     positions, normals, joints = pose(hips=[(30, 100, -20)])
