@@ -11,7 +11,7 @@ from ..motion.formats.json_text import read_object_or_list
 from ..motion.formats.problems import as_list
 from ..motion.formats.table import FORMATS
 from ..motion.intent import Expectation, parse_expectations
-from ..terminal.options import MODEL_HELP, add_connection, add_json, format_name
+from ..terminal.options import MODEL_HELP, add_connection, add_gestures, add_json, format_name
 
 if TYPE_CHECKING:
     from ..agents import Settings
