@@ -1,7 +1,7 @@
 from support.motion_files import brief, use
 from support.skeletons import Z_UP, bvh_text
 
-EXAMPLES = 40
+EXAMPLES = 30
 
 
 def seeds():

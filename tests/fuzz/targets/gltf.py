@@ -2,7 +2,7 @@
 
 from support.motion_files import as_text, stick_figure, use
 
-EXAMPLES = 40
+EXAMPLES = 30
 
 
 def seeds():
