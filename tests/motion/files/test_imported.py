@@ -134,7 +134,10 @@ def test_every_command_takes_an_imported_clip(kinesic, tmp_path):
     for command in ("validate", "score", "describe", "repair"):
         status, out, _ = kinesic(command, "a.bvh", "--json")
         assert (status, json.loads(out)["format"], "error" in json.loads(out)) == (0, "bvh", False)
-    assert kinesic("preview", "a.bvh", "--columns", 2)[0] == 0 and any(tmp_path.glob("a*.png"))
+    assert (
+        kinesic("preview", "a.bvh", "--columns", 2)[0] == 0
+        and (tmp_path / "a.preview.png").is_file()
+    )
     for name, miss in (("b.glb", 1e-5), ("b.json", 0.02)):
         assert kinesic("convert", "a.bvh", name)[0] == 0
         assert worst_miss(load(tmp_path / name).clip()) < miss
