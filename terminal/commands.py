@@ -44,11 +44,22 @@ def dispatch(
         return 1
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # The reader has all it wants, as `head` does. Python would complain again on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        # A broken pipe's reader has all it wants, as `head` does.
+        if not isinstance(error, BrokenPipeError):
+            advice = "Check that the output has room, and that its folder is writable."
+            print(f"{parser.prog}: {error}. {advice}", file=sys.stderr)
+        _abandon_unwritable_output()
         return 1
     return status
+
+
+def _abandon_unwritable_output() -> None:
+    """Keep Python from complaining of it again on exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class _Version(argparse.Action):

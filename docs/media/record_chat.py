@@ -33,7 +33,7 @@ SHOW = """async ([time, typed]) => {
 @contextmanager
 def serving() -> Iterator[str]:
     command = [sys.executable, "-m", "kinesic.cli", "serve", "--model", "offline", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
         try:
             announcement = server.stderr.readline()
             url = re.search(r"http://\S+", announcement)

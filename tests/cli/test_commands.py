@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -121,6 +123,15 @@ def test_bad_input_gets_a_message_and_no_file(kinesic, tmp_path, arguments, stat
     code, output, error = kinesic(*arguments)
     assert (code, output, words in error) == (status, "", True), error
     assert set(tmp_path.iterdir()) == before
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_output_to_a_full_disk_is_a_message():
+    with Path("/dev/full").open("wb") as full:
+        command = [sys.executable, "-m", "kinesic.cli", "gestures"]
+        ran = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, encoding="utf-8")
+    (message,) = ran.stderr.splitlines()
+    assert (ran.returncode, "has room" in message) == (1, True)
 
 
 def test_a_preview_does_not_replace_the_texture_beside_a_character(kinesic):
