@@ -76,7 +76,7 @@ def run(model: Model, out: Path, samples: int, *flags: str, name: str = "gpt-4o"
     return measure(*EVALS, "run", f"--model={name}", f"--out={out}", *sizes, *flags, model=model)
 
 
-def rival(folder: Path, inspect: str) -> None:
+def rival(folder: Path, inspect: str, repeats: int = 16) -> None:
     """Time a small run and a large one on each side. The difference leaves out start-up."""
     script = Path(__file__).with_name("harness_rivals.py")
     prompts = set()
@@ -92,7 +92,7 @@ def rival(folder: Path, inspect: str) -> None:
     sides = {"kinesic": sys.executable, "inspect": inspect}
     for name, python in sides.items():
         side(name, python, "remembered", 1)  # To warm the disk's cache.
-    for scorer, repeats in (("remembered", 21), ("assess", 13)):
+    for scorer in ("remembered", "assess"):
         ours, theirs = (
             np.subtract(side(*who, scorer, repeats), side(*who, scorer, 1)) / (repeats - 1) / TASKS
             for who in sides.items()

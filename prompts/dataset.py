@@ -16,7 +16,7 @@ from ..motion.files.character import MAPPING_ENDING
 from ..motion.files.disk import require_writable, write_whole
 from ..motion.files.readers import has_reader
 from ..motion.formats.table import FORMATS
-from .fine_tuning import chat_example, in_words, read_descriptions
+from .fine_tuning import chat_example, in_words, index_key, read_descriptions
 from .render import render_prompt
 
 VERSION = 1
@@ -144,7 +144,7 @@ def _unused_id(file: str, animation: str | None, taken: set[str]) -> str:
 
 def _describe(file: str, result: Converted, described: dict[str, str]) -> str:
     keys = [f"{file}#{result.animation}"] if result.animation else [file, file.rpartition(".")[0]]
-    listed = next(filter(None, (described.get(key.lower()) for key in keys)), None)
+    listed = next(filter(None, (described.get(index_key(key)) for key in keys)), None)
     # Exporters give every clip one name, such as "mixamo.com"; it is the file that people name.
     return listed or in_words(result.animation or Path(file).stem) or in_words(result.name)
 

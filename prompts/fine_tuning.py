@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import re
+import unicodedata
 from pathlib import Path
 
 from ..motion.errors import KinesicError
@@ -31,8 +32,13 @@ def in_words(name: str) -> str:
     return " ".join(spaced.lower().split())
 
 
+def index_key(file: str) -> str:
+    """Return a file's name in one spelling, whichever system or spreadsheet wrote it."""
+    return _tidy(file).replace("\\", "/").lower()
+
+
 def read_descriptions(folder: Path) -> dict[str, str]:
-    """Return what a folder's index.tsv or index.csv says of each file, by its lower-case name.
+    """Return what a folder's index.tsv or index.csv says of each file, by its `index_key`.
 
     A table without the columns `file` and `description` is someone else's, and says nothing.
     """
@@ -47,10 +53,14 @@ def read_descriptions(folder: Path) -> dict[str, str]:
                     if {"file", "description"} <= set(header):
                         name, text = header.index("file"), header.index("description")
                         return {
-                            cells[name].strip().replace("\\", "/").lower(): cells[text].strip()
+                            index_key(cells[name]): _tidy(cells[text])
                             for cells in rows
-                            if len(cells) > max(name, text)
+                            if len(cells) > max(name, text) and cells[name].strip()
                         }
         except csv.Error as error:
             raise KinesicError(f"{path} is not a table ({error}). Save it again as CSV.") from None
     return {}
+
+
+def _tidy(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell).split())
