@@ -135,6 +135,13 @@ def main() -> None:
     for column in ("error, cm", "cm by area", "seconds"):
         ratio = means[DEFAULT_METHOD][column] / means["Blender"][column]
         print(f"{DEFAULT_METHOD} over Blender, {column}: {ratio:.2f}")
+    ours, theirs = (
+        np.array([row["error, cm"] for row in methods[name]])
+        for name in (DEFAULT_METHOD, "Blender")
+    )
+    if len(ours) > 1:
+        ratio = ((ours.sum() - ours) / (theirs.sum() - theirs)).max()
+        print(f"{DEFAULT_METHOD} over Blender, error without its best character: {ratio:.2f}")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..motion.files.disk import require_writable
 from ..skinning.extras import require
 
-_STEPS = {"joints": 15, "weights": 5}
+_STEPS = {"joints": 40, "weights": 5}
 _UNITS = {"joints": "% of the picture", "weights": "cm"}
 
 

@@ -24,8 +24,6 @@ from .skeleton import BODY, Skeleton, fit_skeleton
 from .surface import HEIGHT, Surface
 from .weights import DEFAULT_METHOD, bind
 
-_LEAST_LOGIT = -1.0
-
 
 @dataclass(frozen=True, eq=False)
 class Skinned:
@@ -118,9 +116,7 @@ def _with_new_skeleton(
                 f"The joint {name} is far outside the mesh. Give it in the mesh's own units and "
                 "axes, as --save-joints does."
             )
-    doubt = (
-        "its outline is not a person's" if logit < _LEAST_LOGIT else misfit(joints, model.surface)
-    )
+    doubt = "its outline is not a person's" if logit < 0 else misfit(joints, model.surface)
     if doubt and not (force or complete):
         raise KinesicError(
             f"The mesh does not look like one humanoid standing in a T or A pose: {doubt}. If it "

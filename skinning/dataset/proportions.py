@@ -37,20 +37,23 @@ def _scales(random: np.random.Generator, style: float) -> tuple[Floats, Floats]:
         noise = random.normal(0, spread, 1 if even else 2)
         logs[:, _named(names)] += style * (np.array([length, girth]) + noise)[:, None]
 
-    # Big heads come with short limbs, and small ones with long legs.
+    # Big heads come with short limbs, and small ones with long legs. Brawn goes with either.
     cute = random.uniform(-0.25, 1.0)
-    stout = random.uniform(-0.6, 1.0) * max(cute, 0.4)
+    stout = random.uniform(-0.7, 1.1) * max(cute, 0.5)
+    brawny = random.uniform(0, 1) * (random.random() < 0.25)
+    stumpy = cute * random.uniform(0.3, 1.3)
     vary("head", 1.15 * cute, 1.25 * cute, 0.15, even=True)
     vary("head", 0, 0, 0.1)
-    vary("neck", -0.5 * cute, 0.3 * stout, 0.3)
-    vary("hips spine chest Chest", 0, 0.4 * stout, 0.15)
+    vary("neck", -0.5 * cute - 0.4 * brawny, 0.3 * stout + 0.3 * brawny, 0.3)
+    vary("hips spine chest Chest", 0, 0.45 * stout, 0.15)
     vary("hips spine", 0, 0, 0.12)
-    vary("Shoulder", 0.2 * cute, 0.2 * cute, 0.15)
-    vary("Arm", -0.15 * cute, 0.6 * stout + 0.1, 0.17)
+    vary("chest Chest", 0.1 * brawny, 0.35 * brawny, 0.08)
+    vary("Shoulder", 0.1 * cute + 0.25 * brawny, 0.2 * cute + 0.3 * brawny, 0.2)
+    vary("Arm", -0.1 * cute + 0.1 * brawny, 0.6 * stout + 0.5 * brawny + 0.05, 0.17)
     vary("LowerArm", 0, 0.1, 0.12)
-    vary("Leg", -0.65 * cute, 0.45 * stout, 0.17)
+    vary("Leg", -stumpy - 0.15 * brawny, 0.45 * stout + 0.15 * brawny, 0.17)
     vary("LowerLeg", 0, 0.1, 0.12)
-    vary("Hand Thumb Index Middle Ring Little", 0.2, 0.35, 0.2, even=True)
+    vary("Hand Thumb Index Middle Ring Little", 0.2, 0.35, 0.25, even=True)
     vary("Foot Toes", 0.05, 0.3, 0.2)
     return np.exp(logs[0]), np.exp(logs[1])
 
@@ -63,7 +66,7 @@ def _named(words: str) -> list[int]:
 def _rest_pose(skeleton: Skeleton, random: np.random.Generator) -> Floats:
     """Return each bone's turn in the world, to a pose in which a modeller might leave a mesh."""
     level = random.random() < 0.5
-    droop = random.normal(2, 4) if level else random.uniform(10, 68)
+    droop = random.normal(2, 4) if level else random.uniform(10, 72)
     bend = abs(random.normal(0, 4 if level else 18))
     swing, spread, lean = random.normal(0, 5), random.uniform(-2, 7), random.normal(0, 2)
     crouch = abs(random.normal(0, 12)) * (random.random() < 0.3)

@@ -54,7 +54,8 @@ def forward(pictures: Any, layer: Callable[[str, Any], Any]) -> tuple[Any, Any, 
     """Run pictures (n, CHANNELS, PIXELS, PIXELS) through the layers.
 
     Return the logit of each cell's say in each joint (n, joints, 1, cells), its offset to it
-    (n, joints, 3, cells), and the logit that this is an upright humanoid seen from the front (n,).
+    (n, joints, 3, cells), and a verdict (n,): the logit that this is an upright humanoid, which is
+    higher still for its front than for its back.
     """
     fine = layer("in16", layer("in32", pictures))
     fine = fine + layer("at16", fine)
@@ -69,7 +70,7 @@ def forward(pictures: Any, layer: Callable[[str, Any], Any]) -> tuple[Any, Any, 
 
 
 def predict(pictures: Floats, parameters: Parameters) -> tuple[Vectors, Floats]:
-    """Return the joints in each picture's space (n, joints, 3), and the last logit (n,)."""
+    """Return the joints in each picture's space (n, joints, 3), and the verdicts (n,)."""
 
     def layer(name: str, x: Floats) -> Floats:
         _, _, kernel, stride, enlarge = LAYERS[name]
@@ -80,8 +81,8 @@ def predict(pictures: Floats, parameters: Parameters) -> tuple[Vectors, Floats]:
         x = x if name == "votes" else np.maximum(x, 0)
         return x.repeat(2, axis=2).repeat(2, axis=3) if enlarge else x
 
-    says, offsets, humanoid = forward(pictures, layer)
-    return (softmax(says, axis=-1) * (CELL_CENTRES + offsets)).sum(axis=-1), humanoid
+    says, offsets, verdicts = forward(pictures, layer)
+    return (softmax(says, axis=-1) * (CELL_CENTRES + offsets)).sum(axis=-1), verdicts
 
 
 def framing(points: Vectors, fill: float = 0.92) -> tuple[Vectors, float]:

@@ -67,7 +67,21 @@ def misfit(joints: Vectors, surface: Surface) -> str | None:
         behind = points[outline.query_ball_point(middle[:2], 0.06), 2]
         if not is_there or (limb == "arm" and (abs(end[0]) < 0.15 or np.ptp(behind) > 1.0)):
             return f"it has no {side} {limb} where one should be"
-    return None
+    return "its head, trunk and legs are one plain post" if _is_post(joints, points) else None
+
+
+def _is_post(joints: Vectors, points: Vectors) -> bool:
+    """Return whether a mesh is as wide and as deep at the head as at the waist and the shins.
+
+    In outline, a cross is a blocky figure with its legs together, so the network cannot tell.
+    """
+    head, waist, knee = joints[[BONE["head"], BONE["spine"], BONE["leftLowerLeg"]], 1]
+    heights = (head + points[:, 1].max()) / 2, waist, 0.7 * knee
+    sections = [points[np.abs(points[:, 1] - height) < 0.03, ::2] for height in heights]
+    if not all(map(len, sections)):
+        return False
+    sizes = np.array([np.ptp(section, axis=0) for section in sections])
+    return bool((sizes.min(axis=0) > 0.85 * sizes.max(axis=0)).all())
 
 
 def _look(clouds: list[Vectors], fills: list[float], network: Parameters) -> tuple[Vectors, Floats]:

@@ -13,9 +13,11 @@ from ..figure import Figure
 from ..joints.network import CELL_CENTRES, LAYERS, forward, predict
 from ..parameters import Parameters
 from ..skeleton import MIRROR
-from .joint_samples import JointSamples
+from .joint_samples import BACK, FRONT, JointSamples
 from .loop import Learner
 
+_FACING = 6.0
+"""The verdict above which a humanoid is more likely seen from the front than from the back."""
 _KEPT = 3000
 _FRESH = 0.25
 """A picture costs more to make than to learn from, so only this share of a batch is new."""
@@ -48,7 +50,7 @@ class JointLearner(Learner):
         fresh = size if len(self._recent) < 10 * size else max(1, round(_FRESH * size))
         self._recent.extend(zip(*self._samples.batch(fresh, random), strict=True))
         chosen = [self._recent[i] for i in random.integers(len(self._recent), size=size)]
-        pictures, joints, humanoid = (np.array(part) for part in zip(*chosen, strict=True))
+        pictures, joints, grades = (np.array(part) for part in zip(*chosen, strict=True))
         mirrored = slice(size // 2)
         pictures[mirrored, :5] = pictures[mirrored, :5, ::-1]
         pictures[mirrored, 3] *= -1
@@ -56,20 +58,23 @@ class JointLearner(Learner):
 
         seen = self.tensor(pictures).contiguous(memory_format=torch.channels_last)
         says, offsets, verdict = (out.float() for out in forward(seen, self._layer))
-        targets, genuine, cells = map(self.tensor, (joints, humanoid, CELL_CENTRES))
+        targets, cells = map(self.tensor, (joints, CELL_CENTRES))
+        upright, genuine = (self.tensor(grades >= grade) for grade in (BACK, FRONT))
         placed = (says.softmax(dim=-1) * (cells + offsets)).sum(dim=-1)
         # Teaching the cells near a joint to speak for it makes the votes local, and so general.
         near = (-((cells[:2] - targets[..., :2, None]) ** 2).sum(dim=2) / 0.012).softmax(dim=-1)
         misplaced = -(near * says[:, :, 0].log_softmax(dim=-1)).sum(dim=-1)
         errors = 10 * (placed - targets).norm(dim=-1) + 0.2 * misplaced
-        mistaken = nn.functional.binary_cross_entropy_with_logits(verdict, genuine)
-        return (errors.mean(dim=1) * genuine).mean() + 0.5 * mistaken
+        # One number is graded twice, so that doubt about the front is no doubt about the body.
+        doubt = nn.functional.binary_cross_entropy_with_logits
+        mistaken = 2 * doubt(verdict, upright) + doubt(verdict - _FACING, genuine)
+        return (errors.mean(dim=1) * genuine).mean() + 0.4 * mistaken
 
     def error(self, split: str) -> float:
         """Return the joints' mean error in per cent of the picture's width."""
-        pictures, joints, humanoid = self._held[split]
-        placed, _ = predict(pictures[humanoid > 0], self.export())
-        return float(length(placed - joints[humanoid > 0]).mean() * 50)
+        pictures, joints, grades = self._held[split]
+        placed, _ = predict(pictures[grades == FRONT], self.export())
+        return float(length(placed - joints[grades == FRONT]).mean() * 50)
 
     def export(self) -> Parameters:
         """Fold each batch normalisation into its convolution."""

@@ -15,7 +15,7 @@ from ...motion.files.disk import write_whole
 from ..parameters import VERSION, Parameters
 
 _LEARNING_RATE = 1e-3
-_FINAL_SHARE = 0.08
+_FINAL_SHARE = 0.04
 """What the learning rate has decayed to by the last epoch."""
 
 

@@ -11,10 +11,10 @@ from kinesic.motion import rotations as rot
 from kinesic.motion.arrays import FORWARD, length
 from kinesic.motion.body.skeleton import BODY_BONES, BONE, BONES
 from kinesic.motion.files.gltf import write_glb
-from kinesic.motion.mannequin import mannequin
 from kinesic.skinning import open_skinned, skin
 from support.checkers import play_in_three, validate_glb
-from support.meshes import box, joined, obj_text, sound_figure
+from support.data import DATA, needs_data
+from support.meshes import not_people, obj_text, odd_people, sound_figure
 
 
 @pytest.fixture
@@ -47,19 +47,7 @@ def test_joints_are_placed_in_any_rest_pose_axes_and_units(tmp_path, droop, axes
     assert length(placed - joints).mean() < 0.025 * 1.75 * size
 
 
-def animal():
-    legs = [box((x, 0.25, z), (0.05, 0.25, 0.05)) for x in (-0.12, 0.12) for z in (-0.4, 0.4)]
-    return joined(box((0, 0.6, 0), (0.18, 0.15, 0.5)), box((0, 0.85, 0.6), (0.1, 0.1, 0.17)), *legs)
-
-
-MESH = mannequin().positions, mannequin().triangles
-NOT_PEOPLE = {
-    "crate": box((0, 0, 0), (1, 1, 1)),
-    "post": box((0, 0, 0), (0.1, 1, 0.1)),
-    "animal": animal(),
-    "head": (MESH[0], MESH[1][MESH[0][MESH[1], 1].min(axis=1) > 1.5]),
-    "couple": joined(MESH, (MESH[0] + (2, 0, 0), MESH[1])),
-}
+NOT_PEOPLE, ODD_PEOPLE = not_people(), odd_people()
 
 
 @pytest.mark.parametrize("name", NOT_PEOPLE)
@@ -68,6 +56,27 @@ def test_what_is_no_humanoid_is_refused(kinesic, name):
     status, _, said = kinesic("skin", "thing.obj", "-o", "out.glb")
     assert status == 1 and "does not look like one humanoid" in said
     assert not Path("out.glb").exists()
+
+
+@pytest.mark.parametrize("name", ODD_PEOPLE)
+def test_robes_props_and_blocks_do_not_hide_a_humanoid(tmp_path, name):
+    (tmp_path / "person.obj").write_text(obj_text(*ODD_PEOPLE[name]))
+    joints = skin(tmp_path / "person.obj", method="nearest").joints
+    assert np.allclose(joints["leftHand"], (0.7, 1.36, 0), atol=0.13)
+
+
+@needs_data
+@pytest.mark.parametrize("name", ["CesiumMan.gltf", "cryptovoxels.vrm", "kaykit_mage.glb"])
+def test_a_stylised_character_is_not_refused(name):
+    assert len(skin(DATA / "characters" / name, new_skeleton=True).joints) == BODY_BONES
+
+
+def test_a_speck_far_from_the_body_changes_nothing(bare):
+    alone = skin(bare)
+    bare.write_text(obj_text() + "v 50 50 50\nv 50.001 50 50\nv 50 50.001 50\nf -1 -2 -3")
+    specked = skin(bare)
+    assert specked.model.scale == pytest.approx(alone.model.scale)
+    assert np.allclose(list(specked.joints.values()), list(alone.joints.values()), atol=0.01)
 
 
 def test_a_bare_obj_waves_and_squats(kinesic, bare):

@@ -2,16 +2,18 @@
 
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir
+from copy import deepcopy
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from kinesic.skinning.dataset.build import build_dataset
+from kinesic.cli import main
 from kinesic.skinning.dataset.layout import PATHS, SPLITS, read_body, read_split, rignet_bones
 from kinesic.skinning.deform import linear
+from support.docs import commands
 from support.meshes import obj_text
 
 pytestmark = pytest.mark.skipif(
@@ -20,14 +22,14 @@ pytestmark = pytest.mark.skipif(
     reason="the train extra is not installed",
 )
 TINY = ["--bodies", "3", "--animations", "5"]
+MAKING, *TRAINING = (words[1:] for words in commands("skinning") if "bodies" in words)
 
 
 @pytest.fixture(scope="module")
 def dataset(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dataset")
-    with ThreadPoolExecutor(1) as executor:
-        build_dataset(folder, executor, bodies=3, animations=5)
-    return folder
+    with chdir(folder := tmp_path_factory.mktemp("dataset")):
+        assert main([*MAKING, *TINY, "--workers", "0"]) == 0
+    return folder / "bodies"
 
 
 def contents(folder):
@@ -78,18 +80,14 @@ def test_a_cluster_resumes_and_mends_a_data_set_to_the_same_bytes(kinesic, datas
 
 
 def test_both_networks_learn_resume_and_skin_a_mesh(kinesic, dataset):
-    command = [
-        "skin-train",
-        dataset,
-        *["-o", "networks", "--epochs", "3", "--steps", "12", "--batch", "8"],
-    ]
-    assert kinesic(*command, "--network", "joints", "--until", "1")[0] == 0
-    status, _, log = kinesic(*command)
-    epochs = [line.split(":")[0] for line in log.splitlines()]
-    assert status == 0 and epochs[:3] == ["joints 2/3", "joints 3/3", "weights 1/3"]
-    errors = [float(line.split("error ")[1].split()[0]) for line in log.splitlines()]
+    shutil.copytree(dataset, "bodies")
+    joints, weights = ([*w, "--epochs", "3", "--steps", "12", "--batch", "8"] for w in TRAINING)
+    assert kinesic(*joints, "--until", "1")[0] == 0
+    log = (kinesic(*joints)[2] + kinesic(*weights)[2]).splitlines()
+    assert [line.split(":")[0] for line in log[:3]] == ["joints 2/3", "joints 3/3", "weights 1/3"]
+    errors = [float(line.split("error ")[1].split()[0]) for line in log]
     assert errors[1] < errors[0] and errors[4] < errors[2]
-    assert "other settings" in kinesic(*command, "--seed", "1")[2]
+    assert "other settings" in kinesic(*weights, "--seed", "1")[2]
     assert sum(path.stat().st_size for path in Path("networks").glob("*.npz")) < 2e6
 
     Path("bare.obj").write_text(obj_text())
@@ -107,14 +105,43 @@ def test_both_networks_learn_resume_and_skin_a_mesh(kinesic, dataset):
     assert kinesic("skin", "bare.obj", *flags)[0] == 0
 
 
-def test_numpy_runs_the_joints_network_as_pytorch_does(dataset):
+@pytest.fixture(scope="module")
+def learners(dataset):
+    import torch
+
+    from kinesic.skinning.training.joints import JointLearner
+    from kinesic.skinning.training.weights import WeightLearner
+
+    torch.manual_seed(0)
+    figure, frames = read_body(dataset, 0)
+    return {
+        "joints": JointLearner({split: [figure.standing()] for split in SPLITS}),
+        "weights": WeightLearner({split: [(figure, frames)] for split in ("train", "val")}, 0),
+    }
+
+
+@pytest.mark.parametrize("network", ["joints", "weights"])
+def test_steps_in_mixed_precision_have_the_loss_of_full_ones(
+    learners, tmp_path, monkeypatch, network
+):
+    import torch
+
+    from kinesic.skinning.training import loop
+
+    losses, schedule = [], loop.Schedule(epochs=1, steps=2, batch=2)
+    for half in (None, torch.bfloat16):
+        monkeypatch.setattr(loop, "_half_precision", lambda device, half=half: half)
+        learner, checkpoint = deepcopy(learners[network]), tmp_path / str(half)
+        loop.fit(learner, schedule, checkpoint, "", lambda epoch, loss, error: losses.append(loss))
+    assert losses[0] != losses[1] == pytest.approx(losses[0], rel=0.05)
+
+
+def test_numpy_runs_the_joints_network_as_pytorch_does(learners):
     import torch
 
     from kinesic.skinning.joints.network import forward, predict
-    from kinesic.skinning.training.joints import JointLearner
 
-    torch.manual_seed(0)
-    learner = JointLearner({split: [read_body(dataset, 0)[0].standing()] for split in SPLITS})
+    learner = deepcopy(learners["joints"])
     learner.batch_loss(4, np.random.default_rng(0))
     pictures = np.random.default_rng(0).normal(size=(2, 7, 64, 64)).astype(np.float32)
     expected = forward(torch.from_numpy(pictures), learner.eval()._layer)[2].detach()

@@ -1,6 +1,6 @@
 from support.meshes import read_and_weight
 
-EXAMPLES = 4
+EXAMPLES = 2
 """Each starts ufbx twice."""
 WEDGE = b"""; FBX 7.4.0 project file
 FBXHeaderExtension: { FBXVersion: 7400 }

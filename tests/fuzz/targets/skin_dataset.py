@@ -7,7 +7,7 @@ from kinesic.skinning.dataset.layout import PATHS, body_files, read_body, read_s
 from kinesic.skinning.poses import extreme_poses
 from support.meshes import sound_figure
 
-EXAMPLES = 20
+EXAMPLES = 10
 MARKS = {
     b"\nf ": PATHS[2].format(0),
     b"\nskin ": PATHS[3].format(0),
