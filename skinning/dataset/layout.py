@@ -199,7 +199,7 @@ def _read_rig(path: Path, surface: Surface) -> Figure:
             joints[BONE[name]] = [float(word) for word in rest]
         elif kind == "skin":
             weights[int(name), [BONE[bone] for bone in rest[::2]]] = np.array(rest[1::2], float)
-    present = (np.abs(joints) <= _EXTENT).all(axis=1)
+    present = np.abs(joints).max(axis=1) <= _EXTENT
     if not present[BODY].all():
         raise ValueError("a joint is missing, or far from the mesh")
     if not np.allclose(weights[:, present].clip(0, 1).sum(axis=1), 1, atol=0.01):

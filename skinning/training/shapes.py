@@ -119,7 +119,7 @@ def _spokes(points: Vectors, random: np.random.Generator) -> list[Vectors]:
 
 
 def _heap(random: np.random.Generator) -> list[Block]:
-    blocks = [
+    blocks: list[Block] = [
         (random.normal(0, 0.4, 3), np.exp(random.uniform(-2.5, 0, 3)))
         for _ in range(random.integers(1, 10))
     ]
@@ -130,7 +130,7 @@ def _post(random: np.random.Generator) -> list[Block]:
     """Return a cross, a signpost, a lamp, a tree or an aeroplane."""
     width = random.uniform(0.03, 0.22)
     depth = width * random.uniform(0.5, 1.2)
-    blocks = [(UP, np.array([width, 1, depth]))]
+    blocks: list[Block] = [(UP, np.array([width, 1, depth]))]
     for _ in range(random.integers(1, 3)):
         bar = random.uniform((0.35, 0.4 * width, 0.5 * depth), (1.1, 1.2 * width, 1.1 * depth))
         crown = random.uniform(0.3, 0.8) * random.uniform((1, 0.3, 0.7), (1, 1.2, 1))

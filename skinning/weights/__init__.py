@@ -13,7 +13,7 @@ from .network import learned
 
 _UNTRAINED = {"nearest": nearest, "heat": heat, "geodesic": geodesic}
 METHODS = (*_UNTRAINED, "learned")
-DEFAULT_METHOD = "heat"
+DEFAULT_METHOD = "learned"
 
 
 def bind(

@@ -24,6 +24,8 @@ from .survey import survey
 
 CANDIDATES, WIDTH = 5, 32
 _ROUNDS = 2
+_TRUST = 1 / 3
+"""The network's share in the result. It knows one school of weight painting, and heat none."""
 
 _KINDS = np.where(TWINS < BODY_BONES, TWINS, [14 + ("Thumb" in name) for name in BONES])
 """Both sides' bones are of one kind, and so are all fingers but the thumbs."""
@@ -76,8 +78,9 @@ def forward(graph: Graph, parameters: Mapping[str, Any], rectify: Any) -> Any:
 def learned(surface: Surface, skeleton: Skeleton, parameters: Parameters) -> Floats:
     graph = build_graph(surface, skeleton)
     logits = forward(graph, parameters, lambda x: np.maximum(x, 0))
+    shares = _TRUST * softmax(logits, axis=1) + (1 - _TRUST) * graph.shares[..., 0]
     weights = np.zeros((len(surface), len(BONES)))
-    np.put_along_axis(weights, graph.candidates, softmax(logits, axis=1), axis=1)
+    np.put_along_axis(weights, graph.candidates, shares, axis=1)
     return stiffened(weights, surface, skeleton)
 
 
