@@ -11,7 +11,7 @@ from typing import Any
 from ..motion import Document, KinesicError, load, parse
 from ..motion.files.disk import MAX_TEXT_BYTES, decode, too_large
 from ..motion.files.readers import split_animation
-from ..motion.formats.problems import InvalidClip
+from ..motion.formats.problems import InvalidClip, list_problems
 from ..terminal.options import expanded
 
 
@@ -28,6 +28,18 @@ class Report:
 def read_input(options: argparse.Namespace, name: str) -> Document:
     """Read a clip as the options of `add_reading` say."""
     return read_clip(name, options.format, options.animation, options.skeleton)
+
+
+def read_valid(options: argparse.Namespace, name: str) -> Document:
+    """As `read_input`, for a command that does not report problems: they go to stderr."""
+    try:
+        document = read_input(options, name)
+        document.require_valid()
+    except KinesicError as error:
+        raise KinesicError(f"{name}: {error}") from None
+    for line in list_problems(document.problems):
+        print(f"{name}: {line.removeprefix('- ')}", file=sys.stderr)
+    return document
 
 
 def read_clip(

@@ -2,12 +2,12 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from ..motion import Document, KinesicError, score
+from ..motion import score
 from ..motion.blending import DEFAULT, METHODS, PARTS, blend
 from ..motion.document import Imported
 from ..motion.formats.table import DEFAULT_FORMAT
 from ..terminal.options import add_json, expanded
-from .batch import Report, read_input, show
+from .batch import Report, read_valid, show
 from .options import add_format, add_reading
 from .output import add_output, character_of, check_output, write_output
 
@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
     check_output(options, options.output, options.to)
     character = character_of(options)
     clip = blend(
-        [_read(options, name).clip() for name in expanded(options.files)],
+        [read_valid(options, name).clip() for name in expanded(options.files)],
         options.method,
         options.seconds,
         at=options.at,
@@ -66,12 +66,3 @@ def run(options: argparse.Namespace) -> int:
         Report(judged.to_json(), judged.summary(), judged.details()),
     )
     return 0
-
-
-def _read(options: argparse.Namespace, name: str) -> Document:
-    try:
-        document = read_input(options, name)
-        document.require_valid()
-    except KinesicError as error:
-        raise KinesicError(f"{name}: {error}") from None
-    return document

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..motion import Document, save
-from ..motion.files.disk import require_writable
+from ..motion import Document, KinesicError, save
+from ..motion.files.disk import read_bytes, require_writable
 from ..motion.files.export import extension_of, require_options
 from .options import add_polish
 
@@ -47,6 +47,25 @@ def check_output(options: argparse.Namespace, path: Path, to: str | None = None)
     """Fail now if `write_output` is sure to fail later."""
     require_options(extension_of(path), to, options.fps, options.in_place)
     require_writable(path)
+    character = options.character and Path(options.character).resolve()
+    if character != path.resolve() and _is_someones_model(path):
+        raise KinesicError(
+            f"{path} holds a model that kinesic did not animate, which would be lost. To add the "
+            f"motion to it, give --character {path} too. Otherwise choose another name."
+        )
+
+
+def _is_someones_model(path: Path) -> bool:
+    if path.suffix.lower() != ".glb" or not path.is_file():
+        return False
+    from ..motion.files.gltf_container import last_added, unwrap
+    from ..motion.files.gltf_reader import MAX_BYTES
+
+    try:
+        document, _ = unwrap(read_bytes(path, MAX_BYTES))
+    except KinesicError:
+        return False
+    return bool(document.get("meshes")) and last_added(document) is None
 
 
 def write_output(

@@ -6,7 +6,7 @@ from ..motion.files.disk import write_whole
 from ..motion.files.readers import has_reader, split_animation
 from ..motion.scoring import findings_of
 from ..viewer import animated_gif, contact_sheet, marks_for
-from .batch import beside, read_input
+from .batch import beside, read_valid
 from .options import add_polish, add_reading
 
 
@@ -28,7 +28,7 @@ def run(options: argparse.Namespace) -> int:
     output = Path(options.output or beside(options.file, ending))
     if output.suffix.lower() not in (".png", ".gif"):
         raise KinesicError(f"Cannot tell what to draw in {output}. End the name in .png or .gif.")
-    document = read_input(options, options.file)
+    document = read_valid(options, options.file)
     clip, marks = document.clip(polish=options.polish), marks_for(findings_of(document))
     if output.suffix.lower() == ".gif":
         picture = animated_gif(clip, marks)

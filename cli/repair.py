@@ -4,7 +4,7 @@ from dataclasses import asdict
 from ..motion import save
 from ..motion.repair import repair
 from ..terminal.options import add_json
-from .batch import Report, beside, read_input, show
+from .batch import Report, beside, read_valid, show
 from .options import add_expect, add_reading, expectations
 
 
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    result = repair(read_input(options, options.file), expectations(options))
+    result = repair(read_valid(options, options.file), expectations(options))
     # JSON would thin the keys of motion that came from another tool's file.
     ending = ".repaired.json" if result.document.written else ".repaired.glb"
     output = save(result.document, options.output or beside(options.file, ending))

@@ -131,6 +131,12 @@ class Results:
                 f"Unfinished, and left out: {counted(missing, 'planned sample')}. They are no "
                 "failures, and running again finishes them."
             )
+        answered = [bool(sample.rounds) for _, sample in self.samples()]
+        if not all(answered):
+            caveats.append(
+                f"{answered.count(False)} of {counted(len(answered), 'sample')} got no answer at "
+                "all. They count as failures, and say nothing of a format or a prompt."
+            )
         if len({frozenset(s.task for s in e.samples) for e in self.entries if e.samples}) > 1:
             caveats.append(
                 "The conditions do not all have the same tasks. Each mean is over its own, and "

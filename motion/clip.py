@@ -74,9 +74,9 @@ class Clip:
         """Every bone in world space."""
         return forward_kinematics(self.rig, self.rotations, self.root)
 
-    def sample(self, times: Floats) -> tuple[Quats, Vectors]:
+    def sample(self, times: Floats | float) -> tuple[Quats, Vectors]:
         """Return the rotations and the root at any times, holding the ends outside the clip."""
-        position = np.clip(times * self.fps, 0, self.frames - 1)
+        position = np.clip(np.atleast_1d(times) * self.fps, 0, self.frames - 1)
         before = np.minimum(position.astype(int), self.frames - 2)
         amount = (position - before)[:, None]
         rotations = rot.slerp(self.rotations[before], self.rotations[before + 1], amount)

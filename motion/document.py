@@ -131,6 +131,18 @@ class Imported(Document):
         return Draft(self.motion, *(self.motion.root / self.motion.rig.scale).T)
 
 
+def as_clip(source: Document | Clip) -> Clip:
+    """Return the motion of either. Every public function that takes a clip starts with this."""
+    if isinstance(source, Document):
+        return source.clip()
+    if not isinstance(source, Clip):
+        raise TypeError(
+            f"A {type(source).__name__} is no clip. Give a Clip, or the Document that load(path), "
+            "parse(text) or an animation's .document gives."
+        )
+    return source
+
+
 def parse(source: str | Mapping[str, Any], format: str | None = None) -> Document:
     """Read a clip from an object or from text, such as a model's answer.
 

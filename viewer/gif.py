@@ -9,6 +9,7 @@ from PIL import Image
 
 from ..motion.arrays import Floats
 from ..motion.clip import Clip
+from ..motion.document import Document, as_clip
 from ..motion.errors import KinesicError, quote
 from .camera import frame, poses
 from .figure import FLOOR, shades
@@ -27,7 +28,7 @@ _TITLE, _CLOCK, _GAP = 22, 64, 4
 
 
 def animated_gif(
-    clip: Clip,
+    clip: Clip | Document,
     marks: Sequence[Mark] = (),
     *,
     views: Sequence[str] = ("front", "side"),
@@ -38,6 +39,7 @@ def animated_gif(
 
     `marks` come worst first. `fps` is an upper bound: GIF allows 50, and long clips get fewer.
     """
+    clip = as_clip(clip)
     _check(clip, views, height, fps)
     hundredths = max(round(100 * clip.duration), _SHORTEST_FRAME)
     count = max(1, round(min(clip.duration * fps, MOST_FRAMES, hundredths // _SHORTEST_FRAME)))

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from ..motion.clip import Clip
+from ..motion.document import Document, as_clip
 from ..motion.errors import KinesicError
 from .camera import frame, poses
 from .lettering import FAINT, INK, PAPER, text_width, wrap, write
@@ -27,14 +28,14 @@ _ROWS = {
 
 
 def contact_sheet(
-    clip: Clip, marks: Sequence[Mark] = (), *, columns: int = 6, at: Sequence[float] = ()
+    clip: Clip | Document, marks: Sequence[Mark] = (), *, columns: int = 6, at: Sequence[float] = ()
 ) -> bytes:
     """Return a PNG, at most 1200 pixels wide, of a clip from the front and from the side.
 
     The columns are its extreme poses and the times of the first `marks`, which come worst first;
     or else the seconds in `at`. Every figure is drawn at one scale.
     """
-    columns = len(at) or columns
+    clip, columns = as_clip(clip), len(at) or columns
     if not all(0 <= time <= clip.duration for time in at):
         raise KinesicError(
             f"The clip runs from 0 to {clip.duration:g} s. Choose times within that."

@@ -12,7 +12,7 @@ from ...terminal.options import add_json
 from ..measures import SUCCESS
 from ..results import Results
 from ..runner import Progress
-from ..statistics.wording import printable
+from ..statistics.wording import counted, printable
 from ..store import read_run
 from .progress import print_outcome
 
@@ -42,6 +42,12 @@ def conclude(
     from ..report.ranking import ranking
 
     run = read_run(folder, outline=True)
+    if (earlier := len(run.samples) + len(run.missing) - progress.planned) > 0:
+        print(
+            f"{folder} also holds {counted(earlier, 'sample')} of earlier runs, which count below. "
+            "Give another --out to see this run alone.",
+            file=sys.stderr,
+        )
     if unanswered := [sample.failure or "" for sample in run.samples if not sample.rounds]:
         reason = printable(unanswered[0])
         print(f"{len(unanswered)} failed with no answer. The first: {reason}", file=sys.stderr)

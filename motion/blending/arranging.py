@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..clip import Clip
-from ..errors import KinesicError, unknown
+from ..errors import KinesicError
 from ..solver.goals import meet_goals
 from .joining import join
-from .layers import PARTS, layer, parts_of
+from .layers import layer, parts_of
 from .methods import DEFAULT
 from .timeline import until
 
@@ -53,14 +53,10 @@ def blend(
 
 
 def _parts(clip: Clip, named: Sequence[str] | None) -> list[str]:
-    known = [part for part in PARTS if part != "legs"]
     parts = ["_".join(name.lower().replace("-", " ").split()) for name in named or ()]
     if "legs" in parts:
         raise KinesicError("The legs are always the first clip's. Put the one that has them first.")
-    for part in parts:
-        if part not in known:
-            raise KinesicError(f"There is {unknown('part', part, known)}")
-    parts = parts or [part for part in parts_of(clip) if part in known]
+    parts = parts or [part for part in parts_of(clip) if part != "legs"]
     if not parts:
         raise KinesicError(
             "A layer moves only the legs, which are always the first clip's. Put it first."

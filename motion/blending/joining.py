@@ -10,6 +10,7 @@ from ..body.limits import clamp
 from ..body.skeleton import BODY_BONES
 from ..clip import Clip, frame_times
 from ..curves import smoothstep
+from ..document import Document, as_clip
 from ..errors import KinesicError
 from ..goal import Goal
 from .coordinates import difference
@@ -24,13 +25,18 @@ _SHORTEST_CHOSEN, _LONGEST_CHOSEN = 0.15, 0.9
 _BODY = list(range(BODY_BONES))
 
 
-def join(first: Clip, second: Clip, method: str = DEFAULT, seconds: float | None = None) -> Clip:
+def join(
+    first: Clip | Document,
+    second: Clip | Document,
+    method: str = DEFAULT,
+    seconds: float | None = None,
+) -> Clip:
     """Play `second` after `first`, from where that ends, by one of `METHODS`.
 
     Without `seconds`, the transition takes longer the more the two poses differ. It is never
     longer than a clip that it overlaps. The result has the rig and frame rate of `first`.
     """
-    chosen = get_method(method)
+    first, second, chosen = as_clip(first), as_clip(second), get_method(method)
     seconds = _seconds(first, first.duration, second, seconds)
     if chosen.overlaps_second:
         seconds = min(seconds, second.duration)
@@ -52,17 +58,20 @@ def join(first: Clip, second: Clip, method: str = DEFAULT, seconds: float | None
     )
 
 
-def crossfade(first: Clip, second: Clip, seconds: float = 0.25) -> Clip:
+def crossfade(first: Clip | Document, second: Clip | Document, seconds: float = 0.25) -> Clip:
     """Play `second` after `first`, from where that ends, overlapping them by `seconds`."""
     return join(first, second, "crossfade", seconds)
 
 
-def inertialize(before: Clip, at: float, after: Clip, seconds: float | None = None) -> Clip:
+def inertialize(
+    before: Clip | Document, at: float, after: Clip | Document, seconds: float | None = None
+) -> Clip:
     """Return `after` as it plays when it interrupts `before`, `at` seconds in.
 
     It starts in the pose that `before` has then, moving as that does, and the difference dies away
     over `seconds`. It keeps its length and frame rate. Nothing of `before` past `at` is used.
     """
+    before, after = as_clip(before), as_clip(after)
     if not np.isfinite(at):
         raise KinesicError(f"The moment of an interruption is a number of seconds; got {at}.")
     at = min(max(at, 0.0), before.duration)

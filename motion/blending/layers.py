@@ -1,5 +1,7 @@
 """One clip over another, by body part, so that a seated or walking character can wave."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from .. import rotations as rot
@@ -8,6 +10,8 @@ from ..body.joints import JOINT_OF
 from ..body.skeleton import BONE, BONES, SIDES, limb_bones, subtree
 from ..clip import Clip, frame_times
 from ..curves import smoothstep
+from ..document import Document, as_clip
+from ..errors import KinesicError, unknown
 from ..goal import Goal
 from .timeline import contacts_at, delayed, outside
 
@@ -31,12 +35,22 @@ def parts_of(clip: Clip) -> list[str]:
     return [name for name, bones in PARTS.items() if (clip.animated & bones).any()]
 
 
-def layer(base: Clip, over: Clip, parts: list[str] | None = None, start: float = 0.0) -> Clip:
+def layer(
+    base: Clip | Document,
+    over: Clip | Document,
+    parts: Sequence[str] | None = None,
+    start: float = 0.0,
+) -> Clip:
     """Play some `parts` of `over` on `base`, from `start` seconds. `base` keeps its legs.
 
     By default those are the parts that `over` animates. A `base` that is too short holds its end.
     """
-    parts = [part for part in (parts_of(over) if parts is None else parts) if part != "legs"]
+    base, over = as_clip(base), as_clip(over)
+    named = [parts] if isinstance(parts, str) else parts_of(over) if parts is None else parts
+    parts = [part for part in named if part != "legs"]
+    for part in parts:
+        if part not in PARTS:
+            raise KinesicError(f"There is {unknown('part', part, list(PARTS)[1:])}")
     bones = np.any([_mask([]), *(PARTS[part] for part in parts)], axis=0)
     times = frame_times(max(base.duration, start + over.duration), base.fps)
     (under, root), (top, _) = base.sample(times), over.sample(times - start)

@@ -6,13 +6,15 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..clip import Clip, frame_times
+from ..document import Document, as_clip
 from ..goal import Goal
 from ..solver.feet import body_posture, find_contacts
 from ..solver.support import Underside
 
 
-def hold(clip: Clip, seconds: float) -> Clip:
+def hold(clip: Clip | Document, seconds: float) -> Clip:
     """Return a clip that stays in another's last pose."""
+    clip = as_clip(clip)
     last = np.full(len(frame_times(seconds, clip.fps)), -1)
     lasting = [
         replace(g, start=0.0, end=seconds) for g in clip.goals if g.end >= clip.duration - 1e-3

@@ -1,14 +1,14 @@
 """Saving motion in the kind of file that a name's extension asks for."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from ..clip import Clip
-from ..document import Document, convert
+from ..document import Document, as_clip, convert
 from ..errors import KinesicError, quote
 from ..formats.table import DEFAULT_FORMAT
 from ..rigs.limits import MAX_FPS, require_few_poses
@@ -67,7 +67,8 @@ def encode(
 ) -> bytes:
     """Return a file's bytes. The arguments are `save`'s."""
     require_options(extension, to, fps, in_place)
-    sources = [source] if isinstance(source, Document | Clip) else list(source)
+    given = source if isinstance(source, Iterable) else [source]
+    sources = [each if isinstance(each, Document) else as_clip(each) for each in given]
     if len(sources) != 1 and extension != ".glb":
         raise KinesicError(f"A {extension} file holds one clip. Write .glb, or a file for each.")
     if extension == ".json":
@@ -105,10 +106,10 @@ def save(
     The file appears whole or not at all.
     """
     extension = extension_of(path)
-    if isinstance(character, str | os.PathLike):
-        from ..retarget import load_performer
+    if character is not None:
+        from ..retarget import as_performer
 
-        character = load_performer(character)
+        character = as_performer(character)
     content = encode(
         source, extension, to, polish=polish, character=character, fps=fps, in_place=in_place
     )

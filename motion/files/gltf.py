@@ -11,6 +11,7 @@ from ..errors import KinesicError, quote
 from ..retarget.performer import MANNEQUIN, Performer
 from .glb import GlbBuilder
 from .gltf_bodies import add_skin, embodied, transform
+from .gltf_container import ADDED
 from .gltf_packing import packed
 from .gltf_reader import Gltf, well_formed
 from .naming import unused
@@ -39,7 +40,7 @@ def write_glb(clips: Sequence[Clip], performer: Performer = MANNEQUIN) -> bytes:
     with well_formed("list of nodes and animations"):
         if not gltf.document.get("skins"):
             add_skin(builder, armature, armature.subtree(performer.humanoid.bones["hips"]))
-        held = _held_at_rest(performer, gltf)
+        held, own = _held_at_rest(performer, gltf), len(gltf.document.get("animations", []))
         for clip in clips:
             take = performer.take(clip)
             tracks = [Track(node, "translation", v) for node, v in take.translations.items()]
@@ -51,6 +52,8 @@ def write_glb(clips: Sequence[Clip], performer: Performer = MANNEQUIN) -> bytes:
             for node in {track.node for track in tracks}:
                 if builder.document["nodes"][node].pop("matrix", None):
                     builder.document["nodes"][node] |= transform(armature, node)
+        if clips:
+            builder.document["animations"][own]["extras"] = ADDED
         return builder.to_bytes()
 
 

@@ -19,6 +19,9 @@ _NUMERIC = re.compile(
 )
 _NUMBER = re.compile(r"-?\d{1,20}(\.\d+)?([eE][-+]?\d+)?", re.ASCII)
 
+ADDED = {"generator": "kinesic"}
+"""The `extras` of the first animation that one writing adds to a character's own."""
+
 
 def unwrap(raw: bytes) -> tuple[dict[str, Any], bytes | None]:
     """Return a file's document, and its binary chunk if it is a GLB."""
@@ -48,6 +51,17 @@ def unwrap(raw: bytes) -> tuple[dict[str, Any], bytes | None]:
         raise _other_version(version)
     _plain_numbers(document)
     return document, binary
+
+
+def last_added(document: dict[str, Any]) -> int | None:
+    """Return the animation that kinesic marked when it last wrote a file, if it ever did."""
+    animations = document.get("animations")
+    marked = [
+        index
+        for index, animation in enumerate(animations if isinstance(animations, list) else ())
+        if isinstance(animation, dict) and animation.get("extras") == ADDED
+    ]
+    return max(marked, default=None)
 
 
 def _chunks(raw: bytes) -> tuple[bytes, bytes]:

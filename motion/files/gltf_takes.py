@@ -11,6 +11,7 @@ from ..arrays import Floats
 from ..errors import KinesicError
 from ..rigs.armature import Take
 from ..rigs.limits import MAX_FRAMES, MAX_POSES, require_finite
+from .gltf_container import last_added
 from .gltf_reader import Gltf, open_gltf, well_formed
 from .keyed import frame_grid, hermite, locate
 from .source import Source, require_few_animations
@@ -37,7 +38,8 @@ def gltf_source(gltf: Gltf) -> Source:
         animations = gltf.document.get("animations", [])
         require_few_animations(len(animations))
         names = tuple(str(animation.get("name") or "") for animation in animations)
-    return Source(gltf.format, gltf.armature, names, partial(_take, gltf), gltf=gltf)
+    added = last_added(gltf.document)
+    return Source(gltf.format, gltf.armature, names, partial(_take, gltf), gltf=gltf, added=added)
 
 
 def _take(gltf: Gltf, index: int) -> Take:

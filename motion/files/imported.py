@@ -26,20 +26,21 @@ def import_clip(
     skeleton: str | os.PathLike[str] | None = None,
     own_rig: bool = False,
 ) -> Imported:
-    """Read an animation by its name or number, or else the first.
+    """Read an animation by its name or number, or else the one that kinesic added, or the first.
 
     With `own_rig` the clip keeps the proportions and real size of the file's skeleton.
     """
     character = open_animated(path, mapping, skeleton)
     names = character.source.animations
-    index = 0 if animation is None else _choose(names, animation)
+    index = (character.source.added or 0) if animation is None else _choose(names, animation)
     document = import_animation(character, index, own_rig=own_rig)
     if animation is None and len(names) > 1:
         listed = ", ".join(
             quote(name or number) for number, name in enumerate(names[:_MOST_NAMED], 1)
         )
+        which = f"number {index + 1}" if index else "the first"
         note = (
-            f"This is the first of {len(names)} animations: {listed}"
+            f"This is {which} of {len(names)} animations: {listed}"
             f"{', …' * (len(names) > _MOST_NAMED)}. Choose one by adding #NAME to the file's name."
         )
         document = replace(document, problems=(Problem("", note, "warning"), *document.problems))

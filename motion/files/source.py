@@ -28,6 +28,8 @@ class Source:
     """What was odd about the file, and how it was read all the same."""
     gltf: "Gltf | None" = None
     """The whole file, if it is of the glTF family."""
+    added: int | None = None
+    """The first animation of those that kinesic last added to the file, if it has added any."""
 
 
 def require_few_animations(count: int) -> None:

@@ -43,6 +43,7 @@ _JOINT_WORDS = {
     "torso": "spine",
     "hips": "pelvis",
 }
+_LIMBS = {"hands": "hand", "arms": "arm", "feet": "foot"}
 _ANGLE_WORDS = {
     "flexion dorsiflexion bend elevation curl lift": "raise pitch nod extension forward x up",
     "rotation pronation turn": "twist yaw rotate supination y",
@@ -66,7 +67,9 @@ class Anatomical(Format):
     def guess(self, name: str) -> str | None:
         written = re.fullmatch(r"(left|right|)[_ ]?(\w+)\.(\w+)", name.lower())
         if not written:
-            return None
+            # A goal is for one limb, although an expectation can speak of both.
+            limb = _LIMBS.get(name.lower(), name.lower())
+            return f"right_{limb}" if limb in _LIMBS.values() else None
         side, joint, angle = written.groups()
         joint = _JOINT_WORDS.get(fold(joint), joint)
         own = [c for c in CHANNELS.values() if c.joint in (joint, f"{side or 'right'}_{joint}")]

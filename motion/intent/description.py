@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, length, runs
 from ..body.skeleton import SIDES
 from ..clip import Clip
-from ..document import Document
+from ..document import Document, as_clip
 from ..solver.support import FLAT
 from .description_of_hands import Span, describe_hands, times_in_words, to_and_fro
 from .measures import Body
@@ -44,7 +44,7 @@ class Event:
 
 def describe(clip: Clip | Document) -> list[Event]:
     """Return what happens, in order. Left and right are the character's own."""
-    clip = clip.clip() if isinstance(clip, Document) else clip
+    clip = as_clip(clip)
     body = Body(clip)
     spans = [*describe_hands(body), *_trunk(body), *_hips(body), *_feet(body)]
     if not spans:

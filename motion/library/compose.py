@@ -11,7 +11,7 @@ from ..document import Document, convert
 from ..errors import KinesicError, nearest, quote
 from .catalogue import Library
 from .gesture import MOST_REPEATS
-from .requests import Choice, choose
+from .requests import Choice, choose, left_over
 from .traits import is_lowered, leading_parts, moves_legs
 
 _MOST_STEPS = 20
@@ -69,9 +69,14 @@ def _steps(clause: str, library: Library) -> Plan:
 def _refuse(request: str, library: Library) -> Choice:
     spelt_alike = nearest(request, (gesture.name for gesture in library), cutoff=0.0)
     near = library.search(request)[:3] or [library[spelt_alike or ""]]
+    hints = [
+        f" The phrases of {gesture.name} do not cover {quote(' '.join(spare))}."
+        for gesture in near
+        if (spare := left_over(request, gesture))
+    ]
     raise UnknownGesture(
         f"The gesture library has no {quote(request.strip())}. The nearest: "
-        f"{', '.join(gesture.name for gesture in near)}."
+        f"{', '.join(gesture.name for gesture in near)}.{''.join(hints[:1])}"
     )
 
 

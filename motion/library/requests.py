@@ -83,6 +83,16 @@ def choose(request: str, gestures: Iterable[Gesture]) -> Choice | None:
     return replace(choice, count=count) if count else None
 
 
+def left_over(request: str, gesture: Gesture) -> list[str]:
+    """Return the words that keep a request from being a gesture that it names."""
+    if not content(gesture.name) <= content(request):
+        return []
+    allowed = _phrases(gesture)[0][1]
+    known = {*_MANNERS, *_STRONGER, *(_SIDE_WORDS if gesture.side else ())}
+    words = split(_COUNT.sub(" ", " ".join(split(request))))
+    return [word for word in words if word not in known and not content(word) <= allowed]
+
+
 def _cycles_for(steps: int, gesture: Gesture) -> int:
     """Return the repeats that make so many steps and at most a closing one, or 0 if none do."""
     once, twice = (len(Body(gesture.perform(count=n).clip()).steps()) for n in (1, 2))

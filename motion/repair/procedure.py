@@ -41,7 +41,7 @@ class Repair:
 
     def details(self) -> list[str]:
         """Return a line for any advice, for each change, and for what is left."""
-        lines = [f"- changed: {change.message}" for change in self.changes]
+        lines = dict.fromkeys(f"- changed: {change.message}" for change in self.changes)
         return [*self.notes, *(lines or ["Nothing was changed."]), *self.score.details()]
 
 

@@ -19,6 +19,11 @@ from .surface import surface_of
 _BACK = ("spine", "chest", "upperChest")
 
 
+def as_performer(character: Performer | str | os.PathLike[str]) -> Performer:
+    """Return a character that is given either loaded or as a file."""
+    return character if isinstance(character, Performer) else load_performer(character)
+
+
 def load_performer(
     path: str | os.PathLike[str], mapping: str | os.PathLike[str] | None = None
 ) -> Performer:

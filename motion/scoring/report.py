@@ -1,11 +1,12 @@
 """`score`: everything that can be said of a clip's quality."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..clip import FPS, Clip
-from ..document import Document, Imported
+from ..document import Document, Imported, as_clip
 from ..formats.table import DEFAULT_FORMAT, FORMATS
 from ..intent import Expectation, Verdict, check_expectations
 from .checks import find_faults
@@ -67,19 +68,18 @@ def score(
     source: Document | Clip,
     expect: str | Iterable[str | Expectation] = (),
     *,
-    character: "Performer | None" = None,
+    character: "Performer | str | os.PathLike[str] | None" = None,
 ) -> Score:
     """Score a valid clip. Findings speak in the terms of the format that it was written in.
 
     On a `character`, a goal that is beyond its reach is a finding.
     """
     if character is None:
-        clip = source.clip() if isinstance(source, Document) else source
-        findings = findings_of(source)
+        clip, findings = as_clip(source), findings_of(source)
     else:
-        from ..retarget import on_rig
+        from ..retarget import as_performer, on_rig
 
-        clip = on_rig(source, character.rig)
+        clip = on_rig(source, as_performer(character).rig)
         terms = source.json_format if isinstance(source, Document) else FORMATS[DEFAULT_FORMAT]
         findings = tuple(find_faults(Subject(clip.resample(FPS), terms)))
     return Score(range_error(source), findings, tuple(check_expectations(clip, expect)))

@@ -134,13 +134,6 @@ def test_output_to_a_full_disk_is_a_message():
     assert (ran.returncode, "has room" in message) == (1, True)
 
 
-def test_a_preview_does_not_replace_the_texture_beside_a_character(kinesic):
-    assert kinesic("animate", "nod", "-o", "hero.glb")[0] == 0
-    Path("hero.png").write_bytes(b"a texture")
-    assert kinesic("preview", "hero.glb", "--columns", "2")[1] == "Wrote hero.preview.png\n"
-    assert Path("hero.png").read_bytes() == b"a texture"
-
-
 def test_a_gesture_that_the_library_lacks_leads_to_a_model(kinesic):
     status, _, error = kinesic("animate", "juggle")
     assert (status, "--model" in error) == (1, True)

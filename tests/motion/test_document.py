@@ -1,9 +1,12 @@
 import json
 
+import numpy as np
 import pytest
 
-from kinesic.motion import KinesicError, convert, load, parse, save
+from kinesic.motion import KinesicError, convert, load, parse, save, score
+from kinesic.motion.blending import hold, inertialize, join, layer
 from kinesic.motion.formats.table import FORMATS
+from kinesic.viewer import animated_gif, contact_sheet
 from support.clips import BACKWARD_KNEE, NOD, anatomical
 
 
@@ -52,3 +55,21 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):
         save(parse(BACKWARD_KNEE), path)
     assert load(path).data == NOD
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda clip: join(clip, clip).rotations,
+        lambda clip: inertialize(clip, 0.2, clip).rotations,
+        lambda clip: layer(clip, clip, "head").rotations,
+        lambda clip: hold(clip, 0.5).rotations,
+        lambda clip: contact_sheet(clip, columns=1),
+        lambda clip: animated_gif(clip, views=["front"], fps=1),
+        lambda clip: score(clip).summary(),
+    ],
+)
+def test_whatever_takes_a_clip_takes_a_document_and_says_so_to_a_file_name(call):
+    np.testing.assert_equal(call(parse(NOD)), call(parse(NOD).clip()))
+    with pytest.raises(TypeError, match=r"load\(path\)"):
+        call("nod.json")

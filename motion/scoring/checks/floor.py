@@ -17,6 +17,7 @@ LONGEST_FLIGHT = 1.0
 SLIDE = 0.05
 _SLIDING_SPEED, _BRUSH_SECONDS = 0.1, 0.35
 _OFF_BALANCE, _TOPPLE_SECONDS = 0.14, 0.5
+_BEARING, _HOVERING = 0.06, 0.2
 
 # Roughly the share of the body's mass that lies nearest each joint.
 _MASS = {"hips": 0.2, "chest": 0.17, "upperChest": 0.14, "head": 0.08} | {
@@ -121,7 +122,7 @@ def balance(subject: Subject) -> Iterator[Finding]:
     clip, underside = subject.clip, subject.underside
     positions = clip.posture.positions[:, [BONE[bone] for bone in _MASS]]
     centre = np.array(list(_MASS.values())) @ positions * FLAT
-    touching = np.abs(underside.points[..., 1]) < 0.06 * clip.rig.scale
+    touching = np.abs(underside.points[..., 1]) < _BEARING * clip.rig.scale
     on_feet_alone = touching[:, :4].any(axis=1) & ~touching[:, 4:].any(axis=1)
     beyond = _from_support(centre, underside.points[:, :4] * FLAT, touching[:, :4])
     off = length(beyond) / clip.rig.scale * on_feet_alone
@@ -141,13 +142,23 @@ def balance(subject: Subject) -> Iterator[Finding]:
         "balance",
         "warning",
         f"The body's weight is {100 * off[frame]:.0f} cm outside its feet at "
-        f"{subject.seconds(frame):g} s, so it would fall. Lean less with "
-        f"{subject.format.joint_name(0)}, or bend at the hips and keep the legs under the body.",
+        f"{subject.seconds(frame):g} s, so it would fall. {_to_balance(subject, frame)}",
         bone=0,
         frame=frame,
         during=toppling,
         size=off[frame] / _OFF_BALANCE,
     )
+
+
+def _to_balance(subject: Subject, frame: int) -> str:
+    heights = subject.underside.foot_heights[frame] / subject.clip.rig.scale
+    foot, name = int(heights.argmax()), subject.format.joint_name
+    if _BEARING <= heights[foot] < _HOVERING:
+        return (
+            f"The {SIDES[foot]} foot is {100 * heights[foot]:.0f} cm off the floor, and bears no "
+            f"weight. To put it down, bend {name(SHINS[1 - foot])} more."
+        )
+    return f"Lean less with {name(0)}, or bend at the hips and keep the legs under the body."
 
 
 def _from_support(centre: Vectors, points: Vectors, touching: Mask) -> Vectors:

@@ -226,3 +226,11 @@ def test_a_runs_report_solves_no_clip_again_and_is_the_same(evals, serve, monkey
         assert evals("run", *flags.split(), "--concurrency", 1)[0] == 0
     evals("report", "out", "-o", "again")
     assert Path("out/report.html").read_bytes() == Path("again/report.html").read_bytes()
+
+
+def test_earlier_samples_and_unanswered_ones_are_pointed_out(evals):
+    flags = "--model", "offline", "--no-report", "--out", "run"
+    assert "earlier runs" not in evals("run", "--limit", 3, *flags)[2]
+    _, output, remarks = evals("run", "--limit", 1, *flags)
+    assert "also holds 2 samples of earlier runs" in remarks
+    assert "of 3 samples got no answer at all" in output

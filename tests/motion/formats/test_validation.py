@@ -186,3 +186,8 @@ def test_a_damaged_clip_is_refused_with_reasons_or_scored_without_nan(case, stat
     elif document.draft.pose.duration < 20:
         json.dumps(score(document).to_json(), allow_nan=False)
         assert math.isfinite(document.clip().posture.positions.sum())
+
+
+def test_a_goal_for_both_hands_is_led_to_one():
+    found = errors(anatomical(goals=[goal("hands", target="chest")]))
+    assert 'Did you mean "right_hand"?' in found["goals[0].part"]

@@ -124,3 +124,8 @@ def test_a_bad_gesture_file_is_named_with_its_fault(tmp_path, fields, words):
     (tmp_path / "bad.json").write_text(json.dumps({"clip": NOD} | fields))
     with pytest.raises(KinesicError, match=rf"(?s)bad\.json.*{words}"):
         list(Library([tmp_path]))
+
+
+def test_the_words_that_a_gesture_does_not_cover_are_named():
+    with pytest.raises(UnknownGesture, match='of wave do not cover "flag"'):
+        compose("slowly wave a flag twice with the left hand", LIBRARY)

@@ -111,3 +111,15 @@ def test_every_thigh_that_gpt_4_folded_up_is_implausible():
                 f.severity == "error" and "HipJoint" in f.joint for f in findings_of(source)
             ), path
     assert folded == 113
+
+
+def test_a_lunge_whose_front_foot_hovers_is_told_so_and_the_advice_works():
+    def lunge(back_knee):
+        legs = {"right_hip": 70, "right_knee": 75, "left_hip": -25, "left_knee": back_knee}
+        tracks = {f"{name}__flexion": [[0, degrees]] for name, degrees in legs.items()}
+        found = score(document(head__turn=20, **tracks)).findings
+        return [finding.message for finding in found if finding.kind == "balance"]
+
+    (message,) = lunge(30)
+    assert "right foot is 7 cm off the floor" in message and "bend left_knee more" in message
+    assert lunge(45) == []
