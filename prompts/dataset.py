@@ -122,7 +122,9 @@ def _animation_files(folder: Path, output: Path) -> list[Path]:
         ]
         paths += [Path(parent, name) for name in names if _is_animation(name.lower())]
     if not (paths := sorted(filter(os.path.isfile, paths))):
-        raise KinesicError(f"{folder} has no animations: no JSON, BVH, glTF, VRMA, FBX or .anim.")
+        raise KinesicError(
+            f"{folder} has no animations. Name a folder with JSON, BVH, glTF, VRMA, FBX or .anim."
+        )
     return paths
 
 

@@ -1,6 +1,5 @@
 """Fine-tuning examples: a request in words, and the clip that answers it."""
 
-import csv
 import json
 import os
 import re
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from ..motion.errors import KinesicError
 from ..motion.files.disk import read_text
+from ..motion.files.table import records
 from .render import render_prompt
 
 _TABLES = ("index.tsv", "index.csv")
@@ -44,21 +44,17 @@ def read_descriptions(folder: Path) -> dict[str, str]:
     """
     paths = [path for path in sorted(folder.iterdir()) if path.name.lower() in _TABLES]
     for path in filter(os.path.isfile, paths):
-        lines = read_text(path).splitlines(keepends=True)
+        text = read_text(path)
         try:
-            for delimiter in "\t,;":
-                rows = csv.reader(lines, delimiter=delimiter)
-                for row in rows:  # There may be a title above the header.
-                    header = [cell.strip().lower() for cell in row]
-                    if {"file", "description"} <= set(header):
-                        name, text = header.index("file"), header.index("description")
-                        return {
-                            index_key(cells[name]): _tidy(cells[text])
-                            for cells in rows
-                            if len(cells) > max(name, text) and cells[name].strip()
-                        }
-        except csv.Error as error:
-            raise KinesicError(f"{path} is not a table ({error}). Save it again as CSV.") from None
+            rows = records(text, ("file", "description"))
+        except KinesicError as error:
+            raise KinesicError(f"{path}: {error}") from None
+        if rows is not None:
+            return {
+                index_key(cells["file"]): _tidy(cells["description"])
+                for _, cells in rows
+                if cells.get("file") and "description" in cells
+            }
     return {}
 
 

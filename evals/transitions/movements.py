@@ -1,7 +1,5 @@
 """Which frames to cut out of which files: those that the user lists, or evenly spaced ones."""
 
-import csv
-import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +10,7 @@ from ...motion.errors import quote
 from ...motion.files.disk import read_text
 from ...motion.files.imported import import_clip, open_animated
 from ...motion.files.readers import has_reader, split_animation
+from ...motion.files.table import records
 from ..tables import count_of, within
 from .experiment import FPS, MARGIN, Gap, even_gaps, frame_count
 
@@ -102,23 +101,9 @@ def read_list(path: str) -> list[Listed]:
 
 
 def _records(text: str) -> list[tuple[int, dict[str, str]]]:
-    for delimiter in ",;\t|":
-        reader = csv.reader(
-            io.StringIO(text.rstrip("\0\x1a"), newline=None),
-            delimiter=delimiter,
-            skipinitialspace=True,
-        )
-        try:
-            rows = [(reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader]
-        except csv.Error:
-            continue
-        for index, (_, row) in enumerate(rows):
-            if set(_HEADER) <= set(header := [cell.lower() for cell in row]):
-                records = [
-                    (n, dict(zip(header, row, strict=False))) for n, row in rows[index + 1 :]
-                ]
-                return [(n, cells) for n, cells in records if not _is_remark(cells)]
-    raise KinesicError(f"there is no header row. {_SHAPE}")
+    if (rows := records(text, _HEADER)) is None:
+        raise KinesicError(f"there is no header row. {_SHAPE}")
+    return [(line, cells) for line, cells in rows if not _is_remark(cells)]
 
 
 def _is_remark(cells: dict[str, str]) -> bool:
