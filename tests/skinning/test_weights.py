@@ -56,9 +56,11 @@ def test_a_loose_suit_moves_as_the_body_inside_it_does(ease):
 
 
 def test_a_stud_takes_the_weights_of_the_plate_that_it_sits_on():
-    plate, stud = box((0.094, 0.52, 0.1), (0.06, 0.2, 0.01)), box((0.14, 0.33, 0.11), [0.008] * 3)
+    """The stud is nearer to the shin, which a plate that hangs from the thigh hardly follows."""
+    plate, stud = box((0.094, 0.62, 0.1), (0.06, 0.25, 0.01)), box((0.1, 0.43, 0.085), [0.008] * 3)
     weights = bind(Surface(*joined(BODY, plate, stud)), FIGURE.skeleton).weights
-    assert np.abs(weights[-8:] - weights[-16:-8][5]).sum(axis=1).max() < 0.1
+    seat = np.average(weights[-16:-8:2], axis=0, weights=[0.88, 0.12] * 2)
+    assert np.abs(weights[-8:] - seat).sum(axis=1).max() < 0.1
 
 
 def test_a_ball_joint_is_rigid_and_a_cuff_is_not():
