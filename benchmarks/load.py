@@ -38,8 +38,11 @@ from support.servers import Server, started
 
 FIRST_WORD, EACH_WORD, THINKING = 0.3, 0.02, (2.0, 8.0)
 SAMPLES = 10
-MOST_GROWTH = 0.1
-"""Of peak memory, in the last 30% of a run of 5 minutes or more. Caches fill before that."""
+MOST_GROWTH = 40
+"""MiB by which peak memory may rise in the last 30% of a run of 5 minutes or more.
+
+Caches fill before that, but each preview that is being drawn holds about 20.
+"""
 
 Timings = dict[str, list[float]]
 Caller = Callable[[str, int, float, Timings], Awaitable[None]]
@@ -121,7 +124,7 @@ def watch(servers: dict[str, Server], clips: Path, seconds: float) -> list[str]:
         if files > 1.06 * MOST_CLIPS:
             faults.append(f"the store has {files} clips")
     for name, sizes in memory.items():
-        if seconds >= 300 and max(sizes) > (1 + MOST_GROWTH) * max(sizes[:-3]):
+        if seconds >= 300 and max(sizes) > max(sizes[:-3]) + MOST_GROWTH:
             faults.append(f"{name} grew from {max(sizes[:-3]):.0f} to {max(sizes):.0f} MiB")
     return faults
 
