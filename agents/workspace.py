@@ -62,7 +62,7 @@ class Workspace:
         if not parts or any(part.startswith(".") for part in parts):
             raise KinesicError(
                 f"{quote(name, 200)} is outside the folder {self.folder}, or hidden in it. Give a "
-                'plain name, such as "wave.glb".'
+                'plain name, such as "wave.glb", and copy any file that is to be read there.'
             )
         return path
 

@@ -1,7 +1,6 @@
 """`Clip`: motion as a full pose for every frame, whatever file or format it came from."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -11,6 +10,7 @@ from .arrays import Floats, Mask, Quats, Vectors
 from .body.kinematics import Posture, forward_kinematics
 from .body.skeleton import BONES, STANDARD_RIG, Rig
 from .goal import Goal
+from .lazy import cached_property
 
 FPS = 30.0
 """The rate at which keyed formats are sampled."""

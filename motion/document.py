@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -19,6 +18,7 @@ from .formats.problems import InvalidClip, Json, Problem
 from .formats.study.base import StudyFormat
 from .formats.table import DEFAULT_FORMAT, FORMATS, detect, get_format
 from .formats.validation import MAX_PROBLEMS, given_twice, validate
+from .lazy import cached_property
 from .solver import solve
 from .solver.draft import Draft
 

@@ -92,6 +92,11 @@ def required_move(request: str, library: Library) -> Move:
     raise UnknownGesture(f'The gesture "{request}" must last under {LONGEST_MOVE:g} s. Shorten it.')
 
 
+def aimed_at(request: str) -> str | None:
+    """Return the "door" of "point at the door"."""
+    return found[2] if (found := _AIM.fullmatch(request.lower())) else None
+
+
 def aiming_move(request: str, things: Things) -> Move | None:
     """Return the move for "point at the door" or "look at the door", if there is such a thing."""
     found = _AIM.fullmatch(request.lower())

@@ -12,7 +12,7 @@ from .backstage import Backstage
 from .cues import Cue, CueReader
 from .events import Done, Event, Gesture, Motion, Note, Source
 from .improvising import improvise
-from .moves import Move
+from .moves import Move, aimed_at
 from .repertoire import Repertoire
 from .words import Transcript, well_formed
 
@@ -169,7 +169,8 @@ class Turn:
         if making and making.done() and not making.cancelled() and not making.exception():
             await self._play(request, making.result(), "invented")
         else:
-            why = "the library has no such gesture"
+            thing = aimed_at(request.text)
+            why = f"{quote(thing)} is not in things" if thing else "the library has no such gesture"
             if making:
                 failure = making.done() and not making.cancelled() and making.exception()
                 why = str(failure or "it was not ready in time")
@@ -203,9 +204,9 @@ class Turn:
                 )
             )
         if not bookings and request.asked:
-            self.events.put_nowait(
-                Note(f"{quote(request.text)} was left out: the body is busy, or is so already.")
-            )
+            what = "The stand-in for " * (source == "fallback") + quote(request.text)
+            why = "the body is busy with earlier gestures, or already has that posture"
+            self.events.put_nowait(Note(f"{what} was left out: {why}."))
 
     async def _render(self) -> None:
         for motion in await self._backstage.render():

@@ -1,4 +1,6 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import numpy as np
 import pytest
@@ -73,3 +75,10 @@ def test_whatever_takes_a_clip_takes_a_document_and_says_so_to_a_file_name(call)
     np.testing.assert_equal(call(parse(NOD)), call(parse(NOD).clip()))
     with pytest.raises(TypeError, match=r"load\(path\)"):
         call("nod.json")
+
+
+def test_one_clip_being_solved_does_not_hold_up_another(monkeypatch):
+    both_solving = Barrier(2, timeout=30)
+    monkeypatch.setattr("kinesic.motion.document.solve", lambda _: both_solving.wait())
+    with ThreadPoolExecutor(2) as threads:
+        assert set(threads.map(lambda _: parse(NOD).clip(), range(2))) == {0, 1}

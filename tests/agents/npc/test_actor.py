@@ -361,3 +361,8 @@ def test_fifty_turns_with_interruptions_make_one_sound_motion():
         judged = score(follow_on(origin, playback.clip(gesture.start, gesture.end)), gesture.expect)
         missed += [(gesture.name, v.expectation, v.detail) for v in judged.verdicts if not v.met]
     assert missed == []
+
+
+def test_pointing_at_an_unknown_thing_says_that_it_is_unknown():
+    line = Actor(things=THINGS).perform_line("Go [gesture: point at the window] there.")
+    assert '"window" is not in things' in str(line.notes[0])
