@@ -43,6 +43,9 @@ def starting() -> Iterator[None]:
     The SDKs make hundreds of thousands of objects that live as long as the process. To look through
     them slows the start, and afterwards would hold up every caller at once.
     """
+    # Once glibc has freed a block this large, it keeps a call's arrays for the next one, instead of
+    # giving their pages back and faulting them in again.
+    bytes(2**23)
     gc.disable()
     try:
         yield
