@@ -20,7 +20,7 @@ def report(work: str, ours: float, theirs: float, target: float) -> None:
     """Print a row. `target` is the most that `ours / theirs` may be; both are in seconds."""
     ratio = ours / theirs
     print(
-        f"{work}: {ours * 1e3:.4g} ms beside {theirs * 1e3:.4g} ms, ratio {ratio:.2f} "
+        f"{work}: {ours * 1e3:,.2f} ms beside {theirs * 1e3:,.2f} ms, ratio {ratio:.3f} "
         f"(at most {target:g}: {'met' if ratio <= target else 'MISSED'})",
         flush=True,
     )

@@ -48,18 +48,20 @@ def current():
 
 def python_names():
     for module, row in re.findall(r"^\| `(kinesic\.\S+)` \|(.*)", PAGE, re.MULTILINE):
-        for name, constructed, members in re.findall(r"`(\w+)(\(\))?`((?: `\.\w+`)*)", row):
+        for name, constructed, members in re.findall(r"`(\w+)(\(\))?`((?: `\.[\w()]+`)*)", row):
             value = getattr(import_module(module), name)
             called = constructed or inspect.isfunction(value)
             yield f"{module}.{name}", _parameters(value) if called else []
-            for member in re.findall(r"\w+", members):
-                if inspect.isfunction(method := getattr(value, member, None)):
-                    yield f"{module}.{name}.{member}", _parameters(method)
-                elif hasattr(value, member) or _is_field(value, member):
+            for member, is_method in re.findall(r"(\w+)(\(\))?", members):
+                if is_method:
+                    yield f"{module}.{name}.{member}()", _parameters(getattr(value, member))
+                elif _is_attribute(value, member):
                     yield f"{module}.{name}.{member}", []
 
 
-def _is_field(kind, name):
+def _is_attribute(kind, name):
+    if hasattr(kind, name):
+        return not callable(getattr(kind, name))
     return name in getattr(kind, "__annotations__", ()) or name in kind.__init__.__code__.co_names
 
 
