@@ -9,6 +9,7 @@ import re
 import runpy
 import shlex
 import subprocess
+import sys
 import webbrowser
 from importlib import import_module
 from pathlib import Path
@@ -107,8 +108,14 @@ def test_the_readmes_settings_start_the_server(tmp_path):
         assert json.loads(server.stdout.readline())["id"] == 1
 
 
+def test_the_load_benchmark_runs_with_a_small_crowd():
+    sizes = ["--minutes", "0.05", "--npcs", "3", "--clients", "2"]
+    command = [sys.executable, ROOT / "benchmarks" / "load.py", *sizes]
+    assert "No error, nothing crossed" in subprocess.check_output(command, encoding="utf-8")
+
+
 def test_the_benchmarks_that_the_manual_names_load(monkeypatch):
-    """Running them would be a timed test, and most need other people's data."""
+    """Most take minutes, and need rival libraries or other people's data."""
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     named = {
         name for page in PAGES for name in re.findall(r"benchmarks/\w+\.py", text_of(page.stem))

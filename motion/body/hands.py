@@ -52,7 +52,7 @@ def with_fingers(body: Quats, curls: Floats | None = None) -> Quats:
     """
     rotations = np.tile(_AT_REST, (len(body), 1, 1))
     rotations[:, :BODY_BONES] = body
-    if curls is not None and (moved := curls.any(axis=0)[_CURL_OF]).any():
+    if curls is not None and (moved := np.take(curls.any(axis=0), _CURL_OF)).any():
         curl = curls[:, _CURL_OF[moved]].clip(-1, 1)
         spans = np.where(curl > 0, (_CLOSED - _RELAXED)[moved], (_RELAXED - _STRAIGHT)[moved])
         rotations[:, _BONES[moved]] = rot.about(_AXES[moved], _RELAXED[moved] + curl * spans)

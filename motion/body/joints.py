@@ -149,11 +149,11 @@ class SwingTwist:
         if unwrap:
             own, half = rot.continuous(own), np.unwrap(half, period=np.pi, axis=0)
         pairs, twist = own.view(complex), np.exp(1j * half)
-        swing, cosine = pairs[..., 0] * twist, (pairs[..., 1] * twist.conj()).real
+        swing, cosine = pairs[..., 0] * twist, np.real(pairs[..., 1] * twist.conj())
         sine = np.abs(swing)
         swing *= np.arctan2(sine, cosine) / np.maximum(sine, 1e-12) * (360 / np.pi)
         angles = np.empty((*half.shape, 3))
-        angles[..., 0], angles[..., 1] = swing.real, swing.imag
+        angles[..., 0], angles[..., 1] = np.real(swing), np.imag(swing)
         angles[..., 2] = half / self._half_radians
         return angles
 

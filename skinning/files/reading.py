@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...motion.errors import KinesicError, quote
-from ...motion.files.character import MAPPING_ENDING
+from ...motion.files.character import mapping_beside
 from ...motion.files.gltf_reader import open_gltf
 from ...motion.rigs.humanoid import Humanoid, find_humanoid
 from ...motion.rigs.overrides import read_overrides
@@ -31,8 +31,7 @@ def open_scene(path: Path) -> Scene:
 
 def own_humanoid(scene: Scene, path: Path) -> Humanoid | None:
     """Return the file's skeleton, or None for a bare mesh. A skin that is no humanoid's fails."""
-    mapping = path.with_suffix(MAPPING_ENDING)
-    overrides = read_overrides(mapping) if mapping.is_file() else None
+    overrides = read_overrides(mapping) if (mapping := mapping_beside(path)) else None
     try:
         return find_humanoid(scene.gltf.armature, overrides)
     except KinesicError as error:

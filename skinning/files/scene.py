@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ...motion import rotations as rot
 from ...motion.arrays import Floats, Indices, Vectors
 from ...motion.errors import KinesicError
 from ...motion.files.gltf_reader import Gltf, well_formed
-from ...motion.rigs.armature import Armature
+from ...motion.retarget.performer import world_matrices
 from ...motion.rigs.limits import require_finite
 from ..deform import carry
 from .limits import MOST, require_few
@@ -68,19 +67,6 @@ def read_scene(gltf: Gltf, notes: tuple[str, ...] = ()) -> Scene:
     if not any(len(patch.triangles) for patch in patches):
         raise KinesicError("The file has no triangles. Export the character's mesh with its faces.")
     return Scene(gltf, tuple(patches), notes)
-
-
-def world_matrices(armature: Armature) -> Floats:
-    """Return each node's matrix at rest: (nodes, 4, 4)."""
-    matrices = np.tile(np.eye(4), (len(armature.names), 1, 1))
-    matrices[:, :3, :3] = rot.to_matrix(armature.rotations) * armature.scales[:, None]
-    matrices[:, :3, 3] = armature.translations
-    with np.errstate(over="ignore", invalid="ignore"):
-        for node in armature.order:
-            if armature.parents[node] >= 0:
-                matrices[node] = matrices[armature.parents[node]] @ matrices[node]
-    require_finite([matrices], "The node tree")
-    return matrices
 
 
 def _primitives(gltf: Gltf) -> Iterator[tuple[int, dict[str, Any]]]:

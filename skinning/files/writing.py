@@ -10,10 +10,11 @@ from ...motion.body.skeleton import BONES
 from ...motion.files.glb import INDICES, VERTICES, GlbBuilder
 from ...motion.files.gltf_packing import packed
 from ...motion.files.gltf_reader import Gltf, well_formed
+from ...motion.retarget.performer import world_matrices
 from ...motion.rigs.humanoid import Humanoid
 from ..figure import INFLUENCES, Figure
 from ..model import Model
-from .scene import Patch, world_matrices
+from .scene import Patch
 
 _BOUND_TO_NODES = ("VRM", "KHR_lights_punctual", "KHR_animation_pointer")
 """The beginnings of the names of extensions that mean nothing once the nodes are replaced."""

@@ -29,7 +29,7 @@ def joint_limits(subject: Subject) -> Iterator[Finding]:
     angles = joint_angles(subject.clip.rotations[:, :BODY_BONES])
     strained = (overshoot(angles, _ALL, NORMAL).max(axis=0).max(axis=1) > STRAIN).tolist()
     for joint in JOINTS.values():
-        if len(joint.bones) > 1 or strained[joint.bones[0]]:
+        if len(joint.bones) > 1 or any(strained[bone] for bone in joint.bones):
             yield from _judge(subject, joint, whole_joint(angles, joint))
 
 
