@@ -132,7 +132,7 @@ class Imported(Document):
 
 
 def as_clip(source: Document | Clip) -> Clip:
-    """Return the motion of either. Every public function that takes a clip starts with this."""
+    """Return the motion of either, and tell a caller who gave anything else what to give."""
     if isinstance(source, Document):
         return source.clip()
     if not isinstance(source, Clip):

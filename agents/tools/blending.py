@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ...motion import KinesicError, score
 from ...motion.blending import blend
-from ...motion.blending.arranging import MOST_CLIPS, MOST_SECONDS
+from ...motion.blending.arranging import MOST_CLIPS, require_blendable
 from ...motion.document import Imported
 from ...motion.formats.table import DEFAULT_FORMAT
 from ..workspace import Workspace
@@ -54,8 +54,7 @@ def blend_clips(
             played.append(workspace.document(clip, format).clip())
         except KinesicError as error:
             raise KinesicError(f"Clip {number}: {error}") from None
-        if sum(each.duration for each in played) > MOST_SECONDS:
-            raise KinesicError(f"The clips last over {MOST_SECONDS:g} s together. Blend fewer.")
+        require_blendable(played)
     result = blend(played, method, seconds, at=at, layered=layer, parts=parts)
     document = Imported.of(DEFAULT_FORMAT, result)
     judged = score(document)

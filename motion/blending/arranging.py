@@ -30,8 +30,7 @@ def blend(
     """
     if not 2 <= len(clips) <= MOST_CLIPS:
         raise KinesicError(f"Blending takes 2 to {MOST_CLIPS} clips; got {len(clips)}.")
-    if sum(clip.duration for clip in clips) > MOST_SECONDS:
-        raise KinesicError(f"The clips last over {MOST_SECONDS:g} s together. Blend fewer at once.")
+    require_blendable(clips)
     result, *others = clips
     if at is not None and not 0 <= at <= result.duration + 1e-3:
         raise KinesicError(
@@ -50,6 +49,12 @@ def blend(
         for clip in others:
             result = join(result, clip, method or DEFAULT, seconds)
     return replace(result, name=result.name[:_LONGEST_NAME])
+
+
+def require_blendable(clips: Sequence[Clip]) -> None:
+    """Refuse clips that last too long together. A caller may ask before it has solved them all."""
+    if sum(clip.duration for clip in clips) > MOST_SECONDS:
+        raise KinesicError(f"The clips last over {MOST_SECONDS:g} s together. Blend fewer at once.")
 
 
 def _parts(clip: Clip, named: Sequence[str] | None) -> list[str]:

@@ -98,6 +98,13 @@ class Gltf:
             self._buffers[index] = self.resource(uri) if isinstance(uri, str) else own or b""
         return self._buffers[index]
 
+    def shown(self) -> list[int]:
+        """Return the nodes of the scene that the file shows, or all of them if it has no scene."""
+        if not self.document.get("scenes"):
+            return self.armature.order
+        roots = set(self.item("scenes", self.document.get("scene", 0)).get("nodes", []))
+        return sorted({node for root in roots for node in self.armature.subtree(root)})
+
     def count(self, accessor: Any) -> int:
         """Return how many values an accessor claims, without reading them."""
         with well_formed(f"accessors[{accessor}]"):

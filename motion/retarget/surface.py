@@ -61,11 +61,7 @@ def _t_pose(humanoid: Humanoid) -> tuple[Floats, Indices]:
 
 def _primitives(gltf: Gltf) -> Iterator[_Placed]:
     """Yield the primitives of the scene that the file shows."""
-    armature, shown = gltf.armature, gltf.armature.order
-    if gltf.document.get("scenes"):
-        roots = set(gltf.item("scenes", gltf.document.get("scene", 0)).get("nodes", []))
-        shown = {node for root in roots for node in armature.subtree(root)}
-    nodes = [(n, node) for n in sorted(shown) if "mesh" in (node := gltf.item("nodes", n))]
+    nodes = [(n, node) for n in sorted(gltf.shown()) if "mesh" in (node := gltf.item("nodes", n))]
     # Beside a skinned body, rigid meshes are hats and swords. Without one, they are the body.
     for index, node in [row for row in nodes if "skin" in row[1]] or nodes:
         for primitive in gltf.item("meshes", node["mesh"])["primitives"]:

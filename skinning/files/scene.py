@@ -71,12 +71,7 @@ def read_scene(gltf: Gltf, notes: tuple[str, ...] = ()) -> Scene:
 
 def _primitives(gltf: Gltf) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield each primitive that is shown, after its node."""
-    armature, document = gltf.armature, gltf.document
-    shown = armature.order
-    if document.get("scenes"):
-        roots = gltf.item("scenes", document.get("scene", 0)).get("nodes", [])
-        shown = sorted({node for root in set(roots) for node in armature.subtree(root)})
-    for index in shown:
+    for index in gltf.shown():
         node = gltf.item("nodes", index)
         if "mesh" in node:
             for primitive in gltf.item("meshes", node["mesh"])["primitives"]:

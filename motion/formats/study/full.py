@@ -62,11 +62,11 @@ class Full(KeyframesFormat):
             joint: self._join_axes(joint, {axis: _points(c) for axis, c in curves.items()})
             for joint, curves in self._curves(data).items()
         }
-        position = {
-            "xyz".index(track["propertyName"][-1]): _points(track["curve"]).T
-            for track in filter(is_position, self.tracks(data))
-        }
-        return Keys(clip_name(data), tracks, {axis: (t, v) for axis, (t, v) in position.items()})
+        position = {}
+        for track in filter(is_position, self.tracks(data)):
+            times, metres = _points(track["curve"]).T
+            position["xyz".index(track["propertyName"][-1])] = times, metres
+        return Keys(clip_name(data), tracks, position)
 
     def rows(self, data: Json) -> dict[str, list]:
         """The study pairs up the axes' keys by index, whatever their times."""
