@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..motion import Clip, Document, KinesicError, Score
-from ..motion.formats.json_text import read_object
 from ..motion.formats.problems import as_list, list_problems
-from ..motion.formats.table import DEFAULT_FORMAT, get_format
+from ..motion.formats.registry import DEFAULT_FORMAT, get_format
 from ..motion.intent import Expectation, parse_expectations
+from ..motion.json_text import read_object
 from ..prompts import DEFAULT_VARIANT, render_part, render_prompt
 from .attempt import Attempt, best_of, goes_on, judge, write_question
 from .models import (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..motion import Document, Score, describe, parse, score
 from ..motion.formats.problems import Problem, list_problems
-from ..motion.formats.table import FORMATS, get_format
+from ..motion.formats.registry import FORMATS, get_format
 from ..motion.intent import Expectation
 from ..prompts import Prompt, render_part
 from .models import Answer, Message, Question

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from ..motion import Clip, Document, KinesicError, parse
+from ..motion.clip.packing import pack, unpack
+from ..motion.disk import write_whole
 from ..motion.document import Imported
-from ..motion.files.disk import write_whole
-from ..motion.packing import pack, unpack
 
 VERSION = 1
 MOST_CLIPS, MOST_BYTES = 5000, 256 * 2**20

@@ -16,7 +16,7 @@ from .store import ClipStore
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
-    from ..motion.retarget import Performer
+    from ..motion.rigs.character import Character
 
 FOLDER_VARIABLE = "KINESIC_FOLDER"
 _LONGEST_NAME = 255
@@ -85,13 +85,13 @@ class Workspace:
             document = parse(clip, format)
         return document.patch(changes) if changes and document.readable else document
 
-    def character(self, name: str | None) -> "Performer | None":
+    def character(self, name: str | None) -> "Character | None":
         """Read the character that a caller names, which must be a file in the folder."""
         if not name:
             return None
-        from ..motion.retarget import load_performer
+        from ..motion.files.characters import load_character
 
-        return load_performer(self.path(name.strip()))
+        return load_character(self.path(name.strip()))
 
     def remember(self, document: Document) -> str | None:
         """Return a clip's id, or None if there was nothing in it to keep."""

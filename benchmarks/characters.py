@@ -20,32 +20,34 @@ from timing import race, report
 
 from kinesic.evals.statistics.wording import columns
 from kinesic.motion import Clip, load, save
+from kinesic.motion.files.characters import load_character
 from kinesic.motion.files.export import encode
-from kinesic.motion.retarget import MANNEQUIN, Performer, load_performer, on_rig
+from kinesic.motion.rigs.character import MANNEQUIN, Character
+from kinesic.motion.rigs.retargeting import on_rig
 from kinesic.prompts.dataset import Recipe, convert_folder, pack
 from support.characters import REAL, blender_error, gesture, perform
 from support.checkers import import_in_blender
 
 
-def in_three(performer: Performer, *, vrma: bool = False) -> tuple[str, ...]:
-    shown = perform(performer, vrma=vrma)
+def in_three(character: Character, *, vrma: bool = False) -> tuple[str, ...]:
+    shown = perform(character, vrma=vrma)
     shares = (shown.joints, shown.palm, shown.touch, shown.soles, shown.slide)
-    name = performer.name + " with .vrma" * vrma
+    name = character.name + " with .vrma" * vrma
     return name, str(len(shown.new_errors)), *(f"{s:.2%}" for s in shares), shown.shortfall or ""
 
 
-def in_blender(performer: Performer) -> tuple[str, ...]:
-    clip = replace(on_rig(gesture("walk while waving"), performer.rig), name="checked")
+def in_blender(character: Character) -> tuple[str, ...]:
+    clip = replace(on_rig(gesture("walk while waving"), character.rig), name="checked")
     clip = replace(clip, duration=(clip.frames - 1) / 30)
     with tempfile.TemporaryDirectory() as folder:
-        paths = [save(clip, f"{folder}/clip{end}", character=performer) for end in (".glb", ".bvh")]
-        errors = [blender_error(performer, clip, heads) for heads in import_in_blender(paths)]
-    return performer.name, *(f"{1000 * error:.3f} mm" for error in errors)
+        paths = [save(clip, f"{folder}/clip{end}", character=character) for end in (".glb", ".bvh")]
+        errors = [blender_error(character, clip, heads) for heads in import_in_blender(paths)]
+    return character.name, *(f"{1000 * error:.3f} mm" for error in errors)
 
 
 def scaling(data: Path, folder: Path) -> None:
     """Time 2.5 s of a boxer on the character with the largest head, and ten times as much."""
-    mage = load_performer(data / "characters" / "kaykit_mage.glb")
+    mage = load_character(data / "characters" / "kaykit_mage.glb")
     head, _, motion = (data / "cmu" / "17_10.bvh").read_text("utf-8").partition("Frame Time:")
     seconds, *rows = motion.splitlines()
     there = rows[1000:1300]
@@ -82,7 +84,7 @@ def scaling(data: Path, folder: Path) -> None:
 
 
 def fidelity(data: Path) -> None:
-    cast = [load_performer(data / "characters" / name) for name in REAL]
+    cast = [load_character(data / "characters" / name) for name in REAL]
     rows = [("character", "new errors", "joints", "palm", "touch", "soles", "slide", "finding")]
     rows += map(in_three, cast)
     rows += [in_three(one, vrma=True) for one in cast if one.name.endswith(".vrm")]

@@ -12,12 +12,12 @@ import numpy as np
 
 from kinesic.motion import Clip, KinesicError, load, score
 from kinesic.motion import rotations as rot
-from kinesic.motion.body.skeleton import BONE
-from kinesic.motion.files.character import read_character
+from kinesic.motion.body.bones import BONE
 from kinesic.motion.files.readers import has_reader, open_source
+from kinesic.motion.files.rigged import read_rigged
 from kinesic.motion.formats.study import rig
+from kinesic.motion.rigs.bone_map import map_bones
 from kinesic.motion.rigs.bones import REQUIRED
-from kinesic.motion.rigs.humanoid import find_humanoid
 
 
 def off_bvhio(path: Path, frames: int = 12) -> float:
@@ -38,21 +38,21 @@ def off_bvhio(path: Path, frames: int = 12) -> float:
         root.loadPose(frame)
         theirs.append([tuple(joint.PositionWorld) for joint, _, _ in root.layout()])
     source = open_source(path)
-    joints = np.flatnonzero(source.armature.joints).tolist()
-    ours = source.armature.play(source.take(0), joints).positions[chosen]
+    joints = np.flatnonzero(source.skeleton.joints).tolist()
+    ours = source.skeleton.play(source.take(0), joints).positions[chosen]
     return float(np.abs(ours - theirs).max() / np.ptp(ours, axis=1).max())
 
 
 def off_its_source(path: Path, clip: Clip) -> float:
     """Return the most degrees between a limb bone's direction in the file and in the clip."""
-    character = read_character(path)
-    humanoid, limbs = character.humanoid, REQUIRED[1:]
-    played = humanoid.armature.play(character.source.take(0), [humanoid.bones[b] for b in limbs])
+    character = read_rigged(path)
+    bone_map, limbs = character.bone_map, REQUIRED[1:]
+    played = bone_map.skeleton.play(character.source.take(0), [bone_map.bones[b] for b in limbs])
     both = [
         np.diff(places.reshape(-1, 4, 3, 3), axis=2)
         for places in (
-            humanoid.to_ours(played.positions[-clip.frames :]),
-            clip.posture.positions[:, [BONE[bone] for bone in limbs]],
+            bone_map.to_ours(played.positions[-clip.frames :]),
+            clip.world.positions[:, [BONE[bone] for bone in limbs]],
         )
     ]
     return float(np.degrees(rot.angle_between(rot.arc(*both), rot.IDENTITY).max()))
@@ -73,13 +73,13 @@ def off_unity(folder: Path) -> np.ndarray:
 
 def lost_without_names(path: Path) -> set[str]:
     """Return the hips and limb bones that change when names are stripped, or are shuffled."""
-    character = read_character(path)
-    armature, known = character.humanoid.armature, character.humanoid.bones
+    character = read_rigged(path)
+    skeleton, known = character.bone_map.skeleton, character.bone_map.bones
     motion = (lambda: character.source.take(0)) if character.source.animations else None
-    shuffled = tuple(np.random.default_rng(0).permutation(armature.names).tolist())
+    shuffled = tuple(np.random.default_rng(0).permutation(skeleton.names).tolist())
     lost = set()
     for names in (("",) * len(shuffled), shuffled):
-        found = find_humanoid(replace(armature, names=names, humanoid={}), None, motion).bones
+        found = map_bones(replace(skeleton, names=names, declared={}), None, motion).bones
         lost |= {bone for bone in REQUIRED if found[bone] != known[bone]}
     return lost
 
@@ -94,7 +94,7 @@ def main(data: Path) -> None:
             captures.remove(path)
             continue
         clip, judged = document.clip(), score(document)
-        head = np.quantile(clip.posture.positions[:, BONE["head"], 1], 0.9)
+        head = np.quantile(clip.world.positions[:, BONE["head"], 1], 0.9)
         results.append((judged.plausible, head, off_bvhio(path), off_its_source(path, clip)))
         if not judged.plausible:
             print(f"{path.name}: {judged.findings[0].message}")

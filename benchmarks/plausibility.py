@@ -13,8 +13,8 @@ import numpy as np
 from kinesic.evals.suites import load_suite
 from kinesic.motion import Document, load, score
 from kinesic.motion import rotations as rot
+from kinesic.motion.body.bones import BODY_BONES, BONE
 from kinesic.motion.body.joints import JOINT_OF
-from kinesic.motion.body.skeleton import BODY_BONES, BONE
 from kinesic.motion.repair import repair
 
 

@@ -17,8 +17,8 @@ from study_baseline import plain_range_error
 from timing import race, report
 
 from kinesic.motion import convert, describe, load, parse, score
+from kinesic.motion.body.bones import PARENTS
 from kinesic.motion.body.kinematics import forward_kinematics, pose_tree
-from kinesic.motion.body.skeleton import PARENTS
 from kinesic.motion.library import Library
 from kinesic.motion.repair import repair
 from kinesic.motion.scoring import range_error

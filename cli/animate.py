@@ -5,11 +5,12 @@ from ..agents import Animator, load_model
 from ..agents.animator import DEFAULT_ROUNDS
 from ..agents.models import NoAnswer
 from ..motion import describe, score
-from ..motion.files.disk import slug
+from ..motion.disk import slug
 from ..motion.files.export import EXTENSIONS
-from ..motion.formats.table import DEFAULT_FORMAT
+from ..motion.formats.registry import DEFAULT_FORMAT
 from ..motion.library import Library
-from ..motion.retarget import left_out, on_rig
+from ..motion.rigs.omissions import left_out
+from ..motion.rigs.retargeting import on_rig
 from ..prompts import DEFAULT_VARIANT, VARIANTS
 from ..terminal.options import add_json
 from .batch import Report, show

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..motion import Document, KinesicError, load, parse
-from ..motion.files.disk import MAX_TEXT_BYTES, decode, too_large
+from ..motion.disk import MAX_TEXT_BYTES, decode, too_large
 from ..motion.files.readers import split_animation
 from ..motion.formats.problems import InvalidClip, list_problems
 from ..terminal.options import expanded

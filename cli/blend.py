@@ -5,7 +5,7 @@ from pathlib import Path
 from ..motion import score
 from ..motion.blending import DEFAULT, METHODS, PARTS, blend
 from ..motion.document import Imported
-from ..motion.formats.table import DEFAULT_FORMAT
+from ..motion.formats.registry import DEFAULT_FORMAT
 from ..terminal.options import add_json, expanded
 from .batch import Report, read_valid, show
 from .options import add_format, add_reading

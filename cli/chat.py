@@ -7,7 +7,7 @@ from ..agents.models import NoAnswer, Outage
 from ..agents.npc import Actor, Done, Gesture, Note, Npc, Playback, Speech
 from ..agents.npc.repertoire import inventor
 from ..motion import KinesicError, save
-from ..motion.files.disk import require_writable
+from ..motion.disk import require_writable
 from ..motion.files.export import extension_of
 from ..motion.library import Library
 from .options import add_model, settings

@@ -5,7 +5,8 @@ from pathlib import Path
 from ..motion import Document, load, score
 from ..motion.files.export import EXTENSIONS
 from ..motion.loss import conversion_loss
-from ..motion.retarget import Performer, left_out
+from ..motion.rigs.character import Character
+from ..motion.rigs.omissions import left_out
 from ..terminal.options import expanded
 from .batch import read_valid
 from .options import add_format, add_reading
@@ -46,5 +47,5 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _on_character(document: Document, character: Performer) -> list[str]:
+def _on_character(document: Document, character: Character) -> list[str]:
     return score(document, character=character).details() + left_out(character, document.clip())

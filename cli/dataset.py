@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..evals.executors import open_executor
-from ..motion.formats.table import FORMATS
+from ..motion.formats.registry import FORMATS
 from ..prompts import VARIANTS
 from ..prompts.dataset import Entry, Recipe, convert_folder, pack
 from ..terminal.options import add_json, format_name

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..motion import KinesicError
-from ..motion.files.disk import read_text
-from ..motion.formats.json_text import read_object_or_list
+from ..motion.disk import read_text
 from ..motion.formats.problems import as_list
-from ..motion.formats.table import FORMATS
+from ..motion.formats.registry import FORMATS
 from ..motion.intent import Expectation, parse_expectations
+from ..motion.json_text import read_object_or_list
 from ..terminal.options import MODEL_HELP, add_connection, add_gestures, add_json, format_name
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..motion import Document, KinesicError, save
-from ..motion.files.disk import read_bytes, require_writable
+from ..motion.disk import read_bytes, require_writable
 from ..motion.files.export import extension_of, require_options
 from .options import add_polish
 
 if TYPE_CHECKING:
-    from ..motion.retarget import Performer
+    from ..motion.rigs.character import Character
 
 
 def add_character(parser: argparse._ActionsContainer) -> None:
@@ -35,12 +35,12 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     add_polish(parser)
 
 
-def character_of(options: argparse.Namespace) -> "Performer | None":
+def character_of(options: argparse.Namespace) -> "Character | None":
     if options.character is None:
         return None
-    from ..motion.retarget import load_performer
+    from ..motion.files.characters import load_character
 
-    return load_performer(options.character)
+    return load_character(options.character)
 
 
 def check_output(options: argparse.Namespace, path: Path, to: str | None = None) -> None:
@@ -58,8 +58,8 @@ def check_output(options: argparse.Namespace, path: Path, to: str | None = None)
 def _is_someones_model(path: Path) -> bool:
     if path.suffix.lower() != ".glb" or not path.is_file():
         return False
-    from ..motion.files.gltf_container import last_added, unwrap
-    from ..motion.files.gltf_reader import MAX_BYTES
+    from ..motion.files.gltf.container import last_added, unwrap
+    from ..motion.files.gltf.document import MAX_BYTES
 
     try:
         document, _ = unwrap(read_bytes(path, MAX_BYTES))
@@ -72,7 +72,7 @@ def write_output(
     options: argparse.Namespace,
     documents: list[Document],
     path: Path,
-    character: "Performer | None",
+    character: "Character | None",
     to: str | None = None,
 ) -> Path:
     return save(

@@ -2,7 +2,7 @@ import argparse
 from pathlib import Path
 
 from ..motion import KinesicError
-from ..motion.files.disk import write_whole
+from ..motion.disk import write_whole
 from ..motion.files.readers import has_reader, split_animation
 from ..motion.scoring import findings_of
 from ..viewer import animated_gif, contact_sheet, marks_for

@@ -3,11 +3,11 @@ import json
 from pathlib import Path
 
 from ..motion import KinesicError
-from ..motion.body.skeleton import BODY_BONES, BONES
+from ..motion.body.bones import BODY_BONES, BONES
+from ..motion.disk import write_whole
 from ..motion.errors import quote
-from ..motion.files.character import MAPPING_ENDING, Character, read_character
-from ..motion.files.disk import write_whole
 from ..motion.files.readers import open_source
+from ..motion.files.rigged import MAPPING_ENDING, RiggedFile, read_rigged
 from ..motion.rigs.summary import as_mapping, summarise
 from ..terminal.options import add_json
 from .batch import Report, show
@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
     try:
         if options.nodes:
             return _list_nodes(options)
-        character = read_character(options.file, options.mapping)
+        character = read_rigged(options.file, options.mapping)
     except KinesicError as error:
         if not options.json:
             raise
@@ -52,21 +52,21 @@ def run(options: argparse.Namespace) -> int:
     identity = {"file": options.file, "format": format}
     report = _report(character)
     if options.output:
-        mapping = as_mapping(character.humanoid, character.overrides)
+        mapping = as_mapping(character.bone_map, character.overrides)
         report.lines.append(f"Wrote {write_whole(options.output, json.dumps(mapping, indent=2))}")
     show(options, identity, f"{options.file} ({format})", report)
     return 0
 
 
-def _report(character: Character) -> Report:
-    source, humanoid = character.source, character.humanoid
-    found = summarise(humanoid)
-    notes = [*source.notes, *humanoid.notes]
+def _report(character: RiggedFile) -> Report:
+    source, bone_map = character.source, character.bone_map
+    found = summarise(bone_map)
+    notes = [*source.notes, *bone_map.notes]
     lines = [
         f"Up is {found['up']}, it faces {found['forward']}, and a unit is {found['unit']:g} m, so "
         f"it is about {found['height']:g} m tall.",
-        f"Rest pose: {_REST.get(humanoid.rest_pose, humanoid.rest_pose)}.",
-        *(f"  {bone:<24}{humanoid.armature.label(node)}" for bone, node in humanoid.bones.items()),
+        f"Rest pose: {_REST.get(bone_map.rest_pose, bone_map.rest_pose)}.",
+        *(f"  {bone:<24}{bone_map.skeleton.label(node)}" for bone, node in bone_map.bones.items()),
     ]
     if missing := found["missing"]:
         body = [bone for bone in missing if bone in BONES[:BODY_BONES]]
@@ -78,7 +78,7 @@ def _report(character: Character) -> Report:
     mapped = ", with the mapping's changes" * bool(
         character.overrides.bones and found["found_by"] != "mapping"
     )
-    headline = f"{len(humanoid.bones)} bones, found {_FOUND_BY[humanoid.found_by]}{mapped}"
+    headline = f"{len(bone_map.bones)} bones, found {_FOUND_BY[bone_map.found_by]}{mapped}"
     return Report(
         found | {"animations": source.animations, "notes": notes}, headline, lines + notes
     )
@@ -86,11 +86,11 @@ def _report(character: Character) -> Report:
 
 def _list_nodes(options: argparse.Namespace) -> int:
     """List the tree without asking that it be a person's: it is what a mapping is written from."""
-    armature = open_source(options.file).armature
-    for node in sorted(armature.order, key=armature.lineage):
-        name, parent = armature.names[node], int(armature.parents[node])
+    skeleton = open_source(options.file).skeleton
+    for node in sorted(skeleton.order, key=skeleton.lineage):
+        name, parent = skeleton.names[node], int(skeleton.parents[node])
         if options.json:
             print(json.dumps({"node": node, "name": name, "parent": parent}))
         else:
-            print(f"{node:>5}{'  ' * len(armature.lineage(node))}{quote(name, 200)}")
+            print(f"{node:>5}{'  ' * len(skeleton.lineage(node))}{quote(name, 200)}")
     return 0

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..motion import KinesicError
-from ..motion.files.disk import require_writable, write_whole
+from ..motion.disk import require_writable, write_whole
 from ..motion.rigs.overrides import AXES
 from ..motion.rigs.stance import nearest_axis
 from ..skinning import skin
@@ -60,7 +60,7 @@ def run(options: argparse.Namespace) -> int:
 
     _, up, forward = map(nearest_axis, skinned.model.turn)
     vertices, bones = len(skinned.model.merged), len(skinned.joints)
-    origin = "kept" if skinned.humanoid else "placed"
+    origin = "kept" if skinned.bone_map else "placed"
     if options.json:
         fields = {"file": options.mesh, "output": str(output), "method": options.method}
         fields |= {"vertices": vertices, "bones": bones, "skeleton": origin, "corrected": mended}

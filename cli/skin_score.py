@@ -6,7 +6,7 @@ import numpy as np
 
 from ..motion import KinesicError
 from ..motion.arrays import Quats
-from ..motion.files.disk import require_writable, write_whole
+from ..motion.disk import require_writable, write_whole
 from ..skinning import open_skinned
 from ..skinning.deform import BLENDS
 from ..skinning.poses import EXTREME_NAMES, extreme_poses, key_poses

@@ -3,7 +3,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from ..motion.files.disk import require_writable
+from ..motion.disk import require_writable
 from ..skinning.extras import require
 
 _STEPS = {"joints": 40, "weights": 5}

@@ -8,8 +8,9 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from ..motion import KinesicError, score
-from ..motion.files.disk import write_whole
-from ..motion.retarget import MANNEQUIN, on_rig
+from ..motion.disk import write_whole
+from ..motion.rigs.character import MANNEQUIN
+from ..motion.rigs.retargeting import on_rig
 from ..terminal.options import expanded
 from ..viewer.web.view import view_page
 from .batch import read_input

@@ -10,7 +10,7 @@ from typing import Any
 from ..agents.animator import MOST_ROUNDS
 from ..agents.models import DEFAULT_MODEL, Settings
 from ..motion.errors import KinesicError, quote
-from ..motion.formats.table import DEFAULT_FORMAT, get_format
+from ..motion.formats.registry import DEFAULT_FORMAT, get_format
 from ..prompts import DEFAULT_VARIANT, VARIANTS
 from .prices import GivenPrice, read_price
 from .suites import DEFAULT_SUITE, built_in_suites

@@ -12,7 +12,7 @@ from ..agents.models import Model, ModelError, Question, Settings, load_model
 from ..agents.models.endpoints import find_endpoint
 from ..agents.models.redaction import public_url, redact, spellings
 from ..motion import KinesicError
-from ..motion.files.disk import read_text, slug
+from ..motion.disk import read_text, slug
 from ..motion.library import Library
 from ..prompts import VARIANTS, Prompt, render_prompt
 from .grid import AXES, Grid

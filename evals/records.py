@@ -9,7 +9,7 @@ from typing import Literal
 
 from ..agents.models import Answer, Message
 from ..motion import Finding
-from ..motion.formats.table import DEFAULT_FORMAT
+from ..motion.formats.registry import DEFAULT_FORMAT
 from ..motion.intent import Verdict
 from ..prompts import DEFAULT_VARIANT
 from .suites import Suite, Task

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..motion.disk import read_text
 from ..motion.errors import KinesicError, quote, unknown
-from ..motion.files.disk import read_text
-from ..motion.formats.json_text import read_object_or_list
+from ..motion.json_text import read_object_or_list
 
 _LARGEST_AMOUNT = 10**6
 _MOST_BYTES = 4 * 2**20

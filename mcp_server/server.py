@@ -17,7 +17,7 @@ from pydantic import Field
 from ..agents import Workspace
 from ..agents.tools import TOOLS, Result, Tool
 from ..motion.errors import KinesicError, unknown
-from ..motion.formats.table import DEFAULT_FORMAT, FORMATS
+from ..motion.formats.registry import DEFAULT_FORMAT, FORMATS
 from ..prompts import VARIANTS, render_part, render_prompt
 from ..schemas import load_schema
 from . import app

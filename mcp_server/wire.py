@@ -13,8 +13,8 @@ from starlette.types import Receive, Scope, Send
 
 from ..agents.npc import Event
 from ..motion import KinesicError
+from ..motion.disk import decode
 from ..motion.errors import unknown
-from ..motion.files.disk import decode
 from ..viewer.web.guard import MOST_BYTES, TOO_LARGE
 from .faults import told
 

@@ -16,6 +16,8 @@ Quats: TypeAlias = Floats
 """(..., 4) unit quaternions, `xyzw`."""
 
 LEFT, UP, FORWARD = np.eye(3)
+FLAT = np.array([1.0, 0.0, 1.0])
+"""Multiplies a vector into the plane of the floor."""
 
 _NEXT = np.array([1, 2, 0])
 _FEW = 1000
@@ -59,3 +61,8 @@ def runs(mask: Mask) -> list[tuple[int, int]]:
     padded[1:-1] = mask
     edges = (padded[1:] != padded[:-1]).nonzero()[0].tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def accumulate(steps: Floats) -> Floats:
+    """Return the path that starts at 0 and takes these steps: (n - 1, ...) -> (n, ...)."""
+    return np.concatenate([np.zeros_like(steps[:1]), np.cumsum(steps, axis=0)])

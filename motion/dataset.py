@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from .document import Document, convert, load
+from .document import Document, convert
 from .errors import KinesicError
 from .files.imported import import_animation, open_animated
 from .files.readers import has_reader
+from .loading import load
 from .loss import conversion_loss
 
 
@@ -33,14 +34,14 @@ def convert_file(
     if not has_reader(path):
         return [_convert(None, partial(load, path), formats, tolerance)]
     try:
-        character = open_animated(path, skeleton=skeleton)
+        rigged = open_animated(path, skeleton=skeleton)
     except KinesicError as error:
         return [Converted(None, error=str(error))]
-    names = character.source.animations
+    names = rigged.source.animations
     return [
         _convert(
             (name or str(index + 1)) if len(names) > 1 else None,
-            partial(import_animation, character, index),
+            partial(import_animation, rigged, index),
             formats,
             tolerance,
         )

@@ -1,6 +1,5 @@
 """`Document`: a clip as it was written, with whatever is wrong with it."""
 
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -8,19 +7,17 @@ from typing import Any
 
 from ..schemas import inlined_schema
 from .arrays import Mask
-from .body.skeleton import STANDARD_RIG, Rig
+from .body.rig import STANDARD_RIG, Rig
 from .clip import Clip
-from .files.disk import read_text
-from .files.readers import has_reader, split_animation
+from .clip.draft import Draft
 from .formats.base import Format
-from .formats.json_text import Unreadable, read_object, require_shallow, write_object
 from .formats.problems import InvalidClip, Json, Problem
+from .formats.registry import DEFAULT_FORMAT, FORMATS, detect, get_format
 from .formats.study.base import StudyFormat
-from .formats.table import DEFAULT_FORMAT, FORMATS, detect, get_format
 from .formats.validation import MAX_PROBLEMS, given_twice, validate
+from .json_text import Unreadable, read_object, require_shallow, write_object
 from .lazy import cached_property
 from .solver import solve
-from .solver.draft import Draft
 
 TOLERANCE = 0.25
 """The degrees by which a joint may stray when a writer thins its keys."""
@@ -171,26 +168,6 @@ def parse(source: str | Mapping[str, Any], format: str | None = None) -> Documen
     if not known:
         problems = [_NO_FORMAT, *problems]
     return Document(chosen.name, written, data, tuple(problems))
-
-
-def load(
-    path: str | os.PathLike[str],
-    format: str | None = None,
-    *,
-    animation: str | None = None,
-    skeleton: str | os.PathLike[str] | None = None,
-) -> Document:
-    """Read a clip from JSON in a `format`, or from BVH, glTF, GLB, VRMA, FBX or Unity's .anim.
-
-    Of a file's several animations, `animation` or a path such as "hero.glb#Walk" chooses one.
-    `skeleton` is the character that a .anim was made for.
-    """
-    path, named = split_animation(path)
-    if has_reader(path):
-        from .files.imported import import_clip
-
-        return import_clip(path, named or animation, skeleton=skeleton)
-    return parse(read_text(path), format)
 
 
 def convert(source: Document | Clip, to: str, tolerance: float = TOLERANCE) -> Document:

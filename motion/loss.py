@@ -4,8 +4,8 @@ import numpy as np
 
 from . import rotations as rot
 from .arrays import length
+from .body.bones import BODY_BONES, BONES
 from .body.kinematics import forward_kinematics
-from .body.skeleton import BODY_BONES, BONES
 from .document import Document
 
 _NOTICEABLE = 0.03
@@ -17,7 +17,7 @@ def conversion_loss(before: Document, after: Document) -> list[str]:
     rotations, root = new.sample(old.times)
     notes = []
     posed = forward_kinematics(old.rig, rotations[:, :BODY_BONES], old.root).positions
-    off = length(posed - old.posture.positions[:, :BODY_BONES])
+    off = length(posed - old.world.positions[:, :BODY_BONES])
     if off.max() > _NOTICEABLE:
         frame, bone = np.unravel_index(off.argmax(), off.shape)
         notes.append(

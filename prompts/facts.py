@@ -7,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from ..motion import convert, load
+from ..motion.body.bones import BODY_BONES, BONE, BONES, PARENTS
 from ..motion.body.flesh import PLACES
 from ..motion.body.joints import JOINT_OF
 from ..motion.body.posing import STANDING
-from ..motion.body.skeleton import BODY_BONES, BONE, BONES, PARENTS, STANDARD_RIG
+from ..motion.body.rig import STANDARD_RIG
 from ..motion.formats.base import AxisRange, Format
 from ..motion.intent.grammar import unsided
 from ..motion.intent.measures import LINES, POINTS

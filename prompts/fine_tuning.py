@@ -6,9 +6,9 @@ import re
 import unicodedata
 from pathlib import Path
 
+from ..motion.disk import read_text
 from ..motion.errors import KinesicError
-from ..motion.files.disk import read_text
-from ..motion.files.table import records
+from ..motion.spreadsheet import records
 from .render import render_prompt
 
 _TABLES = ("index.tsv", "index.csv")

@@ -5,9 +5,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..motion.disk import read_text
 from ..motion.errors import KinesicError, unknown
-from ..motion.files.disk import read_text
-from ..motion.formats.table import DEFAULT_FORMAT, get_format
+from ..motion.formats.registry import DEFAULT_FORMAT, get_format
 from .facts import Facts
 
 if TYPE_CHECKING:

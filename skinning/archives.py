@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from ..motion.arrays import Floats
-from ..motion.files.disk import read_bytes
+from ..motion.disk import read_bytes
 
 
 def read_archive(path: Path, limit: int) -> dict[str, Floats]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..motion.arrays import Floats, Mask, Vectors
 from .deform import linear
-from .skeleton import Skeleton, fit_skeleton
+from .skeleton import FittedSkeleton, fit_skeleton
 from .surface import HEIGHT, Surface
 
 INFLUENCES = 4
@@ -16,7 +16,7 @@ INFLUENCES = 4
 @dataclass(frozen=True, eq=False)
 class Figure:
     surface: Surface
-    skeleton: Skeleton
+    skeleton: FittedSkeleton
     weights: Floats
     """(vertices, bones), each row summing to 1."""
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from ..motion import rotations as rot
 from ..motion.arrays import Floats, Indices, Vectors
-from ..motion.body.skeleton import BONE, BONES
+from ..motion.body.bones import BONE, BONES
 from ..motion.errors import KinesicError
-from ..motion.rigs.humanoid import Humanoid
+from ..motion.rigs.bone_map import BoneMap
 from .figure import Figure
 from .files.scene import Scene
-from .skeleton import Skeleton, fit_skeleton
+from .skeleton import FittedSkeleton, fit_skeleton
 from .surface import HEIGHT, Surface, weld
 
 
@@ -56,22 +56,22 @@ def _bounds(surface: Surface) -> tuple[Vectors, Vectors]:
     return near.min(axis=0), near.max(axis=0)
 
 
-def with_own_skeleton(scene: Scene, humanoid: Humanoid) -> tuple[Model, Skeleton]:
+def with_own_skeleton(scene: Scene, bone_map: BoneMap) -> tuple[Model, FittedSkeleton]:
     """Stand a file up as its skeleton says, and return that skeleton too."""
-    model = Model.upright(scene, rot.to_matrix(humanoid.turn))
-    joints = model.to_ours(humanoid.armature.rest.positions[humanoid.nodes])
-    return model, fit_skeleton(joints, humanoid.nodes >= 0, model.surface.vertices)
+    model = Model.upright(scene, rot.to_matrix(bone_map.turn))
+    joints = model.to_ours(bone_map.skeleton.rest.positions[bone_map.nodes])
+    return model, fit_skeleton(joints, bone_map.nodes >= 0, model.surface.vertices)
 
 
-def as_rigged(scene: Scene, humanoid: Humanoid) -> tuple[Model, Figure]:
+def as_rigged(scene: Scene, bone_map: BoneMap) -> tuple[Model, Figure]:
     """Return a skinned file with its own weights.
 
     Those of helpers, such as twist and hair bones, go to the humanoid bone that carries them.
     """
     if not any(patch.skinned for patch in scene.patches):
         raise KinesicError("The mesh has no skin weights. Give it some with `kinesic skin`.")
-    model, skeleton = with_own_skeleton(scene, humanoid)
-    carriers = skeleton.owners[carrying_bones(humanoid).clip(0)]
+    model, skeleton = with_own_skeleton(scene, bone_map)
+    carriers = skeleton.owners[carrying_bones(bone_map).clip(0)]
     weights = np.zeros((len(model.surface), len(BONES)))
     for patch, start in zip(scene.patches, scene.starts, strict=False):
         rows = model.merged[start : start + len(patch.vertices), None]
@@ -79,11 +79,11 @@ def as_rigged(scene: Scene, humanoid: Humanoid) -> tuple[Model, Figure]:
     return model, Figure(model.surface, skeleton, weights / weights.sum(axis=1, keepdims=True))
 
 
-def carrying_bones(humanoid: Humanoid) -> Indices:
+def carrying_bones(bone_map: BoneMap) -> Indices:
     """Return the nearest of our bones at or above each node, or -1: (nodes,)."""
-    armature = humanoid.armature
-    own = {node: BONE[name] for name, node in humanoid.bones.items()}
-    bones = np.full(len(armature.names) + 1, -1)
-    for node in armature.order:
-        bones[node] = own.get(node, bones[armature.parents[node]])
+    skeleton = bone_map.skeleton
+    own = {node: BONE[name] for name, node in bone_map.bones.items()}
+    bones = np.full(len(skeleton.names) + 1, -1)
+    for node in skeleton.order:
+        bones[node] = own.get(node, bones[skeleton.parents[node]])
     return bones[:-1]

@@ -8,8 +8,8 @@ from typing import TypeAlias
 import numpy as np
 
 from ..motion.arrays import Floats
+from ..motion.disk import write_whole
 from ..motion.errors import KinesicError, quote
-from ..motion.files.disk import write_whole
 from .archives import read_archive
 
 Parameters: TypeAlias = dict[str, Floats]

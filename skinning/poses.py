@@ -6,9 +6,9 @@ import numpy as np
 
 from ..motion import rotations as rot
 from ..motion.arrays import Floats, Quats
+from ..motion.body.bones import BODY_BONES, SIDES
 from ..motion.body.channels import CHANNELS, COLUMN
 from ..motion.body.posing import pose
-from ..motion.body.skeleton import BODY_BONES, SIDES
 from ..motion.clip import Clip
 
 # Anatomical channels; those of the limbs apply to both sides. Arms that a pose is not about are

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from ..motion.arrays import Vectors, cross
-from ..motion.body.skeleton import BODY_BONES, BONE, BONES
+from ..motion.body.bones import BODY_BONES, BONE, BONES
 from ..motion.errors import KinesicError
-from ..motion.rigs.humanoid import Humanoid
+from ..motion.rigs.bone_map import BoneMap
 from ..motion.rigs.overrides import AXES
 from ..motion.rigs.stance import nearest_axis
 from .figure import Figure
@@ -20,7 +20,7 @@ from .files.writing import write_skinned
 from .joints.placement import find_turn, misfit, place_joints
 from .model import Model, as_rigged, carrying_bones, with_own_skeleton
 from .parameters import load_parameters
-from .skeleton import BODY, Skeleton, fit_skeleton
+from .skeleton import BODY, FittedSkeleton, fit_skeleton
 from .surface import HEIGHT, Surface
 from .weights import DEFAULT_METHOD, bind
 
@@ -31,7 +31,7 @@ class Skinned:
 
     model: Model
     figure: Figure
-    humanoid: Humanoid | None
+    bone_map: BoneMap | None
     """The file's own skeleton, if that was kept."""
     notes: tuple[str, ...] = ()
 
@@ -42,7 +42,7 @@ class Skinned:
         return {BONES[bone]: self.model.to_file(skeleton.joints[bone]) for bone in skeleton.bones}
 
     def to_glb(self) -> bytes:
-        return write_skinned(self.model, self.figure, self.humanoid)
+        return write_skinned(self.model, self.figure, self.bone_map)
 
 
 def skin(
@@ -62,33 +62,33 @@ def skin(
     and "-y", are found unless given. `force` rigs a mesh that does not look like a humanoid.
     """
     scene = open_scene(Path(path))
-    humanoid = None if new_skeleton else own_humanoid(scene, Path(path))
+    bone_map = None if new_skeleton else own_humanoid(scene, Path(path))
     notes = list(scene.notes)
-    if humanoid:
+    if bone_map:
         if joints or up or forward:
             raise KinesicError(
                 "The file has a skeleton of its own, which fixes its joints and axes. "
                 "Add --new-skeleton to replace it."
             )
-        model, skeleton = with_own_skeleton(_without_props(scene, humanoid), humanoid)
+        model, skeleton = with_own_skeleton(_without_props(scene, bone_map), bone_map)
     else:
         model, skeleton = _with_new_skeleton(scene, joints or {}, up, forward, force, networks)
         if scene.gltf.document.get("animations"):
             notes.append("The file's animations belong to its old nodes, and are left out.")
-    return Skinned(model, bind(model.surface, skeleton, method, networks), humanoid, tuple(notes))
+    return Skinned(model, bind(model.surface, skeleton, method, networks), bone_map, tuple(notes))
 
 
 def open_skinned(path: str | os.PathLike[str]) -> Skinned:
     """Read a rigged character with the weights that it has."""
     scene = open_scene(Path(path))
-    if (humanoid := own_humanoid(scene, Path(path))) is None:
+    if (bone_map := own_humanoid(scene, Path(path))) is None:
         raise KinesicError(f"{path} has no skeleton. Give it one with `kinesic skin`.")
-    return Skinned(*as_rigged(_without_props(scene, humanoid), humanoid), humanoid)
+    return Skinned(*as_rigged(_without_props(scene, bone_map), bone_map), bone_map)
 
 
-def _without_props(scene: Scene, humanoid: Humanoid) -> Scene:
+def _without_props(scene: Scene, bone_map: BoneMap) -> Scene:
     """Leave out the rigid things that already hang on a bone, unless they are all that there is."""
-    carried, nodes = carrying_bones(humanoid) >= 0, scene.gltf.document["nodes"]
+    carried, nodes = carrying_bones(bone_map) >= 0, scene.gltf.document["nodes"]
     body = tuple(p for p in scene.patches if "skin" in nodes[p.node] or not carried[p.node])
     return replace(scene, patches=body) if any(len(p.triangles) for p in body) else scene
 
@@ -100,7 +100,7 @@ def _with_new_skeleton(
     forward: str | None,
     force: bool,
     networks: Path | None,
-) -> tuple[Model, Skeleton]:
+) -> tuple[Model, FittedSkeleton]:
     network = load_parameters("joints", networks)
     complete = given.keys() >= set(BONES[:BODY_BONES])
     if complete and not (up or forward):

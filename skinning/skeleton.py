@@ -1,4 +1,4 @@
-"""`Skeleton`: our humanoid's bones inside one mesh, in whatever pose the mesh was made."""
+"""`FittedSkeleton`: our humanoid's bones inside one mesh, in whatever pose the mesh was made."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,8 +19,9 @@ from ..motion.arrays import (
     length,
     unit,
 )
+from ..motion.body.bones import BODY_BONES, BONE, BONES, PARENTS, SIDES
 from ..motion.body.kinematics import forward_kinematics
-from ..motion.body.skeleton import BODY_BONES, BONE, BONES, PARENTS, SIDES, STANDARD_RIG
+from ..motion.body.rig import STANDARD_RIG
 from .deform import carry
 
 BODY: Mask = np.arange(len(BONES)) < BODY_BONES
@@ -54,7 +55,7 @@ _SUCCESSORS = [_successor(bone) for bone in range(len(BONES))]
 
 
 @dataclass(frozen=True, eq=False)
-class Skeleton:
+class FittedSkeleton:
     """Arrays are over all of `BONES`; the rows of absent bones mean nothing."""
 
     joints: Vectors
@@ -139,11 +140,11 @@ class Skeleton:
         return weights @ np.eye(len(BONES), dtype=weights.dtype)[self.owners]
 
 
-def fit_skeleton(joints: Vectors, present: Mask, vertices: Vectors) -> Skeleton:
+def fit_skeleton(joints: Vectors, present: Mask, vertices: Vectors) -> FittedSkeleton:
     """Join up joints (bones, 3). The last bone of each chain runs on to the end of the mesh."""
     present = present & ~FACE
     joints = np.where(present[:, None], joints, 0.0)
-    parents = Skeleton(joints, joints, present).parents
+    parents = FittedSkeleton(joints, joints, present).parents
     tails = joints.copy()
     for bone in np.flatnonzero(present):
         after = _SUCCESSORS[bone]
@@ -156,7 +157,7 @@ def fit_skeleton(joints: Vectors, present: Mask, vertices: Vectors) -> Skeleton:
             tails[bone] += 0.8 * reach
         else:
             tails[bone] += _tip(BONES[bone], joints[bone], reach, vertices)
-    return Skeleton(joints, tails, present)
+    return FittedSkeleton(joints, tails, present)
 
 
 def _tip(name: str, joint: Vectors, reach: Vectors, vertices: Vectors) -> Vectors:

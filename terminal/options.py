@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from ..motion.errors import KinesicError
-from ..motion.formats.table import get_format
+from ..motion.formats.registry import get_format
 
 MODEL_HELP = (
     "offline (the gesture library; default), openai:NAME, anthropic:NAME, ollama:NAME, "

@@ -39,10 +39,10 @@ def poses(clip: Clip, times: Floats) -> list[Pose]:
     """Return the mannequin at each of `times`, in seconds."""
     clip = on_mannequin(clip)
     rotations, root = clip.sample(times)
-    posture = forward_kinematics(clip.rig, rotations, np.zeros_like(root))
+    world = forward_kinematics(clip.rig, rotations, np.zeros_like(root))
     return [
         Pose(hips, joints, turns, *mannequin().deform(joints, turns))
-        for hips, joints, turns in zip(root, posture.positions, posture.rotations, strict=True)
+        for hips, joints, turns in zip(root, world.positions, world.rotations, strict=True)
     ]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from ..motion import Clip
-from ..motion.files.disk import write_whole
+from ..motion.disk import write_whole
 from ..motion.library import Gesture
 from .camera import Camera, frame, poses
 from .figure import draw_figure

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from PIL import Image, ImageDraw
 
-from ..motion.body.skeleton import BONE, BONES
+from ..motion.body.bones import BONE, BONES
 from ..motion.errors import KinesicError, unknown
 from .camera import Camera, Pose
 from .lettering import FAINT, PAPER, Colour, wrap, write

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..motion.arrays import Floats, Mask, Vectors, length
+from ..motion.body.bones import BODY_BONES
 from ..motion.body.flesh import FINGERTIPS, PLACES
 from ..motion.body.kinematics import forward_kinematics
-from ..motion.body.skeleton import BODY_BONES
 from ..motion.clip import Clip
 
 _MOST_SAMPLES = 1200
@@ -53,12 +53,12 @@ def telling_times(clip: Clip, count: int, wanted: Sequence[float] = ()) -> Float
 
 def _landmarks(clip: Clip, times: Floats) -> Vectors:
     """Return the joints, with points that show a nod or a turn of the hand: (times, points, 3)."""
-    posture = forward_kinematics(clip.rig, *clip.sample(times))
+    world = forward_kinematics(clip.rig, *clip.sample(times))
     tips = [PLACES["nose"], PLACES["top_of_head"], *FINGERTIPS.values()]
-    paths = np.stack([tip.path(clip.rig, posture) for tip in tips], axis=1)
-    points = np.concatenate([posture.positions[:, :BODY_BONES], paths], axis=1)
+    paths = np.stack([tip.path(clip.rig, world) for tip in tips], axis=1)
+    points = np.concatenate([world.positions[:, :BODY_BONES], paths], axis=1)
     # The camera follows the hips over the floor, so travel alone changes little in a picture.
-    return points - 0.9 * posture.positions[:, :1] * (1, 0, 1)
+    return points - 0.9 * world.positions[:, :1] * (1, 0, 1)
 
 
 def _key_poses(points: Vectors, rate: float) -> Mask:

@@ -5,8 +5,8 @@ import unicodedata
 from functools import lru_cache
 from pathlib import Path
 
+from ...motion.disk import read_text, slug
 from ...motion.errors import quote
-from ...motion.files.disk import read_text, slug
 from .base import Answer, ModelError, NoAnswer, Question
 
 

@@ -8,7 +8,7 @@ from ...motion import Clip
 from ...motion import rotations as rot
 from ...motion.blending.methods import METHODS, Seam
 from ...motion.blending.timeline import until
-from ...motion.solver.feet import FEET, TOES
+from ...motion.body.bones import FEET, TOES
 
 _SECONDS = 0.2
 _WIDEST_TURN, _FARTHEST_FOOT = np.radians(12.0), 0.002
@@ -22,7 +22,7 @@ def ease_in(before: Clip, placed: Clip) -> Clip | None:
     """
     if rot.angle_between(before.rotations[-1], placed.rotations[0]).max() > _WIDEST_TURN:
         return None
-    apart = before.posture.positions[-1, _SOLES] - until(placed, 0).posture.positions[0, _SOLES]
+    apart = before.world.positions[-1, _SOLES] - until(placed, 0).world.positions[0, _SOLES]
     if np.abs(apart).max() > _FARTHEST_FOOT or placed.duration < _SECONDS:
         return None
     during = placed.times < _SECONDS

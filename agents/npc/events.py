@@ -6,7 +6,8 @@ from typing import Any, Literal, Self, TypeAlias
 from ...motion import Clip
 from ...motion import rotations as rot
 from ...motion.arrays import Floats, Quats, Vectors
-from ...motion.body.skeleton import BONES, STANDARD_RIG
+from ...motion.body.bones import BONES
+from ...motion.body.rig import STANDARD_RIG
 from ...motion.clip import FPS
 
 Source: TypeAlias = Literal["library", "invented", "remembered", "fallback", "automatic"]

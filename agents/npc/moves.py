@@ -10,7 +10,7 @@ import numpy as np
 from ...motion import Clip, Document, KinesicError, parse
 from ...motion import rotations as rot
 from ...motion.arrays import UP
-from ...motion.body.skeleton import STANDARD_RIG
+from ...motion.body.rig import STANDARD_RIG
 from ...motion.clip import FPS
 from ...motion.errors import quote
 from ...motion.library import Library, UnknownGesture
@@ -58,12 +58,12 @@ class Move:
         pose = self.document.draft.pose
         return (is_lowered(pose, 0), is_lowered(pose, -1)) if self.needs_legs else (False, False)
 
-    def clip(self, posture: Clip, polish: bool) -> Clip:
-        """Return the motion at the origin, for a body that holds `posture`'s last frame."""
+    def clip(self, world: Clip, polish: bool) -> Clip:
+        """Return the motion at the origin, for a body that holds `world`'s last frame."""
         if self.aim is None:
             return _solved(self, polish)
         verb, place = self.aim
-        point = rot.rotate(rot.inverse(posture.rotations[-1, 0]), place - posture.root[-1])
+        point = rot.rotate(rot.inverse(world.rotations[-1, 0]), place - world.root[-1])
         point = point + STANDARD_RIG.positions[0] * UP
         return _solved(_aiming(verb, tuple(np.clip(point, -999, 999).round(2).tolist())), polish)
 

@@ -9,7 +9,7 @@ from ...motion import Clip, KinesicError
 from ...motion import rotations as rot
 from ...motion.arrays import Quats, Vectors
 from ...motion.body.posing import STANDING
-from ...motion.body.skeleton import STANDARD_RIG
+from ...motion.body.rig import STANDARD_RIG
 from ...motion.clip import FPS
 from .events import Event, Frames, Motion
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ...motion import KinesicError
-from ...motion.files.disk import write_whole
+from ...motion.disk import write_whole
 from ...motion.library import Library
 from ...motion.library.requests import choose
 from ...motion.library.words import content, split, stem

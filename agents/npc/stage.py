@@ -30,7 +30,7 @@ class Booking:
     """Whether it leaves the body seated or kneeling."""
     rest: str
     """The gesture that loops after it."""
-    posture: Clip | None = None
+    world: Clip | None = None
     """What it leaves the body holding; None until it is rendered."""
 
     @property
@@ -59,7 +59,7 @@ class Stage:
 
     @property
     def is_rendered(self) -> bool:
-        return self._bookings[-1].posture is not None
+        return self._bookings[-1].world is not None
 
     def book(self, move: Move, at: float, patience: float) -> list[Booking]:
         """Give a move the first free time from `at`, unless that is over `patience` seconds late.
@@ -90,7 +90,7 @@ class Stage:
             bookings.insert(index, booked[-1])
             index += 1
         for later in bookings[index:]:
-            later.posture = None
+            later.world = None
         return booked
 
     def cut(self, at: float, rest: str) -> float:
@@ -124,47 +124,45 @@ class Stage:
 
     def render(self) -> list[Motion]:
         """Return the motion of every booking that is new, or that follows one that is."""
-        motions, posture = [], _standing()
+        motions, world = [], _standing()
         for booking in self._bookings:
-            if booking.posture is None:
-                motions.append(self._render(booking, posture))
+            if booking.world is None:
+                motions.append(self._render(booking, world))
                 self.playback.add(motions[-1])
-            posture = booking.posture or posture
+            world = booking.world or world
         return motions
 
-    def _render(self, booking: Booking, posture: Clip) -> Motion:
+    def _render(self, booking: Booking, world: Clip) -> Motion:
         start, move = booking.start / FPS, booking.move
         before = self.playback.clip(start - 3 / FPS, start)
-        clip = hold(posture, _SETTLE_SECONDS)
+        clip = hold(world, _SETTLE_SECONDS)
         if move:
-            clip = move.clip(posture, self._polish)
-            if is_lowered(posture, -1) and not move.needs_legs:
+            clip = move.clip(world, self._polish)
+            if is_lowered(world, -1) and not move.needs_legs:
                 # An aim was worked out from the pelvis, so it needs all that lies between.
                 parts = leading_parts(clip) | (set(parts_of(clip)) & {"head"})
                 parts |= {"trunk", *parts_of(clip)} if move.aim else set()
-                clip = layer(hold(posture, clip.duration), clip, sorted(parts))
-        played = None if move and move.needs_legs else ease_in(before, follow_on(posture, clip))
+                clip = layer(hold(world, clip.duration), clip, sorted(parts))
+        played = None if move and move.needs_legs else ease_in(before, follow_on(world, clip))
         played = played or inertialize(before, before.duration, clip)
 
         ending = hold(played, 1 / FPS)
         if move and move.needs_legs and booking.lowered:
-            posture = ending
+            world = ending
         elif not _same_pose(
-            moved := follow_on(ending, posture if booking.lowered else _standing()), posture
+            moved := follow_on(ending, world if booking.lowered else _standing()), world
         ):
-            posture = moved
-        booking.posture = posture
+            world = moved
+        booking.world = world
         frames = Frames.of(played)
-        if not _same_pose(played, posture):
-            settling = Frames.of(
-                inertialize(played, played.duration, hold(posture, _SETTLE_SECONDS))
-            )
+        if not _same_pose(played, world):
+            settling = Frames.of(inertialize(played, played.duration, hold(world, _SETTLE_SECONDS)))
             frames = Frames(
                 np.concatenate([frames.rotations, settling.rotations]),
                 np.concatenate([frames.root, settling.root]),
             )
 
-        rest = _resting(posture, required_move(booking.rest, self._library), self._polish)
+        rest = _resting(world, required_move(booking.rest, self._library), self._polish)
         return Motion(start, frames, None if rest is self.playback.rest_before(start) else rest)
 
 
@@ -180,10 +178,10 @@ def _same_pose(a: Clip, b: Clip) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _resting(posture: Clip, move: Move, polish: bool) -> Frames:
+def _resting(world: Clip, move: Move, polish: bool) -> Frames:
     """Return a loop that starts and ends in a posture."""
-    loop = move.clip(posture, polish)
-    if not is_lowered(posture, -1):
-        return Frames.of(follow_on(posture, loop))
-    seated = layer(replace(hold(posture, loop.duration), goals=()), loop, ["head"])
+    loop = move.clip(world, polish)
+    if not is_lowered(world, -1):
+        return Frames.of(follow_on(world, loop))
+    seated = layer(replace(hold(world, loop.duration), goals=()), loop, ["head"])
     return Frames.of(breathe(seated) if polish else seated)

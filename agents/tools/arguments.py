@@ -4,7 +4,7 @@ from typing import Annotated, Any, TypeAlias
 
 from pydantic import Field
 
-from ...motion.formats.table import FORMATS
+from ...motion.formats.registry import FORMATS
 
 _FORMAT_NAMES: dict[str, Any] = {"enum": list(FORMATS)}
 

@@ -8,7 +8,7 @@ from ...motion import KinesicError, score
 from ...motion.blending import blend
 from ...motion.blending.arranging import MOST_CLIPS, require_blendable
 from ...motion.document import Imported
-from ...motion.formats.table import DEFAULT_FORMAT
+from ...motion.formats.registry import DEFAULT_FORMAT
 from ..workspace import Workspace
 from .arguments import StatedFormat
 from .checking import Scoring, scored

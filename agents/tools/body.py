@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from ...motion.formats.base import AxisRange
-from ...motion.formats.table import DEFAULT_FORMAT, get_format
+from ...motion.formats.registry import DEFAULT_FORMAT, get_format
 from ...prompts import render_part
 from ...prompts.facts import JointFacts
 from ...prompts.render import facts_of

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from ...motion import KinesicError, describe, parse, score
-from ...motion.files.disk import write_whole
+from ...motion.disk import write_whole
 from ...motion.files.export import encode, extension_of
-from ...motion.formats.table import DEFAULT_FORMAT
+from ...motion.formats.registry import DEFAULT_FORMAT
 from ...motion.loss import conversion_loss
 from ..animator import Animation, Animator
 from ..workspace import Workspace
@@ -123,9 +123,9 @@ def export_clip(
     .json, on a mannequin or on `character`, and reports any goal that the character cannot reach.
     With no `path` it saves nothing and returns the clip's JSON, so that you can read its tracks."""
     document, clip_id = playable(workspace, clip, format)
-    extension, performer = extension_of(path) if path else ".json", workspace.character(character)
+    extension, loaded = extension_of(path) if path else ".json", workspace.character(character)
     content = encode(
-        document, extension, to, polish=polish, character=performer, fps=fps, in_place=in_place
+        document, extension, to, polish=polish, character=loaded, fps=fps, in_place=in_place
     )
     if not path:
         if len(content) > _LONGEST_INLINE:
@@ -139,13 +139,13 @@ def export_clip(
         raise KinesicError(f"{target} is already there. Choose another name, or set overwrite.")
     write_whole(target, content)
     text = f"Saved {clip_id} as {target} ({len(content)} bytes)."
-    judged = score(document, character=performer)
+    judged = score(document, character=loaded)
     if not judged.plausible:
         text += " It is not plausible: call score_clip to see why, or repair_clip."
     if to and not polish:
         text = " ".join([text, *conversion_loss(document, parse(content.decode(), to))])
-    if performer:
-        from ...motion.retarget import left_out
+    if loaded:
+        from ...motion.rigs.omissions import left_out
 
-        text = "\n".join([text, *judged.details(), *left_out(performer, document.clip())])
+        text = "\n".join([text, *judged.details(), *left_out(loaded, document.clip())])
     return Exported(text=text, clip_id=clip_id, path=str(target), bytes=len(content))

@@ -16,7 +16,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
-from kinesic.motion.files.disk import write_whole
+from kinesic.motion.disk import write_whole
 
 SCRIPT = {0.5: "Hello!", 3.1: "Where is the lantern?", 7.7: "Sit down", 10.5: "Clap"}
 """What is said, by the second at which it is sent."""

@@ -4,7 +4,7 @@ import sys
 from dataclasses import asdict, replace
 
 from ...agents.models import ModelError
-from ...motion.formats.table import FORMATS
+from ...motion.formats.registry import FORMATS
 from ...prompts import VARIANTS
 from ...terminal.options import MODEL_HELP, add_connection, add_gestures
 from ..estimate import estimate

@@ -2,7 +2,7 @@ import argparse
 import json
 import sys
 
-from ...motion.files.disk import write_whole
+from ...motion.disk import write_whole
 from ...terminal.options import add_json
 from ..statistics import Analysis, analyse, verdict
 from ..statistics.classical import Outcome

@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 from ...motion import KinesicError
+from ...motion.disk import require_writable
 from ...motion.errors import quote
-from ...motion.files.disk import require_writable
 from ...terminal.options import add_json, expanded
 from ..tables import count_of
 from ..transitions.files import write_charts, write_tables

@@ -11,7 +11,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from ...motion import KinesicError
-from ...motion.files.disk import require_writable
+from ...motion.disk import require_writable
 from ...viewer.web import pack_mannequin, page
 from ..playback import packed
 from ..results import Results

@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 
 from ...motion import KinesicError
-from ...motion.files.disk import require_writable, write_whole
+from ...motion.disk import require_writable, write_whole
 from ..playback import Playables
 from ..results import Results
 from .digest import Digest

@@ -8,8 +8,8 @@ from collections.abc import Collection
 import numpy as np
 
 from ...motion.arrays import Floats
+from ...motion.disk import read_text
 from ...motion.errors import KinesicError, quote, unknown
-from ...motion.files.disk import read_text
 from ..tables import within
 from .cells import decimal_marks, is_absent, is_number, to_number
 from .layout import SHAPE, Row, find_table

@@ -8,8 +8,9 @@ from ...motion import Clip
 from ...motion import rotations as rot
 from ...motion.arrays import Floats, Quats, length
 from ...motion.blending.methods import Method, Seam
-from ...motion.body.kinematics import Posture, forward_kinematics
-from ...motion.body.skeleton import BODY_BONES, BONE, BONES, SIDES, Rig, subtree
+from ...motion.body.bones import BODY_BONES, BONE, BONES, SIDES, subtree
+from ...motion.body.kinematics import WorldPose, forward_kinematics
+from ...motion.body.rig import Rig
 
 FPS = 60
 MARGIN = 5
@@ -72,12 +73,12 @@ def errors(real: Clip, filled: list[Clip]) -> Floats:
     """Return centimetres and degrees, with the roots aligned: (2, filled, frames, columns)."""
     truth = _from_root(real.rig, real.rotations)
     made = [_from_root(real.rig, clip.rotations) for clip in filled]
-    distances = [100 * length(posture.positions - truth.positions) for posture in made]
-    angles = [np.degrees(rot.angle_between(posture.rotations, truth.rotations)) for posture in made]
+    distances = [100 * length(world.positions - truth.positions) for world in made]
+    angles = [np.degrees(rot.angle_between(world.rotations, truth.rotations)) for world in made]
     return np.array([distances, angles]) @ _AVERAGING
 
 
-def _from_root(rig: Rig, rotations: Quats) -> Posture:
+def _from_root(rig: Rig, rotations: Quats) -> WorldPose:
     rotations = rotations.copy()
     rotations[:, 0] = rot.IDENTITY
     return forward_kinematics(rig, rotations, np.zeros((len(rotations), 3)))

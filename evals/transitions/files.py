@@ -9,7 +9,7 @@ import numpy as np
 
 from ...motion.arrays import Floats
 from ...motion.blending import METHODS
-from ...motion.files.disk import write_whole
+from ...motion.disk import write_whole
 from ..report.chart import ACCENT, FAINT, INK, LINE, Axis, svg, tag
 from .experiment import COLUMNS, MARGIN, Gap
 from .results import MEASURES, Trial, by_column, by_movement

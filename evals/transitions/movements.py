@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from ...motion import Clip, KinesicError, load
+from ...motion.disk import read_text
 from ...motion.errors import quote
-from ...motion.files.disk import read_text
 from ...motion.files.imported import import_clip, open_animated
 from ...motion.files.readers import has_reader, split_animation
-from ...motion.files.table import records
+from ...motion.spreadsheet import records
 from ..tables import count_of, within
 from .experiment import FPS, MARGIN, Gap, even_gaps, frame_count
 

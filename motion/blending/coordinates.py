@@ -4,8 +4,8 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Quats, Vectors
+from ..body.bones import BODY_BONES
 from ..body.joints import FROM_T_POSE
-from ..body.skeleton import BODY_BONES
 
 Poses = tuple[Quats, Vectors]
 """Local rotations (frames, bones, 4) and the root (frames, 3), as `Clip.sample` gives them."""

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import UP, Floats, Mask, Quats, Vectors, length, runs, unit
-from ..body.kinematics import Posture
-from ..body.skeleton import SIDES
+from ..arrays import FLAT, UP, Floats, Mask, Quats, Vectors, length, runs, unit
+from ..body.bones import FEET, SHINS, SIDES, THIGHS, TOES
+from ..body.ik import place_foot
+from ..body.kinematics import WorldPose
+from ..body.support import ON_FLOOR, Underside
 from ..clip import Clip
 from ..curves import envelope, smoothstep
-from ..solver.feet import FEET, ON_FLOOR, SHINS, THIGHS, TOES, body_posture, place_foot
-from ..solver.support import FLAT, Underside
-from .placing import foot_headings
 
 # Distances are metres on the standard rig.
 _FARTHEST_HELD, _WIDEST_HELD = 0.04, np.radians(12.0)
@@ -36,11 +35,11 @@ class _Feet:
     """The foot's rotation without its heading."""
 
     @classmethod
-    def of(cls, clip: Clip, posture: Posture) -> "_Feet":
-        heading = foot_headings(posture)
-        tilt = rot.multiply(rot.about(UP, -heading), posture.rotations[:, FEET])
-        height = Underside.of(clip.rig, posture).foot_heights
-        return cls(posture.positions[:, TOES] * FLAT, height, heading, tilt)
+    def of(cls, clip: Clip, world: WorldPose) -> "_Feet":
+        heading = world.foot_headings
+        tilt = rot.multiply(rot.about(UP, -heading), world.rotations[:, FEET])
+        height = Underside.of(clip.rig, world).foot_heights
+        return cls(world.positions[:, TOES] * FLAT, height, heading, tilt)
 
 
 def keep_footing(blended: Clip, incoming: Clip, seconds: float) -> Clip:
@@ -48,8 +47,8 @@ def keep_footing(blended: Clip, incoming: Clip, seconds: float) -> Clip:
 
     The two have the same frames, and `incoming` has contacts. The first frame stays as it is.
     """
-    posture, times, scale = body_posture(blended), blended.times, blended.rig.scale
-    free, own = _Feet.of(blended, posture), _Feet.of(incoming, body_posture(incoming))
+    world, times, scale = blended.body, blended.times, blended.rig.scale
+    free, own = _Feet.of(blended, world), _Feet.of(incoming, incoming.body)
     down = free.height[0] < ON_FLOOR * scale
     own_down = own.height < ON_FLOOR * scale
     standing = down & own_down[0]
@@ -75,7 +74,7 @@ def keep_footing(blended: Clip, incoming: Clip, seconds: float) -> Clip:
     )
     assert incoming.contacts is not None
     contacts = incoming.contacts & (lift == 0) & (standing | (times >= seconds)[:, None])
-    return replace(_stand_on(blended, posture, feet), contacts=contacts)
+    return replace(_stand_on(blended, world, feet), contacts=contacts)
 
 
 def _steps(
@@ -118,44 +117,47 @@ def _swung(free: _Feet, own: _Feet, down: Mask, phase: Floats, scale: float) -> 
     return replace(free, toes=toes, height=np.maximum(free.height, floor + clearance))
 
 
-def _stand_on(clip: Clip, posture: Posture, feet: _Feet) -> Clip:
+def _stand_on(clip: Clip, world: WorldPose, feet: _Feet) -> Clip:
     """Bend the legs to put the feet there. The hips sink if a leg would not otherwise reach."""
     rig = clip.rig
     turned = rot.multiply(rot.about(UP, feet.heading), feet.tilt)
-    positions, world = posture.positions.copy(), posture.rotations.copy()
-    world[:, FEET], world[:, TOES] = turned, rot.multiply(turned, clip.rotations[:, TOES])
+    positions, rotations = world.positions.copy(), world.rotations.copy()
+    rotations[:, FEET], rotations[:, TOES] = turned, rot.multiply(turned, clip.rotations[:, TOES])
     positions[:, TOES] = feet.toes
     positions[:, FEET] = feet.toes - rot.rotate(turned, rig.offsets[TOES])
-    rise = feet.height - Underside.of(rig, Posture(positions, world)).foot_heights
+    rise = feet.height - Underside.of(rig, WorldPose(positions, rotations)).foot_heights
     ankles = positions[:, FEET] + rise[..., None] * UP
-    moved = length(ankles - posture.positions[:, FEET]) > 1e-4
-    if not (moved | (rot.angle_between(turned, posture.rotations[:, FEET]) > 1e-3)).any():
+    moved = length(ankles - world.positions[:, FEET]) > 1e-4
+    if not (moved | (rot.angle_between(turned, world.rotations[:, FEET]) > 1e-3)).any():
         return clip
 
     # A knee keeps half its bend: the last millimetres of reach would snap it straight.
     knees = rot.slerp(clip.rotations[:, SHINS], rot.IDENTITY, np.array(0.5))
     longest = length(rig.offsets[SHINS] + rot.rotate(knees, rig.offsets[FEET]))
-    legs = ankles - posture.positions[:, THIGHS]
+    legs = ankles - world.positions[:, THIGHS]
     highest = np.sqrt(np.maximum(longest**2 - length(legs * FLAT) ** 2, 0.0))
     needed = np.clip((-legs[..., 1] - highest).max(axis=1), 0.0, _DEEPEST_SINK * rig.scale)
     eased = envelope(needed, _SINK_SECONDS * clip.fps) * smoothstep(clip.times / _SINK_SECONDS)
     sink = np.maximum(needed, eased)[:, None] * UP
     legs = legs + sink[:, None]
-    spans = _without_snaps(clip, posture, np.minimum(length(legs), longest))
+    spans = _without_snaps(clip, world, np.minimum(length(legs), longest))
     legs = unit(legs) * spans[..., None]
     for foot, side in enumerate(SIDES):
-        ankle = posture.positions[:, THIGHS[foot]] + legs[:, foot]
-        clip = replace(clip, rotations=place_foot(clip, posture, side, ankle, turned[:, foot]))
+        ankle = world.positions[:, THIGHS[foot]] + legs[:, foot]
+        clip = replace(
+            clip,
+            rotations=place_foot(clip.rig, clip.rotations, world, side, ankle, turned[:, foot]),
+        )
     return replace(clip, root=clip.root - sink)
 
 
-def _without_snaps(clip: Clip, posture: Posture, spans: Floats) -> Floats:
+def _without_snaps(clip: Clip, world: WorldPose, spans: Floats) -> Floats:
     """Shorten (frames, 2) distances from hip to ankle where a knee would bend all at once.
 
     Lifting the foot of a straight leg by a centimetre takes 18° at the knee, so it starts sooner.
     """
     straight = length(clip.rig.offsets[SHINS]) + length(clip.rig.offsets[FEET])
-    blended = length(posture.positions[:, FEET] - posture.positions[:, THIGHS])
+    blended = length(world.positions[:, FEET] - world.positions[:, THIGHS])
     wanted, own = 2 * np.arccos(np.minimum(np.array([spans, blended]) / straight, 1.0))
     extra, ramp = wanted - own, _KNEE_SPEED * clip.times[:, None]
     after = np.maximum.accumulate(extra + ramp) - ramp

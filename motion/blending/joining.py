@@ -6,13 +6,14 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Quats, length
+from ..body.bones import BODY_BONES
 from ..body.limits import clamp
-from ..body.skeleton import BODY_BONES
 from ..clip import Clip, frame_times
+from ..clip.goal import Goal
 from ..curves import smoothstep
 from ..document import Document, as_clip
 from ..errors import KinesicError
-from ..goal import Goal
+from ..solver import transfer
 from .coordinates import difference
 from .footwork import keep_footing
 from .methods import DEFAULT, METHODS, Method, Seam, get_method
@@ -97,9 +98,7 @@ def _carry_on(
 ) -> Clip:
     """Return the transition that starts `leave` seconds into `first`, and the rest of `second`."""
     if not np.array_equal(second.rig.positions, first.rig.positions):
-        from ..retarget import on_rig
-
-        second = on_rig(second, first.rig)
+        second = transfer(second, first.rig)
     gap = 0.0 if method.overlaps_second else seconds
     second = take_over(first, leave, second, gap)
     seam = Seam(first, leave, second, seconds - gap, seconds)

@@ -6,13 +6,13 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Mask
+from ..body.bones import BONE, BONES, SIDES, limb_bones, subtree
 from ..body.joints import JOINT_OF
-from ..body.skeleton import BONE, BONES, SIDES, limb_bones, subtree
 from ..clip import Clip, frame_times
+from ..clip.goal import Goal
 from ..curves import smoothstep
 from ..document import Document, as_clip
 from ..errors import KinesicError, unknown
-from ..goal import Goal
 from .timeline import contacts_at, delayed, outside
 
 _LAYER_EASE = 0.3

@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import LEFT, UP, Floats, Mask, Quats, Vectors, length
-from ..body.kinematics import Posture
+from ..arrays import FLAT, UP, Mask, Quats, Vectors, length
+from ..body.bones import FEET, TOES
+from ..body.kinematics import WorldPose
+from ..body.support import ON_FLOOR, Underside
 from ..clip import Clip
-from ..goal import Goal
-from ..solver.feet import FEET, ON_FLOOR, TOES, body_posture
-from ..solver.support import FLAT, Underside
-from ..solver.targets import facing
+from ..clip.goal import Goal
 from .timeline import moment
 
 _FEET_AGREE = np.radians(10.0)
@@ -22,7 +21,7 @@ _STRIDE = 0.1
 
 def follow_on(first: Clip, second: Clip) -> Clip:
     """Turn and move `second` so that it starts where `first` ends, facing the same way."""
-    turn = rot.multiply(facing(first.posture[-1:])[0], rot.inverse(facing(second.posture[:1])[0]))
+    turn = rot.multiply(first.world[-1:].facing[0], rot.inverse(second.world[:1].facing[0]))
     return _moved(second, turn, second.root[0], first.root[-1])
 
 
@@ -33,10 +32,10 @@ def take_over(first: Clip, leave: float, second: Clip, gap: float) -> Clip:
     """
     leaving = moment(first, leave - 1 / first.fps, 1 / first.fps)
     arriving = moment(second, 0.0, 1 / second.fps)
-    old, new = body_posture(leaving)[1:], body_posture(arriving)[:1]
+    old, new = leaving.body[1:], arriving.body[:1]
     shared = on_floor(leaving, old)[0] & on_floor(arriving, new)[0]
-    turn = rot.multiply(facing(old)[0], rot.inverse(facing(new)[0]))
-    by_feet = rot.about(UP, foot_headings(old)[0] - foot_headings(new)[0])
+    turn = rot.multiply(old.facing[0], rot.inverse(new.facing[0]))
+    by_feet = rot.about(UP, old.foot_headings[0] - new.foot_headings[0])
     if shared.all() and rot.angle_between(by_feet[0], by_feet[1]) < _FEET_AGREE:
         turn = rot.slerp(by_feet[0], by_feet[1], 0.5)
     came = _velocity(moment(first, leave - _GAIT_SECONDS, _GAIT_SECONDS)) * FLAT
@@ -56,15 +55,9 @@ def take_over(first: Clip, leave: float, second: Clip, gap: float) -> Clip:
     return _moved(second, turn, new.positions[0, toes], old.positions[0, toes])
 
 
-def on_floor(clip: Clip, posture: Posture) -> Mask:
+def on_floor(clip: Clip, world: WorldPose) -> Mask:
     """Return which feet are down: (frames, 2)."""
-    return Underside.of(clip.rig, posture).foot_heights < ON_FLOOR * clip.rig.scale
-
-
-def foot_headings(posture: Posture) -> Floats:
-    """Return each foot's turn about the vertical, however steeply it points: (frames, 2)."""
-    sideways = posture.direct(np.array(FEET), LEFT)
-    return np.arctan2(-sideways[..., 2], sideways[..., 0])
+    return Underside.of(clip.rig, world).foot_heights < ON_FLOOR * clip.rig.scale
 
 
 def _velocity(two_frames: Clip) -> Vectors:

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats, Mask
+from ..body.support import Underside
 from ..clip import Clip, frame_times
+from ..clip.contacts import find_contacts
+from ..clip.goal import Goal
 from ..document import Document, as_clip
-from ..goal import Goal
-from ..solver.feet import body_posture, find_contacts
-from ..solver.support import Underside
 
 
 def hold(clip: Clip | Document, seconds: float) -> Clip:
@@ -44,7 +44,7 @@ def contacts_at(clip: Clip, times: Floats) -> Mask:
     """Return which feet are planted, as the clip says or else as they move: (times, 2)."""
     contacts = clip.contacts
     if contacts is None:
-        contacts = find_contacts(clip, Underside.of(clip.rig, body_posture(clip)))
+        contacts = find_contacts(clip, Underside.of(clip.rig, clip.body))
     return contacts[np.clip(np.rint(times * clip.fps).astype(int), 0, clip.frames - 1)]
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Indices, Vectors, length
-from .skeleton import BONE, BONES, SIDES, STANDARD_RIG, Rig, limb_bones, subtree
+from .bones import BONE, BONES, SIDES, STANDARD_POSITIONS, limb_bones, subtree
 
 TRUNK = [BONE[name] for name in ("hips", "spine", "chest", "upperChest")]
 
-_STANDARD = STANDARD_RIG.positions
+_STANDARD = STANDARD_POSITIONS
 _THINNEST, _THICKEST = 0.4, 2.5
 """Bones alone may not make a part more unlike the rest of the body than this."""
 
@@ -29,17 +29,17 @@ class Build:
         return offsets * self.stretch[bones] + self.shift[bones]
 
 
-def from_bones(rig: Rig) -> Build:
-    """Return the build that a rig's joints imply."""
-    stretch, shift = np.full((len(BONES), 3), rig.scale), np.zeros((len(BONES), 3))
-    if rig is STANDARD_RIG:
+def from_bones(positions: Vectors, scale: float) -> Build:
+    """Return the build that the joints' `positions` imply, on a character of that `scale`."""
+    stretch, shift = np.full((len(BONES), 3), scale), np.zeros((len(BONES), 3))
+    if positions is _STANDARD:
         return Build(stretch, shift)
 
     def ratio(own: float, standard: float) -> float:
-        return float(np.clip(own / standard, _THINNEST * rig.scale, _THICKEST * rig.scale))
+        return float(np.clip(own / standard, _THINNEST * scale, _THICKEST * scale))
 
     def span(a: int, b: int) -> float:
-        own, standard = (float(length(at[a] - at[b])) for at in (rig.positions, _STANDARD))
+        own, standard = (float(length(at[a] - at[b])) for at in (positions, _STANDARD))
         return ratio(own, standard)
 
     for side in SIDES:
@@ -49,18 +49,18 @@ def from_bones(rig: Rig) -> Build:
         stretch[subtree(hand)] = span(hand, BONE[side + "MiddleProximal"])
         stretch[leg, 1], stretch[knee, 1] = span(leg, knee), span(knee, foot)
         toes = BONE[side + "Toes"]
-        stretch[foot, 2] = ratio(rig.offsets[toes, 2], STANDARD_RIG.offsets[toes, 2])
-        stretch[foot, 1] = rig.positions[foot, 1] / _STANDARD[foot, 1]
+        stretch[foot, 2] = ratio(*(at[toes, 2] - at[foot, 2] for at in (positions, _STANDARD)))
+        stretch[foot, 1] = positions[foot, 1] / _STANDARD[foot, 1]
 
     # Rigs divide the spine as they please, so the trunk goes by the four joints at its corners.
     arms, legs = ([BONE[side + part] for side in SIDES] for part in ("UpperArm", "UpperLeg"))
     (low, high), (standard_low, standard_high) = (
-        (at[legs].mean(axis=0), at[arms].mean(axis=0)) for at in (rig.positions, _STANDARD)
+        (at[legs].mean(axis=0), at[arms].mean(axis=0)) for at in (positions, _STANDARD)
     )
     tall = ratio((high - low)[1], (standard_high - standard_low)[1])
     wide = span(*arms)
     stretch[TRUNK] = wide, tall, (wide + tall) / 2
     along = (_STANDARD[TRUNK, 1:2] - standard_low[1]) / (standard_high - standard_low)[1]
     off_line = _STANDARD[TRUNK] - standard_low - along * (standard_high - standard_low)
-    shift[TRUNK] = low + along * (high - low) + off_line * stretch[TRUNK] - rig.positions[TRUNK]
+    shift[TRUNK] = low + along * (high - low) + off_line * stretch[TRUNK] - positions[TRUNK]
     return Build(stretch, shift)

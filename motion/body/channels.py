@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from .skeleton import SIDES
+from .bones import SIDES
 
 
 @dataclass(frozen=True)

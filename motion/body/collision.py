@@ -5,8 +5,8 @@ import numpy as np
 from .. import rotations as rot
 from ..arrays import Floats, Vectors
 from .flesh import SOLIDS, THIGHS
-from .kinematics import Posture
-from .skeleton import Rig
+from .kinematics import WorldPose
+from .rig import Rig
 
 OBSTACLES = SOLIDS + THIGHS
 
@@ -15,14 +15,14 @@ _CENTRES = np.array([solid.centre.standard_offset for solid in OBSTACLES])
 _RADII = np.array([solid.radii for solid in OBSTACLES])
 
 
-def depths(rig: Rig, posture: Posture, points: Vectors) -> Floats:
+def depths(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
     """Return metres inside each of `OBSTACLES`, negative outside.
 
     (frames, points, 3) -> (frames, solids, points). Near the surface this is the true distance.
     """
     # The frames come last, so that every step runs along rows of them.
-    axes = np.ascontiguousarray(rot.to_matrix(posture.rotations[:, _BONES]).transpose(1, 3, 2, 0))
-    origins = np.einsum("sijf,fsj->sif", axes, posture.positions[:, _BONES])
+    axes = np.ascontiguousarray(rot.to_matrix(world.rotations[:, _BONES]).transpose(1, 3, 2, 0))
+    origins = np.einsum("sijf,fsj->sif", axes, world.positions[:, _BONES])
     centres = origins + rig.build.carry(_BONES, _CENTRES)[..., None]
     local = np.einsum("sijf,jpf->sipf", axes, np.ascontiguousarray(points.T))
     local -= centres[:, :, None]

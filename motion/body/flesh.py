@@ -10,8 +10,9 @@ from typing import TypeAlias
 import numpy as np
 
 from ..arrays import Vectors, unit
-from .kinematics import Posture
-from .skeleton import BONE, SIDES, STANDARD_RIG, Rig
+from .bones import BONE, SIDES
+from .kinematics import WorldPose
+from .rig import STANDARD_RIG, Rig
 
 _Triple: TypeAlias = tuple[float, float, float]
 
@@ -28,9 +29,9 @@ class Place:
         """Return the point in its bone's space."""
         return rig.build.carry(self.bone, self.standard_offset)
 
-    def path(self, rig: Rig, posture: Posture) -> Vectors:
+    def path(self, rig: Rig, world: WorldPose) -> Vectors:
         """Return the point in the world: (frames, 3)."""
-        return posture.locate(self.bone, self.offset(rig))
+        return world.locate(self.bone, self.offset(rig))
 
 
 @dataclass(frozen=True, eq=False)

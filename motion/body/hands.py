@@ -4,8 +4,8 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Quats, dot, unit
+from .bones import BODY_BONES, BONE, BONES, SIDES
 from .joints import MIRROR
-from .skeleton import BODY_BONES, BONE, BONES, SIDES
 
 CURLS = tuple(f"{side}_{digit}.curl" for side in SIDES for digit in ("thumb", "index", "fingers"))
 

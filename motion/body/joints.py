@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Mask, Quats
-from .skeleton import BODY_BONES, BONE, SIDES
+from .bones import BODY_BONES, BONE, SIDES
 
 _Axis: TypeAlias = tuple[int, int, int]
 _X, _Y, _Z = (1, 0, 0), (0, 1, 0), (0, 0, 1)

@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Indices, Quats, Vectors
-from .skeleton import PARENTS, Rig
+from ..arrays import LEFT, UP, Floats, Indices, Quats, Vectors
+from .bones import FEET, PARENTS
+from .rig import Rig
 
 _PARENTS = tuple(PARENTS.tolist())
 _COMPOSING = rot.PRODUCTS.T.reshape(16, 4)
@@ -17,7 +18,7 @@ _LONG, _AT_ONCE = 500, 2048
 
 
 @dataclass(frozen=True, eq=False)
-class Posture:
+class WorldPose:
     """Every bone in world space, at every frame."""
 
     positions: Vectors
@@ -25,8 +26,8 @@ class Posture:
     rotations: Quats
     """(frames, bones, 4); the identity in the T-pose."""
 
-    def __getitem__(self, frames: slice | Indices) -> "Posture":
-        return Posture(self.positions[frames], self.rotations[frames])
+    def __getitem__(self, frames: slice | Indices) -> "WorldPose":
+        return WorldPose(self.positions[frames], self.rotations[frames])
 
     def locate(self, bone: int | Indices, offset: Vectors) -> Vectors:
         """Return where points that are fixed to bones go: (...), (..., 3) -> (frames, ..., 3)."""
@@ -36,8 +37,19 @@ class Posture:
         """Return which way directions that are fixed to bones point: -> (frames, ..., 3)."""
         return rot.rotate(self.rotations[:, bone], direction)
 
+    @property
+    def facing(self) -> Quats:
+        """(frames, 4): the hips' turn about the vertical."""
+        return rot.about(UP, rot.twist_angle(self.rotations[:, 0], UP))
 
-def forward_kinematics(rig: Rig, rotations: Quats, root: Vectors) -> Posture:
+    @property
+    def foot_headings(self) -> Floats:
+        """(frames, 2): each foot's radians about the vertical, however steeply it points."""
+        sideways = self.direct(np.array(FEET), LEFT)
+        return np.arctan2(-sideways[..., 2], sideways[..., 0])
+
+
+def forward_kinematics(rig: Rig, rotations: Quats, root: Vectors) -> WorldPose:
     """Pose a rig from local `rotations` (frames, bones, 4) and the hips' place (frames, 3).
 
     `rotations` may hold only the first bones, such as `BODY_BONES` of them.
@@ -48,7 +60,7 @@ def forward_kinematics(rig: Rig, rotations: Quats, root: Vectors) -> Posture:
 
 def pose_tree(
     parents: tuple[int, ...], offsets: Vectors, rotations: Quats, root: Vectors
-) -> Posture:
+) -> WorldPose:
     """Pose any one tree of bones, given parents first, with their `offsets` (bones, 3)."""
     # With the frames last, every step below runs along unbroken rows of them.
     frames, local = len(rotations), rotations.transpose(1, 2, 0)
@@ -63,7 +75,7 @@ def pose_tree(
             parent = turns[above]
             turns[bones] = _apply(_COMPOSING @ parent, np.ascontiguousarray(own[bones]))
             places[bones] = _apply(carriers[bones] @ parent, parent) + places[above]
-    return Posture(positions.transpose(2, 0, 1), world.transpose(2, 0, 1))
+    return WorldPose(positions.transpose(2, 0, 1), world.transpose(2, 0, 1))
 
 
 def _apply(matrices: Floats, rotations: Floats) -> Floats:

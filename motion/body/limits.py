@@ -15,8 +15,8 @@ import numpy as np
 from .. import rotations as rot
 from ..arrays import Floats, Quats, length
 from ..curves import envelope, smooth
+from .bones import BODY_BONES
 from .joints import FROM_T_POSE, JOINT_OF, JOINTS, Joint
-from .skeleton import BODY_BONES
 
 NORMAL, EXTREME = 0, 1
 

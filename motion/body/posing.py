@@ -8,10 +8,10 @@ import numpy as np
 from .. import rotations as rot
 from ..arrays import FORWARD, Floats, Mask, Quats, cross, length
 from ..curves import smoothstep
+from .bones import BODY_BONES, BONE, BONES, PARENTS, SIDES
 from .channels import ANGLES, CHANNELS, COLUMN
 from .hands import CURL_BONES, CURLS, measure_curls, with_fingers
 from .joints import AXES, JOINT_OF, JOINTS, SwingTwist
-from .skeleton import BODY_BONES, BONE, BONES, PARENTS, SIDES
 
 _CLAVICLES, _ARMS, _FOREARMS, _HANDS = (
     [BONE[side + bone] for side in SIDES] for bone in ("Shoulder", "UpperArm", "LowerArm", "Hand")

@@ -3,30 +3,29 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from ..clip import Clip
+from ..clip.travel import travel
+from ..disk import write_whole
 from ..document import Document, as_clip, convert
 from ..errors import KinesicError, quote
-from ..formats.table import DEFAULT_FORMAT
+from ..formats.registry import DEFAULT_FORMAT
+from ..rigs.character import MANNEQUIN, Character
 from ..rigs.limits import MAX_FPS, require_few_poses
-from .disk import write_whole
-
-if TYPE_CHECKING:
-    from ..retarget import Performer
+from ..rigs.retargeting import on_rig
+from .bvh.writer import write_bvh
+from .characters import as_character
+from .gltf.vrma_writer import write_vrma
+from .gltf.writer import write_glb
+from .unity.writer import write_anim
 
 Motions: TypeAlias = Document | Clip | Sequence[Document | Clip]
 
-# A writer takes a clip and a performer, and loads only when it is needed. GLB's takes several.
-_WRITERS = {
-    ".glb": ("gltf", "write_glb"),
-    ".vrma": ("vrma_writer", "write_vrma"),
-    ".bvh": ("bvh_writer", "write_bvh"),
-    ".anim": ("anim_writer", "write_anim"),
-}
-EXTENSIONS = (".json", *_WRITERS)
+_ONE_CLIP_WRITERS = {".vrma": write_vrma, ".bvh": write_bvh, ".anim": write_anim}
+_FOR_ENGINES = (".glb", *_ONE_CLIP_WRITERS)
+EXTENSIONS = (".json", *_FOR_ENGINES)
 
 
 def extension_of(path: str | os.PathLike[str]) -> str:
@@ -49,7 +48,7 @@ def require_options(extension: str, to: str | None, fps: float | None, in_place:
     if extension == ".json" and (fps is not None or in_place):
         raise KinesicError(
             "A frame rate and playing in place are for files that engines play. Leave them out, or "
-            f"write {' or '.join(_WRITERS)}."
+            f"write {' or '.join(_FOR_ENGINES)}."
         )
     if fps is not None and not 1 <= fps <= MAX_FPS:
         raise KinesicError(f"The frame rate is {fps:g}. Choose one from 1 to {MAX_FPS}.")
@@ -61,7 +60,7 @@ def encode(
     to: str | None = None,
     *,
     polish: bool = False,
-    character: "Performer | None" = None,
+    character: Character | None = None,
     fps: float | None = None,
     in_place: bool = False,
 ) -> bytes:
@@ -74,18 +73,15 @@ def encode(
     if extension == ".json":
         return _json(sources[0], to, polish)
 
-    from ..retarget import MANNEQUIN, on_rig
-    from ..retarget.travel import travel
-
-    performer = character or MANNEQUIN
-    clips = [on_rig(source, performer.rig, polish=polish) for source in sources]
+    character = character or MANNEQUIN
+    clips = [on_rig(source, character.rig, polish=polish) for source in sources]
     if fps is not None:
         clips = [_at_rate(clip, fps) for clip in clips]
     if in_place:
         clips = [replace(clip, root=clip.root - travel(clip)) for clip in clips]
-    module, function = _WRITERS[extension]
-    write = getattr(import_module(f".{module}", __package__), function)
-    content = write(clips, performer) if extension == ".glb" else write(clips[0], performer)
+    if extension == ".glb":
+        return write_glb(clips, character)
+    content = _ONE_CLIP_WRITERS[extension](clips[0], character)
     return content.encode(errors="replace") if isinstance(content, str) else content
 
 
@@ -95,7 +91,7 @@ def save(
     to: str | None = None,
     *,
     polish: bool = False,
-    character: "Performer | str | os.PathLike[str] | None" = None,
+    character: Character | str | os.PathLike[str] | None = None,
     fps: float | None = None,
     in_place: bool = False,
 ) -> Path:
@@ -107,9 +103,7 @@ def save(
     """
     extension = extension_of(path)
     if character is not None:
-        from ..retarget import as_performer
-
-        character = as_performer(character)
+        character = as_character(character)
     content = encode(
         source, extension, to, polish=polish, character=character, fps=fps, in_place=in_place
     )
@@ -124,7 +118,7 @@ def _json(source: Document | Clip, to: str | None, polish: bool) -> bytes:
     if not written.valid:
         raise KinesicError(
             f"{written.format} cannot hold this motion ({written.problems[0]}) Split it up, or "
-            f"write {' or '.join(_WRITERS)}."
+            f"write {' or '.join(_FOR_ENGINES)}."
         )
     return written.text().encode()
 

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..body.skeleton import STANDARD_RIG
+from ..body.rig import STANDARD_RIG
+from ..disk import stem_of
 from ..document import Imported
 from ..errors import KinesicError, quote, unknown
 from ..formats.problems import Problem
 from ..rigs.importing import import_take
-from .character import Character, read_character
-from .disk import stem_of
-from .vrm import is_vrm0
+from .gltf.kept import is_vrm0
+from .rigged import RiggedFile, read_rigged
+from .unity.reader import read_anim_on
 
 _MOST_NAMED = 12
 _NO_NAMES = ("", "mixamo.com", "take 001", "unreal take", "animation")
@@ -30,10 +31,10 @@ def import_clip(
 
     With `own_rig` the clip keeps the proportions and real size of the file's skeleton.
     """
-    character = open_animated(path, mapping, skeleton)
-    names = character.source.animations
-    index = (character.source.added or 0) if animation is None else _choose(names, animation)
-    document = import_animation(character, index, own_rig=own_rig)
+    rigged = open_animated(path, mapping, skeleton)
+    names = rigged.source.animations
+    index = (rigged.source.added or 0) if animation is None else _choose(names, animation)
+    document = import_animation(rigged, index, own_rig=own_rig)
     if animation is None and len(names) > 1:
         listed = ", ".join(
             quote(name or number) for number, name in enumerate(names[:_MOST_NAMED], 1)
@@ -51,32 +52,30 @@ def open_animated(
     path: str | os.PathLike[str],
     mapping: str | os.PathLike[str] | None = None,
     skeleton: str | os.PathLike[str] | None = None,
-) -> Character:
+) -> RiggedFile:
     """Open a file that has animations. `skeleton` is the character that a .anim was made for."""
     path = Path(path)
     if skeleton is not None and path.suffix.lower() == ".anim":
-        from .anim_reader import read_anim_on
-
-        wearer = read_character(skeleton, mapping)
-        vrm0 = is_vrm0(wearer.source.gltf)
-        return replace(wearer, path=path, source=read_anim_on(path, wearer.humanoid, vrm0=vrm0))
-    character = read_character(path, mapping)
-    if not character.source.animations:
+        wearer = read_rigged(skeleton, mapping)
+        vrm0 = is_vrm0(wearer.source)
+        return replace(wearer, path=path, source=read_anim_on(path, wearer.bone_map, vrm0=vrm0))
+    rigged = read_rigged(path, mapping)
+    if not rigged.source.animations:
         raise KinesicError(
             "The file has a skeleton but no animation. To play a clip on it, use --character."
         )
-    return character
+    return rigged
 
 
-def import_animation(character: Character, index: int, *, own_rig: bool = False) -> Imported:
-    source, humanoid = character.source, character.humanoid
+def import_animation(rigged: RiggedFile, index: int, *, own_rig: bool = False) -> Imported:
+    source, bone_map = rigged.source, rigged.bone_map
     take = source.take(index)
     if take.name.rpartition("|")[2].lower() in _NO_NAMES:
         number = f" {index + 1}" if len(source.animations) > 1 else ""
-        take = replace(take, name=stem_of(character.path) + number)
-    rig = humanoid.rig if own_rig else STANDARD_RIG
-    clip, notes = import_take(humanoid, take, rig, trust_axes=character.overrides.up is not None)
-    said = [*source.notes, *humanoid.notes, *notes]
+        take = replace(take, name=stem_of(rigged.path) + number)
+    rig = bone_map.rig if own_rig else STANDARD_RIG
+    clip, notes = import_take(bone_map, take, rig, trust_axes=rigged.overrides.up is not None)
+    said = [*source.notes, *bone_map.notes, *notes]
     return Imported.of(source.format, clip, said)
 
 

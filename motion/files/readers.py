@@ -1,25 +1,21 @@
-"""The table of other tools' files that can be read. A reader loads only when it is needed."""
+"""The table of other tools' files that can be read."""
 
 import os
 import re
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..errors import KinesicError, quote
+from .bvh.reader import read_bvh
+from .fbx.reader import read_fbx
+from .gltf.reader import read_gltf
+from .source import Source
+from .unity.reader import read_anim
 
-if TYPE_CHECKING:
-    from .source import Source
-
-_GLTF = ("gltf_takes", "read_gltf")
 READERS = {
-    ".bvh": ("bvh_reader", "read_bvh"),
-    ".glb": _GLTF,
-    ".gltf": _GLTF,
-    ".vrm": _GLTF,
-    ".vrma": _GLTF,
-    ".fbx": ("fbx_reader", "read_fbx"),
-    ".anim": ("anim_reader", "read_anim"),
+    ".bvh": read_bvh,
+    **dict.fromkeys((".glb", ".gltf", ".vrm", ".vrma"), read_gltf),
+    ".fbx": read_fbx,
+    ".anim": read_anim,
 }
 
 
@@ -34,11 +30,10 @@ def split_animation(path: str | os.PathLike[str]) -> tuple[str, str | None]:
     return (match[1], match[2]) if match and not os.path.lexists(path) else (path, None)
 
 
-def open_source(path: str | os.PathLike[str]) -> "Source":
+def open_source(path: str | os.PathLike[str]) -> Source:
     """Read a file's skeleton and find its animations. The extension says what it is."""
     if not has_reader(path):
         raise KinesicError(
             f"Cannot tell what {quote(path, 200)} is. Its name must end in {', '.join(READERS)}."
         )
-    module, function = READERS[Path(path).suffix.lower()]
-    return getattr(import_module(f".{module}", __package__), function)(Path(path))
+    return READERS[Path(path).suffix.lower()](Path(path))

@@ -2,13 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..errors import KinesicError
-from ..rigs.armature import Armature, Take
-
-if TYPE_CHECKING:
-    from .gltf_reader import Gltf
+from ..rigs.skeleton import Skeleton, Take
 
 MAX_ANIMATIONS = 5_000
 
@@ -19,15 +15,13 @@ class Source:
 
     format: str
     """One of "bvh", "glb", "gltf", "vrm", "vrma", "fbx" and "anim"."""
-    armature: Armature
+    skeleton: Skeleton
     animations: tuple[str, ...]
     """Their names, which may be empty or alike."""
     take: Callable[[int], Take]
     """Reads the animation with that index."""
     notes: tuple[str, ...] = ()
     """What was odd about the file, and how it was read all the same."""
-    gltf: "Gltf | None" = None
-    """The whole file, if it is of the glTF family."""
     added: int | None = None
     """The first animation of those that kinesic last added to the file, if it has added any."""
 

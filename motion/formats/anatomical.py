@@ -11,10 +11,10 @@ from ..body.channels import CHANNELS, COLUMN
 from ..body.joints import JOINT_OF
 from ..body.posing import bones_moved_by, channels_of, fit, measure, pose
 from ..clip import Clip, frame_times
+from ..clip.draft import Draft
 from ..curves import interpolate_all, thin
 from ..errors import nearest
 from ..solver import solve
-from ..solver.draft import Draft
 from .anatomical_goals import check_goals, read_goal, write_goal
 from .base import AxisRange, Format, replace_tracks
 from .problems import Json, Problem, as_list, check_order, is_number, objects

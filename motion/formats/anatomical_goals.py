@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..body.bones import OTHER_SIDE
 from ..body.flesh import PLACES
 from ..body.joints import JOINT_OF
-from ..body.skeleton import OTHER_SIDE
-from ..goal import Goal
+from ..clip.goal import Goal
 from .problems import Json, Problem, is_number, objects
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from ...schemas import load_schema
 from ..arrays import Mask, Quats
 from ..clip import Clip
-from ..solver.draft import Draft
+from ..clip.draft import Draft
 from .problems import Json, Problem, as_list
 from .validation import fold
 

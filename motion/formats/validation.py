@@ -8,7 +8,7 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..errors import nearest, quote, unknown
-from .json_text import Unreadable
+from ..json_text import Unreadable
 from .problems import Json, Problem, as_list, is_number
 
 if TYPE_CHECKING:

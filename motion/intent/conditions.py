@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask, dot, length, unit
 from ..body.channels import CHANNELS
-from .measures import Body, direction
+from .measures import Measures, direction
 from .patterns import laps, main_axis, meetings, strokes, turning_points
 
 Words: TypeAlias = dict[str, str]
@@ -46,8 +46,8 @@ class Outcome:
     """Larger for the attempt that is more worth reporting."""
 
 
-StateTest: TypeAlias = Callable[[Body, Words], State]
-EventTest: TypeAlias = Callable[[Body, Words, slice], Outcome]
+StateTest: TypeAlias = Callable[[Measures, Words], State]
+EventTest: TypeAlias = Callable[[Measures, Words, slice], Outcome]
 
 
 def _amount(words: Words, default: float) -> float:
@@ -56,11 +56,11 @@ def _amount(words: Words, default: float) -> float:
     return float(words["amount"]) * (100 if words.get("unit") == "m" else 1)
 
 
-def _distance(body: Body, words: Words) -> Floats:
+def _distance(body: Measures, words: Words) -> Floats:
     return 100 * body.distance(words["part"], words["other"])
 
 
-def near(body: Body, words: Words) -> State:
+def near(body: Measures, words: Words) -> State:
     says = f"{words['part']} is {{:.1f}} cm from {words['other']}"
     if words["verb"] == "far from":
         return State(_distance(body, words), _amount(words, 40), np.inf, says)
@@ -81,13 +81,13 @@ RELATIONS = {
 }
 
 
-def beside(body: Body, words: Words) -> State:
+def beside(body: Measures, words: Words) -> State:
     part, other, relation = words["part"], words["other"], words["verb"]
     value = 100 * dot(body.between(part, other), direction(RELATIONS[relation], part))
     return State(value, _amount(words, 0), np.inf, f"{part} is {{:.0f}} cm {relation} {other}")
 
 
-def level(body: Body, words: Words) -> State:
+def level(body: Measures, words: Words) -> State:
     part, other, within = words["part"], words["other"], _amount(words, 12)
     return State(
         100 * body.between(part, other)[:, 1],
@@ -97,13 +97,13 @@ def level(body: Body, words: Words) -> State:
     )
 
 
-def points(body: Body, words: Words) -> State:
+def points(body: Measures, words: Words) -> State:
     cosine = dot(body.line(words["line"]), direction(words["way"], words["line"]))
     says = f"{words['line']} points {{:.0f}}° away from {words['way']}"
     return State(np.degrees(np.arccos(np.clip(cosine, -1, 1))), -np.inf, _amount(words, 30), says)
 
 
-def points_at(body: Body, words: Words) -> State:
+def points_at(body: Measures, words: Words) -> State:
     name = words.get("other") or f"[{', '.join(words['spot'].split())}]"
     target = body.point(name) if "other" in words else np.array(words["spot"].split(), float)
     cosine = dot(body.line(words["line"]), unit(target - body.origin(words["line"])))
@@ -111,7 +111,7 @@ def points_at(body: Body, words: Words) -> State:
     return State(np.degrees(np.arccos(np.clip(cosine, -1, 1))), -np.inf, _amount(words, 20), says)
 
 
-def angle(body: Body, words: Words) -> State:
+def angle(body: Measures, words: Words) -> State:
     bound = float(words["amount"])
     low, high = (bound, np.inf) if words["verb"] == "above" else (-np.inf, bound)
     return State(body.angle(words["angle"]), low, high, f"{words['angle']} is {{:.3g}}")
@@ -121,7 +121,7 @@ def _first(mask: Mask) -> int | None:
     return int(mask.argmax()) if mask.any() else None
 
 
-def moves(body: Body, words: Words, frames: slice) -> Outcome:
+def moves(body: Measures, words: Words, frames: slice) -> Outcome:
     part, way = words["part"], words.get("way")
     path = 100 * body.track(part)[frames]
     if way is None or way == "sideways":
@@ -133,7 +133,7 @@ def moves(body: Body, words: Words, frames: slice) -> Outcome:
     return Outcome(_first(gone >= _amount(words, 10)), says, gone.max())
 
 
-def changes(body: Body, words: Words, frames: slice) -> Outcome:
+def changes(body: Measures, words: Words, frames: slice) -> Outcome:
     values = body.angle(words["angle"])[frames] * (1 if words["verb"].startswith("rise") else -1)
     gone = values - np.minimum.accumulate(values)
     says = f"{words['angle']} {words['verb']} by {gone.max():.3g}"
@@ -152,7 +152,7 @@ def _count(words: Words) -> tuple[int, float]:
     return fewest, np.inf if "or_more" in words else int(words.get("most", fewest))
 
 
-def oscillates(body: Body, words: Words, frames: slice) -> Outcome:
+def oscillates(body: Measures, words: Words, frames: slice) -> Outcome:
     name, axis = words.get("angle") or words["part"], words.get("axis")
     if "angle" in words:
         path, unit = body.angle(name)[frames, None], ""
@@ -172,7 +172,7 @@ def oscillates(body: Body, words: Words, frames: slice) -> Outcome:
     return Outcome(turns[: needed + 1][-1] if needed <= made <= 2 * most + 1 else None, says, made)
 
 
-def steps(body: Body, words: Words, frames: slice) -> Outcome:
+def steps(body: Measures, words: Words, frames: slice) -> Outcome:
     ends = [
         stop - frames.start
         for start, stop, _ in body.steps()
@@ -184,7 +184,7 @@ def steps(body: Body, words: Words, frames: slice) -> Outcome:
     return Outcome(done, f"the feet take {len(ends)} steps", len(ends))
 
 
-def meets(body: Body, words: Words, frames: slice) -> Outcome:
+def meets(body: Measures, words: Words, frames: slice) -> Outcome:
     distance, (fewest, most) = _distance(body, words)[frames], _count(words)
     met = meetings(distance, _amount(words, 10), apart=5)
     says = f"{words['part']} meets {words['other']} {len(met)} times"
@@ -194,14 +194,14 @@ def meets(body: Body, words: Words, frames: slice) -> Outcome:
     )
 
 
-def circles(body: Body, words: Words, frames: slice) -> Outcome:
+def circles(body: Measures, words: Words, frames: slice) -> Outcome:
     made = laps(100 * body.swing(words["part"])[frames], _amount(words, 5))
     fewest, most = _count(words)
     done = _first(made >= fewest - 0.3) if made[-1] <= most + 0.6 else None
     return Outcome(done, f"{words['part']} makes {made[-1]:.1f} circles", made[-1])
 
 
-def _strays(body: Body, words: Words, frames: slice) -> tuple[str, Floats, str]:
+def _strays(body: Measures, words: Words, frames: slice) -> tuple[str, Floats, str]:
     if "angle" in words:
         values = body.angle(words["angle"])[frames]
         return words["angle"], np.abs(values - values[0]), ""
@@ -209,13 +209,13 @@ def _strays(body: Body, words: Words, frames: slice) -> tuple[str, Floats, str]:
     return words["part"], length(path - path[0]), " cm"
 
 
-def stays(body: Body, words: Words, frames: slice) -> Outcome:
+def stays(body: Measures, words: Words, frames: slice) -> Outcome:
     name, away, unit = _strays(body, words, frames)
     done = 0 if away.max() <= _amount(words, 8) else None
     return Outcome(done, f"{name} strays by {away.max():.3g}{unit}", -away.max())
 
 
-def returns(body: Body, words: Words, _frames: slice) -> Outcome:
+def returns(body: Measures, words: Words, _frames: slice) -> Outcome:
     name, away, unit = _strays(body, words, slice(None))
     done = 0 if away[-1] <= _amount(words, 12) else None
     return Outcome(done, f"{name} ends {away[-1]:.3g}{unit} from where it began")

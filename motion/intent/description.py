@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, length, runs
-from ..body.skeleton import SIDES
+from ..arrays import FLAT, Floats, length, runs
+from ..body.bones import SIDES
 from ..clip import Clip
 from ..document import Document, as_clip
-from ..solver.support import FLAT
 from .description_of_hands import Span, describe_hands, times_in_words, to_and_fro
-from .measures import Body
+from .measures import Measures
 
 _MOST_EVENTS = 60
 
@@ -45,10 +44,10 @@ class Event:
 def describe(clip: Clip | Document) -> list[Event]:
     """Return what happens, in order. Left and right are the character's own."""
     clip = as_clip(clip)
-    body = Body(clip)
+    body = Measures(clip)
     spans = [*describe_hands(body), *_trunk(body), *_hips(body), *_feet(body)]
     if not spans:
-        moved = np.ptp(clip.posture.positions, axis=0).max()
+        moved = np.ptp(clip.world.positions, axis=0).max()
         how = f"no part moves more than {100 * moved:.0f} cm" if moved > 0.005 else "nothing moves"
         spans = [(0, clip.frames - 1, f"the body stands with its arms hanging, and {how}")]
     spans = sorted(_with_sides_joined(spans))
@@ -79,7 +78,7 @@ def _with_sides_joined(spans: list[Span]) -> list[Span]:
     return joined
 
 
-def _trunk(body: Body) -> Iterator[Span]:
+def _trunk(body: Measures) -> Iterator[Span]:
     for channel, (subject, least, positive, negative, repeated) in _ANGLES.items():
         values = body.angle(channel)
         if channel.startswith("head.") and _keeps_facing(body, channel.partition(".")[2]):
@@ -101,7 +100,7 @@ def _trunk(body: Body) -> Iterator[Span]:
                     yield start, stop - 1, f"{subject} {verb} by {most:.0f}°"
 
 
-def _keeps_facing(body: Body, angle: str) -> bool:
+def _keeps_facing(body: Measures, angle: str) -> bool:
     """Say whether the head moves only against the trunk, as a walker's does."""
     gaze = sum(body.angle(f"{joint}.{angle}") for joint in ("pelvis", "spine", "head"))
     return bool(np.ptp(gaze) < 0.5 * np.ptp(body.angle(f"head.{angle}")))
@@ -113,7 +112,7 @@ def _moving(values: Floats, fraction: float = 0.03) -> tuple[int, int]:
     return int((done > fraction).argmax()) - 1, int((done >= 1 - fraction).argmax())
 
 
-def _hips(body: Body) -> Iterator[Span]:
+def _hips(body: Measures) -> Iterator[Span]:
     clip, hips = body.clip, body.point("hips")
     lowered = clip.rig.positions[0, 1] / clip.rig.scale - hips[:, 1]
     for start, stop in runs(lowered > 0.1):
@@ -148,7 +147,7 @@ def _hips(body: Body) -> Iterator[Span]:
         )
 
 
-def _lowered_how(body: Body, frame: int) -> str:
+def _lowered_how(body: Measures, frame: int) -> str:
     if body.point("head")[frame, 1] < 0.5:
         return ", lying down"
     if body.point("hips")[frame, 1] < 0.25:
@@ -159,7 +158,7 @@ def _lowered_how(body: Body, frame: int) -> str:
     return ", as if seated" if feet_ahead > 0.2 else ""
 
 
-def _feet(body: Body) -> Iterator[Span]:
+def _feet(body: Measures) -> Iterator[Span]:
     heights = {side: body.point(f"{side}_foot")[:, 1] for side in SIDES}
     lower = np.minimum(*heights.values())
     upright = body.point("hips")[:, 1] - lower > 0.3

@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ..arrays import Floats, Mask, length, runs
+from ..body.bones import SIDES
 from ..body.flesh import PLACES
-from ..body.skeleton import SIDES
-from .measures import DIRECTIONS, Body
+from .measures import DIRECTIONS, Measures
 from .patterns import laps, meetings, strokes, turning_points
 
 Span: TypeAlias = tuple[int, int, str]
@@ -47,7 +47,7 @@ def to_and_fro(path: Floats, axis: int, least: float, fps: float) -> Iterator[Sp
                 yield Spell(int(own[0]), int(own[-1]), len(own) - 1, width)
 
 
-def describe_hands(body: Body) -> Iterator[Span]:
+def describe_hands(body: Measures) -> Iterator[Span]:
     gap = length(body.between("left_hand", "right_hand"))
     claps = meetings(gap, _HANDS_MEET)
     clapping = np.zeros(len(gap), dtype=bool)
@@ -59,7 +59,7 @@ def describe_hands(body: Body) -> Iterator[Span]:
         yield from _hand(body, side, ~clapping, gap)
 
 
-def _hand(body: Body, side: str, untold: Mask, gap: Floats) -> Iterator[Span]:
+def _hand(body: Measures, side: str, untold: Mask, gap: Floats) -> Iterator[Span]:
     name, fps = f"{side}_hand", body.clip.fps
     where, path, untold = _whereabouts(body, side), body.swing(name), untold.copy()
 
@@ -110,7 +110,7 @@ def _hand(body: Body, side: str, untold: Mask, gap: Floats) -> Iterator[Span]:
             yield start, stop - 1, f"the {side} hand closes into a fist"
 
 
-def _whereabouts(body: Body, side: str, *, touches: bool = True) -> np.ndarray:
+def _whereabouts(body: Measures, side: str, *, touches: bool = True) -> np.ndarray:
     """Return a phrase for where a hand is in each frame, and "" while it hangs."""
     hand = f"{side}_hand"
     left, up, forward = body.between(hand, f"{side}_shoulder").T
@@ -165,7 +165,7 @@ def _whereabouts(body: Body, side: str, *, touches: bool = True) -> np.ndarray:
     return np.where(phrases == "low", "", phrases)
 
 
-def _shape(body: Body, side: str, frame: int) -> str:
+def _shape(body: Measures, side: str, frame: int) -> str:
     thumb, index, fingers = (
         body.angle(f"{side}_{d}.curl")[frame] for d in ("thumb", "index", "fingers")
     )
@@ -176,7 +176,7 @@ def _shape(body: Body, side: str, frame: int) -> str:
     return ", in a fist" if fingers > 0.6 else f", palm {_nearest_way(body, f'{side}_palm', frame)}"
 
 
-def _nearest_way(body: Body, line: str, frame: int) -> str:
+def _nearest_way(body: Measures, line: str, frame: int) -> str:
     way = body.as_hips_face(body.line(line))[frame]
     amounts = {name: float(vector @ way) for name, vector in DIRECTIONS.items()}
     words = sorted((name for name in amounts if amounts[name] > 0.33), key=lambda n: -amounts[n])

@@ -10,7 +10,7 @@ from ..clip import Clip
 from ..errors import KinesicError
 from .conditions import Outcome, State
 from .grammar import Reading, Step, read
-from .measures import Body
+from .measures import Measures
 
 _MOST = 100
 
@@ -53,7 +53,7 @@ def parse_expectations(source: str | Iterable[str | Expectation]) -> tuple[Expec
 
 
 def check_expectations(clip: Clip, expect: str | Iterable[str | Expectation]) -> list[Verdict]:
-    body, verdicts = Body(clip), []
+    body, verdicts = Measures(clip), []
     for expectation in parse_expectations(expect):
         attempts = [_follow(body, reading) for reading in expectation.readings]
         met, _, detail = max(attempts, key=lambda attempt: attempt[:2])
@@ -61,7 +61,7 @@ def check_expectations(clip: Clip, expect: str | Iterable[str | Expectation]) ->
     return verdicts
 
 
-def _follow(body: Body, reading: Reading) -> tuple[bool, tuple[int, float], str]:
+def _follow(body: Measures, reading: Reading) -> tuple[bool, tuple[int, float], str]:
     """Return whether the steps happen in order, how far they got, and what was measured."""
     since, said = 0, []
     for index, step in enumerate(reading):
@@ -74,7 +74,7 @@ def _follow(body: Body, reading: Reading) -> tuple[bool, tuple[int, float], str]
     return True, (len(reading), 0.0), "; then ".join(said)
 
 
-def _find(body: Body, step: Step, since: int) -> Outcome:
+def _find(body: Measures, step: Step, since: int) -> Outcome:
     """Look for a step from the frame `since` on. The outcome's frame is one of the clip's."""
     clip = body.clip
     states = [c.phrase.state(body, c.words) for c in step.conditions if c.phrase.state]
@@ -112,7 +112,7 @@ def _find(body: Body, step: Step, since: int) -> Outcome:
     return outcome
 
 
-def _find_events(body: Body, step: Step, stretches: list[tuple[int, int]]) -> Outcome:
+def _find_events(body: Measures, step: Step, stretches: list[tuple[int, int]]) -> Outcome:
     """Return the first stretch in which all of a step's events happen, or the nearest miss."""
     misses = []
     for start, stop in stretches:
@@ -128,7 +128,7 @@ def _find_events(body: Body, step: Step, stretches: list[tuple[int, int]]) -> Ou
     return max(misses, key=lambda outcome: outcome.progress)
 
 
-def _at(body: Body, states: list[State], frame: int) -> str:
+def _at(body: Measures, states: list[State], frame: int) -> str:
     failing = [state for state in states if not state.holds[frame]]
     said = " and ".join(
         state.says.format(round(float(state.value[frame]), 2) + 0.0) for state in failing or states

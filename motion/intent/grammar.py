@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
-from ..body.skeleton import OTHER_SIDE, SIDES
+from ..body.bones import OTHER_SIDE, SIDES
 from ..errors import KinesicError, quote, unknown
 from .conditions import Words
 from .measures import ANGLES, LINES, POINTS

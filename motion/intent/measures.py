@@ -7,12 +7,11 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import FORWARD, LEFT, UP, Floats, Quats, Vectors, length, runs, unit
+from ..body.bones import BONE, SIDES
 from ..body.channels import CHANNELS, COLUMN
 from ..body.flesh import BALLS, FINGERTIPS, HEELS, PLACES, SOLIDS
 from ..body.posing import measure
-from ..body.skeleton import BONE, SIDES
 from ..clip import Clip
-from ..solver.targets import facing
 
 _JOINTS = {"hips": "hips", "neck": "neck"} | {
     f"{side}_{part}": side + bone
@@ -63,19 +62,19 @@ def direction(words: str, part: str) -> Vectors:
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
+class Measures:
     """A clip's measurements, each (frames, ...), in metres on a body of standard size."""
 
     clip: Clip
 
     def point(self, name: str) -> Vectors:
         """Return one of `POINTS` in the world. A foot is the middle of its sole's lowest edge."""
-        rig, posture = self.clip.rig, self.clip.posture
+        rig, world = self.clip.rig, self.clip.world
         side, _, part = name.partition("_")
         if name in _JOINTS:
-            return posture.positions[:, BONE[_JOINTS[name]]] / rig.scale
+            return world.positions[:, BONE[_JOINTS[name]]] / rig.scale
         if part == "foot":
-            heel, ball = (places[side].path(rig, posture) for places in (HEELS, BALLS))
+            heel, ball = (places[side].path(rig, world) for places in (HEELS, BALLS))
             middle = (heel + ball) / 2
             middle[:, 1] = np.minimum(heel[:, 1], ball[:, 1])
             return middle / rig.scale
@@ -83,7 +82,7 @@ class Body:
 
     def surface(self, name: str) -> Vectors:
         """Return a place on the skin, in the world."""
-        return _PLACES[name].path(self.clip.rig, self.clip.posture) / self.clip.rig.scale
+        return _PLACES[name].path(self.clip.rig, self.clip.world) / self.clip.rig.scale
 
     def as_hips_face(self, vectors: Vectors) -> Vectors:
         """Turn directions in the world into left, up and forward as the hips face."""
@@ -121,7 +120,7 @@ class Body:
         if line == "head":
             return self.point("eyes")
         bone = (_FIXED.get(line) or _SPANS[line])[0]
-        return self.clip.posture.positions[:, BONE[bone]] / self.clip.rig.scale
+        return self.clip.world.positions[:, BONE[bone]] / self.clip.rig.scale
 
     def track(self, name: str) -> Vectors:
         """Return a part's path: over the floor for hips and feet, and otherwise around the hips.
@@ -138,12 +137,12 @@ class Body:
 
     def line(self, name: str) -> Vectors:
         """Return which way one of `LINES` points in the world."""
-        posture = self.clip.posture
+        world = self.clip.world
         if name in _FIXED:
             bone, way = _FIXED[name]
-            return posture.direct(BONE[bone], way)
+            return world.direct(BONE[bone], way)
         start, end = _SPANS[name]
-        return unit(posture.positions[:, BONE[end]] - posture.positions[:, BONE[start]])
+        return unit(world.positions[:, BONE[end]] - world.positions[:, BONE[start]])
 
     def angle(self, channel: str) -> Floats:
         return self._channels[:, COLUMN[channel]]
@@ -154,4 +153,4 @@ class Body:
 
     @cached_property
     def _unturn(self) -> Quats:
-        return rot.inverse(facing(self.clip.posture))
+        return rot.inverse(self.clip.world.facing)

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from ..body.bones import OTHER_SIDE
 from ..body.channels import CHANNELS
-from ..body.skeleton import OTHER_SIDE
 from ..curves import interpolate
 from ..formats.problems import Json
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...schemas import inlined_schema
-from ..body.skeleton import OTHER_SIDE
+from ..body.bones import OTHER_SIDE
+from ..disk import read_text
 from ..document import Document, convert, parse
 from ..errors import KinesicError
-from ..files.disk import read_text
-from ..formats.json_text import read_object, require_shallow
 from ..formats.problems import Json, list_problems
 from ..formats.validation import validate
 from ..intent import parse_expectations
+from ..json_text import read_object, require_shallow
 from . import edits
 
 MOST_REPEATS = 50

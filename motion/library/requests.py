@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import ceil
 
-from ..body.skeleton import OTHER_SIDE
+from ..body.bones import OTHER_SIDE
 from ..document import Document
-from ..intent.measures import Body
+from ..intent.measures import Measures
 from .gesture import Gesture
 from .words import PLURALS, content, split
 
@@ -95,7 +95,7 @@ def left_over(request: str, gesture: Gesture) -> list[str]:
 
 def _cycles_for(steps: int, gesture: Gesture) -> int:
     """Return the repeats that make so many steps and at most a closing one, or 0 if none do."""
-    once, twice = (len(Body(gesture.perform(count=n).clip()).steps()) for n in (1, 2))
+    once, twice = (len(Measures(gesture.perform(count=n).clip()).steps()) for n in (1, 2))
     return 0 if steps < once - 1 else 1 + ceil((steps - once) / max(twice - once, 1))
 
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from .. import rotations as rot
 from ..blending import PARTS, parts_of
+from ..body.bones import BODY_BONES, BONES, FEET
 from ..body.posing import STANDING
-from ..body.skeleton import BODY_BONES, BONES
 from ..clip import Clip
-from ..solver.feet import FEET, body_posture
 
 _BODY = np.arange(len(BONES)) < BODY_BONES
 
@@ -28,7 +27,7 @@ def moves_legs(clip: Clip) -> bool:
     """Say whether a motion needs the legs for more than a sway."""
     if "legs" not in parts_of(clip) and not np.ptp(clip.root, axis=0).any():
         return False
-    positions = body_posture(clip).positions
+    positions = clip.body.positions
     feet = np.ptp(positions[:, FEET] - positions[:, :1], axis=0).max()
     turned = rot.angle_between(clip.rotations[:, 0], clip.rotations[0, 0]).max()
     return bool(max(feet, np.ptp(clip.root, axis=0).max()) > 0.08 * clip.rig.scale or turned > 0.3)
@@ -36,6 +35,6 @@ def moves_legs(clip: Clip) -> bool:
 
 def is_lowered(clip: Clip, frame: int) -> bool:
     """Say whether the body sits, kneels or crouches in one frame."""
-    positions = clip.posture.positions[frame]
+    positions = clip.world.positions[frame]
     standing = clip.rig.positions[0, 1] - clip.rig.positions[FEET[0], 1]
     return bool(positions[0, 1] - positions[FEET, 1].min() < 0.8 * standing)

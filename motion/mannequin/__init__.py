@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
-from ..body.skeleton import STANDARD_RIG
+from ..body.rig import STANDARD_RIG
 from ..clip import Clip
 from .body import body
 from .extremities import fingers, shoe

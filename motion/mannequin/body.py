@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..arrays import Floats, Vectors
-from ..body.skeleton import BONE, STANDARD_RIG
+from ..body.bones import BONE
+from ..body.rig import STANDARD_RIG
 from .loft import HOLE, Patch, around, bind, ellipsoid, loft, outline, ramp, rigid, upright_rings
 from .mesh import Paint
 

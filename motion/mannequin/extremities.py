@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..arrays import UP, cross, dot, length, unit
-from ..body.skeleton import BONE, STANDARD_RIG
+from ..body.bones import BONE
+from ..body.rig import STANDARD_RIG
 from .loft import Patch, around, bind, loft, ramp
 from .mesh import Paint
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import FORWARD, LEFT, UP, Floats, Vectors, unit
-from ..body.skeleton import BONE, STANDARD_RIG
+from ..body.bones import BONE
+from ..body.rig import STANDARD_RIG
 from .loft import Patch, bind, ellipsoid, loft, ramp, rigid, upright_rings
 from .mesh import Paint
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import FORWARD, LEFT, UP, Floats, Indices, Vectors, cross, unit
-from ..body.skeleton import BONE, BONES
+from ..body.bones import BONE, BONES
 from ..curves import smoothstep
 from .mesh import Mesh
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Indices, Quats, Vectors, unit
-from ..body.skeleton import STANDARD_RIG
+from ..body.rig import STANDARD_RIG
 
 
 class Paint(IntEnum):
@@ -60,7 +60,7 @@ class Mesh:
     def deform(self, joints: Vectors, rotations: Quats) -> tuple[Vectors, Vectors]:
         """Return positions and normals in one pose, by linear blending as glTF defines it.
 
-        The pose is one frame of a `Posture`: (bones, 3), (bones, 4) -> two of (vertices, 3).
+        The pose is one frame of a `WorldPose`: (bones, 3), (bones, 4) -> two of (vertices, 3).
         """
         turns = rot.to_matrix(rotations)
         shifts = joints - rot.rotate(rotations, STANDARD_RIG.positions)

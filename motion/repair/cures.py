@@ -7,19 +7,20 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import FORWARD, UP, Floats, Quats, length, runs
+from ..body import ik
+from ..body.bones import BODY_BONES, BONE, FEET, SIDES, limb_bones
+from ..body.ik import place_foot
 from ..body.joints import FROM_T_POSE, JOINT_OF
 from ..body.limits import clamp, clamp_motion, excess
-from ..body.skeleton import BODY_BONES, BONE, SIDES, limb_bones
+from ..body.support import PART_BONES, Underside
+from ..clip.draft import Draft
 from ..curves import envelope, smooth, smoothstep
 from ..document import Document
 from ..scoring import Finding
 from ..scoring.checks.collisions import LEGS_APART, leg_gaps
 from ..scoring.checks.floor import SLIDE, slides
 from ..scoring.checks.timing import FASTEST, POP, SEAM, joint_speeds, sudden
-from ..solver import Draft, ik
 from ..solver.clearance import clear_arm
-from ..solver.feet import FEET, place_foot
-from ..solver.support import PART_BONES, Underside
 
 _STEP_HEIGHT = 0.05
 
@@ -100,7 +101,7 @@ def _out_of_the_body(document: Document, finding: Finding) -> Iterator[Cure]:
 
 def _above_the_floor(document: Document, finding: Finding) -> Iterator[Cure]:
     draft, clip, joint = document.draft, document.clip(), JOINT_OF[_bone(finding)]
-    underside = Underside.of(clip.rig, clip.posture)
+    underside = Underside.of(clip.rig, clip.world)
     sunk = np.maximum(-underside.bearing.min(axis=1), 0.0)
     if sunk.max() > 0.01 and draft.height is not None:
         yield Cure(replace(draft, height=draft.height + sunk), "The body is raised onto the floor")
@@ -112,11 +113,9 @@ def _above_the_floor(document: Document, finding: Finding) -> Iterator[Cure]:
         upper, lower, hand = limb_bones(joint.side, "arm")
         below = -underside.points[:, np.isin(PART_BONES, (lower, hand)), 1].min(axis=1)
         rise = envelope(np.where(below > 0, below + 0.02, 0.0), 0.3 * clip.fps)
-        posture, offsets, written = clip.posture, clip.rig.offsets, draft.pose.rotations
-        target = posture.positions[:, hand] + rise[:, None] * UP - posture.positions[:, upper]
-        target = rot.rotate(
-            rot.inverse(posture.rotations[:, BONE[joint.side + "Shoulder"]]), target
-        )
+        world, offsets, written = clip.world, clip.rig.offsets, draft.pose.rotations
+        target = world.positions[:, hand] + rise[:, None] * UP - world.positions[:, upper]
+        target = rot.rotate(rot.inverse(world.rotations[:, BONE[joint.side + "Shoulder"]]), target)
         hinge = FROM_T_POSE.axes[lower, 0]
         arm = ik.reach(
             written[:, upper], written[:, lower], offsets[lower], offsets[hand], hinge, target
@@ -138,14 +137,15 @@ def _without_sliding(document: Document, finding: Finding) -> Iterator[Cure]:
         )
 
     foot = FEET.index(_bone(finding))
-    steps = slides(clip, Underside.of(clip.rig, clip.posture))[:, foot]
+    steps = slides(clip, Underside.of(clip.rig, clip.world))[:, foot]
     sliding = np.zeros(clip.frames)
     for start, stop in runs(steps > 0):
         sliding[start : stop + 1] = steps[start:stop].sum() > 0.6 * SLIDE
     rise = _STEP_HEIGHT * smooth(envelope(sliding, 0.15 * clip.fps), 0.04 * clip.fps)
     pose, bones = draft.pose, list(limb_bones(SIDES[foot], "leg"))
-    ankle = pose.posture.positions[:, bones[2]] + rise[:, None] * UP
-    lifted = place_foot(pose, pose.posture, SIDES[foot], ankle, pose.posture.rotations[:, bones[2]])
+    ankle = pose.world.positions[:, bones[2]] + rise[:, None] * UP
+    turned = pose.world.rotations[:, bones[2]]
+    lifted = place_foot(pose.rig, pose.rotations, pose.world, SIDES[foot], ankle, turned)
     # An ankle that is left to the solver stays so.
     bones = bones if pose.animated[bones[2]] else bones[:2]
     stepping = np.where(rise[:, None, None] > 1e-4, lifted[:, bones], pose.rotations[:, bones])

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import rotations as rot
+from ..body.bones import BODY_BONES, BONE
 from ..body.joints import JOINT_OF
-from ..body.skeleton import BODY_BONES, BONE
 from ..document import Document
 from ..intent import Expectation, parse_expectations
 from ..scoring import Finding, Score, score

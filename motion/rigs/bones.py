@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import dot, unit
-from ..body.skeleton import BONE, BONES, PARENTS, SIDES, limb_bones
+from ..body.bones import BONE, BONES, PARENTS, SIDES, limb_bones
 from ..errors import KinesicError
-from .armature import Armature, Pose
 from .fingers import fingers_by_name, fingers_by_shape
 from .limbs import Limbs, facing, limbs_by_name, limbs_by_shape
 from .names import Meaning, meaning
 from .overrides import Overrides
+from .skeleton import Pose, Skeleton
 from .tree import Tree
 
 _LIMBS = [[BONES[b] for b in limb_bones(side, limb)] for limb in ("arm", "leg") for side in SIDES]
@@ -26,9 +26,9 @@ class Found:
     notes: tuple[str, ...] = ()
 
 
-def find_bones(armature: Armature, pose: Pose, overrides: Overrides) -> Found:
+def find_bones(skeleton: Skeleton, pose: Pose, overrides: Overrides) -> Found:
     """Go by the file's own table, or else by names, or else by shape; then by the overrides."""
-    tree, given = Tree(armature, pose), overrides.nodes(armature)
+    tree, given = Tree(skeleton, pose), overrides.nodes(skeleton)
     found = _find(tree, {bone: node for bone, node in given.items() if node is not None})
     taken = set(given.values())
     merged = {bone: node for bone, node in found.bones.items() if node not in taken} | given
@@ -43,8 +43,8 @@ def find_bones(armature: Armature, pose: Pose, overrides: Overrides) -> Found:
 
 
 def _find(tree: Tree, given: dict[str, int]) -> Found:
-    if all(bone in tree.armature.humanoid for bone in REQUIRED):
-        return Found(dict(tree.armature.humanoid), "table")
+    if all(bone in tree.skeleton.declared for bone in REQUIRED):
+        return Found(dict(tree.skeleton.declared), "table")
     if limbs := limbs_by_name(tree):
         if facing(tree, limbs) > -0.5:
             return Found(_body(tree, limbs, named=True), "names")
@@ -62,13 +62,13 @@ def _find(tree: Tree, given: dict[str, int]) -> Found:
 
 
 def _body(tree: Tree, limbs: Limbs, *, named: bool) -> dict[str, int]:
-    said = [meaning(name if named else "") for name in tree.armature.names]
+    said = [meaning(name if named else "") for name in tree.skeleton.names]
     chest, pelvis = (tree.fork(left[0], right[0]) for left, right in limbs)
     fork = tree.fork(chest, pelvis)
     bones = {"hips": fork} | _head(tree, limbs, chest, said)
     # 3ds Max's Biped hangs the thighs from the spine, and the collarbones from the neck.
     if said[fork].part == "spine":
-        above = tree.armature.lineage(fork)[::-1]
+        above = tree.skeleton.lineage(fork)[::-1]
         bones["hips"] = next((node for node in above if said[node].part == "hips"), fork)
     spine = [n for n in tree.between(fork, chest) if n not in bones.values()]
     bones |= _spine(tree, [node for node in spine if not said[node].helper])
@@ -101,11 +101,11 @@ def _head(tree: Tree, limbs: Limbs, chest: int, said: list[Meaning]) -> dict[str
     def first(nodes: list[int], side: str | None, part: str) -> int | None:
         return next((node for node in nodes if said[node] == (side, part, False)), None)
 
-    head = first(tree.armature.subtree(chest)[1:], None, "head")
+    head = first(tree.skeleton.subtree(chest)[1:], None, "head")
     head = _head_by_shape(tree, limbs, chest) if head is None else head
     if head is None:
         return {}
-    between, face = tree.between(chest, head)[:-1], tree.armature.subtree(head)[1:]
+    between, face = tree.between(chest, head)[:-1], tree.skeleton.subtree(head)[1:]
     neck = first([chest, *between], None, "neck")
     bones = {"head": head, "neck": next(iter(between), None) if neck is None else neck}
     bones |= {"jaw": first(face, None, "jaw")} | {f"{s}Eye": first(face, s, "eye") for s in SIDES}
@@ -117,7 +117,7 @@ def _head_by_shape(tree: Tree, limbs: Limbs, chest: int) -> int | None:
     arms = {tree.between(chest, arm[0])[0] for arm in limbs.arms if arm[0] != chest}
 
     def height(node: int) -> float:
-        return max(float(dot(tree.step(chest, n), up)) for n in tree.armature.subtree(node))
+        return max(float(dot(tree.step(chest, n), up)) for n in tree.skeleton.subtree(node))
 
     branches = [child for child in tree.children[chest] if child not in arms]
     if not branches or height(start := max(branches, key=height)) <= 0:
@@ -135,20 +135,20 @@ def _head_by_shape(tree: Tree, limbs: Limbs, chest: int) -> int | None:
     # A head either branches into eyes and hair, or ends in a tip that outruns the bone before it.
     if len(chain) > 2 and not onward:
         last, before = tree.span(*chain[-2:]), tree.span(*chain[-3:-1])
-        if last > 1.2 * before or tree.armature.unit is not None:
+        if last > 1.2 * before or tree.skeleton.unit is not None:
             return chain[-2]
     return chain[-1]
 
 
 def _toes(tree: Tree, foot: int, said: list[Meaning]) -> int | None:
-    below = [node for node in tree.armature.subtree(foot)[1:] if tree.armature.joints[node]]
+    below = [node for node in tree.skeleton.subtree(foot)[1:] if tree.skeleton.joints[node]]
     named = [node for node in below if said[node].part == "toes" and not said[node].helper]
     chain = [n for n in tree.distinct(tree.longest_chain(foot))[1:] if not said[n].helper]
     return next(iter(named or chain), None)
 
 
 def _check(tree: Tree, bones: dict[str, int]) -> None:
-    label = tree.armature.label
+    label = tree.skeleton.label
     if missing := [bone for bone in REQUIRED if bone not in bones]:
         raise KinesicError(f"No node is left for {', '.join(missing)}. Name it in the mapping.")
     owners: dict[int, str] = {}
@@ -161,7 +161,7 @@ def _check(tree: Tree, bones: dict[str, int]) -> None:
     _check_one_tree(tree, bones)
     for bone in (bone for limb in _LIMBS for bone in limb[1:]):
         parent = BONES[PARENTS[BONE[bone]]]
-        if bones[parent] in tree.armature.subtree(bones[bone]):
+        if bones[parent] in tree.skeleton.subtree(bones[bone]):
             raise KinesicError(
                 f"{parent} ({label(bones[parent])}) hangs from {bone} ({label(bones[bone])}), "
                 "which is the wrong way round. Correct the mapping."
@@ -175,5 +175,5 @@ def _check(tree: Tree, bones: dict[str, int]) -> None:
 
 
 def _check_one_tree(tree: Tree, bones: dict[str, int]) -> None:
-    if len({tree.armature.lineage(node)[0] for node in bones.values()}) > 1:
+    if len({tree.skeleton.lineage(node)[0] for node in bones.values()}) > 1:
         raise KinesicError("The bones are in separate skeletons. Map the nodes of only one.")

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import UP, length, runs
+from ..body.support import Underside
 from ..clip import Clip
+from ..clip.contacts import find_contacts
 from ..curves import smooth
-from ..solver.feet import body_posture, find_contacts
-from ..solver.support import Underside
 
 # Metres and seconds, on the standard rig.
 _ON_FLOOR, _IN_THE_AIR = 0.01, 0.15
@@ -56,4 +56,4 @@ def with_contacts(clip: Clip) -> Clip:
 
 
 def _underside(clip: Clip) -> Underside:
-    return Underside.of(clip.rig, body_posture(clip))
+    return Underside.of(clip.rig, clip.body)

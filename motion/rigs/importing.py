@@ -3,16 +3,16 @@
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import UP, Mask, Quats, Vectors, dot, runs, unit
+from ..arrays import FLAT, UP, Mask, Quats, Vectors, dot, runs, unit
+from ..body.bones import BODY_BONES, BONE, BONES, PARENTS, SIDES
 from ..body.hands import with_fingers
-from ..body.skeleton import BODY_BONES, BONE, BONES, PARENTS, SIDES, STANDARD_RIG, Rig
+from ..body.rig import STANDARD_RIG, Rig
 from ..clip import FPS, Clip
-from ..solver.support import FLAT
-from .armature import Take
+from .bone_map import BoneMap
 from .floor import on_the_floor, settled, with_contacts
-from .humanoid import Humanoid
 from .overrides import AXES
 from .proportions import leg_length
+from .skeleton import Take
 from .stance import both
 
 _THIGHS, _FEET, _ARMS = (both(BONE, bone) for bone in ("UpperLeg", "Foot", "UpperArm"))
@@ -24,22 +24,22 @@ _LEAP_SECONDS = 0.06
 
 
 def import_take(
-    humanoid: Humanoid, take: Take, rig: Rig = STANDARD_RIG, *, trust_axes: bool = False
+    bone_map: BoneMap, take: Take, rig: Rig = STANDARD_RIG, *, trust_axes: bool = False
 ) -> tuple[Clip, list[str]]:
     """Return a take as a clip on `rig`, standing on the floor, and notes on what was put right.
 
     Each bone takes its node's world rotation, so whatever lies between two of ours is folded in.
-    The hips' travel is scaled by the length of the legs: on `humanoid.rig` it is the real one.
+    The hips' travel is scaled by the length of the legs: on `bone_map.rig` it is the real one.
     """
     notes = []
-    has = humanoid.nodes >= 0
-    nodes = humanoid.nodes[has]
-    pose = humanoid.armature.play(take, nodes.tolist())
+    has = bone_map.nodes >= 0
+    nodes = bone_map.nodes[has]
+    pose = bone_map.skeleton.play(take, nodes.tolist())
     places = np.zeros((take.frames, len(BONES), 3))
-    places[:, has] = humanoid.to_ours(pose.positions)
+    places[:, has] = bone_map.to_ours(pose.positions)
     world = rot.identity(take.frames, len(BONES))
     world[:, has] = rot.multiply(
-        rot.multiply(humanoid.turn, pose.rotations), rot.inverse(humanoid.t_pose[nodes])
+        rot.multiply(bone_map.turn, pose.rotations), rot.inverse(bone_map.t_pose[nodes])
     )
     rotations = _local(world, has)
 
@@ -47,19 +47,19 @@ def import_take(
     if first:
         left_out = "The first frame is" if first == 1 else f"The first {first} frames are"
         notes.append(f"{left_out} left out: a T-pose that is no part of the motion.")
-    places, rotations = places[first:] - humanoid.shift, rotations[first:]
-    up = None if trust_axes else _other_up(humanoid, places[:, has], places)
+    places, rotations = places[first:] - bone_map.shift, rotations[first:]
+    up = None if trust_axes else _other_up(bone_map, places[:, has], places)
     if up is not None:
         notes.append(f"The motion has {up[1].upper()} up, though the skeleton does not.")
-        righting = rot.arc(rot.rotate(humanoid.turn, AXES[up]), UP)
+        righting = rot.arc(rot.rotate(bone_map.turn, AXES[up]), UP)
         places, rotations[:, 0] = (
             rot.rotate(righting, places),
             rot.multiply(righting, rotations[:, 0]),
         )
 
     # Skeletons put their hips anywhere above the legs, so it is the tops of the legs that match.
-    between = (places[:, _THIGHS] + humanoid.shift).mean(axis=1)
-    own, other = humanoid.rig.positions, rig.positions
+    between = (places[:, _THIGHS] + bone_map.shift).mean(axis=1)
+    own, other = bone_map.rig.positions, rig.positions
     ratio = leg_length(other) / leg_length(own)
     between = (between - _below_the_legs(own)) * ratio + _below_the_legs(other)
     root = between - rot.rotate(rotations[:, 0], rig.offsets[_THIGHS].mean(axis=0))
@@ -69,7 +69,7 @@ def import_take(
         rotations, root, duration = rotations[[0, 0]], root[[0, 0]], 1 / FPS
     animated = has | (np.arange(len(BONES)) < BODY_BONES)
     clip = Clip(take.name, duration, rotations, root, animated, loop=take.loop, rig=rig)
-    clip = on_the_floor(clip, known=_knows_floor(humanoid) and up is None)
+    clip = on_the_floor(clip, known=_knows_floor(bone_map) and up is None)
     if np.abs(own - other)[:BODY_BONES].max() > 1e-3:
         clip = settled(clip)
     return with_contacts(clip), notes
@@ -108,27 +108,27 @@ def _opening_t_pose(rotations: Quats, fps: float) -> int:
     return next((stop for start, stop in leaps[:1] if steps[start:stop].sum() > 25), 0)
 
 
-def _other_up(humanoid: Humanoid, joints: Vectors, places: Vectors) -> str | None:
+def _other_up(bone_map: BoneMap, joints: Vectors, places: Vectors) -> str | None:
     """Return the file's axis along which the actor stands, if the skeleton rests along another."""
-    size = leg_length(humanoid.rig.positions)
+    size = leg_length(bone_map.rig.positions)
     rising = unit((places[:, _ARMS] - places[:, _FEET]).mean(axis=1))
     # Someone who lies down all the while does so on the floor that the skeleton implies.
-    lowest = joints[..., 1].min(axis=1) + humanoid.shift[1] * _knows_floor(humanoid)
+    lowest = joints[..., 1].min(axis=1) + bone_map.shift[1] * _knows_floor(bone_map)
     if (lowest > -0.05 * size).all() and np.median(lowest) < 0.2 * size:
         return None
     for name in ("+y", "+z"):
-        axis = rot.rotate(humanoid.turn, AXES[name])
+        axis = rot.rotate(bone_map.turn, AXES[name])
         feet = np.quantile(dot(places[:, _FEET], axis).min(axis=1), 0.2)
         upright = (dot(rising, axis) > 0.7).mean() > 0.8
         if (
             abs(axis[1]) < 0.5
             and upright
-            and (humanoid.armature.unit is None or abs(feet) < 0.25 * size)
+            and (bone_map.skeleton.unit is None or abs(feet) < 0.25 * size)
         ):
             return name
     return None
 
 
-def _knows_floor(humanoid: Humanoid) -> bool:
+def _knows_floor(bone_map: BoneMap) -> bool:
     """Return whether the character stands at its file's origin, as one made for an engine does."""
-    return humanoid.armature.unit is not None and abs(humanoid.shift[1]) < 1e-6
+    return bone_map.skeleton.unit is not None and abs(bone_map.shift[1]) < 1e-6

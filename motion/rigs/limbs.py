@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ..arrays import across, cross, dot, length, unit
-from ..body.skeleton import SIDES
+from ..body.bones import SIDES
 from .names import meaning
 from .tree import Tree
 
@@ -44,13 +44,13 @@ def limbs_by_name(tree: Tree) -> Limbs | None:
 
 
 def _named_limb(tree: Tree, side: str, end: str) -> Limb | None:
-    names, order, found = tree.armature.names, _ORDER[end], []
+    names, order, found = tree.skeleton.names, _ORDER[end], []
     for node in tree.nodes:
         if meaning(names[node]) != (side, end, False):
             continue
         above = [
             (order.index(said.part), ancestor)
-            for ancestor in tree.armature.lineage(node)
+            for ancestor in tree.skeleton.lineage(node)
             if (said := meaning(names[ancestor])).side == side
             and said.part in order
             and not said.helper
@@ -167,7 +167,7 @@ def _halves(tree: Tree, start: int, middle: int, end: int) -> bool:
 
 def _apart(tree: Tree, limbs: Limbs) -> bool:
     """Return whether the limbs are in one tree, and none hangs from another."""
-    lines = [tree.armature.lineage(limb[0]) for pair in limbs for limb in pair]
+    lines = [tree.skeleton.lineage(limb[0]) for pair in limbs for limb in pair]
     return all(
         a[0] == b[0] and a[-1] not in b and b[-1] not in a for a, b in combinations(lines, 2)
     )

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Vectors
-from ..body.skeleton import BONES
+from ..body.bones import BONES
+from ..disk import read_text
 from ..errors import KinesicError, quote, unknown
-from ..files.disk import read_text
-from ..formats.json_text import Unreadable, read_object
-from .armature import Armature
+from ..json_text import Unreadable, read_object
+from .skeleton import Skeleton
 
 VERSION = 1
 MAX_BYTES = 2**20
@@ -37,10 +37,10 @@ class Overrides:
     unit: float | None = None
     """The metres in one of the file's units."""
 
-    def nodes(self, armature: Armature) -> dict[str, int | None]:
+    def nodes(self, skeleton: Skeleton) -> dict[str, int | None]:
         """Return the node that each entry of `bones` means."""
         return {
-            bone: None if node is None else _find_node(armature, bone, node)
+            bone: None if node is None else _find_node(skeleton, bone, node)
             for bone, node in self.bones.items()
         }
 
@@ -101,11 +101,11 @@ def _unit(data: dict[str, Any]) -> float | None:
     raise KinesicError('"unit" must be the metres in one unit, such as 0.01 for centimetres.')
 
 
-def _find_node(armature: Armature, bone: str, wanted: str | int) -> int:
-    names = armature.names
+def _find_node(skeleton: Skeleton, bone: str, wanted: str | int) -> int:
+    names = skeleton.names
     if isinstance(wanted, str):
         for spell in (str, str.lower, lambda name: name.lower().rpartition(":")[2].strip()):
-            for node in armature.order:
+            for node in skeleton.order:
                 if wanted and spell(names[node]) == spell(wanted):
                     return node
     if str(wanted).isdecimal() and len(str(wanted)) < 9 and int(wanted) < len(names):

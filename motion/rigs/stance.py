@@ -7,10 +7,10 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Quats, Vectors, across, cross, dot, length, unit
-from ..body.skeleton import SIDES
+from ..body.bones import SIDES
 from ..errors import KinesicError
-from .armature import Armature, Pose, Take
 from .overrides import AXES, Overrides
+from .skeleton import Pose, Skeleton, Take
 
 _MOST_SAMPLES = 240
 
@@ -44,15 +44,15 @@ def sampled(take: Take) -> Take:
     return replace(take, frames=len(range(0, take.frames, step)), **tracks)
 
 
-def typical_pose(armature: Armature, take: Take) -> Pose:
+def typical_pose(skeleton: Skeleton, take: Take) -> Pose:
     """Return the pose in which each joint has its mean rotation over a take."""
     take = sampled(take)
-    rotations, translations = armature.rotations.copy(), armature.translations.copy()
+    rotations, translations = skeleton.rotations.copy(), skeleton.translations.copy()
     for node, track in take.rotations.items():
         rotations[node] = np.linalg.eigh(track.T @ track)[1][:, -1]
     for node, track in take.translations.items():
         translations[node] = np.median(track, axis=0)
-    return armature.posed(rotations, translations)
+    return skeleton.posed(rotations, translations)
 
 
 def nearest_axis(direction: Vectors) -> str:
@@ -61,11 +61,11 @@ def nearest_axis(direction: Vectors) -> str:
 
 
 def find_turn(
-    armature: Armature, bones: Mapping[str, int], pose: Pose, take: Take | None, given: Overrides
+    skeleton: Skeleton, bones: Mapping[str, int], pose: Pose, take: Take | None, given: Overrides
 ) -> Quats:
     """Return the rotation from the file's world to ours. `pose` is from `take`, if there is one."""
     nodes = both(bones, "UpperArm") + both(bones, "Foot")
-    places = armature.play(sampled(take), nodes).positions if take else pose.positions[None, nodes]
+    places = skeleton.play(sampled(take), nodes).positions if take else pose.positions[None, nodes]
     rising = (places[:, :2] - places[:, 2:]).mean(axis=(0, 1))
     axis = nearest_axis(rising)
     # An actor may lie down, and face anywhere. Files are Y-up facing +Z, or Z-up facing -Y.

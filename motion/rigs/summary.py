@@ -4,31 +4,31 @@ from typing import Any
 
 from .. import rotations as rot
 from ..arrays import FORWARD, UP, dot
-from ..body.skeleton import BONES
-from .humanoid import Humanoid
+from ..body.bones import BONES
+from .bone_map import BoneMap
 from .overrides import AXES, VERSION, Overrides
 from .proportions import stature
 from .stance import nearest_axis
 
 
-def summarise(humanoid: Humanoid) -> dict[str, Any]:
-    up, forward = (rot.rotate(rot.inverse(humanoid.turn), axis) for axis in (UP, FORWARD))
+def summarise(bone_map: BoneMap) -> dict[str, Any]:
+    up, forward = (rot.rotate(rot.inverse(bone_map.turn), axis) for axis in (UP, FORWARD))
     return {
-        "found_by": humanoid.found_by,
+        "found_by": bone_map.found_by,
         "up": nearest_axis(up),
         "forward": nearest_axis(forward),
-        "unit": float(f"{humanoid.scale:.6g}"),
-        "height": round(stature(humanoid.rig.positions), 2),
-        "rest_pose": humanoid.rest_pose,
-        "bones": {bone: _reference(humanoid, bone) for bone in humanoid.bones},
-        "missing": [bone for bone in BONES if bone not in humanoid.bones],
+        "unit": float(f"{bone_map.scale:.6g}"),
+        "height": round(stature(bone_map.rig.positions), 2),
+        "rest_pose": bone_map.rest_pose,
+        "bones": {bone: _reference(bone_map, bone) for bone in bone_map.bones},
+        "missing": [bone for bone in BONES if bone not in bone_map.bones],
     }
 
 
-def as_mapping(humanoid: Humanoid, given: Overrides) -> dict[str, Any]:
+def as_mapping(bone_map: BoneMap, given: Overrides) -> dict[str, Any]:
     """Return a mapping file that changes nothing until it is edited."""
-    summary = summarise(humanoid)
-    square = dot(rot.rotate(humanoid.turn, AXES[summary["forward"]]), FORWARD) > 1 - 1e-9
+    summary = summarise(bone_map)
+    square = dot(rot.rotate(bone_map.turn, AXES[summary["forward"]]), FORWARD) > 1 - 1e-9
     return {
         "version": VERSION,
         # A stated "up" holds for the motion too, which may have another than the skeleton.
@@ -39,12 +39,12 @@ def as_mapping(humanoid: Humanoid, given: Overrides) -> dict[str, Any]:
     }
 
 
-def _reference(humanoid: Humanoid, bone: str) -> str | int:
+def _reference(bone_map: BoneMap, bone: str) -> str | int:
     """Return a node's name, or its index where the name would lead to another node."""
-    node, armature = humanoid.bones[bone], humanoid.armature
-    name = armature.names[node]
+    node, skeleton = bone_map.bones[bone], bone_map.skeleton
+    name = skeleton.names[node]
     return (
         name
-        if name and next(n for n in armature.order if armature.names[n] == name) == node
+        if name and next(n for n in skeleton.order if skeleton.names[n] == name) == node
         else node
     )

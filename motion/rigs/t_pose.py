@@ -7,10 +7,11 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import FORWARD, LEFT, UP, Quats, Vectors, across, cross, dot, length, unit
-from ..body.skeleton import BONE, SIDES, STANDARD_RIG
-from .armature import Armature, Pose, Take
+from ..body.bones import BONE, SIDES
+from ..body.rig import STANDARD_RIG
 from .fingers import JOINTS
 from .overrides import AXES
+from .skeleton import Pose, Skeleton, Take
 from .stance import both, nearest_axis, sampled
 
 # A rest pose that is within these degrees of the T was meant as one, and is left as its author
@@ -22,25 +23,25 @@ _TRUNK = ("hips", "spine", "chest", "upperChest", "neck", "head")
 
 
 def straighten(
-    armature: Armature, bones: Mapping[str, int], pose: Pose, take: Take | None, turn: Quats
+    skeleton: Skeleton, bones: Mapping[str, int], pose: Pose, take: Take | None, turn: Quats
 ) -> tuple[Pose, str]:
     """Return the T-pose for a `pose` in our axes, and a word for the pose that it was.
 
     With a `take`, the pose is only a typical one of that, so no part of it is taken as meant.
     """
-    puppet = _Puppet(armature, bones, pose, exact=take is not None)
+    puppet = _Puppet(skeleton, bones, pose, exact=take is not None)
     lowered = _degrees(puppet.step("leftUpperArm", "leftLowerArm"), UP) - 90
     if take:
         _trunk(puppet)
     for side in SIDES:
         _arm(puppet, side)
-        _leg(puppet, side, _sole(armature, bones, side, take, turn) if take else None)
+        _leg(puppet, side, _sole(skeleton, bones, side, take, turn) if take else None)
     kind = "none" if take else "T" if lowered < 15 else "A" if lowered < 70 else "arms down"
     return Pose(puppet.places, puppet.rotations), kind
 
 
 def with_true_elbows(
-    armature: Armature, bones: Mapping[str, int], straight: Pose, take: Take
+    skeleton: Skeleton, bones: Mapping[str, int], straight: Pose, take: Take
 ) -> Pose:
     """Roll the upper arms until the elbows bend straight ahead. CMU's rest 30° off that.
 
@@ -49,7 +50,7 @@ def with_true_elbows(
     rolls = []
     for side in SIDES:
         nodes = [bones[side + bone] for bone in ("UpperArm", "LowerArm", "Hand")]
-        arm = armature.play(sampled(take), nodes)
+        arm = skeleton.play(sampled(take), nodes)
         to_t = rot.multiply(straight.rotations[nodes[0]], rot.inverse(arm.rotations[:, 0]))
         upper, lower = rot.rotate(to_t[:, None], unit(np.diff(arm.positions, axis=1))).swapaxes(
             0, 1
@@ -80,9 +81,9 @@ class _Puppet:
     """A pose that is turned one joint at a time, each taking along all that hangs from it."""
 
     def __init__(
-        self, armature: Armature, bones: Mapping[str, int], pose: Pose, *, exact: bool
+        self, skeleton: Skeleton, bones: Mapping[str, int], pose: Pose, *, exact: bool
     ) -> None:
-        self.armature, self.bones, self.exact = armature, bones, exact
+        self.skeleton, self.bones, self.exact = skeleton, bones, exact
         self.places, self.rotations = pose.positions.copy(), pose.rotations.copy()
 
     def step(self, start: str, end: str) -> Vectors:
@@ -92,7 +93,7 @@ class _Puppet:
         return self.rotations[self.bones[bone]].copy()
 
     def turn(self, bone: str, rotation: Quats) -> None:
-        nodes = self.armature.subtree(self.bones[bone])
+        nodes = self.skeleton.subtree(self.bones[bone])
         pivot = self.places[nodes[0]].copy()
         self.places[nodes] = pivot + rot.rotate(rotation, self.places[nodes] - pivot)
         self.rotations[nodes] = rot.multiply(rotation, self.rotations[nodes])
@@ -217,10 +218,10 @@ def _long_bones(puppet: _Puppet, upper: str, lower: str, end: str, bends: Vector
 
 
 def _sole(
-    armature: Armature, bones: Mapping[str, int], side: str, take: Take, turn: Quats
+    skeleton: Skeleton, bones: Mapping[str, int], side: str, take: Take, turn: Quats
 ) -> Vectors:
     """Return which way is up, in a foot's own space, while its ankle is at its lowest."""
-    foot = armature.play(sampled(take), [bones[side + "Foot"]])
+    foot = skeleton.play(sampled(take), [bones[side + "Foot"]])
     up = rot.rotate(rot.inverse(turn), UP)
     heights = dot(foot.positions[:, 0], up)
     planted = foot.rotations[heights <= np.quantile(heights, 0.3), 0]

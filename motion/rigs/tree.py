@@ -1,4 +1,4 @@
-"""Measuring an armature's joints in one pose: the questions that finding bones asks."""
+"""Measuring a skeleton's joints in one pose: the questions that finding bones asks."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,25 +7,25 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Floats, Vectors, length
-from .armature import Armature, Pose
+from .skeleton import Pose, Skeleton
 
 
 class Tree:
     """The joints and what joins them. Meshes, props and end sites are left out."""
 
-    def __init__(self, armature: Armature, pose: Pose) -> None:
-        self.armature, self.places = armature, pose.positions
-        kept = armature.joints.copy()
-        for node in reversed(armature.order):
-            if kept[node] and armature.parents[node] >= 0:
-                kept[armature.parents[node]] = True
-        self.nodes = [node for node in armature.order if kept[node]]
-        self.children = [[child for child in own if kept[child]] for own in armature.children]
+    def __init__(self, skeleton: Skeleton, pose: Pose) -> None:
+        self.skeleton, self.places = skeleton, pose.positions
+        kept = skeleton.joints.copy()
+        for node in reversed(skeleton.order):
+            if kept[node] and skeleton.parents[node] >= 0:
+                kept[skeleton.parents[node]] = True
+        self.nodes = [node for node in skeleton.order if kept[node]]
+        self.children = [[child for child in own if kept[child]] for own in skeleton.children]
 
     @cached_property
     def reach(self) -> Floats:
         """(nodes,): the longest way from each node's parent, through it, to a tip."""
-        reach = length(self.places - self.places[self.armature.parents])
+        reach = length(self.places - self.places[self.skeleton.parents])
         for node in reversed(self.nodes):
             reach[node] += max((reach[child] for child in self.children[node]), default=0.0)
         return reach
@@ -45,16 +45,16 @@ class Tree:
         return self.step(pair[1][0], pair[0][0])
 
     def depth(self, node: int) -> int:
-        return len(self.armature.lineage(node))
+        return len(self.skeleton.lineage(node))
 
     def fork(self, one: int, other: int) -> int:
         """Return the lowest node from which both hang."""
-        above = set(self.armature.lineage(one))
-        return [node for node in self.armature.lineage(other) if node in above][-1]
+        above = set(self.skeleton.lineage(one))
+        return [node for node in self.skeleton.lineage(other) if node in above][-1]
 
     def between(self, top: int, bottom: int) -> list[int]:
         """Return the nodes below `top` down to `bottom`, which is included."""
-        return self.armature.lineage(bottom)[self.depth(top) :]
+        return self.skeleton.lineage(bottom)[self.depth(top) :]
 
     def longest_chain(self, node: int) -> list[int]:
         """Return the nodes from this one to its farthest tip."""
@@ -66,7 +66,7 @@ class Tree:
     def tip(self, node: int) -> int:
         """Return the end of a node's longest chain, which may be an end site."""
         last = self.longest_chain(node)[-1]
-        return last if last != node else next(iter(self.armature.children[node]), node)
+        return last if last != node else next(iter(self.skeleton.children[node]), node)
 
     def distinct(self, chain: Sequence[int]) -> list[int]:
         """Of nodes in a row that lie at one place, keep the last, which turns what follows."""
@@ -79,7 +79,7 @@ class Tree:
 
     def first_at(self, node: int) -> int:
         """Return the highest of the nodes in a row that lie exactly where this one does."""
-        line = self.armature.lineage(node)
+        line = self.skeleton.lineage(node)
         while len(line) > 1 and self.span(*line[-2:]) < 1e-5 * self.span(line[0], node):
             line.pop()
         return line[-1]

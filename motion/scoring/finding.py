@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from ..arrays import Floats, Mask, runs
-from ..body.skeleton import BONES
+from ..body.bones import BONES
+from ..body.support import Underside
 from ..clip import Clip
 from ..formats.base import Format
 from ..formats.problems import Severity
-from ..solver.support import Underside
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Subject:
 
     @cached_property
     def underside(self) -> Underside:
-        return Underside.of(self.clip.rig, self.clip.posture)
+        return Underside.of(self.clip.rig, self.clip.world)
 
     def seconds(self, frame: int) -> float:
         return round(float(self.clip.times[min(frame, self.clip.frames - 1)]), 2)

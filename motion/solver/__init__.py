@@ -1,13 +1,16 @@
 """From a clip as it was written to the motion that plays."""
 
-from ..body.skeleton import STANDARD_RIG, Rig
+from ..body.rig import STANDARD_RIG, Rig
 from ..clip import Clip
-from .draft import Draft
+from ..clip.draft import Draft
+from .clearance import clear_arm
 from .goals import meet_goals
 from .ground import ground
+from .polish import polish
 from .polish import polish as add_polish
+from .transfer import clear_arms, transfer
 
-__all__ = ["Draft", "solve"]
+__all__ = ["clear_arm", "clear_arms", "meet_goals", "polish", "solve", "transfer"]
 
 
 def solve(draft: Draft, rig: Rig = STANDARD_RIG, *, polish: bool = False) -> Clip:

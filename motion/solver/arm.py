@@ -19,13 +19,14 @@ from ..arrays import (
     length,
     unit,
 )
+from ..body import ik
+from ..body.bones import BONE, arm_bones
 from ..body.collision import depths
 from ..body.joints import FROM_T_POSE
-from ..body.kinematics import Posture
+from ..body.kinematics import WorldPose
 from ..body.limits import clamp, excess
-from ..body.skeleton import BONE, Rig, arm_bones
+from ..body.rig import Rig
 from ..curves import smoothstep
-from . import ik
 from .clearance import arm_line
 
 _SWIVELS = np.radians(np.arange(-180.0, 180.0, 12.0))
@@ -39,7 +40,7 @@ class Reach:
 
     rig: Rig
     side: str
-    posture: Posture
+    world: WorldPose
     start: Quats
     """(frames, 4, 4): clavicle, upper arm, forearm and hand as the tracks have them."""
     effector: Vectors
@@ -60,7 +61,7 @@ class Reach:
     def rows(self, frames: Indices | slice) -> "Reach":
         return replace(
             self,
-            posture=self.posture[frames],
+            world=self.world[frames],
             start=self.start[frames],
             effector=self.effector[frames],
             target=self.target[frames],
@@ -81,9 +82,9 @@ def solve_arm(task: Reach, judged: Indices) -> Quats:
 def _solve(task: Reach, swivel: Floats) -> Quats:
     bones, offsets = task.bones, task.rig.offsets
     clavicle = _clavicle(task)
-    to_local = rot.inverse(rot.multiply(task.posture.rotations[:, BONE["upperChest"]], clavicle))
+    to_local = rot.inverse(rot.multiply(task.world.rotations[:, BONE["upperChest"]], clavicle))
     target = (
-        rot.rotate(to_local, task.target - task.posture.positions[:, bones[0]]) - offsets[bones[1]]
+        rot.rotate(to_local, task.target - task.world.positions[:, bones[0]]) - offsets[bones[1]]
     )
     # Carrying "down" along from the middle of the arm's range has no blind spot inside that range.
     below = rot.rotate(rot.arc(FORWARD + 0.6 * task.out, target), -UP)
@@ -120,8 +121,8 @@ def _solve(task: Reach, swivel: Floats) -> Quats:
 def _clavicle(task: Reach) -> Quats:
     """Let the shoulder follow a target that is high or at the end of the arm's reach."""
     bones, offsets, start = task.bones, task.rig.offsets, task.start[:, 0]
-    to_chest = rot.inverse(task.posture.rotations[:, BONE["upperChest"]])
-    way = rot.rotate(to_chest, task.target - task.posture.positions[:, bones[1]])
+    to_chest = rot.inverse(task.world.rotations[:, BONE["upperChest"]])
+    way = rot.rotate(to_chest, task.target - task.world.positions[:, bones[1]])
     arm = length(offsets[bones[2]] + offsets[bones[3]] + task.effector)
     far, high = smoothstep((length(way) / arm - 0.9) / 0.2), smoothstep(way[:, 1] / arm)
     toward = cross(unit(offsets[bones[1]]), unit(way) * far[:, None] + 0.5 * UP * high[:, None])
@@ -142,10 +143,10 @@ def _turn_palm(palm: Vectors, along: Vectors) -> tuple[Floats, Floats]:
 
 def _discomfort(task: Reach, arm: Quats) -> Floats:
     """Return how unnatural each pose is: 1 is about as bad as a centimetre off the target."""
-    bones, rig, posture = task.bones, task.rig, task.posture
-    points, joints, hand = arm_line(rig, posture, task.side, arm)
+    bones, rig, world = task.bones, task.rig, task.world
+    points, joints, hand = arm_line(rig, world, task.side, arm)
     shoulder, elbow, wrist = joints.swapaxes(0, 1)
-    inside = depths(rig, posture, points).max(axis=1)
+    inside = depths(rig, world, points).max(axis=1)
     cost = 100 * length(wrist + rot.rotate(hand, task.effector) - task.target) / rig.scale
     cost += 60 * np.maximum(inside / rig.scale + _CLEARANCE, 0.0).max(axis=1)
     cost += 4 * (elbow - shoulder)[:, 1] / rig.scale
@@ -154,7 +155,7 @@ def _discomfort(task: Reach, arm: Quats) -> Floats:
     if task.palm is not None:
         cost += 3 * (1 - dot(rot.rotate(hand, -UP), task.palm))
     if task.follow_elbow:
-        cost += 8 * length(elbow - posture.positions[:, bones[2]]) / rig.scale
+        cost += 8 * length(elbow - world.positions[:, bones[2]]) / rig.scale
         cost += 0.5 * rot.angle_between(arm[:, 1], task.start[:, 1])
     else:
         cost += 0.25 * rot.angle_between(arm[:, 1], task.start[:, 1])

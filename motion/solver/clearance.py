@@ -7,12 +7,13 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Indices, Mask, Quats, Vectors, length, runs, unit
+from ..body.bones import BODY_BONES, BONE, arm_bones
 from ..body.collision import arm_points, depths
 from ..body.flesh import MID_FINGERS
 from ..body.joints import FROM_T_POSE
-from ..body.kinematics import Posture
+from ..body.kinematics import WorldPose
 from ..body.limits import NORMAL, clamp, excess, joint_angles
-from ..body.skeleton import BODY_BONES, BONE, Rig, arm_bones
+from ..body.rig import Rig
 from ..clip import Clip
 from ..curves import envelope, smoothstep
 
@@ -26,13 +27,13 @@ _AMOUNTS = np.radians([3.0, 6, 10, 15, 21, 28, 38, 52, 70])
 _MOST_JUDGED = 5
 
 
-def arm_line(rig: Rig, posture: Posture, side: str, arm: Quats) -> tuple[Vectors, Vectors, Quats]:
+def arm_line(rig: Rig, world: WorldPose, side: str, arm: Quats) -> tuple[Vectors, Vectors, Quats]:
     """Pose clavicle, upper arm, forearm and hand (frames, 4, 4) on a posture's chest.
 
     Returns `arm_points`, the shoulder, elbow and wrist (frames, 3, 3), and the hand's rotation.
     """
     bones = arm_bones(side)
-    turned, joints = posture.rotations[:, BONE["upperChest"]], [posture.positions[:, bones[0]]]
+    turned, joints = world.rotations[:, BONE["upperChest"]], [world.positions[:, bones[0]]]
     for index in range(3):
         turned = rot.multiply(turned, arm[:, index])
         joints.append(joints[-1] + rot.rotate(turned, rig.offsets[bones[index + 1]]))
@@ -70,8 +71,8 @@ def clear_arm(clip: Clip, side: str, free: Mask, pinned: Mask | None = None) -> 
 
 
 def _depth(clip: Clip, side: str, arm: Quats) -> Floats:
-    points = arm_line(clip.rig, clip.posture, side, arm)[0]
-    return depths(clip.rig, clip.posture, points).max(axis=(1, 2)) / clip.rig.scale
+    points = arm_line(clip.rig, clip.world, side, arm)[0]
+    return depths(clip.rig, clip.world, points).max(axis=(1, 2)) / clip.rig.scale
 
 
 def _way_out(clip: Clip, side: str, frames: Indices, arm: Quats) -> tuple[Floats, Floats]:
@@ -83,12 +84,12 @@ def _way_out(clip: Clip, side: str, frames: Indices, arm: Quats) -> tuple[Floats
         shape = len(ways), len(_AMOUNTS), len(frames)
         rows = np.broadcast_to(frames, shape).ravel()
         steps = np.broadcast_to((ways[:, None] * _AMOUNTS[:, None])[:, :, None], (*shape, 4))
-        posture = Posture(
-            clip.posture.positions[:, :BODY_BONES], clip.posture.rotations[:, :BODY_BONES]
+        world = WorldPose(
+            clip.world.positions[:, :BODY_BONES], clip.world.rotations[:, :BODY_BONES]
         )[rows]
-        before = arm_line(clip.rig, posture, side, arm[rows])[0]
-        after = arm_line(clip.rig, posture, side, _moved(arm[rows], bones, steps.reshape(-1, 4)))[0]
-        left = depths(clip.rig, posture, after).max(axis=(1, 2)) / clip.rig.scale - TOUCHING / 3
+        before = arm_line(clip.rig, world, side, arm[rows])[0]
+        after = arm_line(clip.rig, world, side, _moved(arm[rows], bones, steps.reshape(-1, 4)))[0]
+        left = depths(clip.rig, world, after).max(axis=(1, 2)) / clip.rig.scale - TOUCHING / 3
         shift = length(after - before)[:, [1, -1]].sum(axis=1) / clip.rig.scale
         costs = (shift + 50 * np.maximum(left, 0.0)).reshape(shape) + 0.1 * _AMOUNTS[:, None]
         return costs.argmin(axis=1), costs.min(axis=1)

@@ -5,33 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import LEFT, UP, Floats, Mask, Quats, Vectors, length, runs, unit
-from ..body.kinematics import Posture, forward_kinematics
+from ..arrays import FLAT, LEFT, UP, Floats, Mask, Quats, Vectors, accumulate, length, runs, unit
+from ..body.bones import FEET, SHINS, SIDES, THIGHS, TOES
+from ..body.ik import place_foot
+from ..body.kinematics import WorldPose
 from ..body.limits import EXTREME, clamp, excess, joint_angles
-from ..body.skeleton import BODY_BONES, BONE, SIDES, limb_bones
+from ..body.support import ON_FLOOR, Underside
 from ..clip import Clip
 from ..curves import envelope, interpolate, smooth, smoothstep
-from . import ik
-from .support import FLAT, Underside, accumulate
 
-THIGHS, SHINS, FEET, TOES = (
-    [BONE[side + bone] for side in SIDES] for bone in ("UpperLeg", "LowerLeg", "Foot", "Toes")
-)
-
-ON_FLOOR = 0.018
-"""A foot lower than this, in metres, is on the floor."""
-_LONGEST_SLIP = 0.12
-"""A foot that moves farther than this along the floor was meant to, and is not held."""
 _WIDEST_TURN = np.radians(20.0)
-_RESTING_SPEED = 0.15
 _RELEASE_SECONDS = 0.25
 _BLUR_SECONDS = 0.05
 _CLEARANCE, _SWING_SPEED, _SWING_EASE_SECONDS = 0.025, 2.0, 0.15
-
-
-def body_posture(clip: Clip) -> Posture:
-    """Return the posture of trunk and limbs alone, which is quicker than `Clip.posture`."""
-    return forward_kinematics(clip.rig, clip.rotations[:, :BODY_BONES], clip.root)
 
 
 def sound_legs(rotations: Quats) -> Mask:
@@ -42,30 +28,30 @@ def sound_legs(rotations: Quats) -> Mask:
     return np.asarray(possible.all(axis=0) & knees_forward)
 
 
-def level_feet(clip: Clip, posture: Posture, grounded: Floats, legs: Mask) -> Quats:
+def level_feet(clip: Clip, world: WorldPose, grounded: Floats, legs: Mask) -> Quats:
     """Turn the ankles so that soles near the floor lie flat on it.
 
     An ankle that the author wrote is only eased the last few degrees, so tiptoes and taps stay.
     """
-    tilt = rot.to_rotvec(rot.arc(posture.direct(np.array(FEET), UP), UP))
+    tilt = rot.to_rotvec(rot.arc(world.direct(np.array(FEET), UP), UP))
     degrees = np.maximum(np.degrees(length(tilt)), 1e-6)
-    shin = np.degrees(np.arccos(np.clip(posture.direct(np.array(SHINS), UP)[..., 1], -1, 1)))
+    shin = np.degrees(np.arccos(np.clip(world.direct(np.array(SHINS), UP)[..., 1], -1, 1)))
     written = (1 - smoothstep((degrees - 8) / 12)) * np.minimum(1.0, shin / degrees)
     unwritten = (1 - smoothstep((degrees - 50) / 30)) * np.minimum(1.0, 38 / degrees)
 
-    heights = posture.positions[:, FEET, 1] / clip.rig.scale
+    heights = world.positions[:, FEET, 1] / clip.rig.scale
     low = 1 - smoothstep((heights - heights.min(axis=1, keepdims=True) - 0.03) / 0.1)
     amount = np.where(clip.animated[FEET], written, unwritten) * low * grounded[:, None] * legs
     amount = smooth(amount, _BLUR_SECONDS * clip.fps)
-    feet = rot.multiply(rot.from_rotvec(tilt * amount[..., None]), posture.rotations[:, FEET])
+    feet = rot.multiply(rot.from_rotvec(tilt * amount[..., None]), world.rotations[:, FEET])
     rotations = clip.rotations.copy()
-    ankles = rot.multiply(rot.inverse(posture.rotations[:, SHINS]), feet)
+    ankles = rot.multiply(rot.inverse(world.rotations[:, SHINS]), feet)
     rotations[:, FEET] = np.where(clip.animated[FEET, None], ankles, clamp(ankles, FEET))
     return rotations
 
 
 def clear_swings(
-    clip: Clip, posture: Posture, underside: Underside, grounded: Floats, legs: Mask
+    clip: Clip, world: WorldPose, underside: Underside, grounded: Floats, legs: Mask
 ) -> Clip:
     """Keep a foot that the author lifted for a step off the floor until the step is over.
 
@@ -85,18 +71,21 @@ def clear_swings(
                 short[start:stop] = np.maximum(clearance - above[:, foot], 0.0)[start:stop]
         if short.max() > 1e-3:
             rise = envelope(short * grounded * scale, _SWING_EASE_SECONDS * clip.fps)
-            ankle = posture.positions[:, FEET[foot]] + rise[:, None] * UP
-            turned = posture.rotations[:, FEET[foot]]
-            clip = replace(clip, rotations=place_foot(clip, posture, SIDES[foot], ankle, turned))
+            ankle = world.positions[:, FEET[foot]] + rise[:, None] * UP
+            turned = world.rotations[:, FEET[foot]]
+            clip = replace(
+                clip,
+                rotations=place_foot(clip.rig, clip.rotations, world, SIDES[foot], ankle, turned),
+            )
     return clip
 
 
-def bend_toes(clip: Clip, posture: Posture) -> Clip:
+def bend_toes(clip: Clip, world: WorldPose) -> Clip:
     """Keep the toes out of the floor when a heel lifts."""
     # The rows of a rotation's matrix are the world's axes as the bone sees them.
-    up = rot.to_matrix(posture.rotations[:, FEET])[..., 1, :]
+    up = rot.to_matrix(world.rotations[:, FEET])[..., 1, :]
     pitch = np.arctan2(-up[..., 2], up[..., 1])
-    low = 1 - smoothstep((posture.positions[:, TOES, 1] / clip.rig.scale - 0.025) / 0.06)
+    low = 1 - smoothstep((world.positions[:, TOES, 1] / clip.rig.scale - 0.025) / 0.06)
     bend = np.clip(pitch, 0.0, 1.0) * low * smoothstep((2.0 - pitch) / 0.5) * ~clip.animated[TOES]
     if bend.max() < 1e-3:
         return clip
@@ -105,75 +94,34 @@ def bend_toes(clip: Clip, posture: Posture) -> Clip:
     return replace(clip, rotations=rotations)
 
 
-def find_contacts(clip: Clip, underside: Underside, longest_slip: float = _LONGEST_SLIP) -> Mask:
-    """Return when each foot is on the floor and goes nowhere much: (frames, 2)."""
-    slips = underside.slips() / clip.rig.scale
-    paths = accumulate(slips)
-    speeds = length(np.concatenate([slips[:1], slips])) * clip.fps
-    low = np.abs(underside.foot_heights) < ON_FLOOR * clip.rig.scale
-    contacts = np.zeros_like(low)
-
-    def stays(foot: int, start: int, stop: int) -> bool:
-        slip = float(length(np.ptp(paths[start:stop, foot], axis=0)))
-        return stop - start > 1 and slip <= longest_slip
-
-    for foot in range(2):
-        for start, stop in runs(low[:, foot]):
-            if stays(foot, start, stop):
-                contacts[start:stop, foot] = True
-                continue
-            for first, last in runs(speeds[start:stop, foot] < _RESTING_SPEED):
-                contacts[start + first : start + last, foot] = stays(
-                    foot, start + first, start + last
-                )
-    return contacts
-
-
-def plant_feet(clip: Clip, posture: Posture, contacts: Mask, settle: Floats) -> Clip:
+def plant_feet(clip: Clip, world: WorldPose, contacts: Mask, settle: Floats) -> Clip:
     """Hold each foot where it is through each of its contacts, and lower it by `settle` metres.
 
     `contacts` and `settle` are (frames, 2). The hips sink if a leg would not otherwise reach.
     """
-    sideways = posture.direct(np.array(FEET), LEFT)
+    sideways = world.direct(np.array(FEET), LEFT)
     headings = np.unwrap(np.arctan2(-sideways[..., 2], sideways[..., 0]), axis=0)
     turns = _undo_drift(clip, headings[..., None], contacts, _WIDEST_TURN)[..., 0]
-    world = posture.rotations.copy()
-    world[:, FEET] = rot.multiply(rot.about(UP, turns), world[:, FEET])
+    turned = world.rotations.copy()
+    turned[:, FEET] = rot.multiply(rot.about(UP, turns), turned[:, FEET])
 
-    paths = accumulate(Underside.of(clip.rig, Posture(posture.positions, world)).slips())
+    paths = accumulate(Underside.of(clip.rig, WorldPose(world.positions, turned)).slips())
     shifts = _undo_drift(clip, paths, contacts, np.inf) - settle[..., None] * UP
     if np.abs(shifts).max() < 5e-4 and np.abs(turns).max() < 2e-3:
         return clip
     moved = (np.abs(shifts).max(axis=(0, 2)) > 0) | (np.abs(turns).max(axis=0) > 0)
-    ankles = posture.positions[:, FEET] + shifts
+    ankles = world.positions[:, FEET] + shifts
     longest = _longest_legs(clip)
-    sink = _hips_sink(clip, posture.positions[:, THIGHS] - ankles, longest, contacts)
-    legs = ankles + sink[:, None, None] * UP - posture.positions[:, THIGHS]
-    ankles = (
-        posture.positions[:, THIGHS] + unit(legs) * np.minimum(length(legs), longest)[..., None]
-    )
+    sink = _hips_sink(clip, world.positions[:, THIGHS] - ankles, longest, contacts)
+    legs = ankles + sink[:, None, None] * UP - world.positions[:, THIGHS]
+    ankles = world.positions[:, THIGHS] + unit(legs) * np.minimum(length(legs), longest)[..., None]
     rotations = clip.rotations
     for foot in np.flatnonzero(moved | (contacts.any(axis=0) & (sink.max() > 0))):
         target = ankles[:, foot]
         rotations = place_foot(
-            replace(clip, rotations=rotations), posture, SIDES[foot], target, world[:, FEET[foot]]
+            clip.rig, rotations, world, SIDES[foot], target, turned[:, FEET[foot]]
         )
     return replace(clip, rotations=rotations, root=clip.root - sink[:, None] * UP)
-
-
-def place_foot(clip: Clip, posture: Posture, side: str, ankle: Vectors, foot: Quats) -> Quats:
-    """Return the clip's rotations with one ankle's place and foot's rotation set, in the world."""
-    upper, lower, end = limb_bones(side, "leg")
-    pelvis, offsets, rotations = posture.rotations[:, 0], clip.rig.offsets, clip.rotations.copy()
-    target = rot.rotate(rot.inverse(pelvis), ankle - posture.positions[:, upper])
-    thigh, shin = ik.reach(
-        rotations[:, upper], rotations[:, lower], offsets[lower], offsets[end], LEFT, target
-    )
-    rotations[:, upper], rotations[:, lower] = thigh, shin
-    rotations[:, end] = rot.multiply(
-        rot.inverse(rot.multiply(rot.multiply(pelvis, thigh), shin)), foot
-    )
-    return rotations
 
 
 def _undo_drift(clip: Clip, values: Floats, contacts: Mask, most: float) -> Floats:

@@ -7,19 +7,19 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import FORWARD, LEFT, UP, Floats, Quats, Vectors, length, unit
+from ..body import ik
+from ..body.bones import BODY_BONES, BONE, SIDES, arm_bones, limb_bones
 from ..body.flesh import PLACES
 from ..body.hands import CURL_BONES, CURLS, with_fingers
 from ..body.joints import FROM_T_POSE, JOINT_OF, JOINTS
-from ..body.kinematics import Posture, forward_kinematics
+from ..body.kinematics import WorldPose, forward_kinematics
 from ..body.limits import blend_within, clamp
-from ..body.skeleton import BODY_BONES, BONE, SIDES, arm_bones, limb_bones
 from ..clip import Clip
+from ..clip.goal import Goal
+from ..clip.targets import TimedGoal, effector, joins_hands, palm_of, target_of, timed_goals
 from ..curves import smoothstep
-from ..goal import Goal
-from . import ik
 from .arm import Reach, solve_arm
 from .clearance import clear_arm
-from .targets import Hold, effector, facing, holds, joins_hands, palm_of, target_of
 
 _POINTING_CURLS = {"thumb": 0.7, "index": -1.0, "fingers": 0.9}
 _CLASP = np.array([0.0, -0.12, 0.3])
@@ -38,13 +38,13 @@ def meet_goals(clip: Clip) -> Clip:
     touching = [
         side
         for side in SIDES
-        if any(_touches_other_arm(hold, clip) for hold in holds(clip, f"{side}_arm"))
+        if any(_touches_other_arm(hold, clip) for hold in timed_goals(clip, f"{side}_arm"))
     ]
     order = [side for side in SIDES if side not in touching]
     for side in order + touching * (3 if len(touching) == 2 else 1):
         clip = _apply(clip, written, f"{side}_arm", _reach)
     # A head that watches a hand has to look again, now that the hand has moved.
-    if any(_touches_other_arm(hold, clip) for hold in holds(clip, "head")):
+    if any(_touches_other_arm(hold, clip) for hold in timed_goals(clip, "head")):
         clip = _apply(clip, written, "head", _look)
     return clip
 
@@ -64,17 +64,17 @@ def _answering_goals(clip: Clip) -> tuple[Goal, ...]:
     )
 
 
-def _touches_other_arm(hold: Hold, clip: Clip) -> bool:
+def _touches_other_arm(hold: TimedGoal, clip: Clip) -> bool:
     goal = hold.goal
     chain = JOINT_OF[PLACES[goal.target].bone].chain if goal.target else ""
     return chain.endswith("arm") and chain != goal.chain and not joins_hands(goal, clip.goals)
 
 
 def _apply(
-    clip: Clip, written: Clip, chain: str, solver: Callable[[Clip, Hold, Clip], Quats]
+    clip: Clip, written: Clip, chain: str, solver: Callable[[Clip, TimedGoal, Clip], Quats]
 ) -> Clip:
     """Solve one chain's goals, starting from that chain as it is `written`."""
-    chain_holds = holds(clip, chain)
+    chain_holds = timed_goals(clip, chain)
     if not chain_holds:
         return clip
     rotations, animated = clip.rotations.copy(), clip.animated.copy()
@@ -120,29 +120,29 @@ def _bones_of(chain: str) -> list[int]:
     return arm_bones(side) + fingers
 
 
-def _reach(clip: Clip, hold: Hold, written: Clip) -> Quats:
+def _reach(clip: Clip, hold: TimedGoal, written: Clip) -> Quats:
     goal, rig, frames = hold.goal, clip.rig, hold.frames(clip)
-    rotations, posture = clip.rotations[frames].copy(), clip.posture[frames]
+    rotations, world = clip.rotations[frames].copy(), clip.world[frames]
     upper, lower, hand = limb_bones(goal.side, "arm")
     bones = arm_bones(goal.side)
     if goal.kind != "hand":
         _point_finger(rotations, clip, goal.side)
-        posture = forward_kinematics(rig, rotations, clip.root[frames])
-    tip = effector(goal).path(rig, posture) - posture.positions[:, hand]
-    tip = rot.rotate(rot.inverse(posture.rotations[:, hand]), tip)
+        world = forward_kinematics(rig, rotations, clip.root[frames])
+    tip = effector(goal).path(rig, world) - world.positions[:, hand]
+    tip = rot.rotate(rot.inverse(world.rotations[:, hand]), tip)
 
-    target, palm = target_of(goal, rig, posture), palm_of(goal, posture)
+    target, palm = target_of(goal, rig, world), palm_of(goal, world)
     if joins_hands(goal, clip.goals):
-        offset = rot.rotate(facing(posture), np.array(goal.offset) * rig.scale)
-        target = _meeting_place(written, posture, frames) + offset / 2
-        palm = palm_of(replace(goal, palm=goal.palm or "in"), posture)
+        offset = rot.rotate(world.facing, np.array(goal.offset) * rig.scale)
+        target = _meeting_place(written, world, frames) + offset / 2
+        palm = palm_of(replace(goal, palm=goal.palm or "in"), world)
     elif goal.kind == "arm":
-        way = target - posture.positions[:, upper]
+        way = target - world.positions[:, upper]
         arm = 0.985 * length(rig.offsets[lower] + rig.offsets[hand] + tip)
         target = target - unit(way) * np.maximum(length(way) - arm, 0.1 * rig.scale)[:, None]
 
     task = Reach(
-        rig, goal.side, posture, rotations[:, bones], tip, target, palm, bool(clip.animated[upper])
+        rig, goal.side, world, rotations[:, bones], tip, target, palm, bool(clip.animated[upper])
     )
     judged = np.unique([hold.first, (hold.first + hold.last) // 2, hold.last]) - frames.start
     rotations[:, bones] = solve_arm(task, judged)
@@ -161,9 +161,9 @@ def _point_finger(rotations: Quats, clip: Clip, side: str) -> None:
             rotations[:, bones] = pointing[bones]
 
 
-def _meeting_place(written: Clip, posture: Posture, frames: slice) -> Vectors:
+def _meeting_place(written: Clip, world: WorldPose, frames: slice) -> Vectors:
     """Return where two hands that seek each other meet: between them, if that is in front."""
-    chest, rig, before = BONE["upperChest"], written.rig, written.posture[frames]
+    chest, rig, before = BONE["upperChest"], written.rig, written.world[frames]
     between = sum(PLACES[f"{side}_hand"].path(rig, before) for side in SIDES) / 2
     local = rot.rotate(
         rot.inverse(before.rotations[:, chest]), between - before.positions[:, chest]
@@ -171,21 +171,19 @@ def _meeting_place(written: Clip, posture: Posture, frames: slice) -> Vectors:
     clear = np.maximum(local[:, 2] / rig.scale - 0.14, local[:, 1] / rig.scale - 0.45)
     amount = smoothstep(clear / 0.08)[:, None]
     bulge = max(0.0, (PLACES["chest"].offset(rig) - PLACES["chest"].standard_offset * rig.scale)[2])
-    return posture.locate(
-        chest, amount * local + (1 - amount) * _CLASP * rig.scale + bulge * FORWARD
-    )
+    return world.locate(chest, amount * local + (1 - amount) * _CLASP * rig.scale + bulge * FORWARD)
 
 
-def _look(clip: Clip, hold: Hold, _written: Clip) -> Quats:
+def _look(clip: Clip, hold: TimedGoal, _written: Clip) -> Quats:
     frames, rig = hold.frames(clip), clip.rig
-    rotations, posture = clip.rotations[frames].copy(), clip.posture[frames]
+    rotations, world = clip.rotations[frames].copy(), clip.world[frames]
     spine, head = (list(JOINTS[name].bones) for name in ("spine", "head"))
     tilt = FROM_T_POSE.only(head).split(rotations[:, head])[..., 1].sum(axis=1)
 
-    def bearing(posture: Posture, bone: int) -> Vectors:
+    def bearing(world: WorldPose, bone: int) -> Vectors:
         """Return the bend and turn, in degrees, that would take a bone's gaze to the target."""
-        way = target_of(hold.goal, rig, posture) - PLACES["eyes"].path(rig, posture)
-        x, y, z = unit(rot.rotate(rot.inverse(posture.rotations[:, bone]), way)).T
+        way = target_of(hold.goal, rig, world) - PLACES["eyes"].path(rig, world)
+        x, y, z = unit(rot.rotate(rot.inverse(world.rotations[:, bone]), way)).T
         turn = np.unwrap(np.arctan2(x, z))
         turn -= 2 * np.pi * np.round(turn[hold.first - frames.start] / (2 * np.pi))
         return np.degrees(np.stack([-np.arcsin(np.clip(y, -1, 1)), 0 * x, turn], axis=-1))
@@ -195,27 +193,27 @@ def _look(clip: Clip, hold: Hold, _written: Clip) -> Quats:
         return FROM_T_POSE.only(bones).join(angles[:, None] * shares)
 
     # The back takes what would strain the neck.
-    wanted = bearing(posture, spine[-1])
+    wanted = bearing(world, spine[-1])
     beyond = np.clip(wanted - np.clip(wanted, (-40, 0, -60), (45, 0, 60)), -50, 50)
     rotations[:, spine] = clamp(rot.multiply(rotations[:, spine], spread("spine", beyond)), spine)
     angles = wanted - beyond + tilt[:, None] * (0, 1, 0)
     for _ in range(4):
         angles = np.clip(angles, (-55, -40, -80), (55, 40, 80))
         rotations[:, head] = spread("head", angles)
-        posture = forward_kinematics(rig, rotations, clip.root[frames])
-        angles += 0.8 * bearing(posture, head[-1])
+        world = forward_kinematics(rig, rotations, clip.root[frames])
+        angles += 0.8 * bearing(world, head[-1])
     return rotations
 
 
-def _step(clip: Clip, hold: Hold, _written: Clip) -> Quats:
+def _step(clip: Clip, hold: TimedGoal, _written: Clip) -> Quats:
     goal, rig, frames = hold.goal, clip.rig, hold.frames(clip)
-    rotations, posture = clip.rotations[frames].copy(), clip.posture[frames]
+    rotations, world = clip.rotations[frames].copy(), clip.world[frames]
     bones = list(limb_bones(goal.side, "leg"))
-    to_pelvis = rot.inverse(posture.rotations[:, 0])
-    target = rot.rotate(to_pelvis, target_of(goal, rig, posture) - posture.positions[:, bones[0]])
+    to_pelvis = rot.inverse(world.rotations[:, 0])
+    target = rot.rotate(to_pelvis, target_of(goal, rig, world) - world.positions[:, bones[0]])
     out = LEFT if goal.side == "left" else -LEFT
     pole = rot.rotate(rot.arc(-UP, target), FORWARD + 0.15 * out)
-    level = rot.multiply(to_pelvis, facing(posture))
+    level = rot.multiply(to_pelvis, world.facing)
 
     thigh, shin, foot = rotations[:, bones].swapaxes(0, 1)
     for last in (False, False, False, True):

@@ -6,17 +6,19 @@ from functools import cache
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Mask, Quats, Vectors, dot, length, runs
-from ..body.kinematics import Posture
+from ..arrays import Floats, Mask, Quats, Vectors, accumulate, dot, length, runs
+from ..body.bones import BONES, FEET, SHINS, THIGHS, TOES
+from ..body.kinematics import WorldPose
 from ..body.posing import STANDING
-from ..body.skeleton import BONES, STANDARD_RIG, Rig
+from ..body.rig import STANDARD_RIG, Rig
+from ..body.support import ON_FLOOR, Underside
 from ..clip import FPS, Clip
+from ..clip.contacts import find_contacts
+from ..clip.draft import Draft
 from ..curves import smooth, smoothstep
 from . import feet
-from .draft import Draft
-from .support import Underside, accumulate
 
-_LOWER = [0, *feet.THIGHS, *feet.SHINS, *feet.FEET, *feet.TOES]
+_LOWER = [0, *THIGHS, *SHINS, *FEET, *TOES]
 
 
 def ground(draft: Draft, rig: Rig) -> Clip:
@@ -58,33 +60,33 @@ def _from_the_feet(draft: Draft, rig: Rig) -> Clip:
     ]
     if all(values is not None for values in given):
         clip = replace(clip, root=np.array(given).T)
-        posture = feet.body_posture(clip)
-        contacts = feet.find_contacts(clip, Underside.of(rig, posture), longest_slip=0.03)
-        return feet.bend_toes(replace(clip, contacts=contacts), posture)
+        world = clip.body
+        contacts = find_contacts(clip, Underside.of(rig, world), longest_slip=0.03)
+        return feet.bend_toes(replace(clip, contacts=contacts), world)
 
     lift = np.zeros(clip.frames) if draft.lift is None else draft.lift * rig.scale
     legs = feet.sound_legs(clip.rotations)
     grounded = 1 - smoothstep(lift / (0.1 * rig.scale))
-    clip = replace(clip, rotations=feet.level_feet(clip, feet.body_posture(clip), grounded, legs))
-    posture = feet.body_posture(clip)
-    underside = Underside.of(rig, posture)
-    if (swung := feet.clear_swings(clip, posture, underside, grounded, legs)) is not clip:
-        clip, posture = swung, feet.body_posture(swung)
-        underside = Underside.of(rig, posture)
+    clip = replace(clip, rotations=feet.level_feet(clip, clip.body, grounded, legs))
+    world = clip.body
+    underside = Underside.of(rig, world)
+    if (swung := feet.clear_swings(clip, world, underside, grounded, legs)) is not clip:
+        clip, world = swung, swung.body
+        underside = Underside.of(rig, world)
 
     lowest = underside.bearing.min(axis=1)
-    root = accumulate(_carried_through_flight(underside.travel(posture), lift > feet.ON_FLOOR))
+    root = accumulate(_carried_through_flight(underside.travel(world), lift > ON_FLOOR))
     root[:, 1] = lift - lowest
     for axis, values in enumerate(given):
         if values is not None:
             root[:, axis] = values
 
     clip = replace(clip, root=root)
-    posture = Posture(posture.positions + root[:, None], posture.rotations)
-    contacts = feet.find_contacts(clip, underside.shifted(root)) & legs
+    world = WorldPose(world.positions + root[:, None], world.rotations)
+    contacts = find_contacts(clip, underside.shifted(root)) & legs
     settle = _settle(underside.foot_heights - lowest[:, None], clip) * legs
     return feet.bend_toes(
-        feet.plant_feet(replace(clip, contacts=contacts), posture, contacts, settle), posture
+        feet.plant_feet(replace(clip, contacts=contacts), world, contacts, settle), world
     )
 
 

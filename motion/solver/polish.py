@@ -6,12 +6,12 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import FORWARD, LEFT, UP, Floats, cross, length, unit
+from ..body.bones import BONE, SIDES, limb_bones, subtree
 from ..body.joints import JOINTS
 from ..body.limits import clamp
-from ..body.skeleton import BONE, SIDES, limb_bones, subtree
 from ..clip import Clip
+from ..clip.targets import target_of, timed_goals
 from ..curves import smoothstep
-from .targets import holds, target_of
 
 _BREATH_SECONDS = 3.6
 _LAG_SECONDS = {"LowerArm": 0.035, "Hand": 0.07}
@@ -65,13 +65,13 @@ def _lean_into_reach(clip: Clip) -> Clip:
         upper, lower, hand = limb_bones(side, "arm")
         arm = length(rig.offsets[lower] + rig.offsets[hand])
         own = np.zeros_like(lean)
-        for hold in holds(clip, f"{side}_arm"):
+        for hold in timed_goals(clip, f"{side}_arm"):
             if hold.goal.point is None or hold.goal.kind == "arm":
                 continue
-            frames, posture = hold.frames(clip), clip.posture
-            way = target_of(hold.goal, rig, posture) - posture.positions[:, upper]
+            frames, world = hold.frames(clip), clip.world
+            way = target_of(hold.goal, rig, world) - world.positions[:, upper]
             need = np.clip(length(way) - arm, 0.0, 0.3 * rig.scale) / rig.scale
-            way = rot.rotate(rot.inverse(posture.rotations[:, 0]), unit(way))
+            way = rot.rotate(rot.inverse(world.rotations[:, 0]), unit(way))
             # Bend toward the target, and bring the reaching shoulder round to it.
             turn = 1.8 * cross(UP, way) - 1.2 * UP * (way[:, 2:] * np.sign(rig.offsets[upper, 0]))
             own[frames] += ((turn * need[:, None])[frames] - own[frames]) * hold.weights(clip)[

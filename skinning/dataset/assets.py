@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from ...motion.arrays import Floats, Indices, Vectors
-from ...motion.body.skeleton import BONE, BONES, SIDES
+from ...motion.body.bones import BONE, BONES, SIDES
 from ..extras import require
 
 _DECIMETRE = 0.1

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from ...motion.arrays import Indices
 from ..extras import require
 from ..figure import Figure, strongest
-from ..skeleton import FACE, Skeleton, fit_skeleton
+from ..skeleton import FACE, FittedSkeleton, fit_skeleton
 from ..surface import Surface
 from . import assets
 from .proportions import restyle
@@ -64,7 +64,7 @@ def make_body(random: np.random.Generator) -> Body:
     return Body(full, simple, recipe)
 
 
-def _joined(parts: list[Part], skeleton: Skeleton) -> Figure:
+def _joined(parts: list[Part], skeleton: FittedSkeleton) -> Figure:
     starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
     surface = Surface(
         np.vstack([part.vertices for part in parts]),

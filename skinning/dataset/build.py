@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from ...motion.disk import read_text, write_whole
 from ...motion.errors import KinesicError
-from ...motion.files.disk import read_text, write_whole
 from ..figure import INFLUENCES, Figure
 from .animations import choose_animations
 from .bodies import FEWEST_VERTICES, MOST_VERTICES, make_body

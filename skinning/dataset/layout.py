@@ -9,15 +9,15 @@ from scipy.spatial import KDTree
 
 from ...motion import rotations as rot
 from ...motion.arrays import UP, Floats, Mask, Quats, Vectors
-from ...motion.body.skeleton import BONE, BONES
+from ...motion.body.bones import BONE, BONES
+from ...motion.disk import read_text
 from ...motion.errors import KinesicError, quote
-from ...motion.files.disk import read_text
 from ...motion.rigs.limits import require_finite
 from ..archives import read_archive
 from ..deform import linear
 from ..figure import Figure
 from ..rays import Rays
-from ..skeleton import BODY, Skeleton, fit_skeleton
+from ..skeleton import BODY, FittedSkeleton, fit_skeleton
 from ..surface import Surface
 from ..voxels import SIZE, Solid, geodesics, voxelise
 from .bodies import FEWEST_VERTICES, MOST_VERTICES
@@ -62,7 +62,7 @@ def body_files(
     return {path.format(number): content for path, content in zip(PATHS, contents, strict=True)}
 
 
-def rignet_bones(skeleton: Skeleton) -> tuple[Vectors, Vectors]:
+def rignet_bones(skeleton: FittedSkeleton) -> tuple[Vectors, Vectors]:
     """Return the bones' starts and ends: breadth first, with one of no length after each leaf."""
     pairs = []
     for parent, child in _breadth_first(skeleton):
@@ -73,7 +73,7 @@ def rignet_bones(skeleton: Skeleton) -> tuple[Vectors, Vectors]:
     return starts, ends
 
 
-def _breadth_first(skeleton: Skeleton) -> list[tuple[int, int]]:
+def _breadth_first(skeleton: FittedSkeleton) -> list[tuple[int, int]]:
     queue = [0]
     for parent in queue:
         queue += [bone for bone in skeleton.bones if skeleton.parents[bone] == parent]

@@ -6,11 +6,11 @@ import numpy as np
 
 from ...motion import rotations as rot
 from ...motion.arrays import FORWARD, LEFT, UP, Floats
-from ...motion.body.skeleton import BONE, BONES, SIDES, subtree
-from ..skeleton import Skeleton
+from ...motion.body.bones import BONE, BONES, SIDES, subtree
+from ..skeleton import FittedSkeleton
 
 
-def restyle(skeleton: Skeleton, random: np.random.Generator, style: float) -> Floats:
+def restyle(skeleton: FittedSkeleton, random: np.random.Generator, style: float) -> Floats:
     """Return matrices (bones, 3, 4) for new proportions and a new T or A pose.
 
     `style` is 0 for the same proportions, and 1 for as much change as cartoons have.
@@ -63,7 +63,7 @@ def _named(words: str) -> list[int]:
     return [bone for bone, name in enumerate(BONES) if any(w in name for w in words.split())]
 
 
-def _rest_pose(skeleton: Skeleton, random: np.random.Generator) -> Floats:
+def _rest_pose(skeleton: FittedSkeleton, random: np.random.Generator) -> Floats:
     """Return each bone's turn in the world, to a pose in which a modeller might leave a mesh."""
     level = random.random() < 0.5
     droop = random.normal(2, 4) if level else random.uniform(10, 72)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from ...motion.arrays import Floats, Indices, Vectors, dot
-from ...motion.body.skeleton import BONE, BONES
-from ..skeleton import Skeleton
+from ...motion.body.bones import BONE, BONES
+from ..skeleton import FittedSkeleton
 from ..surface import Surface
 from . import assets
 
@@ -44,7 +44,7 @@ def cut(vertices: Vectors, weights: Floats, triangles: Indices) -> Part:
 
 
 def outfit(
-    vertices: Vectors, weights: Floats, skeleton: Skeleton, random: np.random.Generator
+    vertices: Vectors, weights: Floats, skeleton: FittedSkeleton, random: np.random.Generator
 ) -> dict[str, Part]:
     """Return what a person wears, given all the template's vertices in that person's shape."""
     groups, worn = assets.template()[1], {}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...motion.arrays import Floats, Indices, Vectors, cross, dot, length, unit
-from ...motion.files.glb import INDICES, VERTICES, GlbBuilder
+from ...motion.files.gltf.builder import INDICES, VERTICES, GlbBuilder
 from ...motion.rigs.limits import require_finite
 
 _MOST_WORK = 1e9

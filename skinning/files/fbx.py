@@ -8,9 +8,9 @@ import numpy as np
 
 from ...motion import rotations as rot
 from ...motion.arrays import LEFT, Floats
-from ...motion.files.fbx_reader import ask, read_fbx
-from ...motion.files.glb import GlbBuilder
-from ...motion.files.gltf_reader import parse_gltf
+from ...motion.files.fbx.reader import ask, read_fbx
+from ...motion.files.gltf.builder import GlbBuilder
+from ...motion.files.gltf.document import parse_gltf
 from ...motion.rigs.limits import require_finite
 from ..deform import carry
 from ..figure import INFLUENCES
@@ -24,17 +24,17 @@ _MAPS = {"base_color": "colour", "emission_color": "glow", "normal_map": "normal
 
 def read_fbx_scene(path: Path) -> Scene:
     source, found, builder = read_fbx(path), ask(path, "meshes"), GlbBuilder()
-    armature = source.armature
-    for node, name in enumerate(armature.names):
+    skeleton = source.skeleton
+    for node, name in enumerate(skeleton.names):
         turn, scale, children = (
-            armature.rotations[node],
-            armature.scales[node],
-            armature.children[node],
+            skeleton.rotations[node],
+            skeleton.scales[node],
+            skeleton.children[node],
         )
-        if armature.parents[node] < 0:
+        if skeleton.parents[node] < 0:
             turn = rot.about(LEFT, -np.pi / 2) if found["z_up"] else turn
-            scale = scale * (armature.unit or 1.0)
-        entry = {"name": name, "translation": armature.translations[node].tolist()}
+            scale = scale * (skeleton.unit or 1.0)
+        entry = {"name": name, "translation": skeleton.translations[node].tolist()}
         entry |= {"rotation": turn.tolist(), "scale": scale.tolist()}
         builder.add("nodes", entry | ({"children": children} if children else {}))
 

@@ -9,10 +9,10 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from PIL import Image
 
+from ...motion.disk import read_bytes
 from ...motion.errors import quote
-from ...motion.files.disk import read_bytes
-from ...motion.files.glb import GlbBuilder
-from ...motion.files.gltf_reader import MAX_BYTES, require_few_bytes
+from ...motion.files.gltf.builder import GlbBuilder
+from ...motion.files.gltf.document import MAX_BYTES, require_few_bytes
 from .limits import require_few
 
 _PICTURES = ("PNG", "JPEG", "BMP", "DDS", "GIF", "PSD", "TIFF", "WEBP", "TGA")

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from ...motion.arrays import Floats, Indices
+from ...motion.disk import read_text
 from ...motion.errors import KinesicError, quote
-from ...motion.files.disk import read_text
-from ...motion.files.glb import GlbBuilder
-from ...motion.files.gltf_reader import parse_gltf
+from ...motion.files.gltf.builder import GlbBuilder
+from ...motion.files.gltf.document import parse_gltf
 from ...motion.rigs.limits import require_finite
 from ..surface import Surface
 from .assembly import add_primitive, triangulate

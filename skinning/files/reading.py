@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from ...motion.errors import KinesicError, quote
-from ...motion.files.character import mapping_beside
-from ...motion.files.gltf_reader import open_gltf
-from ...motion.rigs.humanoid import Humanoid, find_humanoid
+from ...motion.files.gltf.document import open_gltf
+from ...motion.files.rigged import mapping_beside
+from ...motion.rigs.bone_map import BoneMap, map_bones
 from ...motion.rigs.overrides import read_overrides
 from .fbx import read_fbx_scene
 from .obj import read_obj
@@ -29,11 +29,11 @@ def open_scene(path: Path) -> Scene:
     return reader(path)
 
 
-def own_humanoid(scene: Scene, path: Path) -> Humanoid | None:
+def own_humanoid(scene: Scene, path: Path) -> BoneMap | None:
     """Return the file's skeleton, or None for a bare mesh. A skin that is no humanoid's fails."""
     overrides = read_overrides(mapping) if (mapping := mapping_beside(path)) else None
     try:
-        return find_humanoid(scene.gltf.armature, overrides)
+        return map_bones(scene.gltf.skeleton, overrides)
     except KinesicError as error:
         if scene.gltf.document.get("skins"):
             raise KinesicError(f"{error} Or replace it: kinesic skin --new-skeleton.") from None

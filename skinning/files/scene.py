@@ -10,8 +10,8 @@ import numpy as np
 
 from ...motion.arrays import Floats, Indices, Vectors
 from ...motion.errors import KinesicError
-from ...motion.files.gltf_reader import Gltf, well_formed
-from ...motion.retarget.performer import world_matrices
+from ...motion.files.gltf.document import Gltf, well_formed
+from ...motion.rigs.character import world_matrices
 from ...motion.rigs.limits import require_finite
 from ..deform import carry
 from .limits import MOST, require_few
@@ -62,7 +62,7 @@ def read_scene(gltf: Gltf, notes: tuple[str, ...] = ()) -> Scene:
     with well_formed("mesh"):
         shown = list(islice(_primitives(gltf), MOST["parts"] + 1))
         _require_small(gltf, [primitive for _, primitive in shown])
-        world = world_matrices(gltf.armature)
+        world = world_matrices(gltf.skeleton)
         patches = [_patch(gltf, node, primitive, world) for node, primitive in shown]
     if not any(len(patch.triangles) for patch in patches):
         raise KinesicError("The file has no triangles. Export the character's mesh with its faces.")

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ...motion.arrays import Floats, Indices, unit
-from ...motion.body.skeleton import BONES
-from ...motion.files.glb import INDICES, VERTICES, GlbBuilder
-from ...motion.files.gltf_packing import packed
-from ...motion.files.gltf_reader import Gltf, well_formed
-from ...motion.retarget.performer import world_matrices
-from ...motion.rigs.humanoid import Humanoid
+from ...motion.body.bones import BONES
+from ...motion.files.gltf.builder import INDICES, VERTICES, GlbBuilder
+from ...motion.files.gltf.document import Gltf, well_formed
+from ...motion.files.gltf.packing import packed
+from ...motion.rigs.bone_map import BoneMap
+from ...motion.rigs.character import world_matrices
 from ..figure import INFLUENCES, Figure
 from ..model import Model
 from .scene import Patch
@@ -20,13 +20,13 @@ _BOUND_TO_NODES = ("VRM", "KHR_lights_punctual", "KHR_animation_pointer")
 """The beginnings of the names of extensions that mean nothing once the nodes are replaced."""
 
 
-def write_skinned(model: Model, figure: Figure, humanoid: Humanoid | None) -> bytes:
-    """Bind to the file's own `humanoid`, or else to new nodes that are named as in `BONES`."""
+def write_skinned(model: Model, figure: Figure, bone_map: BoneMap | None) -> bytes:
+    """Bind to the file's own `bone_map`, or else to new nodes that are named as in `BONES`."""
     gltf = model.scene.gltf
     builder = packed(gltf)
     with well_formed("mesh"):
-        if humanoid:
-            skin, slots = _own_skin(builder, humanoid)
+        if bone_map:
+            skin, slots = _own_skin(builder, bone_map)
         else:
             skin, slots = _new_skin(builder, model, figure)
         bones = np.argsort(-figure.weights, axis=1)[:, :INFLUENCES]
@@ -52,7 +52,7 @@ def write_skinned(model: Model, figure: Figure, humanoid: Humanoid | None) -> by
                 mesh = builder.add("meshes", rebuilt)
             old = gltf.item("nodes", node)
             entry = {key: old[key] for key in ("name", "weights", "extras") if key in old}
-            _add_at_root(builder, entry | {"mesh": mesh, "skin": skin}, node if humanoid else None)
+            _add_at_root(builder, entry | {"mesh": mesh, "skin": skin}, node if bone_map else None)
         return builder.to_bytes()
 
 
@@ -83,19 +83,19 @@ def _drop_node_extensions(document: dict[str, Any], key: str) -> None:
         document[key] = {name: old[name] for name in kept} if isinstance(old, dict) else kept
 
 
-def _own_skin(builder: GlbBuilder, humanoid: Humanoid) -> tuple[int, Indices]:
+def _own_skin(builder: GlbBuilder, bone_map: BoneMap) -> tuple[int, Indices]:
     """Make one skin of the file's joints, bound as they rest."""
-    document, armature = builder.document, humanoid.armature
-    tree = armature.subtree(armature.lineage(humanoid.bones["hips"])[0])
+    document, skeleton = builder.document, bone_map.skeleton
+    tree = skeleton.subtree(skeleton.lineage(bone_map.bones["hips"])[0])
     old = {node for skin in document.get("skins", []) for node in skin["joints"]}
-    joints = sorted((old & set(tree)) | set(humanoid.bones.values()))
-    unbind = np.linalg.inv(world_matrices(armature)[joints])
+    joints = sorted((old & set(tree)) | set(bone_map.bones.values()))
+    unbind = np.linalg.inv(world_matrices(skeleton)[joints])
     unbind[:, 3] = (0, 0, 0, 1)
     if not document.get("scenes"):
-        document["scenes"] = [{"nodes": np.flatnonzero(armature.parents < 0).tolist()}]
+        document["scenes"] = [{"nodes": np.flatnonzero(skeleton.parents < 0).tolist()}]
     document.setdefault("scene", 0)
     skin = {"joints": joints, "inverseBindMatrices": builder.accessor(unbind)}
-    return builder.add("skins", skin), np.searchsorted(joints, humanoid.nodes)
+    return builder.add("skins", skin), np.searchsorted(joints, bone_map.nodes)
 
 
 def _add_at_root(builder: GlbBuilder, entry: dict[str, Any], instead_of: int | None) -> None:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ...motion.arrays import Vectors
-from ...motion.body.skeleton import BONES
+from ...motion.body.bones import BONES
+from ...motion.disk import read_text
 from ...motion.errors import KinesicError, unknown
-from ...motion.files.disk import read_text
 from ...motion.rigs.limits import LARGEST
 
 VERSION = 1

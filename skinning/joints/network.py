@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import softmax
 
 from ...motion.arrays import Floats, Vectors
-from ...motion.body.skeleton import BODY_BONES
+from ...motion.body.bones import BODY_BONES
 from ..parameters import Parameters
 
 PIXELS, CELLS, CHANNELS = 64, 16, 7

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from ...motion.arrays import Floats, Vectors, cross, length, unit
-from ...motion.body.skeleton import BODY_BONES, BONE, BONES, SIDES, limb_bones
+from ...motion.body.bones import BODY_BONES, BONE, BONES, SIDES, limb_bones
 from ...motion.errors import KinesicError
 from ...motion.rigs.overrides import AXES
 from ..parameters import Parameters

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...motion.arrays import Floats, Indices
-from ...motion.body.skeleton import BONES
+from ...motion.body.bones import BONES
 from ..figure import Figure, strongest
 from ..poses import random_poses
 from ..surface import Surface

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ...motion.arrays import Floats, Indices, Quats
-from ...motion.body.skeleton import BONES
+from ...motion.body.bones import BONES
 from ..deform import Blend, linear
 from ..figure import Figure
 from .faults import PARTS, Gauge

@@ -8,7 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from ...motion import rotations as rot
 from ...motion.arrays import FORWARD, UP, Floats, Indices, Vectors, length, unit
-from ...motion.body.skeleton import BODY_BONES, BONE, SIDES, STANDARD_RIG
+from ...motion.body.bones import BODY_BONES, BONE, SIDES
+from ...motion.body.rig import STANDARD_RIG
 from ..dataset.proportions import restyle
 from ..deform import carry, linear
 from ..figure import Figure

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from ...motion.arrays import length
-from ...motion.body.skeleton import BODY_BONES
+from ...motion.body.bones import BODY_BONES
 from ..figure import Figure
 from ..joints.network import CELL_CENTRES, LAYERS, forward, predict
 from ..parameters import Parameters

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from ...motion.disk import write_whole
 from ...motion.errors import KinesicError
-from ...motion.files.disk import write_whole
 from ..parameters import VERSION, Parameters
 
 _LEARNING_RATE = 1e-3

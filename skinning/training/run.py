@@ -5,8 +5,8 @@ from pathlib import Path
 
 import torch
 
+from ...motion.disk import read_text
 from ...motion.errors import KinesicError
-from ...motion.files.disk import read_text
 from ..dataset.layout import SPLITS, read_body, read_split
 from ..parameters import save_parameters
 from .joints import JointLearner

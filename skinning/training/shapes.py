@@ -5,9 +5,9 @@ from scipy.spatial.transform import Rotation
 
 from ...motion import rotations as rot
 from ...motion.arrays import FORWARD, LEFT, UP, Indices, Vectors, length, unit
-from ...motion.body.skeleton import BODY_BONES, BONE, SIDES
+from ...motion.body.bones import BODY_BONES, BONE, SIDES
 from ..deform import carry
-from ..skeleton import TWINS, Skeleton
+from ..skeleton import TWINS, FittedSkeleton
 
 _BALL = unit(np.random.default_rng(0).normal(size=(50_000, 3)))
 _CUBE = _BALL / np.abs(_BALL).max(axis=1, keepdims=True)
@@ -22,7 +22,9 @@ Block = tuple[Vectors, Vectors]
 """A centre, and half the size along each axis."""
 
 
-def doll(skeleton: Skeleton, count: int, random: np.random.Generator) -> tuple[Vectors, Indices]:
+def doll(
+    skeleton: FittedSkeleton, count: int, random: np.random.Generator
+) -> tuple[Vectors, Indices]:
     """Return points on blocks, tubes or capsules around a skeleton, and the bone of each."""
     starts, ends = skeleton.joints[:BODY_BONES].copy(), skeleton.tails[:BODY_BONES]
     starts[0, 1] = starts[BONE["leftUpperLeg"], 1] - random.uniform(0.01, 0.08)

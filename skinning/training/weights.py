@@ -10,7 +10,7 @@ from torch import nn
 
 from ...motion import rotations as rot
 from ...motion.arrays import Floats, length
-from ...motion.body.skeleton import BODY_BONES, BONE, BONES
+from ...motion.body.bones import BODY_BONES, BONE, BONES
 from ..dataset.proportions import restyle
 from ..deform import carry, linear
 from ..figure import Figure

@@ -5,7 +5,7 @@ from pathlib import Path
 from ...motion.errors import KinesicError, unknown
 from ..figure import Figure, strongest
 from ..parameters import load_parameters
-from ..skeleton import Skeleton
+from ..skeleton import FittedSkeleton
 from ..surface import Surface
 from .distance import geodesic, nearest
 from .heat import heat
@@ -17,7 +17,10 @@ DEFAULT_METHOD = "learned"
 
 
 def bind(
-    surface: Surface, skeleton: Skeleton, method: str = DEFAULT_METHOD, networks: Path | None = None
+    surface: Surface,
+    skeleton: FittedSkeleton,
+    method: str = DEFAULT_METHOD,
+    networks: Path | None = None,
 ) -> Figure:
     """Give every vertex at most four weights that sum to 1. `networks` is skin-train's folder."""
     if method == "learned":

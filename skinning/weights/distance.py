@@ -3,19 +3,19 @@
 import numpy as np
 
 from ...motion.arrays import Floats
-from ...motion.body.skeleton import BONES
-from ..skeleton import Skeleton
+from ...motion.body.bones import BONES
+from ..skeleton import FittedSkeleton
 from ..surface import Surface
 from ..voxels import geodesics, voxelise
 
 _FALLOFF = 6
 
 
-def nearest(surface: Surface, skeleton: Skeleton) -> Floats:
+def nearest(surface: Surface, skeleton: FittedSkeleton) -> Floats:
     return np.eye(len(BONES))[skeleton.distances(surface.vertices).argmin(axis=1)]
 
 
-def geodesic(surface: Surface, skeleton: Skeleton) -> Floats:
+def geodesic(surface: Surface, skeleton: FittedSkeleton) -> Floats:
     """Geodesic voxel binding, after Dionne and de Lasa (2013)."""
     bones = skeleton.bones
     ends = skeleton.joints[bones], skeleton.tails[bones]

@@ -9,8 +9,8 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from ...motion.arrays import Floats
-from ...motion.body.skeleton import BONES
-from ..skeleton import Skeleton
+from ...motion.body.bones import BONES
+from ..skeleton import FittedSkeleton
 from ..surface import Surface
 from .pieces import contacts, linings, stiffened
 from .survey import Survey, survey
@@ -21,11 +21,11 @@ _UNSEEN = 1e-4
 """The same where no bone is in sight: just enough that a piece with no other heat has some."""
 
 
-def heat(surface: Surface, skeleton: Skeleton) -> Floats:
+def heat(surface: Surface, skeleton: FittedSkeleton) -> Floats:
     return diffuse(surface, skeleton, survey(surface, skeleton))
 
 
-def diffuse(surface: Surface, skeleton: Skeleton, seen: Survey) -> Floats:
+def diffuse(surface: Surface, skeleton: FittedSkeleton, seen: Survey) -> Floats:
     depths = seen.depths[:, skeleton.bones]
     least = depths.min(axis=1, keepdims=True)
     # Outside a bend, two bones are nearest at their shared joint, and both warm the surface.

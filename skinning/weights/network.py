@@ -14,9 +14,9 @@ from scipy.special import softmax
 
 from ...motion import rotations as rot
 from ...motion.arrays import Floats, Indices, dot, length, unit
-from ...motion.body.skeleton import BODY_BONES, BONES
+from ...motion.body.bones import BODY_BONES, BONES
 from ..parameters import Parameters
-from ..skeleton import MIRROR, TWINS, Skeleton
+from ..skeleton import MIRROR, TWINS, FittedSkeleton
 from ..surface import Surface, row_means
 from .heat import diffuse
 from .pieces import stiffened
@@ -75,7 +75,7 @@ def forward(graph: Graph, parameters: Mapping[str, Any], rectify: Any) -> Any:
     return (dense("head", x)[:, 0] + 3 * graph.pairs[:, 0]).reshape(-1, CANDIDATES)
 
 
-def learned(surface: Surface, skeleton: Skeleton, parameters: Parameters) -> Floats:
+def learned(surface: Surface, skeleton: FittedSkeleton, parameters: Parameters) -> Floats:
     graph = build_graph(surface, skeleton)
     logits = forward(graph, parameters, lambda x: np.maximum(x, 0))
     shares = _TRUST * softmax(logits, axis=1) + (1 - _TRUST) * graph.shares[..., 0]
@@ -84,7 +84,7 @@ def learned(surface: Surface, skeleton: Skeleton, parameters: Parameters) -> Flo
     return stiffened(weights, surface, skeleton)
 
 
-def build_graph(surface: Surface, skeleton: Skeleton) -> Graph:
+def build_graph(surface: Surface, skeleton: FittedSkeleton) -> Graph:
     """Describe a mesh in terms that do not depend on its side, its rest pose or its size."""
     seen = survey(surface, skeleton)
     warmth = diffuse(surface, skeleton, seen)

@@ -6,8 +6,8 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from ...motion.arrays import Floats, Indices, length, unit
-from ...motion.body.skeleton import BONES
-from ..skeleton import Skeleton
+from ...motion.body.bones import BONES
+from ..skeleton import FittedSkeleton
 from ..surface import Surface, links
 from .survey import Survey
 
@@ -55,7 +55,7 @@ def linings(surface: Surface, seen: Survey) -> sparse.csr_array:
     return sparse.csr_array((ties.ravel(), (over.repeat(3), corners.ravel())), (len(surface),) * 2)
 
 
-def stiffened(weights: Floats, surface: Surface, skeleton: Skeleton) -> Floats:
+def stiffened(weights: Floats, surface: Surface, skeleton: FittedSkeleton) -> Floats:
     """Return weights in which rigid pieces have one bone, and studs those of their seats."""
     means, balls = surface.piece_mean @ weights, _ball_joints(surface, skeleton)
     owners = np.where((balls < 0) & (means.max(axis=1) > _RIGID), means.argmax(axis=1), balls)
@@ -64,7 +64,7 @@ def stiffened(weights: Floats, surface: Surface, skeleton: Skeleton) -> Floats:
     return _seated(weights, surface, skeleton)
 
 
-def _ball_joints(surface: Surface, skeleton: Skeleton) -> Indices:
+def _ball_joints(surface: Surface, skeleton: FittedSkeleton) -> Indices:
     """Return the bone of each piece that is a ball around a joint, as robots have, or -1."""
     mean, centres = surface.piece_mean, surface.piece_mean @ surface.vertices
     spokes = surface.vertices - centres[surface.pieces]
@@ -78,7 +78,7 @@ def _ball_joints(surface: Surface, skeleton: Skeleton) -> Indices:
     return np.where(is_joint, skeleton.bones[gaps.argmin(axis=1)], -1)
 
 
-def _seated(weights: Floats, surface: Surface, skeleton: Skeleton) -> Floats:
+def _seated(weights: Floats, surface: Surface, skeleton: FittedSkeleton) -> Floats:
     """Give each small piece with no bone in it the weights of the surface that it sits on."""
     pieces, centres = surface.pieces, surface.piece_mean @ surface.vertices
     radii = np.zeros(len(centres))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...motion.arrays import Floats, Indices, Mask, Vectors, dot, length, unit
-from ...motion.body.skeleton import BONE, SIDES
+from ...motion.body.bones import BONE, SIDES
 from ..rays import Rays
-from ..skeleton import Skeleton
+from ..skeleton import FittedSkeleton
 from ..surface import Surface
 
 _LAYERS = 5
@@ -37,7 +37,7 @@ class Survey:
     """(vertices, 3): where the line of sight meets that triangle."""
 
 
-def survey(surface: Surface, skeleton: Skeleton) -> Survey:
+def survey(surface: Surface, skeleton: FittedSkeleton) -> Survey:
     vertices, pieces = surface.vertices, surface.pieces
     distances = skeleton.distances(vertices)
     outward = unit(vertices - skeleton.nearest_points(vertices, distances.argmin(axis=1)))

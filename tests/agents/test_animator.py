@@ -5,7 +5,7 @@ import pytest
 
 from kinesic.agents import Animator, ModelError, NoValidClip, Settings, load_model
 from kinesic.motion import KinesicError, convert, parse
-from kinesic.motion.formats.table import FORMATS
+from kinesic.motion.formats.registry import FORMATS
 from support.clips import BACKWARD_KNEE, NOD, anatomical
 from support.model_server import HttpError, Text
 

@@ -20,15 +20,15 @@ def heads(path):
         bpy.ops.import_anim.bvh(filepath=path)
     else:
         bpy.ops.import_scene.gltf(filepath=path)
-    [armature] = [item for item in scene.objects if item.type == "ARMATURE"]
-    armature.animation_data.action = action = bpy.data.actions.get("checked") or bpy.data.actions[0]
-    armature.animation_data.action_slot = action.slots[0]
-    paths = {bone.name: [] for bone in armature.pose.bones}
+    [skeleton] = [item for item in scene.objects if item.type == "ARMATURE"]
+    skeleton.animation_data.action = action = bpy.data.actions.get("checked") or bpy.data.actions[0]
+    skeleton.animation_data.action_slot = action.slots[0]
+    paths = {bone.name: [] for bone in skeleton.pose.bones}
     first, last = map(round, action.frame_range)
     for frame in range(first, last + 1):
         scene.frame_set(frame)
-        for bone in armature.pose.bones:
-            x, y, z = armature.matrix_world @ bone.head
+        for bone in skeleton.pose.bones:
+            x, y, z = skeleton.matrix_world @ bone.head
             paths[bone.name].append((x, z, -y))
     return paths
 

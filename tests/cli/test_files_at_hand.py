@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from kinesic.motion.files.gltf import write_glb
-from kinesic.motion.files.gltf_container import ADDED
+from kinesic.motion.files.gltf.container import ADDED
+from kinesic.motion.files.gltf.writer import write_glb
 from support.clips import NOD, document
 
 

@@ -7,7 +7,7 @@ import pytest
 from kinesic.agents import Workspace
 from kinesic.agents.tools import TOOLS
 from kinesic.motion import KinesicError
-from kinesic.motion.files.gltf_reader import open_gltf
+from kinesic.motion.files.gltf.document import open_gltf
 from support.characters import FINGERS, character, gesture
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from kinesic.motion import load, parse
 from kinesic.motion import rotations as rot
+from kinesic.motion.formats.registry import FORMATS
 from kinesic.motion.formats.study.rig import JOINT_BONES
-from kinesic.motion.formats.table import FORMATS
 from support.skeletons import Z_UP, bvh_text, dressed, motion, plain_bvh
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from kinesic.evals.suites import built_in_suites, load_suite
 from kinesic.motion import convert, load, parse, score
-from kinesic.motion.formats.table import FORMATS
+from kinesic.motion.formats.registry import FORMATS
 from kinesic.motion.intent import check_expectations, parse_expectations
 from kinesic.motion.library import Library, compose, edits
 from kinesic.prompts import VARIANTS, render_part, render_prompt

@@ -12,7 +12,7 @@ from kinesic.motion import KinesicError, save
 from kinesic.motion import rotations as rot
 from kinesic.motion.arrays import LEFT, UP
 from kinesic.motion.blending import METHODS
-from kinesic.motion.body.skeleton import BONE
+from kinesic.motion.body.bones import BONE
 from support.blending import gesture, part
 from support.data import DATA, needs_data
 

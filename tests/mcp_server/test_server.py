@@ -11,7 +11,7 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from kinesic.agents.tools import TOOLS
 from kinesic.mcp_server import build_server
-from kinesic.motion.formats.table import FORMATS
+from kinesic.motion.formats.registry import FORMATS
 from kinesic.prompts import VARIANTS
 from kinesic.schemas import load_schema
 from support import checkers

@@ -3,7 +3,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from kinesic.motion import Clip
-from kinesic.motion.body.skeleton import BONES, PARENTS, STANDARD_RIG
+from kinesic.motion.body.bones import BONES, PARENTS
+from kinesic.motion.body.rig import STANDARD_RIG
 
 ROTATIONS = Rotation.random(3 * len(BONES), rng=0).as_quat().reshape(3, -1, 4)
 
@@ -12,7 +13,7 @@ ROTATIONS = Rotation.random(3 * len(BONES), rng=0).as_quat().reshape(3, -1, 4)
 def test_forward_kinematics_agrees_with_scipy_bone_by_bone(frames):
     rotations = Rotation.random(frames * len(BONES), rng=0).as_quat().reshape(frames, -1, 4)
     root = np.random.default_rng(0).normal(size=(frames, 3))
-    posture = Clip("random", 1.0, rotations, root).posture
+    world = Clip("random", 1.0, rotations, root).world
     turned, placed = {}, {}
     for bone, parent in enumerate(PARENTS):
         own = Rotation.from_quat(rotations[:, bone])
@@ -20,8 +21,8 @@ def test_forward_kinematics_agrees_with_scipy_bone_by_bone(frames):
         placed[bone] = (
             placed[parent] + turned[parent].apply(STANDARD_RIG.offsets[bone]) if bone else root
         )
-        np.testing.assert_allclose(posture.positions[:, bone], placed[bone], atol=1e-12)
-        np.testing.assert_allclose(posture.rotations[:, bone], turned[bone].as_quat(), atol=1e-12)
+        np.testing.assert_allclose(world.positions[:, bone], placed[bone], atol=1e-12)
+        np.testing.assert_allclose(world.rotations[:, bone], turned[bone].as_quat(), atol=1e-12)
 
 
 def test_a_clip_cannot_be_changed_even_through_the_arrays_that_made_it():

@@ -7,7 +7,7 @@ import pytest
 
 from kinesic.motion import KinesicError, convert, load, parse, save, score
 from kinesic.motion.blending import hold, inertialize, join, layer
-from kinesic.motion.formats.table import FORMATS
+from kinesic.motion.formats.registry import FORMATS
 from kinesic.viewer import animated_gif, contact_sheet
 from support.clips import BACKWARD_KNEE, NOD, anatomical
 

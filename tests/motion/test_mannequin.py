@@ -5,8 +5,9 @@ import pytest
 
 from kinesic.motion import rotations as rot
 from kinesic.motion.body import flesh
+from kinesic.motion.body.bones import BONE, BONES
 from kinesic.motion.body.kinematics import forward_kinematics
-from kinesic.motion.body.skeleton import BONE, BONES, STANDARD_RIG
+from kinesic.motion.body.rig import STANDARD_RIG
 from kinesic.motion.mannequin import COLOURS, Paint, mannequin
 
 MESH = mannequin()
@@ -42,8 +43,8 @@ def pose(**turns):
         for vector in vectors:
             turn = rot.from_rotvec(np.radians(vector))
             rotations[0, BONE[bone]] = rot.multiply(rotations[0, BONE[bone]], turn)
-    posture = forward_kinematics(STANDARD_RIG, rotations, STANDARD_RIG.positions[:1])
-    return *MESH.deform(posture.positions[0], posture.rotations[0]), posture.positions[0]
+    world = forward_kinematics(STANDARD_RIG, rotations, STANDARD_RIG.positions[:1])
+    return *MESH.deform(world.positions[0], world.rotations[0]), world.positions[0]
 
 
 def sphere(count):

@@ -1,7 +1,7 @@
 import pytest
 
 from kinesic.motion import KinesicError, parse, score
-from kinesic.motion.formats.table import FORMATS
+from kinesic.motion.formats.registry import FORMATS
 from kinesic.motion.intent import parse_expectations
 from kinesic.prompts import VARIANTS, render_part, render_prompt
 from kinesic.prompts.render import facts_of

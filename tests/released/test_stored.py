@@ -11,7 +11,7 @@ from kinesic.agents.store import ClipStore
 from kinesic.evals.rating.choices import read_choices, sample_key
 from kinesic.evals.store import read_run
 from kinesic.motion import load, score
-from kinesic.motion.files.character import read_character
+from kinesic.motion.files.rigged import read_rigged
 from kinesic.motion.library import Library, compose
 from kinesic.skinning.dataset.layout import read_body, read_split
 from kinesic.skinning.joints.corrections import read_joints
@@ -48,7 +48,7 @@ def test_the_tools_clips_keep_their_ids():
     assert score(written, GLANCE).intent_met
     assert store.put(written) == ids[0]
     np.testing.assert_allclose(
-        imported.clip().posture.positions, load("actor.bvh").clip().posture.positions, atol=0.01
+        imported.clip().world.positions, load("actor.bvh").clip().world.positions, atol=0.01
     )
 
 
@@ -77,7 +77,7 @@ def test_a_grid_and_its_suite(evals):
 
 
 def test_a_characters_mapping():
-    overrides = read_character("actor.bvh").overrides
+    overrides = read_rigged("actor.bvh").overrides
     assert (overrides.bones, overrides.unit) == ({"neck": None}, 0.01)
 
 

@@ -3,8 +3,8 @@ from jsonschema import Draft202012Validator
 
 from kinesic.motion.body.channels import CHANNELS
 from kinesic.motion.body.flesh import PLACES
+from kinesic.motion.formats.registry import FORMATS
 from kinesic.motion.formats.study.rig import JOINTS
-from kinesic.motion.formats.table import FORMATS
 from kinesic.schemas import inlined_schema, load_schema
 
 

@@ -3,8 +3,9 @@ import pytest
 
 from kinesic.motion import rotations as rot
 from kinesic.motion.arrays import LEFT, length
+from kinesic.motion.body.bones import BONE, BONES
 from kinesic.motion.body.kinematics import forward_kinematics
-from kinesic.motion.body.skeleton import BONE, BONES, STANDARD_RIG
+from kinesic.motion.body.rig import STANDARD_RIG
 from kinesic.skinning.deform import BLENDS, carry, dual_quaternion, linear
 from kinesic.skinning.poses import extreme_poses
 from support.meshes import sound_figure

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from kinesic.motion import KinesicError
-from kinesic.motion.files.glb import GlbBuilder
-from kinesic.motion.files.gltf import write_glb
-from kinesic.motion.files.gltf_reader import parse_gltf
+from kinesic.motion.files.gltf.builder import GlbBuilder
+from kinesic.motion.files.gltf.document import parse_gltf
+from kinesic.motion.files.gltf.writer import write_glb
 from kinesic.motion.mannequin import mannequin
 from kinesic.skinning import open_skinned, skin
 from kinesic.skinning.files.reading import open_scene

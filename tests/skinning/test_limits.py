@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from kinesic.motion import KinesicError
-from kinesic.motion.files.gltf import write_glb
+from kinesic.motion.files.gltf.writer import write_glb
 from kinesic.skinning.files.limits import MOST
 from kinesic.skinning.files.reading import open_scene
 from kinesic.skinning.parameters import MAX_BYTES, SHIPPED, load_parameters, save_parameters

@@ -5,7 +5,7 @@ import pytest
 
 from kinesic.motion import rotations as rot
 from kinesic.motion.arrays import FORWARD, LEFT
-from kinesic.motion.body.skeleton import BONE, BONES
+from kinesic.motion.body.bones import BONE, BONES
 from kinesic.skinning import open_skinned
 from kinesic.skinning.deform import dual_quaternion, linear
 from kinesic.skinning.figure import strongest

@@ -9,8 +9,8 @@ from PIL import Image
 
 from kinesic.motion import rotations as rot
 from kinesic.motion.arrays import FORWARD, length
-from kinesic.motion.body.skeleton import BODY_BONES, BONE, BONES
-from kinesic.motion.files.gltf import write_glb
+from kinesic.motion.body.bones import BODY_BONES, BONE, BONES
+from kinesic.motion.files.gltf.writer import write_glb
 from kinesic.skinning import open_skinned, skin
 from support.checkers import play_in_three, validate_glb
 from support.data import DATA, needs_data

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kinesic.motion.body.skeleton import BONE
+from kinesic.motion.body.bones import BONE
 from kinesic.skinning.poses import extreme_poses
 from kinesic.skinning.quality.comparison import compare
 from kinesic.skinning.surface import Surface, weld

@@ -7,15 +7,16 @@ import numpy as np
 
 from kinesic.motion import rotations as rot
 from kinesic.motion import score
+from kinesic.motion.body.bones import BONE, BONES, PARENTS, subtree
 from kinesic.motion.body.flesh import PLACES
 from kinesic.motion.body.kinematics import forward_kinematics
-from kinesic.motion.body.skeleton import BONE, BONES, PARENTS, STANDARD_RIG, subtree
+from kinesic.motion.body.rig import STANDARD_RIG
 from kinesic.motion.files.export import encode
-from kinesic.motion.files.glb import INDICES, VERTICES, GlbBuilder
-from kinesic.motion.files.gltf_packing import packed
+from kinesic.motion.files.gltf.builder import INDICES, VERTICES, GlbBuilder
+from kinesic.motion.files.gltf.packing import packed
 from kinesic.motion.library import Library, compose
 from kinesic.motion.mannequin import mannequin
-from kinesic.motion.retarget import on_rig
+from kinesic.motion.rigs.retargeting import on_rig
 from support import checkers
 from support.clips import document, goal
 
@@ -142,40 +143,40 @@ class Performance:
     slide: float
 
 
-def perform(performer, *, vrma=False):
+def perform(character, *, vrma=False):
     """Play the three gestures on a character, as a GLB or as .vrma files."""
     documents = [gesture(name) for name in ("wave", "forehead", "squat")]
-    clips = [replace(on_rig(source, performer.rig), name="checked") for source in documents]
+    clips = [replace(on_rig(source, character.rig), name="checked") for source in documents]
     moments = [(0, 1.0), (1, 1.0), (2, 0.0), (2, 0.5), (2, 1.1), (2, 1.7)]
-    before = packed(performer.gltf).to_bytes()
-    files = [encode(clip, ".vrma", character=performer) for clip in clips if vrma]
-    after = before if vrma else encode(clips, ".glb", character=performer)
+    before = packed(character.gltf).to_bytes()
+    files = [encode(clip, ".vrma", character=character) for clip in clips if vrma]
+    after = before if vrma else encode(clips, ".glb", character=character)
     faults = [f for file in files or [after] for f in checkers.validate_glb(file)]
     faults = [fault for fault in faults if fault["severity"] == 0]
     known = checkers.validate_glb(before) if faults else []
     played = [(index - len(clips), time) for index, time in moments]
     nodes, vertices, movers = checkers.perform_in_three(after, played, files)
 
-    humanoid, bones = performer.humanoid, performer.humanoid.bones
-    nodes, vertices = humanoid.to_ours(nodes), humanoid.to_ours(vertices)
+    bone_map, bones = character.bone_map, character.bone_map.bones
+    nodes, vertices = bone_map.to_ours(nodes), bone_map.to_ours(vertices)
     height = np.ptp(vertices[0, :, 1])
 
     def part(bone):
-        return vertices[:, np.isin(movers, performer.armature.subtree(bones[bone]))]
+        return vertices[:, np.isin(movers, character.skeleton.subtree(bones[bone]))]
 
     ours = np.concatenate(
         [
-            forward_kinematics(performer.rig, *clips[i].sample(np.array([t]))).positions
+            forward_kinematics(character.rig, *clips[i].sample(np.array([t]))).positions
             for i, t in moments
         ]
     )
-    astray = nodes[1:, list(performer.drivers)] - ours[:, list(performer.drivers.values())]
+    astray = nodes[1:, list(character.drivers)] - ours[:, list(character.drivers.values())]
     hand, feet = part("rightHand"), [part("leftFoot"), part("rightFoot")]
-    touching = clips[1].posture[30:31]
+    touching = clips[1].world[30:31]
     palm, forehead = (
-        PLACES[name].path(performer.rig, touching) for name in ("right_hand", "forehead")
+        PLACES[name].path(character.rig, touching) for name in ("right_hand", "forehead")
     )
-    findings = score(documents[1], character=performer).findings
+    findings = score(documents[1], character=character).findings
     return Performance(
         [fault for fault in faults if fault not in known],
         np.linalg.norm(astray, axis=-1).max() / height,
@@ -202,13 +203,13 @@ def _sole(foot):
     return foot[:, foot[0, :, 1] <= np.quantile(foot[0, :, 1], 0.1)].mean(axis=1)
 
 
-def blender_error(performer, clip, heads):
+def blender_error(character, clip, heads):
     """Return the most metres by which one of `import_in_blender`'s joints is off ours."""
-    names, errors = performer.armature.names, []
-    for node, bone in performer.drivers.items():
+    names, errors = character.skeleton.names, []
+    for node, bone in character.drivers.items():
         spellings = (names[node], names[node].replace(" ", "_"), f"Node_{node}", BONES[bone])
-        theirs = performer.humanoid.to_ours(
+        theirs = character.bone_map.to_ours(
             next(heads[name] for name in spellings if name in heads)
         )
-        errors.append(np.linalg.norm(theirs - clip.posture.positions[:, bone], axis=-1).max())
+        errors.append(np.linalg.norm(theirs - clip.world.positions[:, bone], axis=-1).max())
     return max(errors)

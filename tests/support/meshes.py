@@ -6,8 +6,9 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from kinesic.motion.arrays import dot, unit
-from kinesic.motion.body.skeleton import BODY_BONES, BONES, STANDARD_RIG
-from kinesic.motion.files.gltf_reader import parse_gltf
+from kinesic.motion.body.bones import BODY_BONES, BONES
+from kinesic.motion.body.rig import STANDARD_RIG
+from kinesic.motion.files.gltf.document import parse_gltf
 from kinesic.motion.mannequin import mannequin
 from kinesic.skinning import Skinned, skin
 from kinesic.skinning.figure import Figure
@@ -132,7 +133,7 @@ def read_and_weight(path, content):
     """Take any mesh's file to a skinned GLB, with the standard joints unless it has its own."""
     path.write_bytes(content)
     scene = open_scene(path)
-    if len(scene.gltf.armature.names) >= BODY_BONES:
+    if len(scene.gltf.skeleton.names) >= BODY_BONES:
         skinned = skin(path)
     else:
         model = Model.upright(scene, np.eye(3))

@@ -10,13 +10,14 @@ from functools import cache
 import numpy as np
 
 from kinesic.motion import KinesicError, load, score
-from kinesic.motion.body.skeleton import BODY_BONES, BONES
+from kinesic.motion.body.bones import BODY_BONES, BONES
+from kinesic.motion.files.characters import load_character
 from kinesic.motion.files.export import encode
-from kinesic.motion.files.glb import GlbBuilder
-from kinesic.motion.files.gltf import write_glb
-from kinesic.motion.files.gltf_reader import parse_gltf
-from kinesic.motion.retarget import Performer, load_performer
-from kinesic.motion.rigs.humanoid import find_humanoid
+from kinesic.motion.files.gltf.builder import GlbBuilder
+from kinesic.motion.files.gltf.document import parse_gltf
+from kinesic.motion.files.gltf.writer import write_glb
+from kinesic.motion.rigs.bone_map import map_bones
+from kinesic.motion.rigs.character import Character
 from support.skeletons import dressed, motion
 
 WRITTEN = (".glb", ".vrma", ".bvh", ".anim")
@@ -24,12 +25,12 @@ WRITTEN = (".glb", ".vrma", ".bvh", ".anim")
 
 def brief(writer, dialect="mixamo", **options):
     """Return `dressed`'s motion as three frames, in the text of `bvh_text` or its like."""
-    armature, take = dressed(dialect, **options)
+    skeleton, take = dressed(dialect, **options)
     tracks = {
         kind: {node: track[::15] for node, track in getattr(take, kind).items()}
         for kind in ("rotations", "translations")
     }
-    return writer(armature, replace(take, frames=3, duration=2 / 30, **tracks))
+    return writer(skeleton, replace(take, frames=3, duration=2 / 30, **tracks))
 
 
 @cache
@@ -39,8 +40,8 @@ def brief_clip():
 
 @cache
 def _glb():
-    humanoid = find_humanoid(dressed(unit=1.0)[0])
-    return write_glb([brief_clip()], Performer("", humanoid, {n: n for n in range(BODY_BONES)}))
+    bone_map = map_bones(dressed(unit=1.0)[0])
+    return write_glb([brief_clip()], Character("", bone_map, {n: n for n in range(BODY_BONES)}))
 
 
 def stick_figure(extension=None):
@@ -79,10 +80,10 @@ def use(path, data, **options):
 
 
 def _play_on(path, choice):
-    performer = load_performer(path)
-    assert np.isfinite(performer.rig.positions).all()
-    assert np.isfinite(performer.rig.build.stretch).all()
+    character = load_character(path)
+    assert np.isfinite(character.rig.positions).all()
+    assert np.isfinite(character.rig.build.stretch).all()
     extension = WRITTEN[choice % len(WRITTEN)]
-    written = encode(brief_clip(), extension, character=performer)
+    written = encode(brief_clip(), extension, character=character)
     if extension in (".bvh", ".anim"):
         assert not re.search(rb"(?m)(?:^|OFFSET.* |[xyzw]: |\d\.\d+ )-?(?:nan|inf)\b", written)

@@ -6,7 +6,7 @@ import numpy as np
 
 from kinesic.agents.npc import Frames, Motion, Playback
 from kinesic.motion import rotations as rot
-from kinesic.motion.body.skeleton import BONES
+from kinesic.motion.body.bones import BONES
 
 
 def events_in(stream):

@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from kinesic.motion import load
-from kinesic.motion.body.skeleton import BONE, STANDARD_RIG, Rig
+from kinesic.motion.body.bones import BONE
+from kinesic.motion.body.rig import STANDARD_RIG, Rig
 from kinesic.motion.library import Library
 from support.clips import document, goal
 
@@ -55,7 +56,7 @@ def positions(name):
     """Return millimetres: (moments, `BONES`, 3)."""
     clip = CASES[name]()
     frames = np.rint(np.arange(0, clip.duration, SECONDS_APART) * clip.fps).astype(int)
-    return 1000 * clip.posture.positions[frames][:, [BONE[bone] for bone in BONES]]
+    return 1000 * clip.world.positions[frames][:, [BONE[bone] for bone in BONES]]
 
 
 def recorded():

@@ -8,8 +8,9 @@ from scipy.spatial.transform import Rotation
 
 from kinesic.motion import parse
 from kinesic.motion import rotations as rot
-from kinesic.motion.body.skeleton import BODY_BONES, BONE, BONES, PARENTS, STANDARD_RIG
-from kinesic.motion.rigs.armature import Armature, Take
+from kinesic.motion.body.bones import BODY_BONES, BONE, BONES, PARENTS
+from kinesic.motion.body.rig import STANDARD_RIG
+from kinesic.motion.rigs.skeleton import Skeleton, Take
 
 # The trunk's six bones, a limb's eight, and how a side is put on them.
 DIALECTS = {
@@ -117,21 +118,21 @@ def dressed(dialect="mixamo", *, rest="T", turn=rot.IDENTITY, size=1.0, unit=Non
     offsets[0] = rot.rotate(turn, STANDARD_RIG.offsets[0]) * size
     at_rest = rot.identity(count) if rest == "axis" else local(bend)
     ones = np.ones((count, 3))
-    armature = Armature(
+    skeleton = Skeleton(
         tuple(names_in(dialect)), parents, offsets, at_rest, ones, ones[:, 0] > 0, unit=unit
     )
-    turns = dict(enumerate(local(clip.posture.rotations[:, :count]).swapaxes(0, 1)))
+    turns = dict(enumerate(local(clip.world.rotations[:, :count]).swapaxes(0, 1)))
     path = {0: rot.rotate(turn, clip.root) * size}
-    return armature, Take("reach", clip.duration, clip.frames, turns, path)
+    return skeleton, Take("reach", clip.duration, clip.frames, turns, path)
 
 
 def worst_miss(clip, expected=None):
     """Return the most metres by which a joint of the trunk or limbs is off `motion`."""
-    ours, theirs = (c.posture.positions[:, :BODY_BONES] for c in (clip, expected or motion()))
+    ours, theirs = (c.world.positions[:, :BODY_BONES] for c in (clip, expected or motion()))
     return np.linalg.norm(ours - theirs, axis=-1).max()
 
 
-def bvh_text(armature, take, *, orders=("ZXY",), six=(), rotations_first=False):
+def bvh_text(skeleton, take, *, orders=("ZXY",), six=(), rotations_first=False):
     """Write BVH with SciPy's Euler angles. Nodes in `six` have positions too, as the root does."""
     lines, columns = ["HIERARCHY"], []
 
@@ -143,21 +144,21 @@ def bvh_text(armature, take, *, orders=("ZXY",), six=(), rotations_first=False):
         channels = [([f"{axis}rotation" for axis in order], angles)]
         if node == 0 or node in six:
             path = take.translations.get(
-                node, np.tile(armature.translations[node], (take.frames, 1))
+                node, np.tile(skeleton.translations[node], (take.frames, 1))
             )
             channels.insert(int(rotations_first), ([f"{axis}position" for axis in "XYZ"], path))
         words = [word for names, _ in channels for word in names]
         columns.extend(values for _, values in channels)
-        offset = " ".join(f"{value:.6f}" for value in armature.translations[node])
+        offset = " ".join(f"{value:.6f}" for value in skeleton.translations[node])
         lines.extend(
-            [f"{indent}{'JOINT' if node else 'ROOT'} {armature.names[node]}", indent + "{"]
+            [f"{indent}{'JOINT' if node else 'ROOT'} {skeleton.names[node]}", indent + "{"]
         )
         lines.extend(
             [f"{indent}  OFFSET {offset}", f"{indent}  CHANNELS {len(words)} {' '.join(words)}"]
         )
-        for child in armature.children[node]:
+        for child in skeleton.children[node]:
             write(child, indent + "  ")
-        if not armature.children[node]:
+        if not skeleton.children[node]:
             lines.extend(indent + text for text in ("  End Site", "  {", "    OFFSET 0 0 0", "  }"))
         lines.append(indent + "}")
 
@@ -172,7 +173,7 @@ def plain_bvh():
     return bvh_text(*dressed(size=100))
 
 
-def fbx_text(armature, take):
+def fbx_text(skeleton, take):
     """Write ASCII FBX in centimetres, with the rest rotations as pre-rotations, as Mixamo does."""
     ticks = np.rint(np.linspace(0, take.duration, take.frames) * 46186158000).astype(np.int64)
     objects, links = [], ['C: "OO",2,1']
@@ -183,16 +184,16 @@ def fbx_text(armature, take):
     def degrees(rotations):
         return Rotation.from_quat(rotations).as_euler("xyz", True, suppress_warnings=True)
 
-    for node, name in enumerate(armature.names):
-        id, rest = 100 * (node + 1), armature.rotations[node]
-        offset = joined(armature.translations[node])
+    for node, name in enumerate(skeleton.names):
+        id, rest = 100 * (node + 1), skeleton.rotations[node]
+        offset = joined(skeleton.translations[node])
         objects.append(
             f'Model: {id}, "Model::{name}", "LimbNode" {{\nProperties70: {{\n'
             'P: "RotationActive", "bool", "", "",1\n'
             f'P: "PreRotation", "Vector3D", "Vector", "",{joined(degrees(rest))}\n'
             f'P: "Lcl Translation", "Lcl Translation", "", "A",{offset}\n}}\n}}'
         )
-        links.append(f'C: "OO",{id},{100 * (armature.parents[node] + 1)}')
+        links.append(f'C: "OO",{id},{100 * (skeleton.parents[node] + 1)}')
         turns = degrees(rot.multiply(rot.inverse(rest), take.rotations[node]))
         for kind, values in (("Rotation", turns), ("Translation", take.translations.get(node))):
             if values is None:
@@ -226,7 +227,7 @@ def fbx_text(armature, take):
     )
 
 
-def anim_text(armature, take, *, euler=False):
+def anim_text(skeleton, take, *, euler=False):
     """Write Unity's YAML for a take: left-handed, with a key at every frame."""
     times = np.linspace(0, take.duration, take.frames)
 
@@ -240,7 +241,7 @@ def anim_text(armature, take, *, euler=False):
                 yield f"        value: {{{vector}}}"
                 yield f"        inSlope: {{{flat}}}\n        outSlope: {{{flat}}}"
             yield "      m_RotationOrder: 4"
-            yield "    path: " + "/".join(armature.names[n] for n in armature.lineage(node))
+            yield "    path: " + "/".join(skeleton.names[n] for n in skeleton.lineage(node))
 
     turns = {node: track * (1, -1, -1, 1) for node, track in take.rotations.items()}
     if euler:

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from kinesic.motion import rotations as rot
-from kinesic.motion.body.skeleton import BONE, BONES, STANDARD_RIG
+from kinesic.motion.body.bones import BONE, BONES
+from kinesic.motion.body.rig import STANDARD_RIG
 from kinesic.motion.clip import Clip, frame_times
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kinesic.motion.body.skeleton import BONE
+from kinesic.motion.body.bones import BONE
 from kinesic.viewer import VIEWS
 from kinesic.viewer.camera import Camera, frame, poses
 from kinesic.viewer.figure import draw_figure

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from ...motion import Clip, Finding
 from ...motion import rotations as rot
-from ...motion.body.skeleton import BONES, PARENTS, STANDARD_RIG
+from ...motion.body.bones import BONES, PARENTS
+from ...motion.body.rig import STANDARD_RIG
 from ...motion.clip import FPS
 from ...motion.mannequin import COLOURS, Paint, mannequin, on_mannequin
 

@@ -12,14 +12,14 @@ import numpy as np
 
 from ...motion import Clip, Score
 from ...motion.body.flesh import PLACES
-from ...motion.body.skeleton import STANDARD_RIG, Rig
+from ...motion.body.rig import STANDARD_RIG, Rig
 from ...motion.clip import FPS
 from . import three
 from .packing import pack_clip, pack_findings, pack_mannequin
 from .page import page
 
 if TYPE_CHECKING:
-    from ...motion.retarget import Performer
+    from ...motion.rigs.character import Character
 
 _ASSETS = Path(__file__).parent / "assets"
 _STYLES = [_ASSETS / "view.css"]
@@ -38,7 +38,7 @@ def pack_entry(name: str, clip: Clip, judged: Score) -> dict[str, Any]:
 
 def view_page(
     shown: Sequence[tuple[str, Clip, Score]],
-    character: "Performer | None" = None,
+    character: "Character | None" = None,
     three_folder: Path | None = None,
 ) -> str:
     """Return a page on which named clips play side by side, on a character or the mannequin."""
@@ -70,13 +70,13 @@ def inline_page(key: str) -> str:
     return page("kinesic", body, _ASSETS / "chat-app.js", data=data, styles=_STYLES)
 
 
-def _pack_character(character: "Performer", clips: list[Clip]) -> dict[str, Any]:
-    from ...motion.files.gltf import write_glb
-    from ...motion.files.gltf_bodies import embodied
+def _pack_character(character: "Character", clips: list[Clip]) -> dict[str, Any]:
+    from ...motion.files.gltf.bodies import embodied
+    from ...motion.files.gltf.writer import write_glb
 
     # The camera frames a person of the mannequin's height.
-    performer, gltf = embodied(character)
-    zoom, to_ours = _height(STANDARD_RIG) / _height(performer.rig), performer.humanoid.to_ours
+    character, gltf = embodied(character)
+    zoom, to_ours = _height(STANDARD_RIG) / _height(character.rig), character.bone_map.to_ours
     origin = to_ours(np.zeros(3))
     to_stage = zoom * np.column_stack([*(to_ours(np.eye(3)) - origin), origin])
     extensions = gltf.document.get("extensionsUsed", [])
@@ -85,7 +85,7 @@ def _pack_character(character: "Performer", clips: list[Clip]) -> dict[str, Any]
         "clips": len(clips),
         "modules": three.modules_for(extensions),
         "toStage": [*to_stage.tolist(), [0, 0, 0, 1]],
-        "nodes": dict(performer.humanoid.bones),
+        "nodes": dict(character.bone_map.bones),
     }
 
 

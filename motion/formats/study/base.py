@@ -10,11 +10,11 @@ import numpy as np
 
 from ... import rotations as rot
 from ...arrays import Floats, Mask, Quats
+from ...body.bones import BONES
 from ...body.joints import FROM_T_POSE, JOINT_OF
 from ...body.limits import LIMITS
-from ...body.skeleton import BONES
 from ...clip import Clip
-from ...solver.draft import Draft
+from ...clip.draft import Draft
 from ..base import AxisRange, Format
 from ..problems import Json, Problem, as_list, is_number
 from ..validation import fold

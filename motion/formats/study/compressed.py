@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...body.skeleton import STANDARD_RIG
+from ...body.rig import STANDARD_RIG
 from ...curves import interpolate
 from ..problems import Json, Problem, as_list, check_order, objects
 from .base import clip_name, key_times, usual_length

@@ -7,11 +7,12 @@ import numpy as np
 
 from ... import rotations as rot
 from ...arrays import Floats, Mask, Quats
+from ...body.bones import BODY_BONES, BONES
 from ...body.hands import with_fingers
-from ...body.skeleton import BODY_BONES, BONES, STANDARD_RIG
+from ...body.rig import STANDARD_RIG
 from ...clip import Clip, frame_times
+from ...clip.draft import Draft
 from ...curves import interpolate, interpolate_all, thin
-from ...solver.draft import Draft
 from . import rig
 
 _POSE_SECONDS = 0.2

@@ -7,7 +7,7 @@ import numpy as np
 
 from ... import rotations as rot
 from ...arrays import Floats, Indices, Quats
-from ...body.skeleton import BONE, PARENTS
+from ...body.bones import BONE, PARENTS
 
 # The study's name, ours, Mixamo's; the rest rotation and the x, y, z ranges, in Unity's space.
 _ROWS = [

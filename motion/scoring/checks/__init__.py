@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
+from ...body.bones import BONE
 from ...body.joints import JOINT_OF
-from ...body.skeleton import BONE
 from ..finding import Finding, Subject
 from . import collisions, floor, joint_limits, omissions, timing
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...arrays import Floats, Vectors, length
+from ...body.bones import SIDES, limb_bones
 from ...body.collision import ARM_PARTS, OBSTACLES, arm_points, depths
 from ...body.flesh import MID_FINGERS, SOLIDS
-from ...body.skeleton import SIDES, limb_bones
 from ...clip import Clip
 from ..finding import Finding, Subject, worst_frame
 
@@ -25,11 +25,11 @@ def arm_depths(clip: Clip, *sides: str) -> Floats:
 
     Each arm has its `arm_points`, one arm's after the other's.
     """
-    rig, posture, points = clip.rig, clip.posture, []
+    rig, world, points = clip.rig, clip.world, []
     for side in sides:
-        shoulder, elbow, wrist = posture.positions[:, limb_bones(side, "arm")].swapaxes(0, 1)
-        points.append(arm_points(shoulder, elbow, wrist, MID_FINGERS[side].path(rig, posture)))
-    return depths(rig, posture, np.concatenate(points, axis=1)) / rig.scale
+        shoulder, elbow, wrist = world.positions[:, limb_bones(side, "arm")].swapaxes(0, 1)
+        points.append(arm_points(shoulder, elbow, wrist, MID_FINGERS[side].path(rig, world)))
+    return depths(rig, world, np.concatenate(points, axis=1)) / rig.scale
 
 
 def arms_through_body(subject: Subject) -> Iterator[Finding]:
@@ -61,7 +61,7 @@ def arms_through_body(subject: Subject) -> Iterator[Finding]:
 def leg_gaps(clip: Clip) -> Vectors:
     """Return the shortest step from the right leg's centre line to the left's: (frames, 3)."""
     # The frames come last, so that every step runs along rows of them.
-    left, right = (_ALONG_LEG @ clip.posture.positions[:, limb_bones(s, "leg")].T for s in SIDES)
+    left, right = (_ALONG_LEG @ clip.world.positions[:, limb_bones(s, "leg")].T for s in SIDES)
     gaps = (left[:, :, None] - right[:, None]).reshape(3, -1, clip.frames)
     nearest = np.einsum("igf,igf->gf", gaps, gaps).argmin(axis=0)
     return gaps[:, nearest, np.arange(clip.frames)].T

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...arrays import FORWARD, Floats, Mask, Vectors, dot, length, runs
+from ...arrays import FLAT, FORWARD, Floats, Mask, Vectors, dot, length, runs
+from ...body.bones import BONE, FEET, SHINS, SIDES
 from ...body.limits import joint_angles
-from ...body.skeleton import BONE, SIDES
+from ...body.support import ON_FLOOR, PART_BONES, PART_NAMES, Underside
 from ...clip import Clip
-from ...solver.feet import FEET, ON_FLOOR, SHINS
-from ...solver.support import FLAT, PART_BONES, PART_NAMES, Underside
 from ..finding import Finding, Subject, worst_frame
 
 SUNK = 0.03
@@ -120,7 +119,7 @@ def foot_slide(subject: Subject) -> Iterator[Finding]:
 
 def balance(subject: Subject) -> Iterator[Finding]:
     clip, underside = subject.clip, subject.underside
-    positions = clip.posture.positions[:, [BONE[bone] for bone in _MASS]]
+    positions = clip.world.positions[:, [BONE[bone] for bone in _MASS]]
     centre = np.array(list(_MASS.values())) @ positions * FLAT
     touching = np.abs(underside.points[..., 1]) < _BEARING * clip.rig.scale
     on_feet_alone = touching[:, :4].any(axis=1) & ~touching[:, 4:].any(axis=1)
@@ -130,7 +129,7 @@ def balance(subject: Subject) -> Iterator[Finding]:
         return
 
     # Weight behind bent knees is someone sitting, and weight on the move is someone walking.
-    backward = dot(beyond, clip.posture.direct(0, FORWARD)) < 0
+    backward = dot(beyond, clip.world.direct(0, FORWARD)) < 0
     seated = backward & (joint_angles(clip.rotations[:, SHINS], SHINS)[..., 0].max(axis=1) > 25)
     moving = length(np.gradient(centre, axis=0)) * clip.fps > 0.5 * clip.rig.scale
     toppling = (off > _OFF_BALANCE) & ~seated & ~moving

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...arrays import Floats
+from ...body.bones import BODY_BONES
 from ...body.joints import JOINTS, Joint
 from ...body.limits import (
     DIRECTIONS,
@@ -16,7 +17,6 @@ from ...body.limits import (
     overshoot,
     whole_joint,
 )
-from ...body.skeleton import BODY_BONES
 from ..finding import Finding, Subject, worst_frame
 
 STRAIN = 12.0

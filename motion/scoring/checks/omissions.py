@@ -6,10 +6,10 @@ import numpy as np
 
 from ... import rotations as rot
 from ...arrays import dot
+from ...body.bones import BONE, SIDES, limb_bones
 from ...body.posing import STANDING
-from ...body.skeleton import BONE, SIDES, limb_bones
-from ...goal import Goal
-from ...solver.targets import holds, miss
+from ...clip.goal import Goal
+from ...clip.targets import miss, timed_goals
 from ..finding import Finding, Subject, worst_frame
 
 _REACHED_METRES, _AIMED_DEGREES = 0.02, 10.0
@@ -52,7 +52,7 @@ def unmet_goals(subject: Subject) -> Iterator[Finding]:
 def _misses(subject: Subject) -> Iterator[tuple[Goal, Finding]]:
     clip = subject.clip
     for chain in dict.fromkeys(goal.chain for goal in clip.goals):
-        for hold in holds(clip, chain):
+        for hold in timed_goals(clip, chain):
             goal = hold.goal
             aims = goal.kind in ("head", "arm")
             allowed = _AIMED_DEGREES if aims else _REACHED_METRES * clip.rig.scale

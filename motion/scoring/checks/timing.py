@@ -6,8 +6,8 @@ import numpy as np
 
 from ... import rotations as rot
 from ...arrays import Floats, Mask, length
+from ...body.bones import BODY_BONES
 from ...body.joints import JOINTS
-from ...body.skeleton import BODY_BONES
 from ...clip import Clip
 from ..finding import Finding, Subject, worst_frame
 

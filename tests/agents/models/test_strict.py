@@ -6,7 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from kinesic.agents.models.strict import strict_schema
-from kinesic.motion.formats.table import FORMATS
+from kinesic.motion.formats.registry import FORMATS
 
 NUMBER = {"type": "number"}
 CLIP = {

@@ -20,7 +20,7 @@ from kinesic.agents.npc import (
 )
 from kinesic.motion import KinesicError, score
 from kinesic.motion.blending import follow_on
-from kinesic.motion.intent.measures import Body
+from kinesic.motion.intent.measures import Measures
 from kinesic.motion.library import Library
 from kinesic.motion.scoring import findings_of
 from support.clips import BACKWARD_KNEE, NOD, document
@@ -126,7 +126,11 @@ def test_gaps_are_filled_by_idling_and_then_by_listening():
 
     idle, listening = asyncio.run(converse())
     assert findings_of(idle) == ()
-    assert np.ptp(Body(idle).angle("head.bend")) < 5 < np.ptp(Body(listening).angle("head.bend"))
+    assert (
+        np.ptp(Measures(idle).angle("head.bend"))
+        < 5
+        < np.ptp(Measures(listening).angle("head.bend"))
+    )
 
 
 def test_a_new_gesture_is_made_played_and_remembered(tmp_path):
@@ -286,7 +290,7 @@ def test_the_past_is_forgotten_and_listening_again_costs_nothing():
         await gather(actor.perform("Yes."))
         return remembered, actor.clip(0, 2)
 
-    bends = [np.ptp(Body(clip).angle("spine.bend")) for clip in asyncio.run(converse())]
+    bends = [np.ptp(Measures(clip).angle("spine.bend")) for clip in asyncio.run(converse())]
     assert bends[0] > 20 > 1 > bends[1]
 
 

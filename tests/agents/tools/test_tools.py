@@ -6,7 +6,7 @@ from jsonschema import Draft202012Validator
 from kinesic.agents import Workspace
 from kinesic.agents.tools import TOOLS
 from kinesic.motion import KinesicError, load
-from kinesic.motion.formats.table import FORMATS
+from kinesic.motion.formats.registry import FORMATS
 from support.clips import BACKWARD_KNEE, NOD, anatomical
 
 MENDED = {"tracks": [{"channel": "right_knee.flexion", "keys": [[0, 0], [1, 60], [2, 0]]}]}

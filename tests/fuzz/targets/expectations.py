@@ -1,4 +1,4 @@
-from kinesic.motion.files.disk import decode
+from kinesic.motion.disk import decode
 from kinesic.motion.intent import check_expectations
 from support.clips import document
 

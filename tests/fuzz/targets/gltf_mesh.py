@@ -3,9 +3,10 @@ import json
 
 import numpy as np
 
-from kinesic.motion.body.skeleton import BODY_BONES, BONES, PARENTS, STANDARD_RIG
-from kinesic.motion.files.glb import GlbBuilder
-from kinesic.motion.files.gltf_reader import parse_gltf
+from kinesic.motion.body.bones import BODY_BONES, BONES, PARENTS
+from kinesic.motion.body.rig import STANDARD_RIG
+from kinesic.motion.files.gltf.builder import GlbBuilder
+from kinesic.motion.files.gltf.document import parse_gltf
 from kinesic.skinning.surface import Surface
 from support.meshes import box, read_and_weight
 

@@ -3,8 +3,8 @@ import json
 import numpy as np
 
 from kinesic.motion import convert, parse, score
-from kinesic.motion.files.disk import decode
-from kinesic.motion.formats.table import FORMATS
+from kinesic.motion.disk import decode
+from kinesic.motion.formats.registry import FORMATS
 from support.clips import NOD, anatomical, goal
 
 

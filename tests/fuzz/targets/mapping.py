@@ -3,7 +3,7 @@
 import json
 from functools import cache
 
-from kinesic.motion.body.skeleton import BODY_BONES, BONES
+from kinesic.motion.body.bones import BODY_BONES, BONES
 from support.motion_files import brief, use
 from support.skeletons import bvh_text, names_in
 

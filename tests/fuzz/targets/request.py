@@ -1,4 +1,4 @@
-from kinesic.motion.files.disk import decode
+from kinesic.motion.disk import decode
 from kinesic.motion.library import Library, compose
 
 EXAMPLES = 60

@@ -14,8 +14,9 @@ import numpy as np
 import pytest
 
 from kinesic.motion import rotations as rot
+from kinesic.motion.body.bones import BONE, BONES, PARENTS
 from kinesic.motion.body.kinematics import forward_kinematics
-from kinesic.motion.body.skeleton import BONE, BONES, PARENTS, STANDARD_RIG
+from kinesic.motion.body.rig import STANDARD_RIG
 from support.clips import document
 from support.data import ROOT
 from support.npc_events import events_in, frames_of, playback_of

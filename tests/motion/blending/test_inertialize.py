@@ -6,10 +6,9 @@ import pytest
 from kinesic.motion import KinesicError
 from kinesic.motion import rotations as rot
 from kinesic.motion.blending import inertialize
-from kinesic.motion.body.skeleton import BONE
+from kinesic.motion.body.bones import BONE, FEET, TOES
+from kinesic.motion.body.support import Underside
 from kinesic.motion.library import Library
-from kinesic.motion.solver.feet import FEET, TOES
-from kinesic.motion.solver.support import Underside
 from support.blending import faults, gesture, spliced
 from support.clips import both, document
 
@@ -65,8 +64,8 @@ def test_a_farther_pose_takes_longer():
 
 def test_a_stance_that_is_nearly_the_same_is_held():
     before = document(**both(hip__abduction=[[0, 1], [2, 1]])).clip()
-    toes = inertialize(before, 1.0, gesture("still")).posture.positions[:, TOES]
-    own = gesture("still").posture.positions[0, TOES]
+    toes = inertialize(before, 1.0, gesture("still")).world.positions[:, TOES]
+    own = gesture("still").world.positions[0, TOES]
     assert np.ptp(toes[0, :, 0]) > np.ptp(own[:, 0]) + 0.02
     assert np.ptp(toes, axis=0).max() < 0.002
 
@@ -74,18 +73,18 @@ def test_a_stance_that_is_nearly_the_same_is_held():
 def test_a_wide_stance_is_closed_by_one_step():
     before = document(**both(hip__abduction=[[0, 15], [2, 15]])).clip()
     result = inertialize(before, 1.0, gesture("still"))
-    heights = Underside.of(result.rig, result.posture).foot_heights
+    heights = Underside.of(result.rig, result.world).foot_heights
     stays, steps = np.argsort(heights.max(axis=0))
     assert heights[:, steps].max() > 0.03
-    assert np.ptp(result.posture.positions[:, TOES[stays]], axis=0).max() < 0.01
-    assert np.ptp(result.posture.positions[-1, FEET, 0]) < 0.25
+    assert np.ptp(result.world.positions[:, TOES[stays]], axis=0).max() < 0.01
+    assert np.ptp(result.world.positions[-1, FEET, 0]) < 0.25
     assert result.contacts[:, stays].all()
     assert not result.contacts[heights[:, steps].argmax(), steps]
 
 
 def test_a_kneeling_character_rises_over_its_front_foot():
     result = inertialize(gesture("kneel"), 1.8, gesture("still"))
-    toes = result.posture.positions[:, TOES]
+    toes = result.world.positions[:, TOES]
     assert np.ptp(toes[:, toes[0, :, 2].argmax()], axis=0).max() < 0.01
 
 

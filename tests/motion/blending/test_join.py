@@ -5,8 +5,9 @@ from kinesic.motion import KinesicError, score
 from kinesic.motion import rotations as rot
 from kinesic.motion.blending import METHODS, blend, join
 from kinesic.motion.blending.inbetween import inbetween
-from kinesic.motion.body.skeleton import BONE, STANDARD_RIG, Rig
-from kinesic.motion.retarget import on_rig
+from kinesic.motion.body.bones import BONE
+from kinesic.motion.body.rig import STANDARD_RIG, Rig
+from kinesic.motion.rigs.retargeting import on_rig
 from support.blending import faults, gesture, part
 
 EDGES = np.concatenate([np.arange(-4, 1), np.arange(15, 20)]) / 60

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from kinesic.motion.body.bones import BODY_BONES, BONES
 from kinesic.motion.body.joints import FROM_T_POSE, JOINT_OF
-from kinesic.motion.body.skeleton import BODY_BONES, BONES
 
 ANGLES = np.random.default_rng(0).uniform(-1, 1, (50, BODY_BONES, 3)) * (120, 120, 175)
 

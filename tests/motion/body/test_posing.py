@@ -2,17 +2,17 @@ import numpy as np
 import pytest
 
 from kinesic.motion import Clip
+from kinesic.motion.body.bones import BONE
 from kinesic.motion.body.channels import CHANNELS, COLUMN
 from kinesic.motion.body.posing import fit, measure, pose
-from kinesic.motion.body.skeleton import BONE
-from kinesic.motion.intent.measures import Body, direction
+from kinesic.motion.intent.measures import Measures, direction
 
 
 def posed(**channels):
     values = np.zeros((2, len(CHANNELS)))
     for name, value in channels.items():
         values[:, COLUMN[name.replace("__", ".")]] = value
-    return Body(Clip("pose", 1.0, pose(values), np.zeros((2, 3))))
+    return Measures(Clip("pose", 1.0, pose(values), np.zeros((2, 3))))
 
 
 @pytest.mark.parametrize("side", ["left", "right"])
@@ -57,9 +57,9 @@ def test_the_trunks_channels_mean_what_anatomy_means(channels, line, way):
 
 
 def test_ankles_lift_the_toes_and_turn_the_sole_in():
-    posture = posed(left_ankle__dorsiflexion=30, right_ankle__inversion=30).clip.posture
-    assert posture.direct(BONE["leftFoot"], np.array([0, 0, 1.0]))[0, 1] == pytest.approx(0.5)
-    assert posture.direct(BONE["rightFoot"], np.array([0, -1.0, 0]))[0, 0] == pytest.approx(0.5)
+    world = posed(left_ankle__dorsiflexion=30, right_ankle__inversion=30).clip.world
+    assert world.direct(BONE["leftFoot"], np.array([0, 0, 1.0]))[0, 1] == pytest.approx(0.5)
+    assert world.direct(BONE["rightFoot"], np.array([0, -1.0, 0]))[0, 0] == pytest.approx(0.5)
 
 
 def test_a_fist_brings_the_fingertip_to_the_palm():

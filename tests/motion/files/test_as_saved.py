@@ -11,9 +11,9 @@ from functools import partial
 import pytest
 
 from kinesic.motion import load
-from kinesic.motion.files.character import read_character
-from kinesic.motion.retarget import MANNEQUIN
-from kinesic.motion.rigs.humanoid import find_humanoid
+from kinesic.motion.files.rigged import read_rigged
+from kinesic.motion.rigs.bone_map import map_bones
+from kinesic.motion.rigs.character import MANNEQUIN
 from support.motion_files import as_text, brief, brief_clip, stick_figure
 from support.skeletons import anim_text, bvh_text, fbx_text, worst_miss
 
@@ -45,17 +45,17 @@ def test_the_motion_is_the_same(tmp_path, extension, way):
 @pytest.mark.parametrize("case", [str.lower, str.upper])
 @pytest.mark.parametrize("prefix", ["", "mixamorig"])
 def test_words_are_found_in_a_name_that_has_no_humps(case, prefix):
-    names = tuple(case(prefix + name) for name in MANNEQUIN.armature.names)
-    found = find_humanoid(replace(MANNEQUIN.armature, names=names))
-    assert (found.found_by, found.bones) == ("names", MANNEQUIN.humanoid.bones)
+    names = tuple(case(prefix + name) for name in MANNEQUIN.skeleton.names)
+    found = map_bones(replace(MANNEQUIN.skeleton, names=names))
+    assert (found.found_by, found.bones) == ("names", MANNEQUIN.bone_map.bones)
 
 
 def test_a_mapping_is_the_same(tmp_path):
     (tmp_path / "A.BVH").write_text(TEXTS[".bvh"](), "utf-8")
     mapping = '{"Version": "1",\r\n"Bones": {"NECK": "M:HEAD", "head": null, "spine": "2"},'
     (tmp_path / "A.RIG.JSON").write_text(mapping + '"unit": "0.02"}', "utf-16")
-    humanoid = read_character(tmp_path / "A.BVH").humanoid
-    assert (humanoid.bones["neck"], humanoid.bones["spine"], humanoid.scale) == (5, 2, 0.02)
+    bone_map = read_rigged(tmp_path / "A.BVH").bone_map
+    assert (bone_map.bones["neck"], bone_map.bones["spine"], bone_map.scale) == (5, 2, 0.02)
 
 
 def test_a_wildcard_finds_extensions_in_any_letter_case(kinesic, tmp_path):

@@ -6,8 +6,8 @@ import pytest
 
 from kinesic.motion import KinesicError, load
 from kinesic.motion import rotations as rot
-from kinesic.motion.body.skeleton import BONE
-from kinesic.motion.files.bvh_reader import parse_bvh
+from kinesic.motion.body.bones import BONE
+from kinesic.motion.files.bvh.reader import parse_bvh
 from support.skeletons import Z_UP, bvh_text, dressed, motion, plain_bvh, worst_miss
 
 
@@ -87,20 +87,20 @@ def test_frame_rates(read, written, fps):
 
 
 def test_a_y_up_skeleton_with_z_up_motion_stands_up(read):
-    armature, take = dressed(size=100)
+    skeleton, take = dressed(size=100)
     tipped = {**take.rotations, 0: rot.multiply(Z_UP, take.rotations[0])}
     take = replace(take, rotations=tipped, translations={0: rot.rotate(Z_UP, take.translations[0])})
-    document = read(bvh_text(armature, take))
+    document = read(bvh_text(skeleton, take))
     assert worst_miss(document.clip()) < 1e-3 and "Z up" in notes(document)
 
 
 def test_someone_who_lies_on_the_floor_is_left_lying(read):
-    armature, take = dressed(size=100)
+    skeleton, take = dressed(size=100)
     prone = {node: rot.identity(take.frames) for node in take.rotations} | {
         0: np.tile(Z_UP, (31, 1))
     }
     take = replace(take, rotations=prone, translations={0: np.tile([0, 14.0, 90], (31, 1))})
-    assert read(bvh_text(armature, take)).clip().posture.positions[..., 1].max() < 0.3
+    assert read(bvh_text(skeleton, take)).clip().world.positions[..., 1].max() < 0.3
 
 
 def test_an_added_t_pose_is_left_out(read):
@@ -112,21 +112,21 @@ def test_an_added_t_pose_is_left_out(read):
 
 
 def test_zeros_in_position_channels_mean_no_change_to_the_offsets(read):
-    armature, take = dressed(size=100)
+    skeleton, take = dressed(size=100)
     moves = {node: np.zeros((31, 3)) for node in range(22)}
-    moves[0] = take.translations[0] - armature.translations[0]
-    text = bvh_text(armature, replace(take, translations=moves), six=range(22))
+    moves[0] = take.translations[0] - skeleton.translations[0]
+    text = bvh_text(skeleton, replace(take, translations=moves), six=range(22))
     assert worst_miss(read(text).clip()) < 1e-5
 
 
 def test_elbow_hinges_that_rest_askew_are_put_right(read):
-    armature, take = dressed(size=100)
+    skeleton, take = dressed(size=100)
     turns, askew = dict(take.rotations), rot.about(np.array([1.0, 0, 0]), np.radians(30))
     for side in ("left", "right"):
         upper, lower = BONE[side + "UpperArm"], BONE[side + "LowerArm"]
         turns[upper] = rot.multiply(turns[upper], askew)
         turns[lower] = rot.multiply(rot.inverse(askew), turns[lower])
-    clip = read(bvh_text(armature, replace(take, rotations=turns))).clip()
+    clip = read(bvh_text(skeleton, replace(take, rotations=turns))).clip()
     assert rot.angle_between(clip.rotations, motion().rotations)[:, :22].max() < np.radians(3)
 
 

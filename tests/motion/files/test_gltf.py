@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from kinesic.motion import rotations as rot
+from kinesic.motion.body.bones import BONE, BONES
 from kinesic.motion.body.kinematics import forward_kinematics
-from kinesic.motion.body.skeleton import BONE, BONES, STANDARD_RIG, Rig
+from kinesic.motion.body.rig import STANDARD_RIG, Rig
 from kinesic.motion.clip import Clip, frame_times
 from kinesic.motion.errors import KinesicError
-from kinesic.motion.files.glb import GlbBuilder
-from kinesic.motion.files.gltf import Track, add_animation, write_glb
+from kinesic.motion.files.gltf.builder import GlbBuilder
+from kinesic.motion.files.gltf.writer import Track, add_animation, write_glb
 from kinesic.motion.mannequin import mannequin
 from support import checkers
 
@@ -82,7 +83,7 @@ def test_three_js_skins_every_vertex_as_we_do():
     [shown] = checkers.play_in_three(write_glb([clip]), [(0, clip.times[frame])], vertices=True)
     vertex_at = {tuple(p): i for i, p in enumerate(mesh.positions.astype(np.float32).tolist())}
     vertices = [vertex_at[tuple(point)] for point in shown["rest"]]
-    ours, _ = mesh.deform(clip.posture.positions[frame], clip.posture.rotations[frame])
+    ours, _ = mesh.deform(clip.world.positions[frame], clip.world.rotations[frame])
     assert len(set(vertices)) == len(ours)
     assert np.linalg.norm(ours[vertices] - shown["posed"], axis=-1).max() < 1e-4
 

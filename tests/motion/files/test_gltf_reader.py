@@ -9,12 +9,12 @@ from scipy.spatial.transform import Rotation
 
 from kinesic.motion import KinesicError, load
 from kinesic.motion import rotations as rot
-from kinesic.motion.body.skeleton import BONE, BONES
-from kinesic.motion.files.character import read_character
-from kinesic.motion.files.glb import GlbBuilder
-from kinesic.motion.files.gltf import write_glb
-from kinesic.motion.files.gltf_reader import open_gltf, parse_gltf
-from kinesic.motion.files.gltf_takes import gltf_source
+from kinesic.motion.body.bones import BONE, BONES
+from kinesic.motion.files.gltf.builder import GlbBuilder
+from kinesic.motion.files.gltf.document import open_gltf, parse_gltf
+from kinesic.motion.files.gltf.reader import gltf_source
+from kinesic.motion.files.gltf.writer import write_glb
+from kinesic.motion.files.rigged import read_rigged
 from support.skeletons import motion, worst_miss
 
 ASSET = {"asset": {"version": "2.0"}}
@@ -109,9 +109,9 @@ def test_a_matrix_is_split_into_its_parts():
     turn, matrix = Rotation.from_rotvec([0.3, 1, -2]), np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = turn.as_matrix() * (-2, 3, 4), (5, 6, 7)
     document = ASSET | {"nodes": [{"matrix": matrix.T.ravel().tolist()}]}
-    armature = parse_gltf(json.dumps(document).encode()).armature
-    assert [*armature.translations[0], *armature.scales[0]] == pytest.approx([5, 6, 7, -2, 3, 4])
-    assert rot.angle_between(armature.rotations[0], turn.as_quat()) < 1e-6
+    skeleton = parse_gltf(json.dumps(document).encode()).skeleton
+    assert [*skeleton.translations[0], *skeleton.scales[0]] == pytest.approx([5, 6, 7, -2, 3, 4])
+    assert rot.angle_between(skeleton.rotations[0], turn.as_quat()) < 1e-6
 
 
 def test_nodes_in_a_loop_are_refused():
@@ -164,7 +164,7 @@ def test_vrm_0_faces_the_other_way_and_names_its_thumbs_differently(tmp_path, gl
     table = [{"bone": bone, "node": node} for node, bone in enumerate(old)]
     builder.document["extensions"] = {"VRM": {"humanoid": {"humanBones": table}}}
     (tmp_path / "a.vrm").write_bytes(builder.to_bytes())
-    character = read_character(tmp_path / "a.vrm")
-    assert (character.source.format, character.humanoid.found_by) == ("vrm", "table")
-    assert character.humanoid.bones == BONE
+    character = read_rigged(tmp_path / "a.vrm")
+    assert (character.source.format, character.bone_map.found_by) == ("vrm", "table")
+    assert character.bone_map.bones == BONE
     assert worst_miss(load(tmp_path / "a.vrm").clip()) < 1e-5

@@ -11,11 +11,11 @@ from kinesic.agents import Workspace
 from kinesic.agents.tools.checking import score_clip
 from kinesic.motion import KinesicError, load, score
 from kinesic.motion import rotations as rot
-from kinesic.motion.body.skeleton import BONE
-from kinesic.motion.files import fbx_reader
-from kinesic.motion.files.anim_curves import parse_anim
-from kinesic.motion.files.gltf import write_glb
+from kinesic.motion.body.bones import BONE
+from kinesic.motion.files.fbx import reader as fbx_reader
+from kinesic.motion.files.gltf.writer import write_glb
 from kinesic.motion.files.imported import import_clip
+from kinesic.motion.files.unity.curves import parse_anim
 from kinesic.motion.repair import repair
 from support.skeletons import anim_text, bvh_text, dressed, fbx_text, motion, plain_bvh, worst_miss
 
@@ -105,14 +105,14 @@ def test_an_animation_is_chosen_by_name_or_number(tmp_path):
 
 def test_a_clip_can_keep_its_own_skeleton_and_size(tmp_path):
     clip = import_clip(write(tmp_path / "a.bvh", bvh_text(*dressed(size=90))), own_rig=True).clip()
-    assert np.abs(clip.posture.positions - 0.9 * motion().posture.positions).max() < 1e-3
+    assert np.abs(clip.world.positions - 0.9 * motion().world.positions).max() < 1e-3
 
 
 def test_repair_touches_only_the_faulty_joint(tmp_path):
-    armature, take = dressed(size=100)
+    skeleton, take = dressed(size=100)
     elbow = BONE["rightLowerArm"]
     backward = {**take.rotations, elbow: rot.about(np.array([0, -1.0, 0]), np.full(31, 1.5))}
-    broken = load(write(tmp_path / "a.bvh", bvh_text(armature, replace(take, rotations=backward))))
+    broken = load(write(tmp_path / "a.bvh", bvh_text(skeleton, replace(take, rotations=backward))))
     mended = repair(broken)
     assert not score(broken).plausible and mended.score.plausible
     moved = rot.angle_between(broken.clip().rotations, mended.document.clip().rotations).max(axis=0)
@@ -149,10 +149,10 @@ def test_every_command_takes_an_imported_clip(kinesic, tmp_path):
 
 
 def test_a_clip_of_a_few_unity_bones_is_read_on_its_character(tmp_path):
-    armature, take = dressed("unreal", roll=True)
+    skeleton, take = dressed("unreal", roll=True)
     elbow = BONE["leftLowerArm"]
     few = replace(take, rotations={elbow: take.rotations[elbow]}, translations={})
-    path = write(tmp_path / "a.anim", anim_text(armature, few, euler=True))
+    path = write(tmp_path / "a.anim", anim_text(skeleton, few, euler=True))
     hero = write(tmp_path / "hero.fbx", fbx_text(*dressed("unreal", roll=True, size=100)))
     with pytest.raises(KinesicError, match="--skeleton"):
         load(path)

@@ -23,14 +23,14 @@ from pathlib import Path
 resource.setrlimit(resource.RLIMIT_DATA, (300 * 2**20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (30,) * 2)
 from kinesic.motion import KinesicError, load, save
-from kinesic.motion.retarget import load_performer
+from kinesic.motion.retarget import load_character
 
 for path in map(Path, sys.argv[1:]):
     try:
         clip = load(path).clip()
-        hero = load_performer(path)
+        hero = load_character(path)
         save(clip, path.with_name("out.glb"), character=hero)
-        said = f"read {clip.frames} frames, with {len(hero.armature.names)} nodes"
+        said = f"read {clip.frames} frames, with {len(hero.skeleton.names)} nodes"
     except (KinesicError, MemoryError) as error:
         said = f"{type(error).__name__}: {error}"
     print(json.dumps([path.name, said]), flush=True)

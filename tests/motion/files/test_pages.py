@@ -10,22 +10,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kinesic.motion import load, save
-from kinesic.motion.body.skeleton import BONE
-from kinesic.motion.files import (
-    anim_curves,
-    anim_reader,
-    bvh_reader,
-    disk,
-    fbx_reader,
-    gltf_container,
-    gltf_reader,
-    gltf_takes,
-    source,
-)
-from kinesic.motion.files.character import read_character
-from kinesic.motion.formats import json_text, validation
-from kinesic.motion.retarget import surface
+from kinesic.motion import disk, json_text, load, save
+from kinesic.motion.body.bones import BONE
+from kinesic.motion.files import source
+from kinesic.motion.files.bvh import reader as bvh_reader
+from kinesic.motion.files.fbx import reader as fbx_reader
+from kinesic.motion.files.gltf import container as gltf_container
+from kinesic.motion.files.gltf import document as gltf_reader
+from kinesic.motion.files.gltf import reader as gltf_takes
+from kinesic.motion.files.gltf import surface
+from kinesic.motion.files.rigged import read_rigged
+from kinesic.motion.files.unity import curves as anim_curves
+from kinesic.motion.files.unity import reader as anim_reader
+from kinesic.motion.formats import validation
 from kinesic.motion.rigs import limits, overrides
 from kinesic.schemas import inlined_schema
 from support import checkers
@@ -65,8 +62,8 @@ def test_importing(follow):
     builder.document["nodes"][BONE["leftHand"]]["name"] = "Bone.017"
     Path("hero.glb").write_bytes(builder.to_bytes())
     Path("hero.rig.json").write_text(blocks("importing", "json")[0], "utf-8")
-    humanoid = read_character("hero.glb").humanoid
-    assert (humanoid.bones["leftHand"], humanoid.bones.get("jaw")) == (BONE["leftHand"], None)
+    bone_map = read_rigged("hero.glb").bone_map
+    assert (bone_map.bones["leftHand"], bone_map.bones.get("jaw")) == (BONE["leftHand"], None)
 
 
 def test_characters(follow):
@@ -107,7 +104,7 @@ def test_engines(follow, tmp_path):
     assert done.returncode == 0, done.stderr
     for line, name in zip(done.stdout.splitlines(), ("walk.json", "wave.json"), strict=True):
         clip = load(name).clip()
-        hand = [np.interp(1, clip.times, x) for x in clip.posture.positions[:, BONE["rightHand"]].T]
+        hand = [np.interp(1, clip.times, x) for x in clip.world.positions[:, BONE["rightHand"]].T]
         assert json.loads(line) == pytest.approx(hand, abs=0.02)
 
 

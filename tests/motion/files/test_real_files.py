@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kinesic.motion import KinesicError, load, score
-from kinesic.motion.body.skeleton import BONE
+from kinesic.motion.body.bones import BONE
 from kinesic.motion.files.imported import import_clip
 from kinesic.motion.files.readers import has_reader
 from support.data import DATA, ROOT, needs_data
@@ -31,7 +31,7 @@ CHARACTERS = [f"characters/{p.name}" for p in sorted(DATA.glob("characters/*")) 
 def test_a_capture_stands_and_moves_as_in_its_file(name):
     document = load(DATA / name)
     clip = document.clip()
-    assert 1.25 < np.quantile(clip.posture.positions[:, BONE["head"], 1], 0.9) < 1.8
+    assert 1.25 < np.quantile(clip.world.positions[:, BONE["head"], 1], 0.9) < 1.8
     assert measure["off_its_source"](DATA / name, clip) < 15
     assert measure["off_bvhio"](DATA / name, frames=2) < 1e-4
     # Its high side kick goes past the hip's range.
@@ -45,7 +45,7 @@ def test_limbs_are_found_with_names_stripped_or_shuffled(name):
 
 @pytest.mark.parametrize(("name", "side"), [("raise-up-left-hand", 0), ("wave-right-hand", 1)])
 def test_left_is_left(name, side):
-    places = load(DATA / "bvh" / f"bandai_{name}.bvh").clip().posture.positions
+    places = load(DATA / "bvh" / f"bandai_{name}.bvh").clip().world.positions
     highest = places[:, [BONE["leftHand"], BONE["rightHand"]], 1].max(axis=0)
     assert highest[side] > highest[1 - side] + 0.4
 

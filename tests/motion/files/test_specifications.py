@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 
 from kinesic.motion import KinesicError, load
-from kinesic.motion.body.skeleton import BONE, BONES
-from kinesic.motion.files.character import read_character
+from kinesic.motion.body.bones import BONE, BONES
+from kinesic.motion.files.characters import load_character
 from kinesic.motion.files.export import encode
-from kinesic.motion.files.glb import GlbBuilder
-from kinesic.motion.files.gltf_packing import packed
-from kinesic.motion.files.gltf_reader import parse_gltf
-from kinesic.motion.files.gltf_takes import gltf_source
-from kinesic.motion.retarget import load_performer
-from kinesic.motion.retarget.surface import surface_of
-from kinesic.motion.rigs.humanoid import find_humanoid
+from kinesic.motion.files.gltf.builder import GlbBuilder
+from kinesic.motion.files.gltf.document import parse_gltf
+from kinesic.motion.files.gltf.packing import packed
+from kinesic.motion.files.gltf.reader import gltf_source
+from kinesic.motion.files.gltf.surface import surface_of
+from kinesic.motion.files.rigged import read_rigged
+from kinesic.motion.rigs.bone_map import map_bones
 from support.characters import as_vrm, character
 from support.motion_files import as_text, brief_clip, stick_figure
 from support.skeletons import worst_miss
@@ -41,7 +41,7 @@ def test_a_whole_number_may_have_a_fraction_of_zero_or_be_in_quotes(saved, spell
     loose = re.sub(r"(?m)(?:^|(?<=: ))(\d+)(?=,?$)", spelling, text)
     paths = saved(text.encode(), "a.gltf"), saved(loose.encode(), "b.gltf")
     assert loose != text and worst_miss(load(paths[1]).clip(), brief_clip()) < 1e-5
-    plain, mended = (encode(brief_clip(), ".glb", character=load_performer(p)) for p in paths)
+    plain, mended = (encode(brief_clip(), ".glb", character=load_character(p)) for p in paths)
     assert plain == mended
 
 
@@ -125,7 +125,7 @@ def test_a_buffer_that_is_cut_short_is_not_passed_on():
 
 def surface(builder):
     gltf = parse_gltf(builder.to_bytes())
-    return surface_of(gltf, find_humanoid(gltf.armature)).points
+    return surface_of(gltf, map_bones(gltf.skeleton)).points
 
 
 @pytest.mark.parametrize(("mode", "corners"), [(5, [0, 1, 2, 1, 2, 5]), (6, [0, 1, 2, 0, 2, 5])])
@@ -161,8 +161,8 @@ def test_what_is_not_drawn_on_the_body_is_not_measured():
 def test_a_vrm_that_has_both_versions_goes_by_the_newer(saved):
     builder = as_vrm(character(), 1)
     builder.document["extensions"]["VRM"] = {"exporterVersion": "0.99"}
-    both, newer = (load_performer(saved(b)) for b in (builder, as_vrm(character(), 1)))
-    assert both.humanoid.bones == BONE
+    both, newer = (load_character(saved(b)) for b in (builder, as_vrm(character(), 1)))
+    assert both.bone_map.bones == BONE
     assert encode(brief_clip(), ".anim", character=both) == encode(
         brief_clip(), ".anim", character=newer
     )
@@ -172,7 +172,7 @@ def test_a_vrms_bone_names_count_in_any_letter_case(saved):
     builder = stick_figure("VRM")
     for entry in builder.document["extensions"]["VRM"]["humanoid"]["humanBones"]:
         entry["bone"] = entry["bone"].upper()
-    assert read_character(saved(builder)).humanoid.found_by == "table"
+    assert read_rigged(saved(builder)).bone_map.found_by == "table"
 
 
 def test_a_vrm_animation_has_no_eyes_or_scales_and_moves_only_the_hips():
@@ -183,7 +183,7 @@ def test_a_vrm_animation_has_no_eyes_or_scales_and_moves_only_the_hips():
     for node, path in ((0, "scale"), (BONE["leftUpperLeg"], "translation")):
         channels.append({"sampler": 0, "target": {"node": node, "path": path}})
     source = source_of(builder)
-    assert "leftEye" not in source.armature.humanoid
+    assert "leftEye" not in source.skeleton.declared
     assert (list(source.take(0).translations), source.take(0).scales) == ([0], {})
 
 
@@ -197,5 +197,5 @@ def test_a_vrm_animation_of_the_face_alone_says_so():
 def test_a_written_vrm_animation_has_the_required_bones_even_if_the_avatar_has_not(saved):
     builder = stick_figure("VRMC_vrm")
     del builder.document["extensions"]["VRMC_vrm"]["humanoid"]["humanBones"]["head"]
-    vrma = encode(brief_clip(), ".vrma", character=load_performer(saved(builder)))
-    assert set(BONES[:6]) <= parse_gltf(vrma).armature.humanoid.keys()
+    vrma = encode(brief_clip(), ".vrma", character=load_character(saved(builder)))
+    assert set(BONES[:6]) <= parse_gltf(vrma).skeleton.declared.keys()

@@ -7,12 +7,14 @@ import pytest
 
 from kinesic.motion import KinesicError, load, save
 from kinesic.motion import rotations as rot
-from kinesic.motion.body.skeleton import BODY_BONES, BONE
-from kinesic.motion.files.anim_reader import read_anim_on
-from kinesic.motion.files.bvh_reader import parse_bvh
+from kinesic.motion.body.bones import BODY_BONES, BONE
+from kinesic.motion.files.bvh.reader import parse_bvh
+from kinesic.motion.files.characters import load_character
 from kinesic.motion.files.export import encode
-from kinesic.motion.files.gltf_reader import parse_gltf
-from kinesic.motion.retarget import MANNEQUIN, load_performer, on_rig
+from kinesic.motion.files.gltf.document import parse_gltf
+from kinesic.motion.files.unity.reader import read_anim_on
+from kinesic.motion.rigs.character import MANNEQUIN
+from kinesic.motion.rigs.retargeting import on_rig
 from support import checkers
 from support.characters import as_vrm, blender_error, character, gesture
 from support.data import DATA, needs_data
@@ -20,9 +22,9 @@ from support.data import DATA, needs_data
 ENGINE_FILES = [".glb", ".vrma", ".bvh", ".anim"]
 
 
-def lively(performer=MANNEQUIN):
+def lively(character=MANNEQUIN):
     """Thirty frames a second of walking and waving, with an arm that circles through every pole."""
-    clip = on_rig(gesture("walk while waving"), performer.rig)
+    clip = on_rig(gesture("walk while waving"), character.rig)
     rotations = clip.rotations.copy()
     rotations[:, BONE["leftUpperArm"]] = rot.about(np.eye(3)[0], 3 * clip.times)
     return replace(clip, name="checked", duration=(clip.frames - 1) / 30, rotations=rotations)
@@ -35,17 +37,17 @@ def hero(tmp_path):
     for node in builder.document["nodes"][:6]:
         node["name"] = f"rig:{node['name']} é"
     (tmp_path / "hero.glb").write_bytes(as_vrm(builder, 1).to_bytes())
-    return load_performer(tmp_path / "hero.glb")
+    return load_character(tmp_path / "hero.glb")
 
 
 def test_blender_puts_every_joint_within_a_millimetre(tmp_path, hero):
-    cases = [(performer, end) for performer in (MANNEQUIN, hero) for end in (".glb", ".bvh")]
+    cases = [(character, end) for character in (MANNEQUIN, hero) for end in (".glb", ".bvh")]
     paths = [
-        save(lively(performer), tmp_path / f"{index}{end}", character=performer)
-        for index, (performer, end) in enumerate(cases)
+        save(lively(loaded), tmp_path / f"{index}{end}", character=loaded)
+        for index, (loaded, end) in enumerate(cases)
     ]
-    for (performer, _), heads in zip(cases, checkers.import_in_blender(paths), strict=True):
-        assert blender_error(performer, lively(performer), heads) < 1e-3
+    for (loaded, _), heads in zip(cases, checkers.import_in_blender(paths), strict=True):
+        assert blender_error(loaded, lively(loaded), heads) < 1e-3
 
 
 @pytest.mark.parametrize("extension", ENGINE_FILES)
@@ -55,7 +57,7 @@ def test_each_file_reads_back_the_same(tmp_path, extension):
     assert back.duration == pytest.approx(clip.duration, abs=1e-4)
     turned = rot.angle_between(back.sample(clip.times)[0], clip.rotations)
     assert np.degrees(turned).max() < 0.1
-    moved = back.posture.positions[:, :BODY_BONES] - clip.posture.positions[:, :BODY_BONES]
+    moved = back.world.positions[:, :BODY_BONES] - clip.world.positions[:, :BODY_BONES]
     assert np.abs(moved - moved[0, 0]).max() < 2e-3
     assert abs(moved[0, 0, 1]) < 0.01
 
@@ -74,18 +76,18 @@ def test_a_bvh_character_keeps_its_names_offsets_and_units(tmp_path):
         text,
     )
     (tmp_path / "actor.bvh").write_text(text.partition("MOTION")[0])
-    actor = load_performer(tmp_path / "actor.bvh")
+    actor = load_character(tmp_path / "actor.bvh")
     written = parse_bvh(encode(gesture("wave"), ".bvh", character=actor).decode())
-    assert written.armature.names == actor.armature.names
+    assert written.skeleton.names == actor.skeleton.names
     np.testing.assert_allclose(
-        written.armature.translations, actor.armature.translations, atol=1e-5
+        written.skeleton.translations, actor.skeleton.translations, atol=1e-5
     )
     assert written.take(0).translations[0][0, 1] == pytest.approx(95, abs=2)
 
     glb = encode(gesture("wave"), ".glb", character=actor)
     assert [fault for fault in checkers.validate_glb(glb) if fault["severity"] == 0] == []
     [shown] = checkers.play_in_three(glb, [(0, 1.0)])
-    hand = gesture("wave").clip().posture.positions[30, BONE["rightHand"]]
+    hand = gesture("wave").clip().world.positions[30, BONE["rightHand"]]
     np.testing.assert_allclose(shown["bones"]["rightHand"], hand, atol=0.02)
 
 
@@ -96,11 +98,11 @@ def test_an_anim_has_the_characters_paths_and_reads_back_on_it(tmp_path, hero):
     spine = "Armature/rig:hips é/rig:spine é"
     assert f'path: "{spine}"\n' in text
     assert f"path: {zlib.crc32(spine.encode())}\n" in text
-    back = read_anim_on(path, hero.humanoid).take(0)
+    back = read_anim_on(path, hero.bone_map).take(0)
     assert (back.name.strip(), back.loop) == ('wave: "hello" #1', True)
-    places = hero.armature.play(back, hero.drivers).positions
+    places = hero.skeleton.play(back, hero.drivers).positions
     np.testing.assert_allclose(
-        places, clip.posture.positions[:, list(hero.drivers.values())], atol=1e-4
+        places, clip.world.positions[:, list(hero.drivers.values())], atol=1e-4
     )
 
 
@@ -122,7 +124,7 @@ def test_an_anim_has_the_structure_of_unitys_own():
 @needs_data
 def test_an_anim_for_a_mixamo_fbx_has_the_paths_and_units_that_unity_gives_it():
     pytest.importorskip("ufbx")
-    mixamo = load_performer(next((DATA / "study" / "exports").glob("*/*.fbx")))
+    mixamo = load_character(next((DATA / "study" / "exports").glob("*/*.fbx")))
     ours = encode(gesture("wave"), ".anim", character=mixamo).decode()
     theirs = (DATA / "unity" / "generic_mixamo_run.anim").read_text(encoding="utf-8")
     paths = [set(re.findall(r"path: (mixamo.*)", text)) for text in (ours, theirs)]

@@ -6,10 +6,10 @@ from jsonschema import Draft202012Validator
 
 from kinesic.motion import convert, parse
 from kinesic.motion import rotations as rot
+from kinesic.motion.body.bones import BODY_BONES
 from kinesic.motion.body.channels import CHANNELS
-from kinesic.motion.body.skeleton import BODY_BONES
+from kinesic.motion.formats.registry import FORMATS
 from kinesic.motion.formats.study.rig import JOINTS
-from kinesic.motion.formats.table import FORMATS
 from kinesic.motion.loss import conversion_loss
 from kinesic.schemas import load_schema
 from support.clips import anatomical, document, goal

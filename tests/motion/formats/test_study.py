@@ -5,9 +5,9 @@ import pytest
 
 from kinesic.motion import convert, load, parse
 from kinesic.motion import rotations as rot
-from kinesic.motion.body.skeleton import BONE
-from kinesic.motion.formats.table import FORMATS
-from kinesic.motion.intent.measures import Body
+from kinesic.motion.body.bones import BONE
+from kinesic.motion.formats.registry import FORMATS
+from kinesic.motion.intent.measures import Measures
 from support.data import DATA, needs_data
 
 
@@ -32,7 +32,7 @@ def full(path, **axes):
 
 
 def angle(data, channel, format=None):
-    return Body(parse(data, format).clip()).angle(channel)
+    return Measures(parse(data, format).clip()).angle(channel)
 
 
 def warnings(data, format=None):
@@ -50,7 +50,7 @@ def test_unitys_handedness_is_undone():
 
 def test_a_joint_that_is_left_out_stays_in_the_t_pose():
     clip = parse(compressed(("Head", [0, 1], [[0, 0, 0], [9, 0, 0]]))).clip()
-    assert clip.posture.positions[0, BONE["rightHand"]] == pytest.approx(
+    assert clip.world.positions[0, BONE["rightHand"]] == pytest.approx(
         [-0.662, 1.402, -0.018], abs=1e-3
     )
 
@@ -74,7 +74,7 @@ def test_no_move_takes_the_long_way_round(data):
 @pytest.mark.parametrize("turns", [[0, 360], [0, 180, 360], [0, 90, 180, 270, 0]], ids=str)
 def test_a_full_turn_completes(turns, to):
     data = compressed(("Hips", np.linspace(0, 2, len(turns)).tolist(), [[0, y, 0] for y in turns]))
-    turn = Body(convert(parse(data), to).clip()).angle("pelvis.turn")
+    turn = Measures(convert(parse(data), to).clip()).angle("pelvis.turn")
     assert turn[-1] == pytest.approx(-360, abs=0.5)
     assert np.diff(turn).max() < 0.5
 

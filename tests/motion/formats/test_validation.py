@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from kinesic.motion import KinesicError, convert, parse, score
-from kinesic.motion.formats.table import FORMATS
+from kinesic.motion.formats.registry import FORMATS
 from kinesic.motion.formats.validation import conforms
 from kinesic.schemas import inlined_schema, load_schema
 from support.clips import NOD, anatomical, goal
@@ -185,7 +185,7 @@ def test_a_damaged_clip_is_refused_with_reasons_or_scored_without_nan(case, stat
         assert document.problems[0].message
     elif document.draft.pose.duration < 20:
         json.dumps(score(document).to_json(), allow_nan=False)
-        assert math.isfinite(document.clip().posture.positions.sum())
+        assert math.isfinite(document.clip().world.positions.sum())
 
 
 def test_a_goal_for_both_hands_is_led_to_one():

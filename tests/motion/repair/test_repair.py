@@ -5,9 +5,9 @@ import pytest
 
 from kinesic.motion import convert, load, parse, score
 from kinesic.motion import rotations as rot
+from kinesic.motion.body.bones import BODY_BONES, BONE
 from kinesic.motion.body.joints import JOINT_OF
-from kinesic.motion.body.skeleton import BODY_BONES, BONE
-from kinesic.motion.intent.measures import Body
+from kinesic.motion.intent.measures import Measures
 from kinesic.motion.repair import repair
 from support.clips import BACKWARD_KNEE, NOD, both, document
 from support.data import DATA, needs_data
@@ -78,7 +78,9 @@ def test_values_written_as_offsets_from_rest_keep_their_motion():
         {"animationName": "kick", "RightLegHipJoint": [[0, 0, 0], [-30, 0, 0], [-60, 0, 0]]}
     )
     result = repair(kick)
-    assert Body(result.document.clip()).angle("right_hip.flexion")[-1] == pytest.approx(60, abs=1)
+    assert Measures(result.document.clip()).angle("right_hip.flexion")[-1] == pytest.approx(
+        60, abs=1
+    )
     assert result.rewrite_advised
     assert "Write the clip again" in result.notes[-1]
 

@@ -4,8 +4,8 @@ import pytest
 from kinesic.motion import convert, load, parse, score
 from kinesic.motion import rotations as rot
 from kinesic.motion.body.channels import CHANNELS
+from kinesic.motion.formats.registry import FORMATS
 from kinesic.motion.formats.study import rig
-from kinesic.motion.formats.table import FORMATS
 from kinesic.motion.scoring import findings_of
 from support.clips import BACKWARD_KNEE, NOD, document
 from support.data import DATA, needs_data

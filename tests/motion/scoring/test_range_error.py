@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from kinesic.motion import convert, load, parse
-from kinesic.motion.formats.table import FORMATS
+from kinesic.motion.formats.registry import FORMATS
 from kinesic.motion.scoring import range_error
 from support.clips import document
 from support.data import DATA, needs_data

@@ -3,10 +3,11 @@ import pytest
 
 from kinesic.motion import rotations as rot
 from kinesic.motion import score
-from kinesic.motion.body.skeleton import BONE, STANDARD_RIG, Rig, subtree
-from kinesic.motion.intent.measures import Body, direction
+from kinesic.motion.body import ik
+from kinesic.motion.body.bones import BONE, subtree
+from kinesic.motion.body.rig import STANDARD_RIG, Rig
+from kinesic.motion.intent.measures import Measures, direction
 from kinesic.motion.library.edits import swap_sides
-from kinesic.motion.solver import ik
 from support.clips import both, document, goal
 
 HELD = slice(21, 40)
@@ -26,7 +27,7 @@ def gap(body, part, place):
 def test_a_hand_reaches_a_place_within_2_cm_with_no_finding(target, flip):
     part, target = flip("right_hand"), flip(target)
     source = document(goals=[goal(part, target=target)])
-    assert gap(Body(source.clip()), part, target) < 0.02
+    assert gap(Measures(source.clip()), part, target) < 0.02
     assert [finding.message for finding in score(source).findings] == []
 
 
@@ -39,14 +40,17 @@ def test_any_point_that_the_tracks_can_reach_a_goal_reaches(seed):
         "elbow__flexion": (10, 120),
     }
     posed = document(**{f"left_{name}": [[0, rng.uniform(*ends)]] for name, ends in ranges.items()})
-    point = Body(posed.clip()).point("left_hand")[0]
+    point = Measures(posed.clip()).point("left_hand")[0]
     source = document(goals=[goal("left_hand", point=point.tolist())])
-    assert np.linalg.norm(Body(source.clip()).point("left_hand")[HELD] - point, axis=1).max() < 0.02
+    assert (
+        np.linalg.norm(Measures(source.clip()).point("left_hand")[HELD] - point, axis=1).max()
+        < 0.02
+    )
     assert score(source).findings == ()
 
 
 def test_the_palm_lies_on_its_target_and_the_elbow_hangs():
-    body = Body(document(goals=[goal("right_hand", target="chest")]).clip())
+    body = Measures(document(goals=[goal("right_hand", target="chest")]).clip())
     assert body.line("right_palm")[30] @ direction("back", "") > 0.9
     assert body.between("right_elbow", "right_shoulder")[30, 1] < -0.15
 
@@ -54,14 +58,16 @@ def test_the_palm_lies_on_its_target_and_the_elbow_hangs():
 @pytest.mark.parametrize("palm", ["up", "down", "forward", "in"])
 def test_the_palm_faces_as_asked(palm):
     height = 1.45 if palm == "forward" else 1.15
-    body = Body(document(goals=[goal("left_hand", point=[0.25, height, 0.36], palm=palm)]).clip())
+    body = Measures(
+        document(goals=[goal("left_hand", point=[0.25, height, 0.36], palm=palm)]).clip()
+    )
     assert body.line("left_palm")[30] @ direction(palm, "left") > 0.9
 
 
 def test_a_goal_eases_in_from_the_tracks_and_out_again():
     clip = document(goals=[goal("right_hand", target="forehead")]).clip()
     np.testing.assert_allclose(
-        clip.posture.positions[[0, -1]], document().clip().posture.positions[[0, -1]], atol=1e-6
+        clip.world.positions[[0, -1]], document().clip().world.positions[[0, -1]], atol=1e-6
     )
 
 
@@ -71,13 +77,13 @@ def test_one_goal_hands_over_to_the_next_without_dropping_the_arm():
         goal("right_hand", 1, 1.4, target="mouth"),
     ]
     source = document(goals=goals)
-    assert Body(source.clip()).point("right_hand")[18:42, 1].min() > 1.5
+    assert Measures(source.clip()).point("right_hand")[18:42, 1].min() > 1.5
     assert score(source).findings == ()
 
 
 @pytest.mark.parametrize("parts", [["left_hand", "right_hand"], ["left_hand"]], ids=["both", "one"])
 def test_hands_that_seek_each_other_meet_in_front(parts):
-    body = Body(document(goals=[goal(part, target="other_hand") for part in parts]).clip())
+    body = Measures(document(goals=[goal(part, target="other_hand") for part in parts]).clip())
     assert gap(body, "left_hand", "right_hand") < 0.02
     assert body.between("left_hand", "chest")[30, 2] > 0.1
 
@@ -89,18 +95,18 @@ def test_a_touch_follows_a_body_that_moves():
         spine__bend=[[0, 0], [0.6, 35], [1.3, 50]],
         **squat,
     )
-    assert gap(Body(source.clip()), "left_hand", "left_knee") < 0.02
+    assert gap(Measures(source.clip()), "left_hand", "left_knee") < 0.02
 
 
 def test_a_touch_stays_a_touch_on_other_proportions():
     positions = STANDARD_RIG.positions.copy()
     positions[subtree(BONE["rightLowerArm"]), 0] -= 0.1
     clip = document(goals=[goal("right_hand", target="forehead")]).clip(Rig(0.5 * positions))
-    assert gap(Body(clip), "right_hand", "forehead") < 0.02
+    assert gap(Measures(clip), "right_hand", "forehead") < 0.02
 
 
 def test_a_fingertip_touches_with_the_index_straight():
-    body = Body(document(goals=[goal("right_index", target="nose")]).clip())
+    body = Measures(document(goals=[goal("right_index", target="nose")]).clip())
     assert gap(body, "right_index", "nose") < 0.02
     assert body.angle("right_index.curl")[30] < -0.9 < 0.5 < body.angle("right_fingers.curl")[30]
 
@@ -108,7 +114,7 @@ def test_a_fingertip_touches_with_the_index_straight():
 @pytest.mark.parametrize("point", [[0, 1.4, 3], [2, 0, 2], [3, 3, 0.5], [-1.5, 1.2, 2]], ids=str)
 def test_the_head_looks_and_the_arm_points(point):
     source = document(goals=[goal("head", point=point), goal("left_arm", point=point)])
-    body = Body(source.clip())
+    body = Measures(source.clip())
     for line, origin in (("head", "eyes"), ("left_arm", "left_shoulder")):
         way = point - body.point(origin)[30]
         assert body.line(line)[30] @ way / np.linalg.norm(way) > np.cos(np.radians(8))
@@ -117,13 +123,13 @@ def test_the_head_looks_and_the_arm_points(point):
 
 def test_a_foot_reaches_a_step_and_is_no_longer_planted():
     clip = document(goals=[goal("right_foot", point=[-0.1, 0.2, 0.35])]).clip()
-    assert Body(clip).point("right_foot")[30] == pytest.approx([-0.1, 0.2, 0.27], abs=0.03)
+    assert Measures(clip).point("right_foot")[30] == pytest.approx([-0.1, 0.2, 0.27], abs=0.03)
     assert clip.contacts[30].tolist() == [True, False]
 
 
 def test_a_goal_out_of_reach_gives_its_shortfall_and_breaks_no_limit():
     source = document(goals=[goal("right_hand", point=[-0.2, 1.4, 1.0])])
-    short = np.linalg.norm(Body(source.clip()).point("right_hand")[30] - [-0.2, 1.4, 1.0])
+    short = np.linalg.norm(Measures(source.clip()).point("right_hand")[30] - [-0.2, 1.4, 1.0])
     (finding,) = score(source).findings
     assert f"{100 * short:.0f} cm short" in finding.message
 

@@ -4,7 +4,7 @@ import pytest
 from kinesic.motion import convert, parse, score
 from kinesic.motion.arrays import runs
 from kinesic.motion.body.flesh import BALLS, HEELS
-from kinesic.motion.body.skeleton import STANDARD_RIG, Rig
+from kinesic.motion.body.rig import STANDARD_RIG, Rig
 from kinesic.motion.library import compose
 from support.clips import both, document
 
@@ -28,7 +28,7 @@ WALK = document(
 
 def drift(clip):
     """Return the farthest that a heel or a ball moves while it is on the floor."""
-    paths = [place.path(clip.rig, clip.posture) for place in (*HEELS.values(), *BALLS.values())]
+    paths = [place.path(clip.rig, clip.world) for place in (*HEELS.values(), *BALLS.values())]
     return max(
         np.linalg.norm(np.ptp(path[start:stop, ::2], axis=0))
         for path in paths
@@ -38,7 +38,7 @@ def drift(clip):
 
 def lowest(clip):
     return np.min(
-        [place.path(clip.rig, clip.posture)[:, 1] for place in (*HEELS.values(), *BALLS.values())],
+        [place.path(clip.rig, clip.world)[:, 1] for place in (*HEELS.values(), *BALLS.values())],
         axis=0,
     )
 
@@ -57,7 +57,7 @@ def test_a_planted_foot_drifts_under_a_centimetre_and_stays_on_the_floor(source)
 def test_a_squat_lowers_the_hips_and_keeps_the_soles_flat():
     clip = SQUAT.clip()
     assert np.ptp(clip.root[:, 1]) > 0.35
-    assert HEELS["left"].path(clip.rig, clip.posture)[:, 1].max() < 0.005
+    assert HEELS["left"].path(clip.rig, clip.world)[:, 1].max() < 0.005
 
 
 @pytest.mark.parametrize("format", ["anatomical", "compressed-deg", "tokens"])
@@ -88,7 +88,7 @@ def test_raising_a_straight_leg_is_no_slide():
 
 def test_a_full_turn_completes():
     clip = document(pelvis__turn=[[0, 0], [2, 360]]).clip()
-    forward = clip.posture.direct(0, np.array([0, 0, 1.0]))
+    forward = clip.world.direct(0, np.array([0, 0, 1.0]))
     assert np.degrees(np.unwrap(np.arctan2(forward[:, 0], forward[:, 2])))[-1] == pytest.approx(360)
 
 
@@ -100,5 +100,5 @@ def test_legs_at_rest_stand_as_they_would_if_they_were_solved(format, bend):
         tracks = [track for track in source.data["keyframes"] if "Back" in track["path"]]
         source = parse({"keyframes": tracks})
     quick, solved = source.clip(), source.clip(Rig(STANDARD_RIG.positions))
-    np.testing.assert_allclose(quick.posture.positions, solved.posture.positions, atol=1e-9)
+    np.testing.assert_allclose(quick.world.positions, solved.world.positions, atol=1e-9)
     assert quick.contacts.all() and solved.contacts.all()

@@ -1,13 +1,13 @@
 import numpy as np
 
 from kinesic.motion import score
-from kinesic.motion.intent.measures import Body
+from kinesic.motion.intent.measures import Measures
 from support.clips import document, goal
 
 
 def test_a_still_body_breathes_and_its_feet_do_not():
     source = document(4.0)
-    plain, alive = Body(source.clip()), Body(source.clip(polish=True))
+    plain, alive = Measures(source.clip()), Measures(source.clip(polish=True))
     assert np.ptp(plain.point("chest"), axis=0).max() == 0
     assert 0.002 < np.ptp(alive.point("chest"), axis=0).max() < 0.02
     np.testing.assert_array_equal(alive.point("left_foot"), plain.point("left_foot"))
@@ -18,7 +18,7 @@ def test_a_still_body_breathes_and_its_feet_do_not():
 
 def test_the_hand_trails_the_elbow_which_trails_the_shoulder():
     source = document(left_shoulder__flexion=70, left_elbow__flexion=70, left_wrist__flexion=70)
-    body = Body(source.clip(polish=True))
+    body = Measures(source.clip(polish=True))
     peaks = [
         body.angle(f"left_{joint}.flexion").argmax() for joint in ("shoulder", "elbow", "wrist")
     ]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kinesic.motion.formats.table import FORMATS
+from kinesic.motion.formats.registry import FORMATS
 from support.recorded import BONES, CASES, SECONDS_APART, positions, recorded
 
 RECORDED = recorded()

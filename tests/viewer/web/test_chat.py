@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from kinesic.motion import rotations as rot
+from kinesic.motion.body.bones import BONE
 from kinesic.motion.body.kinematics import forward_kinematics
-from kinesic.motion.body.skeleton import BONE, STANDARD_RIG
+from kinesic.motion.body.rig import STANDARD_RIG
 from support.model_server import HttpError, ModelServer
 from support.npc_events import events_in, playback_of
 from support.servers import running

@@ -9,7 +9,7 @@ from mcp import Client
 
 from kinesic.agents import Workspace
 from kinesic.mcp_server import build_server
-from kinesic.motion.body.skeleton import BONE
+from kinesic.motion.body.bones import BONE
 from kinesic.viewer.web import three
 from support import checkers
 from support.characters import as_vrm, character, gesture
@@ -75,7 +75,7 @@ def test_a_character_is_drawn_upright_and_facing_us_with_no_network(kinesic, vis
     page.get_by_label("Time").fill("1")
     assert min(page.evaluate(OPAQUE_PIXELS)) > 1000
     hand = page.evaluate("(view = player.views[1].source, view.at(1), view.place('rightHand'))")
-    expected = gesture("wave").clip().posture.positions[30, BONE["rightHand"]]
+    expected = gesture("wave").clip().world.positions[30, BONE["rightHand"]]
     np.testing.assert_allclose(hand, expected, atol=0.02)
 
 

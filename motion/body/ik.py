@@ -1,0 +1,66 @@
+"""Two-bone inverse kinematics, in the space of the upper bone's parent."""
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import LEFT, Floats, Quats, Vectors, across, cross, dot, length, unit
+from .bones import limb_bones
+from .kinematics import WorldPose
+from .rig import Rig
+
+MOST_BEND = np.radians(150.0)
+
+
+def reach(
+    upper: Quats, lower: Quats, bone: Vectors, effector: Vectors, hinge: Vectors, target: Vectors
+) -> tuple[Quats, Quats]:
+    """Change two local rotations as little as brings the effector to the target, or nearest to it.
+
+    `bone` leads from the upper joint to the hinge, in the upper bone's space, as does the unit
+    axis `hinge`. `effector` is in the lower bone's space, and `target` is from the upper joint.
+    """
+    limb = rot.rotate(lower, effector)
+    flat_bone, flat_limb = across(bone, hinge), across(limb, hinge)
+    bend = signed_angle(flat_bone, flat_limb, hinge)
+    overlap = (dot(target, target) - dot(bone, bone) - dot(limb, limb)) / 2
+    overlap -= dot(bone, hinge) * dot(limb, hinge)
+    cosine = overlap / np.maximum(length(flat_bone) * length(flat_limb), 1e-12)
+    wanted = np.arccos(np.clip(cosine, -1.0, 1.0))
+
+    flexion = signed_angle(flat_bone, across(rot.rotate(lower, bone), hinge), hinge)
+    least, most = np.minimum(flexion, 0.0), np.maximum(flexion, MOST_BEND)
+    lower = rot.multiply(
+        rot.about(hinge, np.clip(flexion + wanted - bend, least, most) - flexion), lower
+    )
+    reached = rot.rotate(upper, bone + rot.rotate(lower, effector))
+    return rot.multiply(rot.arc(reached, target), upper), lower
+
+
+def place_foot(
+    rig: Rig, rotations: Quats, world: WorldPose, side: str, ankle: Vectors, foot: Quats
+) -> Quats:
+    """Return local `rotations` with one ankle's place and foot's rotation set, in the world."""
+    upper, lower, end = limb_bones(side, "leg")
+    pelvis, offsets, rotations = world.rotations[:, 0], rig.offsets, rotations.copy()
+    target = rot.rotate(rot.inverse(pelvis), ankle - world.positions[:, upper])
+    thigh, shin = reach(
+        rotations[:, upper], rotations[:, lower], offsets[lower], offsets[end], LEFT, target
+    )
+    rotations[:, upper], rotations[:, lower] = thigh, shin
+    rotations[:, end] = rot.multiply(
+        rot.inverse(rot.multiply(rot.multiply(pelvis, thigh), shin)), foot
+    )
+    return rotations
+
+
+def swivel(upper: Quats, hinge: Vectors, target: Vectors, pole: Vectors) -> Quats:
+    """Turn a limb about the line to its target until the middle joint sticks out toward `pole`."""
+    line = unit(target)
+    # The hinge says which way the joint sticks out even when the limb is straight.
+    sticks_out = cross(line, rot.rotate(upper, hinge))
+    return rot.multiply(rot.about(line, signed_angle(sticks_out, across(pole, line), line)), upper)
+
+
+def signed_angle(start: Vectors, end: Vectors, axis: Vectors) -> Floats:
+    """Return the radians about a unit `axis` from one vector to another, both square to it."""
+    return np.arctan2(dot(cross(start, end), axis), dot(start, end))

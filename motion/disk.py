@@ -1,0 +1,92 @@
+"""Reading text however it was saved, and writing files that appear whole or not at all."""
+
+import json
+import os
+import re
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from .errors import KinesicError, quote
+
+MAX_TEXT_BYTES = 32 * 2**20
+
+
+def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
+    """Return a text file's content, whichever of the usual encodings it has."""
+    return decode(read_bytes(path, limit))
+
+
+def read_bytes(path: str | os.PathLike[str], limit: int) -> bytes:
+    """Return a file's content, if it has at most `limit` bytes."""
+    try:
+        with Path(path).open("rb") as file:
+            # Asking for `limit` bytes would reserve them all. A pipe has no size to go by.
+            size = os.fstat(file.fileno()).st_size
+            raw = b"" if size > limit else file.read(size or limit + 1)
+    except FileNotFoundError:
+        raise KinesicError(f"There is no file {path}. Check the name and the folder.") from None
+    except OSError as error:
+        if os.path.isdir(path):  # noqa: PTH112
+            raise KinesicError(f"{path} is a folder. Name the files in it.") from None
+        raise KinesicError(
+            f"Cannot read {path}: {error.strerror}. Check the name, and that you may read the file."
+        ) from None
+    except ValueError:
+        raise KinesicError(f"No file can be named {quote(path, 200)}. Correct the name.") from None
+    if max(size, len(raw)) > limit:
+        raise too_large(path, limit)
+    return raw
+
+
+def too_large(name: object, limit: int) -> KinesicError:
+    return KinesicError(f"{name} is over the limit of {limit // 2**20} MiB. Split it up.")
+
+
+def decode(raw: bytes) -> str:
+    """Decode UTF-8, UTF-16 or UTF-32, with a byte-order mark or not, or else Windows-1252."""
+    try:
+        return raw.decode(json.detect_encoding(raw))
+    except UnicodeDecodeError:
+        return raw.decode("cp1252", errors="replace")
+
+
+def stem_of(path: Path) -> str:
+    """Return a file's name without its extension, as the same text in any locale."""
+    return os.fsencode(path.stem).decode(errors="replace")
+
+
+def slug(text: str, longest: int = 60) -> str:
+    """Return text as a safe file name, in words joined by hyphens. It may be empty."""
+    return re.sub(r"\W+", "-", text)[:longest].strip("-")
+
+
+def write_whole(path: str | os.PathLike[str], content: bytes | str | Iterable[bytes]) -> Path:
+    """Write a file, making its folder. If anything fails, what was there before is untouched."""
+    path = Path(path)
+    draft = path.parent / f".{uuid.uuid4().hex}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            content = content.encode(errors="replace") if isinstance(content, str) else content
+            if isinstance(content, bytes):
+                draft.write_bytes(content)
+            else:
+                with draft.open("wb") as file:
+                    file.writelines(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise KinesicError(
+            f"Cannot write {path}: {error.strerror}. Choose a file in a writable folder with room."
+        ) from None
+    return path
+
+
+def require_writable(path: str | os.PathLike[str]) -> None:
+    """Fail now, before any slow or costly work, if `write_whole` is sure to fail later."""
+    path = Path(path).absolute()
+    folder = next(parent for parent in path.parents if os.path.lexists(parent))
+    if os.path.isdir(path) or not (folder.is_dir() and os.access(folder, os.W_OK)):  # noqa: PTH112
+        raise KinesicError(f"Cannot write {path}. Choose a file in a writable folder.")

@@ -1,0 +1,1 @@
+"""BVH, the motion-capture format."""

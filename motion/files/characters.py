@@ -1,0 +1,85 @@
+"""From a character's file to a `Character`, whose rig moves exactly as the character will."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import UP, Vectors
+from ..body.bones import BONE, SIDES, subtree
+from ..body.build import Build
+from ..body.rig import Rig
+from ..errors import KinesicError, quote
+from ..rigs.bone_map import BoneMap
+from ..rigs.character import Character
+from ..rigs.physique import Surface, hand_size, measure
+from .gltf.kept import GltfCharacter, gltf_of
+from .gltf.surface import surface_of
+from .rigged import read_rigged
+
+_BACK = ("spine", "chest", "upperChest")
+
+
+def as_character(character: Character | str | os.PathLike[str]) -> Character:
+    """Return a character that is given either loaded or as a file."""
+    return character if isinstance(character, Character) else load_character(character)
+
+
+def load_character(
+    path: str | os.PathLike[str], mapping: str | os.PathLike[str] | None = None
+) -> Character:
+    """Read a character from a GLB, glTF, VRM, FBX or BVH. `mapping` is as `kinesic rig` writes."""
+    try:
+        rigged = read_rigged(path, mapping)
+    except KinesicError as error:
+        raise KinesicError(f"Cannot use the character {quote(Path(path).name)}. {error}") from None
+    bone_map, gltf = rigged.bone_map, gltf_of(rigged.source)
+    rig = bone_map.rig
+    if surface := gltf and surface_of(gltf, bone_map):
+        rig = _with_hands(rig, bone_map, surface)
+        rig = Rig(rig.positions, measure(rig, surface))
+    positions, drivers = _without_missing_bones(rig.positions, bone_map)
+    # The flesh stays where it is when the joint that carries it moves.
+    build = Build(rig.build.stretch, rig.build.shift + rig.positions - positions)
+    bone_map = replace(bone_map, rig=Rig(positions, build))
+
+    # A skeleton that rests with its hips at the origin leaves it to its motion to stand it up.
+    hips_at_origin = bone_map.shift[1] > 0.8 * positions[0, 1]
+    if hips_at_origin or rigged.source.format == "bvh":
+        bone_map = replace(bone_map, shift=bone_map.shift * (1 - UP))
+    if gltf:
+        return GltfCharacter(rigged.path.name, bone_map, drivers, gltf)
+    return Character(rigged.path.name, bone_map, drivers)
+
+
+def _with_hands(rig: Rig, bone_map: BoneMap, surface: Surface) -> Rig:
+    """Size the stand-ins for missing fingers by the mesh's hand."""
+    positions = rig.positions.copy()
+    for side in SIDES:
+        hand, *fingers = subtree(BONE[side + "Hand"])
+        if (bone_map.nodes[fingers] < 0).all():
+            grown = hand_size(rig, surface, hand) / rig.build.stretch[hand, 0]
+            positions[fingers] = positions[hand] + (positions[fingers] - positions[hand]) * grown
+    return Rig(positions)
+
+
+def _without_missing_bones(places: Vectors, bone_map: BoneMap) -> tuple[Vectors, dict[int, int]]:
+    """Return joints' places, and the bone that each node follows.
+
+    Two joints in one place act as one. So each joint that the character lacks is moved onto a
+    neighbour, whose node then makes both turns, and what the solver finds holds on the character.
+    """
+    places, nodes = np.array(places), bone_map.bones
+    drivers = {node: BONE[bone] for bone, node in nodes.items()}
+    present = [bone for bone in _BACK if bone in nodes]
+    for bone in _BACK if present else ():
+        if bone not in nodes:
+            below = [other for other in present if BONE[other] < BONE[bone]]
+            places[BONE[bone]] = places[BONE[below[-1] if below else present[0]]]
+            if below:
+                drivers[nodes[below[-1]]] = BONE[bone]
+    for bone, child in [("neck", "head"), *((s + "Shoulder", s + "UpperArm") for s in SIDES)]:
+        if bone not in nodes:
+            places[BONE[bone]] = places[BONE[child]]
+    return places, drivers

@@ -1,0 +1,1 @@
+"""FBX, which is only read."""

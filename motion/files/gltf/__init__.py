@@ -1,0 +1,1 @@
+"""The glTF family: GLB, glTF, VRM and VRM Animation."""

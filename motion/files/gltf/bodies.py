@@ -1,0 +1,143 @@
+"""Skinned glTF bodies for characters that bring none: the mannequin, and sticks for a skeleton."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ... import rotations as rot
+from ...arrays import LEFT, length
+from ...mannequin import COLOURS, mannequin
+from ...rigs.character import MANNEQUIN, Character, world_matrices
+from ...rigs.skeleton import Skeleton
+from .builder import INDICES, VERTICES, GlbBuilder
+from .document import Gltf, parse_gltf
+from .kept import GltfCharacter
+
+# A stick along X from 0 to 1, as animation programs draw a bone.
+_STICK = np.array([(0, 0, 0), (0.2, 1, 0), (0.2, 0, 1), (0.2, -1, 0), (0.2, 0, -1), (1, 0, 0)])
+_FACES = np.array(
+    [face for a, b in ((1, 2), (2, 3), (3, 4), (4, 1)) for face in ((0, b, a), (5, a, b))]
+)
+_STICK_COLOUR = (150, 165, 180)
+
+
+def embodied(character: Character) -> tuple[Character, Gltf]:
+    """Return a character in glTF's space, and the file whose nodes its skeleton describes."""
+    if isinstance(character, GltfCharacter):
+        return character, character.gltf
+    builder, is_mannequin = GlbBuilder(), character is MANNEQUIN
+    character = character if is_mannequin else _upright_in_metres(character)
+    skeleton = character.skeleton
+    add_nodes(builder, skeleton)
+    skin = add_skin(builder, skeleton, np.flatnonzero(skeleton.joints).tolist())
+    primitives = _mannequin(builder) if is_mannequin else _sticks(builder, character)
+    name = "mannequin" if is_mannequin else "sticks"
+    mesh = builder.add("meshes", {"name": name, "primitives": primitives})
+    body = builder.add("nodes", {"name": name, "mesh": mesh, "skin": skin})
+    builder.document["scene"] = builder.add("scenes", {"nodes": [skeleton.order[0], body]})
+    return character, parse_gltf(builder.to_bytes())
+
+
+def add_nodes(builder: GlbBuilder, skeleton: Skeleton) -> None:
+    """Fill an empty document, so that each node keeps its index."""
+    for node, name in enumerate(skeleton.names):
+        fields = {"name": name, "children": skeleton.children[node]}
+        builder.add("nodes", {k: v for k, v in fields.items() if v} | transform(skeleton, node))
+
+
+def add_skin(builder: GlbBuilder, skeleton: Skeleton, joints: list[int]) -> int:
+    """Declare nodes to be bones, bound as they rest. Engines import any others as plain objects."""
+    unbind = np.linalg.pinv(world_matrices(skeleton)[joints]).round(9) + 0.0
+    unbind[:, 3] = 0, 0, 0, 1
+    skin = {"name": "skeleton", "joints": joints, "inverseBindMatrices": builder.accessor(unbind)}
+    return builder.add("skins", skin)
+
+
+def transform(skeleton: Skeleton, node: int) -> dict[str, Any]:
+    """Return a node's translation, rotation and scale at rest, without those that do nothing."""
+    parts = [
+        ("translation", skeleton.translations, 0.0),
+        ("rotation", skeleton.rotations, rot.IDENTITY),
+        ("scale", skeleton.scales, 1.0),
+    ]
+    rounded = [(name, values[node].round(9), usual) for name, values, usual in parts]
+    return {name: values.tolist() for name, values, usual in rounded if (values != usual).any()}
+
+
+def _upright_in_metres(character: Character) -> Character:
+    """Scale a skeleton, and hang it from a new last node that stands it up Y, facing +Z."""
+    bone_map, old = character.bone_map, character.skeleton
+    skeleton = Skeleton(
+        (*old.names, "Armature"),
+        np.append(np.where(old.parents < 0, len(old.names), old.parents), -1),
+        np.vstack([old.translations * bone_map.scale, np.zeros(3)]),
+        np.vstack([old.rotations, bone_map.turn]),
+        np.vstack([old.scales, np.ones(3)]),
+        np.append(old.joints, False),
+    )
+    skeleton.joints[list(character.drivers)] = True
+    t_pose = np.vstack([bone_map.t_pose, bone_map.turn])
+    bone_map = replace(bone_map, skeleton=skeleton, turn=rot.IDENTITY, scale=1.0, t_pose=t_pose)
+    return replace(character, bone_map=bone_map)
+
+
+def _sticks(builder: GlbBuilder, character: Character) -> list[dict[str, Any]]:
+    skeleton, slots = character.skeleton, np.cumsum(character.skeleton.joints) - 1
+    below_hips = np.array(skeleton.subtree(character.bone_map.bones["hips"])[1:])
+    ends = below_hips[skeleton.joints[skeleton.parents[below_hips]]]
+    starts = skeleton.parents[ends]
+    steps = skeleton.rest.positions[ends] - skeleton.rest.positions[starts]
+    girth = np.minimum(0.14 * length(steps), 0.03 * character.rig.scale)
+    shapes = _STICK * np.stack([length(steps), girth, girth], axis=-1)[:, None]
+    along = rot.arc(np.broadcast_to(LEFT, steps.shape), steps)
+    points = skeleton.rest.positions[starts, None] + rot.rotate(along[:, None], shapes)
+    alone = np.array([1, 0, 0, 0])
+    joints = np.repeat(slots[starts], len(_STICK))[:, None] * alone
+    attributes = {
+        "POSITION": builder.accessor(points.reshape(-1, 3), target=VERTICES, bounds=True),
+        "JOINTS_0": builder.accessor(joints, "u2", target=VERTICES),
+        "WEIGHTS_0": builder.accessor(np.broadcast_to(alone, joints.shape), target=VERTICES),
+    }
+    corners = _FACES + len(_STICK) * np.arange(len(ends))[:, None, None]
+    return [_primitive(builder, attributes, corners, "bone", _STICK_COLOUR)]
+
+
+def _mannequin(builder: GlbBuilder) -> list[dict[str, Any]]:
+    mesh, primitives = mannequin(), []
+    for paint, colour in COLOURS.items():
+        # Importers copy a primitive's whole vertex list, so each gets only the vertices it uses.
+        used, corners = np.unique(mesh.triangles[mesh.paints == paint], return_inverse=True)
+        attributes = {
+            "POSITION": builder.accessor(mesh.positions[used], target=VERTICES, bounds=True),
+            "NORMAL": builder.accessor(mesh.normals[used], target=VERTICES),
+            "JOINTS_0": builder.accessor(mesh.bones[used], "u1", target=VERTICES),
+            "WEIGHTS_0": builder.accessor(mesh.weights[used], target=VERTICES),
+        }
+        primitives.append(_primitive(builder, attributes, corners, paint.name.lower(), colour))
+    return primitives
+
+
+def _primitive(
+    builder: GlbBuilder,
+    attributes: dict[str, int],
+    corners: np.ndarray,
+    paint: str,
+    colour: tuple[int, int, int],
+) -> dict[str, Any]:
+    surface = {
+        "baseColorFactor": [*map(_linear, colour), 1],
+        "metallicFactor": 0,
+        "roughnessFactor": 0.8,
+    }
+    return {
+        "attributes": attributes,
+        "indices": builder.accessor(corners.ravel(), "u2", target=INDICES),
+        "material": builder.add("materials", {"name": paint, "pbrMetallicRoughness": surface}),
+    }
+
+
+def _linear(channel: int) -> float:
+    """Convert an sRGB byte to the linear light that glTF's colour factors are in."""
+    value = channel / 255
+    return round(value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4, 4)

@@ -1,0 +1,149 @@
+"""`Character`: a user's skeleton and build, and how a clip becomes motion of its own nodes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import Floats, Quats, Vectors, length
+from ..body.bones import BONE, BONES, PARENTS
+from ..body.rig import STANDARD_RIG, Rig
+from ..clip import Clip
+from ..clip.travel import travel
+from ..errors import quote
+from .bone_map import BoneMap
+from .limits import require_few_poses, require_finite
+from .retargeting import on_rig
+from .skeleton import Skeleton, Take
+
+_ASTRAY = 2e-4
+"""A node that its parents would leave these metres from its bone gets a translation track."""
+
+
+@dataclass(frozen=True, eq=False)
+class Character:
+    """Make one with `load_character`."""
+
+    name: str
+    bone_map: BoneMap
+    drivers: Mapping[int, int]
+    """For each node that plays, the index of the bone that it follows."""
+
+    @property
+    def skeleton(self) -> Skeleton:
+        return self.bone_map.skeleton
+
+    @property
+    def rig(self) -> Rig:
+        return self.bone_map.rig
+
+    @cached_property
+    def moved(self) -> list[int]:
+        """The nodes that play, with all that they hang from, parents first."""
+        return self.skeleton.with_ancestors(self.drivers)
+
+    @cached_property
+    def root(self) -> int | None:
+        """The bone above the hips from which engines read root motion, if there is one."""
+        *above, _ = self.skeleton.lineage(self.bone_map.bones["hips"])
+        joints = self.skeleton.joints
+        # Where every node counts as a joint, the file has not said which are bones.
+        return None if joints.all() else next((node for node in above if joints[node]), None)
+
+    def take(self, clip: Clip) -> Take:
+        """Return a clip as the local rotations and translations of this character's own nodes."""
+        require_finite([clip.root, clip.rotations], f"The clip {quote(clip.name)}")
+        require_few_poses(clip.frames, len(self.moved))
+        clip, skeleton = on_rig(clip, self.rig), self.skeleton
+        world = self._world_rotations(rot.normalise(clip.world.rotations))
+        local = rot.continuous(rot.normalise(skeleton.to_local(world, self.moved)))
+        turned = rot.angle_between(local[0], skeleton.rotations[self.moved]) > 1e-4
+        rotations = {
+            node: local[:, column]
+            for column, node in enumerate(self.moved)
+            if node in self.drivers or turned[column]
+        }
+        translations = self._translations(clip, world)
+        return Take(clip.name, clip.duration, clip.frames, rotations, translations, loop=clip.loop)
+
+    def _world_rotations(self, bones: Quats) -> Quats:
+        """Return the rotations of `moved` in the file's world. Between bones, the upper leads."""
+        skeleton, to_file = self.skeleton, rot.inverse(self.bone_map.turn)
+        world = np.tile(skeleton.rest.rotations[self.moved], (len(bones), 1, 1))
+        carriers = dict(self.drivers)
+        for node in self.moved:
+            if (parent := int(skeleton.parents[node])) in carriers:
+                carriers.setdefault(node, carriers[parent])
+        nodes = [node for node in self.moved if node in carriers]
+        posed = rot.multiply(bones[:, [carriers[n] for n in nodes]], self.bone_map.t_pose[nodes])
+        world[:, np.isin(self.moved, nodes)] = rot.multiply(to_file, posed)
+        return world
+
+    def _translations(self, clip: Clip, world: Quats) -> dict[int, Vectors]:
+        """Return the hips' and the root's tracks, and any that bring a node to its bone.
+
+        Some rigs hang the thighs from the spine, or the feet from the root.
+        """
+        skeleton, bone_map, rest = self.skeleton, self.bone_map, self.skeleton.rest
+        wanted = {n: bone_map.to_file(clip.world.positions[:, b]) for n, b in self.drivers.items()}
+        if self.root is not None:
+            start = bone_map.to_ours(rest.positions[self.root])
+            wanted[self.root] = bone_map.to_file(start + travel(clip))
+
+        at_rest, tracks = world_matrices(skeleton), {}
+        frames: dict[int, tuple[Vectors, Floats]] = {-1: (np.zeros(3), np.eye(3))}
+        for column, node in enumerate(self.moved):
+            origin, axes = frames[int(skeleton.parents[node])]
+            place = origin + axes @ skeleton.translations[node]
+            if node in wanted and (
+                node in (self.root, bone_map.bones["hips"])
+                or length(wanted[node] - place).max() * bone_map.scale > _ASTRAY
+            ):
+                place = wanted[node]
+                tracks[node] = (np.linalg.pinv(axes) @ (place - origin)[..., None])[..., 0]
+            turn = rot.multiply(world[:, column], rot.inverse(rest.rotations[node]))
+            frames[node] = place, rot.to_matrix(turn) @ at_rest[node, :3, :3]
+        return tracks
+
+
+def world_matrices(skeleton: Skeleton, rotations: Quats | None = None) -> Floats:
+    """Return each node's world matrix (nodes, 4, 4), at rest or with other local `rotations`."""
+    rotations = skeleton.rotations if rotations is None else rotations
+    matrices = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
+    matrices[:, :3, :3] = rot.to_matrix(rotations) * skeleton.scales[:, None]
+    matrices[:, :3, 3] = skeleton.translations
+    with np.errstate(over="ignore", invalid="ignore"):
+        for node in skeleton.order:
+            if (parent := skeleton.parents[node]) >= 0:
+                matrices[node] = matrices[parent] @ matrices[node]
+    require_finite([matrices], "The node tree")
+    return matrices
+
+
+def normalised(name: str, rig: Rig, drivers: Mapping[str, int] = BONE) -> Character:
+    """Return a skeleton of our own bones, by our names, in which the T-pose has no rotations.
+
+    `drivers` gives each bone that it has, parents first, and the index of the bone that it follows.
+    """
+    nodes = {bone: node for node, bone in enumerate(drivers)}
+
+    def parent(bone: str) -> int:
+        if bone == "hips":
+            return -1
+        above = BONES[PARENTS[BONE[bone]]]
+        return nodes[above] if above in nodes else parent(above)
+
+    count, parents = len(nodes), np.array([parent(bone) for bone in nodes])
+    places = rig.positions[[BONE[bone] for bone in nodes]]
+    offsets = places - np.where(parents[:, None] < 0, 0.0, places[parents])
+    still, joints = rot.identity(count), np.full(count, True)
+    skeleton = Skeleton(
+        tuple(nodes), parents, offsets, still, np.ones((count, 3)), joints, unit=1.0
+    )
+    bone_map = BoneMap(skeleton, nodes, rot.IDENTITY, 1.0, np.zeros(3), still, rig, "table", "T")
+    return Character(name, bone_map, dict(enumerate(drivers.values())))
+
+
+MANNEQUIN = normalised("the mannequin", STANDARD_RIG)

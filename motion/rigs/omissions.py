@@ -1,0 +1,27 @@
+"""What a character cannot show of a clip."""
+
+import re
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body.bones import BONES, subtree
+from ..clip import Clip
+from .character import Character
+
+_NOTICEABLE = np.radians(3.0)
+_FINGER = re.compile("Thumb|Index|Middle|Ring|Little")
+
+
+def left_out(character: Character, clip: Clip) -> list[str]:
+    """Return a note if a clip moves bones that the character lacks, and that none stands in for."""
+    moving = rot.angle_between(clip.rotations, clip.rotations[0]).max(axis=0) > _NOTICEABLE
+    played = set(character.drivers.values())
+    lost = [n for bone, n in enumerate(BONES) if moving[bone] and played.isdisjoint(subtree(bone))]
+    fingers = {match[0].lower(): None for bone in lost if (match := _FINGER.search(bone))}
+    parts = [bone for bone in lost if not _FINGER.search(bone)]
+    if fingers:
+        parts.append("the fingers" if len(fingers) == 5 else f"some fingers ({', '.join(fingers)})")
+    if not parts:
+        return []
+    return [f"{character.name} has no bones for {', '.join(parts)}, so that motion is left out."]

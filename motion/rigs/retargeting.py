@@ -1,0 +1,31 @@
+"""Playing a clip, or a document, on a rig of other proportions."""
+
+from ..body.rig import Rig
+from ..body.support import ON_FLOOR, Underside
+from ..clip import Clip
+from ..document import Document
+from ..solver import clear_arms, transfer
+from ..solver import polish as add_polish
+
+
+def on_rig(source: Document | Clip, rig: Rig, *, polish: bool = False) -> Clip:
+    """Return the motion as it plays on a rig."""
+    if isinstance(source, Clip):
+        source = add_polish(source) if polish else source
+        return source if source.rig is rig else transfer(source, rig)
+    draft, original = source.draft, source.clip(polish=polish)
+    if original.rig is rig:
+        return original
+    # A path that is written out suits only the legs for which it was written.
+    if draft.height is None and draft.left is None and draft.forward is None:
+        clip = source.clip(rig, polish=polish)
+        if not _hovers(clip, original):
+            return clear_arms(clip, original)
+    return on_rig(original, rig)
+
+
+def _hovers(clip: Clip, original: Clip) -> bool:
+    """Say whether the same angles lift a planted foot, as when a big shoe props up a kneel."""
+    heights = Underside.of(clip.rig, clip.body).foot_heights
+    lifted = heights > 2 * ON_FLOOR * clip.rig.scale
+    return original.contacts is not None and bool((lifted & original.contacts).any())
