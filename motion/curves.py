@@ -14,6 +14,11 @@ def smoothstep(x: Floats | float) -> Floats:
     return t * t * (3 - 2 * t)
 
 
+def rise(values: Floats | float, band: tuple[float, float]) -> Floats:
+    """Go smoothly from 0 to 1 as `values` go from a `band`'s first number to its second."""
+    return smoothstep((values - band[0]) / (band[1] - band[0]))
+
+
 def interpolate(key_times: Floats, keys: Floats, times: Floats, *, loop: bool = False) -> Floats:
     """Flow through keys without overshoot, and hold outside them: (k,), (k, d), (n,) -> (n, d).
 

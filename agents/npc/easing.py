@@ -7,7 +7,6 @@ import numpy as np
 from ...motion import Clip
 from ...motion import rotations as rot
 from ...motion.blending.methods import METHODS, Seam
-from ...motion.blending.timeline import until
 from ...motion.body.bones import FEET, TOES
 
 _SECONDS = 0.2
@@ -22,11 +21,12 @@ def ease_in(before: Clip, placed: Clip) -> Clip | None:
     """
     if rot.angle_between(before.rotations[-1], placed.rotations[0]).max() > _WIDEST_TURN:
         return None
-    apart = before.world.positions[-1, _SOLES] - until(placed, 0).world.positions[0, _SOLES]
+    apart = before.world.positions[-1, _SOLES] - placed.cut(0, 0).world.positions[0, _SOLES]
     if np.abs(apart).max() > _FARTHEST_FOOT or placed.duration < _SECONDS:
         return None
     during = placed.times < _SECONDS
     seam = Seam(before, before.duration, placed, _SECONDS, _SECONDS)
     rotations, root = placed.rotations.copy(), placed.root.copy()
-    rotations[during], root[during] = METHODS["inertialize"].poses(seam, placed.times[during])
+    p = METHODS["inertialize"].poses(seam, placed.times[during])
+    rotations[during], root[during] = p.rotations, p.root
     return replace(placed, rotations=rotations, root=root)

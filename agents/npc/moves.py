@@ -49,7 +49,7 @@ class Move:
         return (
             travels
             or moves_legs(draft.pose)
-            or any(g.chain.endswith("leg") for g in draft.pose.goals)
+            or any(g.effector.chain.endswith("leg") for g in draft.pose.goals)
         )
 
     @cached_property

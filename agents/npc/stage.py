@@ -11,7 +11,7 @@ from ...motion.blending import follow_on, hold, inertialize, layer, parts_of
 from ...motion.clip import FPS
 from ...motion.library import Library
 from ...motion.library.traits import is_lowered, leading_parts
-from ...motion.solver.polish import polish as breathe
+from ...motion.solver import polish as breathe
 from .easing import ease_in
 from .events import Frames, Motion
 from .moves import Move, required_move

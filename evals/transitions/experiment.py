@@ -1,6 +1,6 @@
 """One gap: what a method puts in it, and how far that is from what the body really did."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ...motion.blending.methods import Method, Seam
 from ...motion.body.bones import BODY_BONES, BONE, BONES, SIDES, subtree
 from ...motion.body.kinematics import WorldPose, forward_kinematics
 from ...motion.body.rig import Rig
+from ...motion.clip import Poses
 
 FPS = 60
 MARGIN = 5
@@ -50,23 +51,18 @@ def even_gaps(clip: Clip, frames: int, count: int) -> list[Gap]:
 def excerpt(clip: Clip, gap: Gap) -> Clip:
     """Return a gap's frames with its margins, at `FPS`."""
     frames = np.arange(gap.start - MARGIN, gap.start + gap.frames + MARGIN)
-    return Clip(clip.name, (len(frames) - 1) / FPS, *clip.sample(frames / FPS), rig=clip.rig)
+    return clip.with_poses(clip.poses_at(frames / FPS), (len(frames) - 1) / FPS, goals=())
 
 
 def refill(real: Clip, method: Method) -> Clip:
     """Return an `excerpt` with its gap filled. The method is handed the two margins alone."""
     before, after = (
-        Clip(real.name, (MARGIN - 1) / FPS, real.rotations[side], real.root[side], rig=real.rig)
+        real.with_poses(real.poses[side], (MARGIN - 1) / FPS)
         for side in (slice(None, MARGIN), slice(-MARGIN, None))
     )
     times = np.arange(1, real.frames - 2 * MARGIN + 1) / FPS
     seam = Seam(before, before.duration, after, 0.0, (len(times) + 1) / FPS)
-    rotations, root = method.poses(seam, times)
-    return replace(
-        real,
-        rotations=np.concatenate([before.rotations, rotations, after.rotations]),
-        root=np.concatenate([before.root, root, after.root]),
-    )
+    return real.with_poses(Poses.join([before.poses, method.poses(seam, times), after.poses]))
 
 
 def errors(real: Clip, filled: list[Clip]) -> Floats:

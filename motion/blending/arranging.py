@@ -5,11 +5,10 @@ from dataclasses import replace
 
 from ..clip import Clip
 from ..errors import KinesicError
-from ..solver.goals import meet_goals
+from ..solver import meet_goals
 from .joining import join
 from .layers import layer, parts_of
 from .methods import DEFAULT
-from .timeline import until
 
 MOST_CLIPS, MOST_SECONDS = 100, 1200.0
 _LONGEST_NAME = 100
@@ -45,7 +44,7 @@ def blend(
         # A layer that moves the trunk takes a resting hand off its place.
         result = meet_goals(result)
     else:
-        result = result if at is None else until(result, at)
+        result = result if at is None else result.cut(0.0, at)
         for clip in others:
             result = join(result, clip, method or DEFAULT, seconds)
     return replace(result, name=result.name[:_LONGEST_NAME])

@@ -8,8 +8,8 @@ from .. import rotations as rot
 from ..arrays import Floats, Quats, length
 from ..body.bones import BODY_BONES
 from ..body.limits import clamp
-from ..clip import Clip, frame_times
-from ..clip.goal import Goal
+from ..clip import Clip, Poses, frame_times
+from ..clip.contacts import with_contacts
 from ..curves import smoothstep
 from ..document import Document, as_clip
 from ..errors import KinesicError
@@ -18,7 +18,6 @@ from .coordinates import difference
 from .footwork import keep_footing
 from .methods import DEFAULT, METHODS, Method, Seam, get_method
 from .placing import take_over
-from .timeline import contacts_at, delayed, ended
 
 LONGEST = 10.0
 """The most seconds that a transition may be given."""
@@ -47,15 +46,16 @@ def join(
         kept, seconds = kept - overlap, min(overlap / first.fps, second.duration)
     leave = float(first.times[kept])
     rest = _carry_on(first, leave, second, chosen, seconds, first.fps)
-    return Clip(
-        f"{first.name}, then {second.name}",
+    return first.with_poses(
+        Poses.join([with_contacts(first).poses[:kept], rest.poses]),
         leave + rest.duration,
-        np.concatenate([first.rotations[:kept], rest.rotations]),
-        np.concatenate([first.root[:kept], rest.root]),
-        first.animated | second.animated,
-        np.concatenate([contacts_at(first, first.times[:kept]), contacts_at(rest, rest.times)]),
-        (*ended(first.goals, leave), *(delayed(goal, leave) for goal in rest.goals)),
-        rig=first.rig,
+        name=f"{first.name}, then {second.name}",
+        animated=first.animated | second.animated,
+        goals=(
+            *(piece for goal in first.goals for piece in goal.within(0.0, leave)),
+            *(goal.delayed(leave) for goal in rest.goals),
+        ),
+        loop=False,
     )
 
 
@@ -86,7 +86,7 @@ def _seconds(first: Clip, leave: float, second: Clip, given: float | None) -> fl
         if not 0 <= given <= LONGEST:
             raise KinesicError(f"A transition takes 0 to {LONGEST:g} seconds; got {given:g}.")
         return max(given, 1 / first.fps)
-    apart = difference(first.sample(np.array([leave])), second.sample(np.zeros(1)))[0]
+    apart = difference(first.poses_at(leave), second.poses[:1])[0]
     radians, drop = length(apart[1:BODY_BONES]).max(), abs(apart[-1, 1]) / first.rig.scale
     # At a given acceleration, time goes with the square root of distance.
     needed = max(0.36 * np.sqrt(radians), 1.2 * np.sqrt(drop))
@@ -100,33 +100,23 @@ def _carry_on(
     if not np.array_equal(second.rig.positions, first.rig.positions):
         second = transfer(second, first.rig)
     gap = 0.0 if method.overlaps_second else seconds
-    second = take_over(first, leave, second, gap)
+    second = with_contacts(take_over(first, leave, second, gap))
     seam = Seam(first, leave, second, seconds - gap, seconds)
 
     times = frame_times(gap + second.duration, fps)
-    rotations, root = seam.incoming(times)
-    incoming = replace(
-        second,
-        duration=float(times[-1]),
-        rotations=rotations,
-        root=root,
-        contacts=contacts_at(second, times - gap),
-        goals=tuple(g for goal in second.goals for g in _after(delayed(goal, gap), seconds)),
-        loop=False,
-    )
-    during = times < seconds
-    rotations[during], root[during] = method.poses(seam, times[during])
-    blended = keep_footing(replace(incoming, rotations=rotations, root=root), incoming, seconds)
+    # A goal cannot be held while the limb is still on its way from the last clip.
+    goals = tuple(g for goal in second.goals for g in goal.delayed(gap).within(seconds, np.inf))
+    incoming = second.with_poses(seam.incoming(times), float(times[-1]), goals=goals, loop=False)
+    during = times[times < seconds]
+    # The method moves the body, and whatever else the clips have fades from one to the other.
+    faded = seam.outgoing(during).blend(incoming.poses[: len(during)], smoothstep(during / seconds))
+    poses = Poses.join([faded.with_body(method.poses(seam, during)), incoming.poses[len(during) :]])
+    blended = keep_footing(incoming.with_poses(poses), incoming, seconds)
     rotations = blended.rotations.copy()
     rotations[:, _BODY] = _within_limits(
         rotations[:, _BODY], incoming.rotations[:, _BODY], smoothstep(times / seconds)
     )
     return replace(blended, rotations=rotations)
-
-
-def _after(goal: Goal, seconds: float) -> list[Goal]:
-    """A goal cannot be held while the limb is still on its way from the last clip."""
-    return [replace(goal, start=max(goal.start, seconds))] if goal.end >= seconds else []
 
 
 def _within_limits(blended: Quats, incoming: Quats, progress: Floats) -> Quats:

@@ -1,19 +1,22 @@
 """One clip over another, by body part, so that a seated or walking character can wave."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Mask
 from ..body.bones import BONE, BONES, SIDES, limb_bones, subtree
+from ..body.flesh import PLACES
 from ..body.joints import JOINT_OF
 from ..clip import Clip, frame_times
 from ..clip.goal import Goal
+from ..clip.targets import target_of
 from ..curves import smoothstep
 from ..document import Document, as_clip
 from ..errors import KinesicError, unknown
-from .timeline import contacts_at, delayed, outside
+from .timeline import moment
 
 _LAYER_EASE = 0.3
 
@@ -53,29 +56,38 @@ def layer(
             raise KinesicError(f"There is {unknown('part', part, list(PARTS)[1:])}")
     bones = np.any([_mask([]), *(PARTS[part] for part in parts)], axis=0)
     times = frame_times(max(base.duration, start + over.duration), base.fps)
-    (under, root), (top, _) = base.sample(times), over.sample(times - start)
-
-    ease = min(_LAYER_EASE, over.duration / 3)
-    amount = smoothstep(np.minimum(times - start, start + over.duration - times) / ease)
-    rotations = rot.slerp(under, top, amount[:, None] * bones)
-
-    def is_taken(goal: Goal) -> bool:
-        return goal.chain in parts
-
+    end, ease = start + over.duration, min(_LAYER_EASE, over.duration / 3)
+    amounts = smoothstep(np.minimum(times - start, end - times) / ease)
+    layered = base.with_poses(
+        base.poses_at(times).blend(over.poses_at(times - start), amounts, bones),
+        float(times[-1]),
+        name=f"{over.name} while {base.name}",
+        animated=base.animated | bones,
+        loop=False,
+    )
     kept = [
         piece
         for goal in base.goals
-        for piece in (outside(goal, start, start + over.duration) if is_taken(goal) else [goal])
+        for piece in (
+            [*goal.within(0.0, start), *goal.within(end, np.inf)]
+            if goal.effector.chain in parts
+            else [goal]
+        )
     ]
-    # A point in the world was chosen for a character who stands at the origin.
-    carried = [delayed(goal, start) for goal in over.goals if is_taken(goal) and goal.point is None]
-    return Clip(
-        f"{over.name} while {base.name}",
-        float(times[-1]),
-        rotations,
-        root,
-        base.animated | bones,
-        None if base.contacts is None else contacts_at(base, times),
-        (*kept, *carried),
-        rig=base.rig,
-    )
+    carried = [
+        carried_by_body(g, over).delayed(start) for g in over.goals if g.effector.chain in parts
+    ]
+    return replace(layered, goals=(*kept, *carried))
+
+
+def carried_by_body(goal: Goal, clip: Clip) -> Goal:
+    """Return a goal of a clip that goes wherever the body is taken.
+
+    A point in the world was chosen for a body at the origin, so it is measured from the chest.
+    """
+    if goal.place:
+        return goal
+    world = moment(clip, (goal.start + goal.end) / 2, 1.0).world[:1]
+    way = target_of(goal, clip.rig, world) - PLACES["chest"].path(clip.rig, world)
+    offset = rot.rotate(rot.inverse(world.facing), way)[0] / clip.rig.scale
+    return replace(goal, target="chest", offset=tuple(offset.tolist()))

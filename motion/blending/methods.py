@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import rotations as rot
 from ..arrays import Floats
-from ..clip import Clip
+from ..clip import Clip, Poses
 from ..curves import smoothstep
 from ..errors import KinesicError, unknown
-from .coordinates import Poses, difference, displaced
+from .coordinates import difference, displaced
 from .inbetween import inbetween
 
 _MOMENTUM_SECONDS = 0.06
@@ -30,17 +29,15 @@ class Seam:
 
     def outgoing(self, times: Floats) -> Poses:
         """Return `first` at times from the transition's start. Past its end it holds still."""
-        return self.first.sample(self.leave + times)
+        return self.first.poses_at(self.leave + times)
 
     def incoming(self, times: Floats) -> Poses:
         """Return `second` at times from the transition's start. Before its own it holds still."""
-        return self.second.sample(self.arrive - self.seconds + times)
+        return self.second.poses_at(self.arrive - self.seconds + times)
 
 
 def _crossfade(seam: Seam, times: Floats) -> Poses:
-    (old, old_root), (new, new_root) = seam.outgoing(times), seam.incoming(times)
-    amount = (times / seam.seconds)[:, None]
-    return rot.slerp(old, new, amount), old_root + (new_root - old_root) * amount
+    return seam.outgoing(times).blend(seam.incoming(times), times / seam.seconds)
 
 
 def _inertialize(seam: Seam, times: Floats) -> Poses:
@@ -75,7 +72,7 @@ def _context(clip: Clip, available: float) -> Floats:
 class Method:
     name: str
     poses: Callable[[Seam, Floats], Poses]
-    """The poses at times from the transition's start, before the feet are seen to."""
+    """The body at times from the transition's start, before the feet are seen to."""
     overlaps_first: bool
     """Whether the first clip's end plays during the transition, rather than before it."""
     overlaps_second: bool

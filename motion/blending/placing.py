@@ -7,10 +7,8 @@ import numpy as np
 from .. import rotations as rot
 from ..arrays import FLAT, UP, Mask, Quats, Vectors, length
 from ..body.bones import FEET, TOES
-from ..body.kinematics import WorldPose
-from ..body.support import ON_FLOOR, Underside
+from ..body.support import ON_FLOOR
 from ..clip import Clip
-from ..clip.goal import Goal
 from .timeline import moment
 
 _FEET_AGREE = np.radians(10.0)
@@ -33,7 +31,7 @@ def take_over(first: Clip, leave: float, second: Clip, gap: float) -> Clip:
     leaving = moment(first, leave - 1 / first.fps, 1 / first.fps)
     arriving = moment(second, 0.0, 1 / second.fps)
     old, new = leaving.body[1:], arriving.body[:1]
-    shared = on_floor(leaving, old)[0] & on_floor(arriving, new)[0]
+    shared = _on_floor(leaving)[1] & _on_floor(arriving)[0]
     turn = rot.multiply(old.facing[0], rot.inverse(new.facing[0]))
     by_feet = rot.about(UP, old.foot_headings[0] - new.foot_headings[0])
     if shared.all() and rot.angle_between(by_feet[0], by_feet[1]) < _FEET_AGREE:
@@ -55,9 +53,9 @@ def take_over(first: Clip, leave: float, second: Clip, gap: float) -> Clip:
     return _moved(second, turn, new.positions[0, toes], old.positions[0, toes])
 
 
-def on_floor(clip: Clip, world: WorldPose) -> Mask:
+def _on_floor(clip: Clip) -> Mask:
     """Return which feet are down: (frames, 2)."""
-    return Underside.of(clip.rig, world).foot_heights < ON_FLOOR * clip.rig.scale
+    return clip.underside.foot_heights < ON_FLOOR * clip.rig.scale
 
 
 def _velocity(two_frames: Clip) -> Vectors:
@@ -69,11 +67,5 @@ def _moved(clip: Clip, turn: Quats, point: Vectors, onto: Vectors) -> Clip:
     shift = (onto - rot.rotate(turn, point)) * FLAT
     rotations = clip.rotations.copy()
     rotations[:, 0] = rot.multiply(turn, rotations[:, 0])
-
-    def moved(goal: Goal) -> Goal:
-        if goal.point is None:
-            return goal
-        return replace(goal, point=tuple((rot.rotate(turn, np.array(goal.point)) + shift).tolist()))
-
-    root = rot.rotate(turn, clip.root) + shift
-    return replace(clip, rotations=rotations, root=root, goals=tuple(map(moved, clip.goals)))
+    goals = tuple(goal.moved(turn, shift) for goal in clip.goals)
+    return replace(clip, rotations=rotations, root=rot.rotate(turn, clip.root) + shift, goals=goals)

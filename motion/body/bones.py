@@ -1,5 +1,6 @@
 """The bones of VRM 1.0's humanoid: their names, their tree, and their places in the T-pose."""
 
+import re
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -9,6 +10,8 @@ from ..arrays import Indices, Vectors
 Side: TypeAlias = Literal["left", "right"]
 SIDES: tuple[Side, Side] = ("left", "right")
 OTHER_SIDE: dict[str, Side] = {"left": "right", "right": "left"}
+_OTHER_WORD = {**OTHER_SIDE, "Left": "Right", "Right": "Left"}
+_SIDE_WORD = re.compile(r"(?:(?<![a-z])(?:left|right)|Left|Right)(?![a-z])")
 
 _Row: TypeAlias = tuple[str, str | None, tuple[float, float, float]]
 
@@ -75,6 +78,15 @@ STANDARD_POSITIONS.flags.writeable = False
 THIGHS, SHINS, FEET, TOES = (
     [BONE[side + bone] for side in SIDES] for bone in ("UpperLeg", "LowerLeg", "Foot", "Toes")
 )
+
+
+def swap_sides(text: str) -> str:
+    """Exchange the words left and right, as in "left_hand", "leftHand" or "mouthSmileLeft"."""
+    return _SIDE_WORD.sub(lambda word: _OTHER_WORD[word[0]], text)
+
+
+MIRROR_BONES = [BONE[swap_sides(bone)] for bone in BONES]
+"""For each bone, its like on the other side, or itself."""
 
 
 def limb_bones(side: str, limb: str) -> tuple[int, int, int]:

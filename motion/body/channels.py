@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from .bones import SIDES
+from .limits import LIMITS
 
 
 @dataclass(frozen=True)
@@ -23,16 +24,18 @@ class Channel:
 
 _Row: TypeAlias = tuple[str, float, float, str, str]
 
+_SPINE, _HEAD, _ELBOW = (LIMITS[joint].span for joint in ("spine", "head", "elbow"))
 _TRUNK: list[_Row] = [
     ("pelvis.bend", -90, 90, "tips forward, legs and all", "tips back"),
     ("pelvis.turn", -360, 360, "the whole body turns to its left", "to its right"),
     ("pelvis.side_bend", -90, 90, "tips to the left, legs and all", "to the right"),
-    ("spine.bend", -35, 80, "bends forward", "arches back"),
-    ("spine.turn", -55, 55, "the chest turns left", "right"),
-    ("spine.side_bend", -40, 40, "leans left", "right"),
-    ("head.bend", -55, 55, "looks down", "looks up"),
-    ("head.turn", -80, 80, "looks left", "looks right"),
-    ("head.side_bend", -40, 40, "tilts toward the left shoulder", "toward the right"),
+    ("spine.bend", *_SPINE(0), "bends forward", "arches back"),
+    ("spine.turn", *_SPINE(2), "the chest turns left", "right"),
+    ("spine.side_bend", *_SPINE(1), "leans left", "right"),
+    # Authors are advised to look no farther up than they can look down.
+    ("head.bend", -_HEAD(0)[1], _HEAD(0)[1], "looks down", "looks up"),
+    ("head.turn", *_HEAD(2), "looks left", "looks right"),
+    ("head.side_bend", *_HEAD(1), "tilts toward the left shoulder", "toward the right"),
 ]
 _LIMBS: list[_Row] = [
     ("clavicle.elevation", -10, 40, "shrugs", "drops the shoulder"),
@@ -40,7 +43,7 @@ _LIMBS: list[_Row] = [
     ("shoulder.flexion", -50, 180, "arm forward: 90 is level, 180 overhead", "arm back"),
     ("shoulder.abduction", -40, 180, "arm out: 90 is level, 180 overhead", "across the body"),
     ("shoulder.rotation", -90, 90, "external: a bent forearm swings outward", "toward the belly"),
-    ("elbow.flexion", 0, 150, "bends", "bends backward"),
+    ("elbow.flexion", *_ELBOW(0), "bends", "bends backward"),
     ("elbow.pronation", -90, 90, "palm down when the forearm points forward", "palm up"),
     ("wrist.flexion", -70, 80, "toward the palm", "toward the back of the hand"),
     ("wrist.deviation", -35, 25, "toward the thumb", "toward the little finger"),

@@ -6,9 +6,10 @@ from .. import rotations as rot
 from ..arrays import LEFT, Floats, Quats, Vectors, across, cross, dot, length, unit
 from .bones import limb_bones
 from .kinematics import WorldPose
+from .limits import LIMITS
 from .rig import Rig
 
-MOST_BEND = np.radians(150.0)
+MOST_BEND = np.radians(LIMITS["elbow"].span(0)[1])
 
 
 def reach(

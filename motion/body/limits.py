@@ -33,6 +33,11 @@ class Limit:
     twist_centre: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """The middle of the twist's interval: degrees for each degree of either swing, and at none."""
 
+    def span(self, axis: int) -> tuple[int, int]:
+        """Return the least and most normal degrees of the first swing, the second, or the twist."""
+        positive, negative = ((0, 4), (2, 6), (8, 9))[axis]
+        return -self.normal[negative], self.normal[positive]
+
 
 _EIGHTHS = np.arange(8) * np.pi / 4
 DIRECTIONS: Floats = np.array(

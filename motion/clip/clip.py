@@ -1,20 +1,23 @@
 """`Clip`: motion as a full pose for every frame, whatever file or format it came from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from .. import rotations as rot
 from ..arrays import Floats, Mask, Quats, Vectors
-from ..body.bones import BODY_BONES, BONES
+from ..body.bones import BODY_BONES, BONES, MIRROR_BONES
 from ..body.kinematics import WorldPose, forward_kinematics
 from ..body.rig import STANDARD_RIG, Rig
+from ..body.support import Underside
 from ..lazy import cached_property
 from .goal import Goal
+from .poses import Poses
 
 FPS = 30.0
 """The rate at which keyed formats are sampled."""
+_FEET = ("left_foot", "right_foot")
 
 
 def frame_times(duration: float, fps: float = FPS) -> Floats:
@@ -24,7 +27,10 @@ def frame_times(duration: float, fps: float = FPS) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    """Immutable motion on a rig. Its two or more frames run evenly from 0 to `duration`."""
+    """Immutable motion on a rig. Its two or more frames run evenly from 0 to `duration`.
+
+    `rotations`, `root` and `contacts` are the most used parts of its `poses`.
+    """
 
     name: str
     duration: float
@@ -40,6 +46,8 @@ class Clip:
     goals: tuple[Goal, ...] = ()
     loop: bool = False
     rig: Rig = STANDARD_RIG
+    _poses: Poses | None = field(default=None, kw_only=True, repr=False)
+    """The poses without their rotations, which carries curves through `dataclasses.replace`."""
 
     def __post_init__(self) -> None:
         frames = len(self.rotations)
@@ -57,6 +65,20 @@ class Clip:
                 frozen = array.copy()
                 frozen.flags.writeable = False
                 object.__setattr__(self, name, frozen)
+
+    @classmethod
+    def of(cls, name: str, poses: Poses, **fields: Any) -> Self:
+        """Return a clip that plays some poses at `FPS`."""
+        return cls(name, (len(poses) - 1) / FPS, **_fields(poses), **fields)
+
+    @cached_property
+    def poses(self) -> Poses:
+        """All that the clip has at each frame."""
+        rest = self._poses or Poses(self.rotations, self.root)
+        contacts = {name: values for name, values in rest.contacts.items() if name not in _FEET}
+        if self.contacts is not None:
+            contacts |= zip(_FEET, self.contacts.T, strict=True)
+        return replace(rest, rotations=self.rotations, root=self.root, contacts=contacts)
 
     @property
     def frames(self) -> int:
@@ -85,20 +107,64 @@ class Clip:
         """Trunk and limbs alone in world space, which is quicker than `world`."""
         return forward_kinematics(self.rig, self.rotations[:, :BODY_BONES], self.root)
 
+    @cached_property
+    def underside(self) -> Underside:
+        """The points of the body that can meet the floor."""
+        return Underside.of(self.rig, self.body)
+
+    def shifted(self, steps: Vectors) -> Self:
+        """Return the clip with the body moved by `steps` (frames, 3), without posing it anew."""
+        clip, body = replace(self, root=self.root + steps), self.body
+        vars(clip)["body"] = WorldPose(body.positions + steps[:, None], body.rotations)
+        vars(clip)["underside"] = self.underside.shifted(steps)
+        return clip
+
     def sample(self, times: Floats | float) -> tuple[Quats, Vectors]:
         """Return the rotations and the root at any times, holding the ends outside the clip."""
-        position = np.clip(np.atleast_1d(times) * self.fps, 0, self.frames - 1)
-        before = np.minimum(position.astype(int), self.frames - 2)
-        amount = (position - before)[:, None]
-        rotations = rot.slerp(self.rotations[before], self.rotations[before + 1], amount)
-        return rotations, self.root[before] * (1 - amount) + self.root[before + 1] * amount
+        poses = self.poses_at(times)
+        return poses.rotations, poses.root
+
+    def poses_at(self, times: Floats | float) -> Poses:
+        """Return all that the clip has at any times, holding the ends outside it."""
+        return self.poses.at(np.atleast_1d(times) * self.fps)
 
     def resample(self, fps: float) -> Self:
         """Return the same motion at another frame rate."""
         times = frame_times(self.duration, fps)
-        if len(times) == self.frames:
-            return self
-        rotations, root = self.sample(times)
-        nearest = np.rint(times * self.fps).astype(int)
-        contacts = None if self.contacts is None else self.contacts[nearest]
-        return replace(self, rotations=rotations, root=root, contacts=contacts)
+        return self if len(times) == self.frames else self.with_poses(self.poses_at(times))
+
+    def with_poses(self, poses: Poses, duration: float | None = None, **changes: Any) -> Self:
+        """Return this clip with other frames, and with any other fields changed."""
+        return replace(self, duration=duration or self.duration, **_fields(poses), **changes)
+
+    def with_curves(self, curves: Mapping[str, Floats]) -> Self:
+        """Return this clip with named curves added, each with a value for every frame."""
+        added = {name: np.array(values, float) for name, values in curves.items()}
+        return self.with_poses(replace(self.poses, curves={**self.poses.curves, **added}))
+
+    def cut(self, start: float, end: float) -> Self:
+        """Return the stretch between the frames nearest two moments: two frames at the least."""
+        first = min(max(round(start * self.fps), 0), self.frames - 2)
+        last = min(max(round(end * self.fps), first + 1), self.frames - 1)
+        start, end = float(self.times[first]), float(self.times[last])
+        goals = tuple(g.delayed(-start) for goal in self.goals for g in goal.within(start, end))
+        return self.with_poses(self.poses[first : last + 1], end - start, goals=goals, loop=False)
+
+    def mirrored(self) -> Self:
+        """Return the mirror image, with left and right exchanged."""
+        goals = tuple(goal.mirrored() for goal in self.goals)
+        return self.with_poses(
+            self.poses.mirrored(), animated=self.animated[MIRROR_BONES], goals=goals
+        )
+
+
+def _fields(poses: Poses) -> dict[str, Any]:
+    """Return the fields of a clip that hold some poses."""
+    feet = [poses.contacts[foot] for foot in _FEET if foot in poses.contacts]
+    contacts = np.stack(feet, axis=1) if len(feet) == len(_FEET) else None
+    return {
+        "rotations": poses.rotations,
+        "root": poses.root,
+        "contacts": contacts,
+        "_poses": replace(poses, rotations=poses.rotations[:, :0].copy()),
+    }

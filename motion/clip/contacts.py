@@ -1,20 +1,23 @@
 """Telling from a clip's motion when its feet are planted."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..arrays import Mask, accumulate, length, runs
-from ..body.support import ON_FLOOR, Underside
+from ..body.support import ON_FLOOR
 from .clip import Clip
 
 _LONGEST_SLIP = 0.12
 """A foot that moves farther than this along the floor was meant to, and is not held."""
-
-
+SURE_SLIP = 0.03
+"""The same in motion that has its own path, where no slip comes of guessing the hips' way."""
 _RESTING_SPEED = 0.15
 
 
-def find_contacts(clip: Clip, underside: Underside, longest_slip: float = _LONGEST_SLIP) -> Mask:
+def find_contacts(clip: Clip, longest_slip: float = _LONGEST_SLIP) -> Mask:
     """Return when each foot is on the floor and goes nowhere much: (frames, 2)."""
+    underside = clip.underside
     slips = underside.slips() / clip.rig.scale
     paths = accumulate(slips)
     speeds = length(np.concatenate([slips[:1], slips])) * clip.fps
@@ -35,3 +38,10 @@ def find_contacts(clip: Clip, underside: Underside, longest_slip: float = _LONGE
                     foot, start + first, start + last
                 )
     return contacts
+
+
+def with_contacts(clip: Clip, longest_slip: float = _LONGEST_SLIP) -> Clip:
+    """Return a clip that says when its feet are planted: as it did, or else as they move."""
+    if clip.contacts is not None:
+        return clip
+    return replace(clip, contacts=find_contacts(clip, longest_slip))

@@ -17,3 +17,8 @@ class Draft:
     forward: Floats | None = None
     lift: Floats | None = None
     """How far the lowest part of the body is off the floor, where `height` is not given."""
+
+    @property
+    def path(self) -> tuple[Floats | None, Floats | None, Floats | None]:
+        """The hips' x, y and z."""
+        return self.left, self.height, self.forward

@@ -17,6 +17,8 @@ from .goal import Goal
 
 _EASE_SECONDS = 0.55
 _QUICKEST_EASE = 0.3
+_TOUCHING = 0.1
+"""A palm within these metres of a place on the body turns to face it."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ class TimedGoal:
 
 def timed_goals(clip: Clip, chain: str) -> list[TimedGoal]:
     """Return the goals of one limb, or of the head, in order, with room made for their easing."""
-    goals = sorted((g for g in clip.goals if g.chain == chain), key=lambda goal: goal.start)
+    goals = sorted(
+        (g for g in clip.goals if g.effector.chain == chain), key=lambda goal: goal.start
+    )
     ease, quickest, end = (
         round(_EASE_SECONDS * clip.fps),
         round(_QUICKEST_EASE * clip.fps),
@@ -72,45 +76,51 @@ def timed_goals(clip: Clip, chain: str) -> list[TimedGoal]:
 
 
 def _aim(goal: Goal) -> tuple:
-    return goal.part, goal.target, goal.point, goal.offset, goal.palm
+    return goal.effector, goal.target, goal.offset, goal.palm
 
 
-def effector(goal: Goal) -> Place:
+def tip_of(goal: Goal) -> Place:
     """Return the point on the body that a goal moves."""
-    if goal.kind == "head":
+    if goal.effector.kind == "head":
         return PLACES["eyes"]
-    if goal.kind == "hand":
-        return PLACES[goal.part]
-    return BALLS[goal.side] if goal.kind == "foot" else FINGERTIPS[goal.side]
+    if goal.effector.kind == "hand":
+        return PLACES[goal.effector]
+    return (
+        BALLS[goal.effector.side]
+        if goal.effector.kind == "foot"
+        else FINGERTIPS[goal.effector.side]
+    )
 
 
 def target_of(goal: Goal, rig: Rig, world: WorldPose) -> Vectors:
     """Return where a goal's target is in the world: (frames, 3)."""
     offset = rot.rotate(world.facing, np.array(goal.offset) * rig.scale)
-    if goal.target is None:
-        return np.array(goal.point) + offset
-    return PLACES[goal.target].path(rig, world) + offset
+    if goal.place is None:
+        return np.array(goal.target) + offset
+    return PLACES[goal.place].path(rig, world) + offset
 
 
 def palm_of(goal: Goal, world: WorldPose) -> Vectors | None:
     """Return which way the palm should face in the world, if the goal cares: (frames, 3)."""
     if goal.palm:
-        out = LEFT if goal.side == "left" else -LEFT
+        out = LEFT if goal.effector.side == "left" else -LEFT
         named = {"up": UP, "forward": FORWARD, "left": LEFT, "out": out}
         opposite = {"down": "up", "back": "forward", "right": "left", "in": "out"}
         way = named[goal.palm] if goal.palm in named else -named[opposite[goal.palm]]
         return rot.rotate(world.facing, way)
-    if goal.kind == "hand" and goal.target and length(np.array(goal.offset)) < 0.1:
-        place = PLACES[goal.target]
+    if goal.effector.kind == "hand" and goal.place and length(np.array(goal.offset)) < _TOUCHING:
+        place = PLACES[goal.place]
         return -world.direct(place.bone, place.normal)
     return None
 
 
 def joins_hands(goal: Goal, goals: tuple[Goal, ...]) -> bool:
     """Say whether a goal is one of two that send each hand to the other."""
-    other = f"{OTHER_SIDE.get(goal.side)}_hand"
-    return (goal.kind, goal.target) == ("hand", other) and any(
-        (g.part, g.target) == (other, goal.part) and g.start <= goal.end and goal.start <= g.end
+    other = f"{OTHER_SIDE.get(goal.effector.side)}_hand"
+    return (goal.effector.kind, goal.target) == ("hand", other) and any(
+        (g.effector, g.target) == (other, goal.effector)
+        and g.start <= goal.end
+        and goal.start <= g.end
         for g in goals
     )
 
@@ -118,11 +128,11 @@ def joins_hands(goal: Goal, goals: tuple[Goal, ...]) -> bool:
 def miss(goal: Goal, clip: Clip, frames: slice) -> Floats:
     """Return how far a goal is from met: (frames,), in degrees if it aims and otherwise metres."""
     world = clip.world[frames]
-    target, tip = target_of(goal, clip.rig, world), effector(goal).path(clip.rig, world)
-    if goal.kind == "head":
+    target, tip = target_of(goal, clip.rig, world), tip_of(goal).path(clip.rig, world)
+    if goal.effector.kind == "head":
         origin, way = tip, world.direct(BONE["head"], FORWARD)
-    elif goal.kind == "arm":
-        origin = world.positions[:, BONE[goal.side + "UpperArm"]]
+    elif goal.effector.kind == "arm":
+        origin = world.positions[:, BONE[goal.effector.side + "UpperArm"]]
         way = unit(tip - origin)
     else:
         return length(tip - target)

@@ -6,29 +6,28 @@ from typing import Any
 from ..body.bones import OTHER_SIDE
 from ..body.flesh import PLACES
 from ..body.joints import JOINT_OF
-from ..clip.goal import Goal
+from ..clip.goal import Effector, Goal
 from .problems import Json, Problem, is_number, objects
 
 
 def read_goal(data: Json) -> Goal:
-    part, target = data["part"], data.get("target")
+    part = data["part"]
     return Goal(
-        part,
+        Effector(part),
+        tuple(data["point"]) if "point" in data else _place_name(part, data["target"]),
         float(data["start"]),
         float(data["end"]),
-        target=_place_name(part, target),
-        point=tuple(data["point"]) if "point" in data else None,
         offset=tuple(data.get("offset", (0.0, 0.0, 0.0))),
         palm=data.get("palm"),
     )
 
 
 def write_goal(goal: Goal, duration: float) -> Json:
-    data: Json = {"part": goal.part}
-    if goal.point is None:
-        data["target"] = goal.target
+    data: Json = {"part": goal.effector.value}
+    if goal.place:
+        data["target"] = goal.place
     else:
-        data["point"] = [round(float(metres), 3) + 0.0 for metres in goal.point]
+        data["point"] = [round(float(metres), 3) + 0.0 for metres in goal.target]
     if any(goal.offset):
         data["offset"] = [round(float(metres), 3) + 0.0 for metres in goal.offset]
     if goal.palm:
@@ -37,7 +36,7 @@ def write_goal(goal: Goal, duration: float) -> Json:
     return data | {"start": start, "end": end}
 
 
-def _place_name(part: str, target: str | None) -> str | None:
+def _place_name(part: str, target: str) -> str:
     if target == "other_hand":
         return f"{OTHER_SIDE.get(part.partition('_')[0], 'right')}_hand"
     return target
@@ -51,28 +50,31 @@ def check_goals(goals: Any, duration: Any) -> Iterator[Problem]:
             yield Problem(at, 'a goal needs either a "target" or a "point". Give exactly one.')
         if not (is_number(start) and is_number(end)):
             continue
-        goal = Goal(str(data.get("part")), data["start"], data["end"])
-        if goal.end < goal.start:
+        if data["end"] < data["start"]:
             yield Problem(
                 f"{at}.end", f"the goal ends at {end:g} s, before it starts. End it later."
             )
-        elif is_number(duration) and goal.end > duration + 1e-6:
+        elif is_number(duration) and data["end"] > duration + 1e-6:
             message = f"the goal ends at {end:g} s, after the clip. End it by {duration:g} s."
             yield Problem(f"{at}.end", message)
-        place = PLACES.get(_place_name(goal.part, str(data.get("target"))) or "")
+        if data.get("part") not in list(Effector):
+            continue  # The schema has said so.
+        part = Effector(data["part"])
+        goal = Goal(part, _place_name(part, str(data.get("target"))), data["start"], data["end"])
+        place = PLACES.get(goal.place or "")
         joint = place and JOINT_OF[place.bone]
-        if joint and joint.chain == goal.chain and joint.kind != "clavicle":
-            message = f"{goal.part} carries that place with it. Choose one elsewhere on the body."
-            yield Problem(f"{at}.target", message)
-        if "palm" in data and not goal.chain.endswith("arm"):
-            yield Problem(
-                f"{at}.palm", f"{goal.part[:30]} has no palm; this is ignored.", "warning"
+        if joint and joint.chain == goal.effector.chain and joint.kind != "clavicle":
+            message = (
+                f"{goal.effector} carries that place with it. Choose one elsewhere on the body."
             )
+            yield Problem(f"{at}.target", message)
+        if "palm" in data and not goal.effector.chain.endswith("arm"):
+            yield Problem(f"{at}.palm", f"{part} has no palm; this is ignored.", "warning")
         for other_index, other in earlier:
-            if other.chain == goal.chain and max(other.start, goal.start) < min(
+            if other.effector.chain == goal.effector.chain and max(other.start, goal.start) < min(
                 other.end, goal.end
             ):
-                limb = goal.chain.replace("_", " ")[:30]
+                limb = goal.effector.chain.replace("_", " ")
                 message = (
                     f"the {limb} still holds goals[{other_index}] then. End one before the other."
                 )

@@ -1,20 +1,14 @@
 """Changing an `anatomical` clip's JSON: mirrored, larger, faster, or with a stretch repeated."""
 
-import re
-
 import numpy as np
 
-from ..body.bones import OTHER_SIDE
+from ..body.bones import swap_sides
 from ..body.channels import CHANNELS
 from ..curves import interpolate
 from ..formats.problems import Json
 
 _LEFTWARD = ("turn", "side_bend", "left")
 _ACCUMULATING = ("root.forward", "root.left", "pelvis.turn")
-
-
-def swap_sides(text: str) -> str:
-    return re.sub(r"(?<![a-z])(left|right)(?![a-z])", lambda word: OTHER_SIDE[word[0]], text)
 
 
 def mirrored(clip: Json) -> Json:

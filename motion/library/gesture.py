@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...schemas import inlined_schema
-from ..body.bones import OTHER_SIDE
+from ..body.bones import OTHER_SIDE, swap_sides
 from ..disk import read_text
 from ..document import Document, convert, parse
 from ..errors import KinesicError
@@ -69,9 +69,9 @@ class Gesture:
         """Return what `perform` with the same side and count must be seen to do."""
         lines = [line.replace("{count}", str(count or self.count)) for line in self.expect]
         if self._is_mirrored(side):
-            return [edits.swap_sides(line) for line in lines]
+            return [swap_sides(line) for line in lines]
         if side == "both" and self.side:
-            return list(dict.fromkeys([*lines, *map(edits.swap_sides, lines)]))
+            return list(dict.fromkeys([*lines, *map(swap_sides, lines)]))
         return lines
 
     def _is_mirrored(self, side: str | None) -> bool:

@@ -20,7 +20,7 @@ from ..scoring import Finding
 from ..scoring.checks.collisions import LEGS_APART, leg_gaps
 from ..scoring.checks.floor import SLIDE, slides
 from ..scoring.checks.timing import FASTEST, POP, SEAM, joint_speeds, sudden
-from ..solver.clearance import clear_arm
+from ..solver import clear_arm
 
 _STEP_HEIGHT = 0.05
 

@@ -5,9 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import UP, length, runs
-from ..body.support import Underside
 from ..clip import Clip
-from ..clip.contacts import find_contacts
 from ..curves import smooth
 
 # Metres and seconds, on the standard rig.
@@ -23,7 +21,7 @@ def on_the_floor(clip: Clip, *, known: bool) -> Clip:
 
     If the floor is `known` to be at y = 0, that is doubted only when the body just misses it.
     """
-    lowest = np.sort(_underside(clip).bearing.min(axis=1)) / clip.rig.scale
+    lowest = np.sort(clip.underside.bearing.min(axis=1)) / clip.rig.scale
     lower = lowest[: max(1, int(0.7 * len(lowest)))]
     near = np.searchsorted(lower, lower + 2 * _ON_FLOOR) - np.arange(len(lower))
     level = float(lower[near.argmax() + near.max() // 2])
@@ -35,7 +33,7 @@ def on_the_floor(clip: Clip, *, known: bool) -> Clip:
 
 def settled(clip: Clip) -> Clip:
     """Bring resting feet onto the floor, which another body's legs leave them a little off."""
-    underside, scale = _underside(clip), clip.rig.scale
+    underside, scale = clip.underside, clip.rig.scale
     soles = underside.soles.reshape(clip.frames, -1, 3)
     frames, lowest = np.arange(clip.frames), soles[..., 1].argmin(axis=1)
     blurred = smooth(soles, 0.02 * clip.fps)
@@ -49,11 +47,3 @@ def settled(clip: Clip) -> Clip:
         return clip
     off = smooth(np.interp(frames, frames[resting], heights[resting]), 0.04 * clip.fps)
     return replace(clip, root=clip.root - off[:, None] * UP)
-
-
-def with_contacts(clip: Clip) -> Clip:
-    return replace(clip, contacts=find_contacts(clip, _underside(clip)))
-
-
-def _underside(clip: Clip) -> Underside:
-    return Underside.of(clip.rig, clip.body)

@@ -8,8 +8,9 @@ from ..body.bones import BODY_BONES, BONE, BONES, PARENTS, SIDES
 from ..body.hands import with_fingers
 from ..body.rig import STANDARD_RIG, Rig
 from ..clip import FPS, Clip
+from ..clip.contacts import with_contacts
 from .bone_map import BoneMap
-from .floor import on_the_floor, settled, with_contacts
+from .floor import on_the_floor, settled
 from .overrides import AXES
 from .proportions import leg_length
 from .skeleton import Take

@@ -1,7 +1,7 @@
 """Playing a clip, or a document, on a rig of other proportions."""
 
 from ..body.rig import Rig
-from ..body.support import ON_FLOOR, Underside
+from ..body.support import ON_FLOOR
 from ..clip import Clip
 from ..document import Document
 from ..solver import clear_arms, transfer
@@ -17,7 +17,7 @@ def on_rig(source: Document | Clip, rig: Rig, *, polish: bool = False) -> Clip:
     if original.rig is rig:
         return original
     # A path that is written out suits only the legs for which it was written.
-    if draft.height is None and draft.left is None and draft.forward is None:
+    if all(axis is None for axis in draft.path):
         clip = source.clip(rig, polish=polish)
         if not _hovers(clip, original):
             return clear_arms(clip, original)
@@ -26,6 +26,6 @@ def on_rig(source: Document | Clip, rig: Rig, *, polish: bool = False) -> Clip:
 
 def _hovers(clip: Clip, original: Clip) -> bool:
     """Say whether the same angles lift a planted foot, as when a big shoe props up a kneel."""
-    heights = Underside.of(clip.rig, clip.body).foot_heights
+    heights = clip.underside.foot_heights
     lifted = heights > 2 * ON_FLOOR * clip.rig.scale
     return original.contacts is not None and bool((lifted & original.contacts).any())

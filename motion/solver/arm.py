@@ -21,17 +21,46 @@ from ..arrays import (
 )
 from ..body import ik
 from ..body.bones import BONE, arm_bones
+from ..body.channels import CHANNELS
 from ..body.collision import depths
 from ..body.joints import FROM_T_POSE
 from ..body.kinematics import WorldPose
 from ..body.limits import clamp, excess
 from ..body.rig import Rig
-from ..curves import smoothstep
+from ..curves import rise, smoothstep
 from .clearance import arm_line
 
 _SWIVELS = np.radians(np.arange(-180.0, 180.0, 12.0))
 _CLEARANCE = np.array([0.02, 0.03, 0.025, 0.02, 0.015, 0.01, 0.0, 0.0])
 """The metres that each of `arm_points` would rather keep from the trunk."""
+_MID_RANGE = 0.6
+"""The middle of the arm's range is this far out to the side for each metre forward."""
+_FIRST_BEND, _PALM_ROUNDS = 60.0, 4
+_NEAR_TARGET, _NEAR_CURL = (0.15, 0.07), 45.0
+"""A target at these metres, too near for the elbow alone, curls the wrist by these degrees."""
+_FULL_REACH, _FOLLOW_HIGH, _FOLLOW = (0.9, 1.1), 0.5, np.radians(17.0)
+"""The shoulder follows a target at this share of the arm's length, and a high one half as much."""
+
+_PRONATION, _WRIST = CHANNELS["left_elbow.pronation"], CHANNELS["left_wrist.flexion"]
+_WRIST_EASY, _WRIST_MOST = (_WRIST.low + 5, _WRIST.high - 25), _WRIST.high - 2
+_WRONG_WAY_PALM, _PALM_ACROSS = (180.0, 150.0), (0.0, 0.5)
+
+
+class _Cost:
+    """How bad each fault of an arm is, where 1 is a centimetre off the target."""
+
+    MISS = 100.0
+    """For each metre, as are the next three."""
+    INSIDE = 60.0
+    HIGH_ELBOW = 4.0
+    ELBOW_OFF_TRACKS = 8.0
+    BENT_WRIST = 0.6
+    """For each radian, squared."""
+    TURNED_SHOULDER, TURNED_WRITTEN_SHOULDER = 0.25, 0.5
+    """For each radian from where the tracks have it."""
+    SQUARE_PALM = 3.0
+    STRAIN_MARGIN, STRAIN_DEGREES = 35.0, 30.0
+    """Strain starts these degrees inside the shoulder's limits, and costs 1 after these more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,17 +116,16 @@ def _solve(task: Reach, swivel: Floats) -> Quats:
         rot.rotate(to_local, task.target - task.world.positions[:, bones[0]]) - offsets[bones[1]]
     )
     # Carrying "down" along from the middle of the arm's range has no blind spot inside that range.
-    below = rot.rotate(rot.arc(FORWARD + 0.6 * task.out, target), -UP)
+    below = rot.rotate(rot.arc(FORWARD + _MID_RANGE * task.out, target), -UP)
     pole = rot.rotate(rot.about(unit(target), swivel * task.out[0]), below)
 
     converter = FROM_T_POSE.only(bones[2:])
     hinge = converter.axes[0, 0]
     angles = converter.split(clamp(task.start[:, 2:], bones[2:]))
-    angles[:, 0, :2] = 60.0, 0.0
+    angles[:, 0, :2] = _FIRST_BEND, 0.0
     palm = None if task.palm is None else rot.rotate(to_local, task.palm)
-    # A target too near for the elbow alone, such as the arm's own shoulder, takes a curled wrist.
-    curl = 45 * smoothstep((0.15 - length(target) / task.rig.scale) / 0.08)
-    upper, tries = task.start[:, 1], 1 if palm is None else 4
+    curl = _NEAR_CURL * rise(length(target) / task.rig.scale, _NEAR_TARGET)
+    upper, tries = task.start[:, 1], 1 if palm is None else _PALM_ROUNDS
     while True:
         lower, hand = converter.join(angles).swapaxes(0, 1)
         hand = clamp(hand[:, None], bones[3:])[:, 0]
@@ -109,7 +137,7 @@ def _solve(task: Reach, swivel: Floats) -> Quats:
         flexion = converter.split(np.stack([lower, hand], axis=1))[:, 0, 0]
         forearm = rot.multiply(upper, rot.about(hinge, np.radians(flexion)))
         pronation, wrist = _turn_palm(rot.rotate(rot.inverse(forearm), palm), task.out)
-        wrist = np.minimum(wrist + curl, 78.0)
+        wrist = np.minimum(wrist + curl, _WRIST_MOST)
         angles[:, 0, 0], angles[:, 0, 2], angles[:, 1, 0], angles[:, 1, 2] = (
             flexion,
             pronation,
@@ -124,9 +152,11 @@ def _clavicle(task: Reach) -> Quats:
     to_chest = rot.inverse(task.world.rotations[:, BONE["upperChest"]])
     way = rot.rotate(to_chest, task.target - task.world.positions[:, bones[1]])
     arm = length(offsets[bones[2]] + offsets[bones[3]] + task.effector)
-    far, high = smoothstep((length(way) / arm - 0.9) / 0.2), smoothstep(way[:, 1] / arm)
-    toward = cross(unit(offsets[bones[1]]), unit(way) * far[:, None] + 0.5 * UP * high[:, None])
-    return clamp(rot.multiply(rot.from_rotvec(0.3 * toward), start)[:, None], bones[:1])[:, 0]
+    far, high = rise(length(way) / arm, _FULL_REACH), smoothstep(way[:, 1] / arm)
+    toward = cross(
+        unit(offsets[bones[1]]), unit(way) * far[:, None] + _FOLLOW_HIGH * UP * high[:, None]
+    )
+    return clamp(rot.multiply(rot.from_rotvec(_FOLLOW * toward), start)[:, None], bones[:1])[:, 0]
 
 
 def _turn_palm(palm: Vectors, along: Vectors) -> tuple[Floats, Floats]:
@@ -134,29 +164,30 @@ def _turn_palm(palm: Vectors, along: Vectors) -> tuple[Floats, Floats]:
     around = across(palm, along)
     pronation = np.degrees(ik.signed_angle(-UP, around, LEFT))
     # Past its limit the forearm gives up gradually, so that it does not jump to the other limit.
-    pronation = np.clip(pronation, -90, 90) * smoothstep((180 - np.abs(pronation)) / 30)
+    effort = rise(np.abs(pronation), _WRONG_WAY_PALM)
     # It gives up too where the palm is to face along it, and no turn is better than another.
-    pronation *= smoothstep(length(around) / 0.5)
+    effort *= rise(length(around), _PALM_ACROSS)
     flexion = np.degrees(np.arcsin(np.clip(-dot(palm, along), -1.0, 1.0)))
-    return pronation, np.clip(flexion, -65.0, 55.0)
+    return np.clip(pronation, _PRONATION.low, _PRONATION.high) * effort, np.clip(
+        flexion, *_WRIST_EASY
+    )
 
 
 def _discomfort(task: Reach, arm: Quats) -> Floats:
-    """Return how unnatural each pose is: 1 is about as bad as a centimetre off the target."""
+    """Return how unnatural each pose is, as the sum of its `_Cost`s."""
     bones, rig, world = task.bones, task.rig, task.world
     points, joints, hand = arm_line(rig, world, task.side, arm)
     shoulder, elbow, wrist = joints.swapaxes(0, 1)
     inside = depths(rig, world, points).max(axis=1)
-    cost = 100 * length(wrist + rot.rotate(hand, task.effector) - task.target) / rig.scale
-    cost += 60 * np.maximum(inside / rig.scale + _CLEARANCE, 0.0).max(axis=1)
-    cost += 4 * (elbow - shoulder)[:, 1] / rig.scale
-    cost += (np.maximum(excess(arm[:, 1:2], bones[1:2])[:, 0] + 35, 0.0) / 30) ** 2
-    cost += 0.6 * rot.angle_between(arm[:, 3], rot.IDENTITY) ** 2
+    cost = _Cost.MISS * length(wrist + rot.rotate(hand, task.effector) - task.target) / rig.scale
+    cost += _Cost.INSIDE * np.maximum(inside / rig.scale + _CLEARANCE, 0.0).max(axis=1)
+    cost += _Cost.HIGH_ELBOW * (elbow - shoulder)[:, 1] / rig.scale
+    strain = np.maximum(excess(arm[:, 1:2], bones[1:2])[:, 0] + _Cost.STRAIN_MARGIN, 0.0)
+    cost += (strain / _Cost.STRAIN_DEGREES) ** 2
+    cost += _Cost.BENT_WRIST * rot.angle_between(arm[:, 3], rot.IDENTITY) ** 2
     if task.palm is not None:
-        cost += 3 * (1 - dot(rot.rotate(hand, -UP), task.palm))
+        cost += _Cost.SQUARE_PALM * (1 - dot(rot.rotate(hand, -UP), task.palm))
     if task.follow_elbow:
-        cost += 8 * length(elbow - world.positions[:, bones[2]]) / rig.scale
-        cost += 0.5 * rot.angle_between(arm[:, 1], task.start[:, 1])
-    else:
-        cost += 0.25 * rot.angle_between(arm[:, 1], task.start[:, 1])
-    return cost
+        cost += _Cost.ELBOW_OFF_TRACKS * length(elbow - world.positions[:, bones[2]]) / rig.scale
+    turning = _Cost.TURNED_WRITTEN_SHOULDER if task.follow_elbow else _Cost.TURNED_SHOULDER
+    return cost + turning * rot.angle_between(arm[:, 1], task.start[:, 1])

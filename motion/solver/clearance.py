@@ -15,7 +15,7 @@ from ..body.kinematics import WorldPose
 from ..body.limits import NORMAL, clamp, excess, joint_angles
 from ..body.rig import Rig
 from ..clip import Clip
-from ..curves import envelope, smoothstep
+from ..curves import envelope, rise
 
 TOUCHING = 0.012
 """The metres by which an arm's centre line may be inside the body, as flesh gives."""
@@ -24,11 +24,16 @@ TOUCHING = 0.012
 _AXES = unit(np.array([axis for axis in product((-1.0, 0.0, 1.0), repeat=3) if any(axis)]))
 _WAYS = np.array([(*axis, opening) for axis in _AXES for opening in (0, 1)] + [(0, 0, 0, 1)])
 _AMOUNTS = np.radians([3.0, 6, 10, 15, 21, 28, 38, 52, 70])
-_MOST_JUDGED = 5
+_MOST_JUDGED, _ROUNDS = 5, 3
+_EASE_SECONDS, _PINNED_EASE_SECONDS = 0.35, 0.15
+_COST_INSIDE, _COST_A_RADIAN = 50.0, 0.1
+"""What a metre that is left inside the body costs, and a turn, where a metre's shift costs 1."""
+_PAST_LIMITS = (5.0, 0.0)
+"""Degrees. An arm that is past its limits already is not this pass's to mend."""
 
 
 def arm_line(rig: Rig, world: WorldPose, side: str, arm: Quats) -> tuple[Vectors, Vectors, Quats]:
-    """Pose clavicle, upper arm, forearm and hand (frames, 4, 4) on a posture's chest.
+    """Pose clavicle, upper arm, forearm and hand (frames, 4, 4) on the chest of `world`.
 
     Returns `arm_points`, the shoulder, elbow and wrist (frames, 3, 3), and the hand's rotation.
     """
@@ -49,13 +54,13 @@ def clear_arm(clip: Clip, side: str, free: Mask, pinned: Mask | None = None) -> 
     """
     bones = arm_bones(side)
     arm = original = clip.rotations[:, bones]
-    for _ in range(3):
+    for _ in range(_ROUNDS):
         inside = (_depth(clip, side, arm) > TOUCHING) & free
         if not inside.any():
             break
         held = np.zeros(clip.frames, dtype=bool) if pinned is None else pinned & ~inside
-        leeway = 1 - envelope(held.astype(float), 0.15 * clip.fps)
-        arm, ease = arm.copy(), 0.35 * clip.fps
+        leeway = 1 - envelope(held.astype(float), _PINNED_EASE_SECONDS * clip.fps)
+        arm, ease = arm.copy(), _EASE_SECONDS * clip.fps
         for start, stop in runs(inside):
             way, needed = _way_out(clip, side, np.arange(start, stop), arm)
             near = np.arange(max(start - int(ease), 0), min(stop + int(ease), clip.frames))
@@ -91,7 +96,8 @@ def _way_out(clip: Clip, side: str, frames: Indices, arm: Quats) -> tuple[Floats
         after = arm_line(clip.rig, world, side, _moved(arm[rows], bones, steps.reshape(-1, 4)))[0]
         left = depths(clip.rig, world, after).max(axis=(1, 2)) / clip.rig.scale - TOUCHING / 3
         shift = length(after - before)[:, [1, -1]].sum(axis=1) / clip.rig.scale
-        costs = (shift + 50 * np.maximum(left, 0.0)).reshape(shape) + 0.1 * _AMOUNTS[:, None]
+        costs = (shift + _COST_INSIDE * np.maximum(left, 0.0)).reshape(shape)
+        costs += _COST_A_RADIAN * _AMOUNTS[:, None]
         return costs.argmin(axis=1), costs.min(axis=1)
 
     judged = frames[
@@ -105,8 +111,7 @@ def _moved(arm: Quats, bones: list[int], steps: Floats) -> Quats:
     """Turn the shoulder by a rotation vector and open the elbow: steps are (frames, 4) radians."""
     moved = arm.copy()
     upper = rot.multiply(rot.from_rotvec(steps[:, :3]), arm[:, 1])[:, None]
-    # An arm that is past its limits already is not this function's to mend.
-    within = smoothstep(1 - excess(arm[:, 1:2], bones[1:2], NORMAL) / 5)
+    within = rise(excess(arm[:, 1:2], bones[1:2], NORMAL), _PAST_LIMITS)
     moved[:, 1] = rot.slerp(upper, clamp(upper, bones[1:2]), within)[:, 0]
     flexion = np.radians(np.maximum(joint_angles(arm[:, 2:3], bones[2:3])[:, 0, 0], 0.0))
     opening = rot.about(FROM_T_POSE.axes[bones[2], 0], -np.minimum(steps[:, 3], flexion))

@@ -67,7 +67,8 @@ def _is_attribute(kind, name):
 
 def _parameters(function):
     terms = ["async"] * inspect.iscoroutinefunction(function)
-    given = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    parameters = inspect.signature(function).parameters.values()
+    given = [p for p in parameters if p.name != "self" and not p.name.startswith("_")]
     for index, parameter in enumerate(given, 1):
         position = "" if parameter.kind is parameter.KEYWORD_ONLY else f"{index}:"
         terms.append(position + parameter.name + "?" * (parameter.default is not parameter.empty))

@@ -46,27 +46,27 @@ def stillness(subject: Subject) -> Iterator[Finding]:
 def unmet_goals(subject: Subject) -> Iterator[Finding]:
     """Yield the worst miss of each target: a scratch is many goals, but one place out of reach."""
     misses = sorted(_misses(subject), key=lambda pair: pair[1].size)
-    yield from {(goal.part, goal.target, goal.point): finding for goal, finding in misses}.values()
+    yield from {(goal.effector, goal.target): finding for goal, finding in misses}.values()
 
 
 def _misses(subject: Subject) -> Iterator[tuple[Goal, Finding]]:
     clip = subject.clip
-    for chain in dict.fromkeys(goal.chain for goal in clip.goals):
-        for hold in timed_goals(clip, chain):
-            goal = hold.goal
-            aims = goal.kind in ("head", "arm")
+    for chain in dict.fromkeys(goal.effector.chain for goal in clip.goals):
+        for timed in timed_goals(clip, chain):
+            goal = timed.goal
+            aims = goal.effector.aims
             allowed = _AIMED_DEGREES if aims else _REACHED_METRES * clip.rig.scale
             off = np.zeros(clip.frames)
-            off[hold.first : hold.last + 1] = miss(goal, clip, slice(hold.first, hold.last + 1))
+            off[timed.first : timed.last + 1] = miss(goal, clip, slice(timed.first, timed.last + 1))
             if off.max() <= allowed:
                 continue
             frame = worst_frame(off)
-            target = goal.target or f"[{', '.join(f'{v:g}' for v in goal.point or ())}]"
+            target = goal.place or f"[{', '.join(f'{v:g}' for v in goal.target)}]"
             shortfall = f"{off[frame]:.0f}° off" if aims else f"{100 * off[frame]:.0f} cm short of"
             finding = subject.finding(
                 "unreachable",
                 "warning",
-                f"goals[{clip.goals.index(goal)}]: {goal.part} ends {shortfall} {target} at "
+                f"goals[{clip.goals.index(goal)}]: {goal.effector} ends {shortfall} {target} at "
                 f"{subject.seconds(frame):g} s. {_advice(goal)}",
                 bone=_end_bone(goal),
                 frame=frame,
@@ -77,12 +77,12 @@ def _misses(subject: Subject) -> Iterator[tuple[Goal, Finding]]:
 
 
 def _advice(goal: Goal) -> str:
-    if goal.kind in ("head", "arm"):
+    if goal.effector.aims:
         return "Turn the spine or the pelvis toward it."
     return "Bring it within reach: bend or turn the spine, bend hips and knees, or move the target."
 
 
 def _end_bone(goal: Goal) -> int:
-    if goal.kind == "head":
+    if goal.effector.kind == "head":
         return BONE["head"]
-    return limb_bones(goal.side, goal.chain.rpartition("_")[2])[2]
+    return limb_bones(goal.effector.side, goal.effector.chain.rpartition("_")[2])[2]

@@ -1,0 +1,116 @@
+"""`Poses`: everything that has a value at each frame, and all that can be done to frames.
+
+A new kind of per-frame data is added in this file alone. Joins, layers, cuts and retargeting
+handle frames only through these methods, so they carry it without knowing of it.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import rotations as rot
+from ..arrays import Floats, Indices, Mask, Quats, Vectors
+from ..body.bones import MIRROR_BONES, swap_sides
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    """A run of frames. It knows nothing of seconds or of a rig: `Clip` adds those."""
+
+    rotations: Quats
+    """(frames, bones, 4): each bone relative to its parent. All identity is the T-pose."""
+    root: Vectors
+    """(frames, 3): the hips in the world, in metres."""
+    contacts: Mapping[str, Mask] = field(default_factory=dict)
+    """(frames,) each: when a part, such as "left_foot", is held still against something."""
+    curves: Mapping[str, Floats] = field(default_factory=dict)
+    """(frames,) each: any named number, such as a smile. One that is absent counts as 0."""
+
+    def __post_init__(self) -> None:
+        for name, values in (*self.contacts.items(), *self.curves.items()):
+            if values.shape != (len(self),):
+                raise ValueError(f"{name} needs one value for each of {len(self)} frames.")
+
+    def __len__(self) -> int:
+        return len(self.root)
+
+    def __getitem__(self, frames: slice | Indices) -> Self:
+        return replace(
+            self,
+            rotations=self.rotations[frames],
+            root=self.root[frames],
+            contacts=_each(self.contacts, lambda values: values[frames]),
+            curves=_each(self.curves, lambda values: values[frames]),
+        )
+
+    def at(self, positions: Floats) -> Self:
+        """Return the poses at frame numbers that need not be whole. The ends hold."""
+        positions = np.clip(positions, 0, len(self) - 1)
+        before = np.minimum(positions.astype(int), len(self) - 2)
+        return self[before].blend(self[before + 1], positions - before)
+
+    def blend(self, other: "Poses", amounts: Floats, bones: Mask | None = None) -> Self:
+        """Go toward as many other poses by `amounts` (frames,): 0 is these, and 1 the others.
+
+        With `bones`, the others are a layer: they change only those bones, and the curves that
+        they have, and the root and the contacts stay.
+        """
+        names = other.curves if bones is not None else {**self.curves, **other.curves}
+        curves = {**self.curves} | {
+            name: self._curve(name) * (1 - amounts) + other._curve(name) * amounts for name in names
+        }
+        if bones is not None:
+            rotations = self.rotations.copy()
+            rotations[:, bones] = rot.slerp(
+                self.rotations[:, bones], other.rotations[:, bones], amounts[:, None]
+            )
+            return replace(self, rotations=rotations, curves=curves)
+        return replace(
+            self,
+            rotations=rot.slerp(self.rotations, other.rotations, amounts[:, None]),
+            root=self.root + (other.root - self.root) * amounts[:, None],
+            contacts={
+                name: np.where(amounts > 0.5, other._contact(name), self._contact(name))
+                for name in {**self.contacts, **other.contacts}
+            },
+            curves=curves,
+        )
+
+    def with_body(self, other: "Poses") -> Self:
+        """Return these frames with the rotations and the root of others."""
+        return replace(self, rotations=other.rotations, root=other.root)
+
+    def mirrored(self) -> Self:
+        """Return the mirror image, in which left and right change places in names too."""
+        return replace(
+            self,
+            rotations=self.rotations[:, MIRROR_BONES] * (1, -1, -1, 1),
+            root=self.root * (-1, 1, 1),
+            contacts={swap_sides(name): values for name, values in self.contacts.items()},
+            curves={swap_sides(name): values for name, values in self.curves.items()},
+        )
+
+    def _contact(self, name: str) -> Mask:
+        return self.contacts.get(name, np.zeros(len(self), dtype=bool))
+
+    def _curve(self, name: str) -> Floats:
+        return self.curves.get(name, np.zeros(len(self)))
+
+    @staticmethod
+    def join(pieces: Sequence["Poses"]) -> "Poses":
+        """Return the frames of one or more pieces, one after another."""
+        contacts = dict.fromkeys(name for piece in pieces for name in piece.contacts)
+        curves = dict.fromkeys(name for piece in pieces for name in piece.curves)
+        return Poses(
+            np.concatenate([piece.rotations for piece in pieces]),
+            np.concatenate([piece.root for piece in pieces]),
+            {name: np.concatenate([p._contact(name) for p in pieces]) for name in contacts},
+            {name: np.concatenate([p._curve(name) for p in pieces]) for name in curves},
+        )
+
+
+def _each(named: Mapping[str, NDArray], change: Callable[[NDArray], NDArray]) -> dict[str, NDArray]:
+    return {name: change(values) for name, values in named.items()}

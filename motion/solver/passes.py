@@ -1,0 +1,85 @@
+"""The solver's passes, in the order in which they run. Each takes a clip and returns one."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache, partial
+from typing import TypeAlias
+
+import numpy as np
+
+from .. import rotations as rot
+from ..body.bones import BONES
+from ..body.posing import STANDING
+from ..body.rig import STANDARD_RIG, Rig
+from ..clip import Clip, Poses
+from ..clip.draft import Draft
+from . import feet, hips, secondary
+from .goals import meet_goals
+
+Pass: TypeAlias = Callable[[Clip], Clip]
+
+_POLISH: list[Pass] = [secondary.overlap, secondary.breathe, secondary.lean_into_reach]
+
+
+def solve(draft: Draft, rig: Rig = STANDARD_RIG, *, polish: bool = False) -> Clip:
+    """Stand a draft on the floor with its feet planted, and meet its goals on this rig."""
+    standing = _at_rest(draft, rig) or _on_its_path(draft) or _from_the_feet(draft)
+    return _run([*standing, *(_POLISH if polish else ()), meet_goals], draft.pose, rig)
+
+
+def polish(clip: Clip) -> Clip:
+    """Add a little overlap down each arm, breathing, and a trunk that helps a long reach."""
+    return _run(_POLISH, clip, clip.rig)
+
+
+def _from_the_feet(draft: Draft) -> list[Pass]:
+    """The usual case: the legs' angles say where the hips go."""
+    footing = feet.Footing.of(draft)
+    return [
+        hips.to_origin,
+        partial(feet.level, footing),
+        partial(feet.clear_swings, footing),
+        partial(hips.place_over_feet, draft),
+        partial(feet.plant, footing),
+        feet.bend_toes,
+    ]
+
+
+def _on_its_path(draft: Draft) -> list[Pass]:
+    """A draft that gives the hips' whole path is taken at its word."""
+    if any(axis is None for axis in draft.path):
+        return []
+    return [partial(hips.follow_path, draft), feet.bend_toes]
+
+
+def _at_rest(draft: Draft, rig: Rig) -> list[Pass]:
+    """Most gestures leave hips and legs at rest, and then no other part can reach the floor."""
+    if rig is not STANDARD_RIG or any(axis is not None for axis in (*draft.path, draft.lift)):
+        return []
+    pose = draft.pose
+    if pose.animated[hips.LOWER_BODY].any():
+        return []
+    return [
+        partial(hips.take_stance, stance)
+        for rest, stance in _stances()
+        if np.abs(pose.rotations[:, hips.LOWER_BODY] - rest.rotations[0, hips.LOWER_BODY]).max()
+        < 1e-9
+    ]
+
+
+@cache
+def _stances() -> list[tuple[Clip, Clip]]:
+    """Return each rest pose, and how it stands on the floor."""
+    unwritten = np.zeros(len(BONES), dtype=bool)
+    rests = [
+        Clip.of("", Poses(np.array([rest, rest]), np.zeros((2, 3))), animated=unwritten)
+        for rest in (STANDING, rot.identity(len(BONES)))
+    ]
+    return [(rest, _run(_from_the_feet(Draft(rest)), rest, STANDARD_RIG)) for rest in rests]
+
+
+def _run(passes: Iterable[Pass], clip: Clip, rig: Rig) -> Clip:
+    clip = clip if clip.rig is rig else replace(clip, rig=rig)
+    for step in passes:
+        clip = step(clip)
+    return clip
