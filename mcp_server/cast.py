@@ -5,9 +5,9 @@ import secrets
 import time
 from dataclasses import dataclass
 
+from ..acting.aiming import Things
 from ..agents import Workspace
 from ..agents.npc import Actor, Npc
-from ..agents.npc.moves import Things
 from ..agents.npc.repertoire import inventor
 from ..motion import KinesicError
 from ..motion.errors import quote

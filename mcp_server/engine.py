@@ -12,11 +12,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
+from ..acting.aiming import checked_things
 from ..agents import ModelError, Workspace
 from ..agents.npc import Frames, Npc
 from ..agents.npc.actor import check_word_times
-from ..agents.npc.character import LONGEST_MESSAGE
-from ..agents.npc.moves import checked_things
+from ..agents.npc.npc import LONGEST_MESSAGE
 from ..agents.npc.turn import LONGEST_TURN
 from ..agents.store import NoSuchClip
 from ..agents.tools import TOOLS
@@ -161,7 +161,7 @@ class _Routes:
         if kind == "frames":
             clip = source.clip() if isinstance(source, Document) else source
             clip = replace(clip, duration=max(round(clip.duration * FPS), 1) / FPS).resample(FPS)
-            return json_response(Frames(clip.rotations, clip.root).json)
+            return json_response(Frames(clip.rotations, clip.root, rig=clip.rig).json)
         character = self.workspace.character(request.query_params.get("character"))
         content = encode(source, extension_of(f"clip.{kind}"), character=character)
         return Response(content, media_type="application/octet-stream")

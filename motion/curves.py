@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .arrays import Floats, Indices, length
 
@@ -14,9 +15,9 @@ def smoothstep(x: Floats | float) -> Floats:
     return t * t * (3 - 2 * t)
 
 
-def rise(values: Floats | float, band: tuple[float, float]) -> Floats:
+def rise(values: ArrayLike, band: tuple[float, float]) -> Floats:
     """Go smoothly from 0 to 1 as `values` go from a `band`'s first number to its second."""
-    return smoothstep((values - band[0]) / (band[1] - band[0]))
+    return smoothstep((np.asarray(values) - band[0]) / (band[1] - band[0]))
 
 
 def interpolate(key_times: Floats, keys: Floats, times: Floats, *, loop: bool = False) -> Floats:

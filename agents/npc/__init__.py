@@ -1,8 +1,8 @@
 """Characters that talk and move in one stream."""
 
 from .actor import Actor, Performance
-from .character import Npc
 from .events import Done, Event, Frames, Gesture, Interrupted, Motion, Note, Speech
+from .npc import Npc
 from .playback import Playback
 
 __all__ = [

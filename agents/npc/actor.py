@@ -11,19 +11,22 @@ from collections.abc import (
     Sequence,
 )
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from ...acting.aiming import Things, checked_things
+from ...acting.postures import Posture
+from ...acting.stage import Stage
 from ...motion import Clip, KinesicError
-from ...motion.clip import FPS
+from ...motion.clip import FPS, frame_at
+from ...motion.files.characters import as_character
 from ...motion.library import Library
 from ...motion.library.catalogue import FOLDERS_VARIABLE
+from ...motion.rigs.character import MANNEQUIN, Character
 from ..animator import Animator
-from .backstage import Backstage
 from .events import Done, Event, Gesture, Interrupted, Note
-from .moves import Things, checked_things
 from .repertoire import Repertoire
-from .stage import Stage
 from .turn import LONGEST_TURN, Turn
+from .worker import StageWorker
 
 Line = str | Iterable[str] | AsyncIterable[str]
 
@@ -45,6 +48,7 @@ class Performance:
 class Actor:
     """Performs lines one at a time, keeping its place and posture between them.
 
+    Its motion is solved on `character`, which is loaded or a file, or else on the mannequin.
     A cue that the library lacks is written by `animator`, which has until `deadline` seconds after
     the cue's word. If it is late a stand-in plays, and the new gesture is kept for next time: in
     memory, and in the gesture folder `remember_in`. `clock` gives the game's time in seconds; by
@@ -63,6 +67,7 @@ class Actor:
         polish: bool = True,
         clock: Callable[[], float] | None = None,
         history: float = 120.0,
+        character: Character | str | os.PathLike[str] | None = None,
     ) -> None:
         if not 0 <= deadline <= 600:
             raise KinesicError(f"deadline is {deadline}. Use 0 to 600 seconds.")
@@ -71,8 +76,10 @@ class Actor:
         self.deadline = deadline
         self.library = library
         self._repertoire = Repertoire(library, animator, remember_in)
-        self._stage = Stage(library, polish=polish, history=history)
-        self._backstage = Backstage(self._stage)
+        self.character = as_character(character or MANNEQUIN)
+        frames = frame_at(min(history, _LATEST))
+        self._stage = Stage(library, self.character.rig, polish=polish, history=frames)
+        self._worker = StageWorker(self._stage)
         self._clock, self._offset = (clock, 0.0) if clock else (time.monotonic, -time.monotonic())
         self.turn: Turn | None = None
         self._task: asyncio.Task[None] | None = None
@@ -81,8 +88,13 @@ class Actor:
         return self._clock() + self._offset
 
     @property
+    def posture(self) -> Posture:
+        """The one that the body is in once all that is planned has played."""
+        return self._stage.plan.stances[-1].posture
+
+    @property
     def seated(self) -> bool:
-        return self._stage.lowered
+        return self.posture is not Posture.STANDING
 
     def set_time(self, seconds: float) -> None:
         """Set the clock to the time that the engine is playing."""
@@ -105,7 +117,14 @@ class Actor:
             for event in await self._cut("idle"):
                 yield event
             busy = self._is_streaming()  # Another line may have begun meanwhile.
-        turn = self.turn = Turn(self, self._backstage, self._repertoire, word_times)
+        turn = self.turn = Turn(
+            self._worker,
+            self._repertoire,
+            self.now,
+            checked_things(self.things),
+            self.deadline,
+            word_times,
+        )
         task = self._task = asyncio.create_task(turn.run(_chunks(line)))
         # A task that is cancelled before it starts never gets to say that it has ended.
         task.add_done_callback(lambda _: turn.events.put_nowait(None))
@@ -137,21 +156,18 @@ class Actor:
         finally:
             self._clock, self._offset = running, start - running()
         done = next(event for event in events if isinstance(event, Done))
-        gestures = [e for e in events if isinstance(e, Gesture)]
+        assert self.turn
         return Performance(
             done.text,
             self.clip(start, done.end),
-            tuple(
-                replace(g, start=round(g.start - start, 3) + 0.0, end=round(g.end - start, 3))
-                for g in gestures
-            ),
+            self.turn.gestures(start),
             tuple(round(seconds - done.start, 3) for seconds in done.word_times),
             tuple(event.message for event in events if isinstance(event, Note)),
         )
 
     async def begin(self) -> list[Event]:
         """Return the idle motion that plays until there is a first line."""
-        return list(await self._backstage.render())
+        return list(await self._worker.render())
 
     async def interrupt(self) -> list[Event]:
         """The player is speaking: stop talking and gesturing, if it was, and listen."""
@@ -159,7 +175,7 @@ class Actor:
 
     def clip(self, start: float, end: float) -> Clip:
         """Return any stretch of the motion that is remembered, or of what is planned."""
-        return self._stage.playback.clip(start, end)
+        return self._stage.track.excerpt(start, end, self._stage.rig)
 
     async def aclose(self) -> None:
         """Stop the turn in progress, and any gesture that is still being written."""
@@ -176,7 +192,9 @@ class Actor:
 
     def _ends(self) -> float:
         speaking = self.turn is not None and self.turn.cut_at is None
-        return max(self.turn.transcript.end if self.turn and speaking else 0.0, self._stage.end)
+        return max(
+            self.turn.transcript.end if self.turn and speaking else 0.0, self._stage.plan.end / FPS
+        )
 
     async def _cut(self, rest: str) -> list[Event]:
         now, turn, busy = self.now(), self.turn, self._is_busy()
@@ -185,7 +203,7 @@ class Actor:
         if self._task and not self._task.done():
             self._task.cancel()
             await asyncio.wait([self._task])
-        until = await self._backstage.cut(now, rest)
+        until = await self._worker.change(lambda stage: stage.cut(frame_at(now), rest)) / FPS
         # Motion that the turn's reader has yet to take must not arrive after what replaces it.
         events = [*(turn.withdraw_motion() if turn else ()), *await self.begin()]
         if turn and busy:

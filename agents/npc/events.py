@@ -1,14 +1,15 @@
 """What a character emits. Every time is in seconds on that character's own clock."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self, TypeAlias
 
-from ...motion import Clip
+from ...acting.stage import Update
 from ...motion import rotations as rot
-from ...motion.arrays import Floats, Quats, Vectors
+from ...motion.arrays import Floats
 from ...motion.body.bones import BONES
-from ...motion.body.rig import STANDARD_RIG
-from ...motion.clip import FPS
+from ...motion.body.rig import STANDARD_RIG, Rig
+from ...motion.clip import FPS, Poses
+from ...motion.clip.goal import Goal
 
 Source: TypeAlias = Literal["library", "invented", "remembered", "fallback", "automatic"]
 
@@ -40,25 +41,17 @@ class Gesture(_Event):
     """The word that it belongs to, counting the turn's words from 0."""
     start: float
     end: float
+    """A later gesture that takes over its parts may end it sooner."""
     expect: tuple[str, ...] = ()
+    stroke: float = 0.0
+    """When it makes its point, which is on its word unless the body was busy or told too late."""
 
 
 @dataclass(frozen=True, eq=False)
-class Frames:
-    """Poses at 30 a second."""
+class Frames(Poses):
+    """Poses at 30 a second. The root is in metres from the floor where the character began."""
 
-    rotations: Quats
-    """(frames, bones, 4): each bone relative to its parent. All identity is the T-pose."""
-    root: Vectors
-    """(frames, 3): the hips, in metres from the floor where the character began."""
-
-    @classmethod
-    def of(cls, clip: Clip) -> Self:
-        """Take all but a clip's last frame, which is the first of whatever follows."""
-        return cls(clip.rotations[:-1], clip.root[:-1])
-
-    def __len__(self) -> int:
-        return len(self.root)
+    rig: Rig = field(default=STANDARD_RIG, kw_only=True)
 
     @property
     def json(self) -> dict[str, Any]:
@@ -67,7 +60,7 @@ class Frames:
         return {
             "count": len(self),
             "fps": FPS,
-            "hips_height": float(STANDARD_RIG.positions[0, 1]),
+            "hips_height": float(self.rig.positions[0, 1]),
             "root": _flat(self.root[None])[0],
             "rotations": dict(zip(BONES, rotations, strict=True)),
         }
@@ -88,6 +81,14 @@ class Motion(_Event):
     frames: Frames
     rest: Frames | None = None
     """None if it is the same as that of the motion that plays just before `start`."""
+    goals: tuple[Goal, ...] = field(default=(), kw_only=True, repr=False)
+    """Those that the frames meet, so that they can be met again on another character."""
+
+    @classmethod
+    def of(cls, update: Update, rig: Rig) -> Self:
+        frames = Frames(**vars(update.poses), rig=rig)
+        rest = Frames(**vars(update.rest), rig=rig) if update.rest else None
+        return cls(update.start / FPS, frames, rest, goals=update.goals)
 
     def to_json(self) -> dict[str, Any]:
         rest = self.rest and self.rest.json

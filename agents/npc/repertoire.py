@@ -6,10 +6,14 @@ import logging
 import os
 import re
 from collections import OrderedDict
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
+from ...acting.aiming import aiming_move
+from ...acting.moves import LONGEST_MOVE, Move, library_move, required_move
 from ...motion import KinesicError
+from ...motion.clip.goal import Point
 from ...motion.disk import write_whole
 from ...motion.library import Library
 from ...motion.library.requests import choose
@@ -17,7 +21,6 @@ from ...motion.library.words import content, split, stem
 from ..animator import Animator
 from ..models import Model
 from .events import Source
-from .moves import LONGEST_MOVE, Move, Things, aiming_move, library_move, required_move
 
 _MOST_REMEMBERED, _MOST_AT_ONCE = 64, 4
 _GIVE_UP_SECONDS = 90.0
@@ -51,7 +54,7 @@ class Repertoire:
     def _names(self) -> list[frozenset[str]]:
         return [content(gesture.name) for gesture in self._library]
 
-    def find(self, request: str, things: Things) -> tuple[Move, Source] | None:
+    def find(self, request: str, things: Mapping[str, Point]) -> tuple[Move, Source] | None:
         if move := aiming_move(request, things) or library_move(request.lower(), self._library):
             return move, "library"
         move = self._remembered.get(_key(request))

@@ -1,29 +1,28 @@
 """`Turn`: one line as it streams. Text goes straight out; gestures are worked out beside it."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from ...motion.clip import FPS
+from ...acting.aiming import aimed_at
+from ...acting.improvising import improvise
+from ...acting.moves import Move
+from ...acting.plan import Act
+from ...acting.stage import Stage
+from ...motion.clip import FPS, frame_at
+from ...motion.clip.goal import Point
 from ...motion.errors import quote
-from .backstage import Backstage
 from .cues import Cue, CueReader
 from .events import Done, Event, Gesture, Motion, Note, Source
-from .improvising import improvise
-from .moves import Move, aimed_at
 from .repertoire import Repertoire
 from .words import Transcript, well_formed
-
-if TYPE_CHECKING:
-    from .actor import Actor
+from .worker import StageWorker
 
 LONGEST_TURN = 20_000
 _MOST_GESTURES = 60
-_LEAD = 0.3
-"""A gesture sets off this long before its word, so that it arrives with it."""
 _PATIENCE = {"automatic": 0.4, "fallback": 2.0}
+"""The seconds by which such a gesture may be late. It never cuts another short."""
 _USUAL_PATIENCE = 6.0
 _SENTENCE_ENDS = (".", "!", "?", "…", "。")
 
@@ -37,27 +36,36 @@ class _Request:
 
 
 class Turn:
+    """`now` is the character's clock, and `deadline` is as an `Actor`'s."""
+
     def __init__(
         self,
-        actor: "Actor",
-        backstage: Backstage,
+        worker: StageWorker,
         repertoire: Repertoire,
+        now: Callable[[], float],
+        things: Mapping[str, Point],
+        deadline: float,
         word_times: Sequence[float],
     ) -> None:
-        self.transcript = Transcript(round(actor.now(), 3), word_times)
+        self.transcript = Transcript(round(now(), 3), word_times)
         self.cues: list[tuple[int, str]] = []
         """Each cue, after the number of the word that it comes before."""
         self.events: asyncio.Queue[Event | BaseException | None] = asyncio.Queue()
         self.cut_at: float | None = None
-        self._actor, self._backstage, self._repertoire = actor, backstage, repertoire
-        self._gestures_end = 0.0
+        self._worker, self._repertoire, self._now = worker, repertoire, now
+        self._things, self._deadline = things, deadline
+        self._acts: list[tuple[Act, str, Source, int]] = []
         self._requests: asyncio.Queue[_Request | None] = asyncio.Queue()
         self._sentence = self._requested = self._directions = 0
 
     @property
     def end(self) -> float:
         """When its words and gestures are over, unless it is cut off."""
-        return max(self.transcript.end, self._gestures_end)
+        return max([self.transcript.end, *(gesture.end for gesture in self.gestures())])
+
+    def gestures(self, origin: float = 0.0) -> tuple[Gesture, ...]:
+        """Return its gestures as they now stand, timed from `origin`."""
+        return tuple(_gesture(*row, origin) for row in self._acts)
 
     def script(self) -> str:
         """Return the line with its cues, as far as it was spoken."""
@@ -87,7 +95,7 @@ class Turn:
                 group.create_task(self._gesture(group))
                 await self._read(chunks)
             transcript = self.transcript
-            end = round(max(transcript.end, self._backstage.stage.end), 3)
+            end = round(max(transcript.end, self._worker.stage.plan.end / FPS), 3)
             self.events.put_nowait(
                 Done(transcript.text, transcript.start, end, tuple(transcript.times))
             )
@@ -117,11 +125,8 @@ class Turn:
         self._directions += 1
         return self._directions > _MOST_GESTURES or self._repertoire.names_a_gesture(words)
 
-    def _is_live(self) -> bool:
-        return self.cut_at is None
-
     def _take(self, piece: str | Cue) -> None:
-        transcript, now = self.transcript, self._actor.now()
+        transcript, now = self.transcript, self._now()
         if isinstance(piece, Cue):
             self.cues.append((len(transcript.words), piece.request))
             self._request(_Request(piece.request, len(transcript.words), transcript.next_time(now)))
@@ -137,7 +142,7 @@ class Turn:
         """Give the sentence that ends before word `end` a gesture, if the line brings no cues."""
         start, self._sentence = self._sentence, end
         if end > start and not self.cues:
-            found = improvise(self.transcript.words[start:end], self._actor.things)
+            found = improvise(self.transcript.words[start:end], self._things)
             if found:
                 word = start + found[1]
                 self._request(_Request(found[0], word, self.transcript.times[word], asked=False))
@@ -148,10 +153,10 @@ class Turn:
             self._requests.put_nowait(request)
 
     async def _gesture(self, group: asyncio.TaskGroup) -> None:
-        await self._backstage.resume(self.transcript.start, self._is_live)
+        await self._change(lambda stage: stage.resume(frame_at(self.transcript.start)))
         await self._render()
         while request := await self._requests.get():
-            found = await asyncio.to_thread(self._repertoire.find, request.text, self._actor.things)
+            found = await asyncio.to_thread(self._repertoire.find, request.text, self._things)
             if found:
                 await self._play(request, found[0], found[1] if request.asked else "automatic")
             elif request.asked:
@@ -164,7 +169,7 @@ class Turn:
     async def _invent(self, request: _Request) -> None:
         making = self._repertoire.invent(request.text)
         if making:
-            seconds = max(request.time - _LEAD - self._actor.now(), 0.0) + self._actor.deadline
+            seconds = max(request.time - self._now(), 0.0) + self._deadline
             await asyncio.wait([making], timeout=seconds)
         if making and making.done() and not making.cancelled() and not making.exception():
             await self._play(request, making.result(), "invented")
@@ -185,29 +190,33 @@ class Turn:
         await self._render()
 
     async def _play(self, request: _Request, move: Move, source: Source) -> None:
-        at = max(request.time - _LEAD, self._actor.now())
-        patience = _PATIENCE.get(source, _USUAL_PATIENCE)
-        bookings = await self._backstage.book(move, at, patience, self._is_live)
-        for booking in bookings:
-            own = booking.move or move
-            cue = request.text if request.asked and own is move else ""
-            times = round(booking.start / FPS, 3), round(booking.end / FPS, 3)
-            self._gestures_end = max(self._gestures_end, times[1])
-            self.events.put_nowait(
-                Gesture(
-                    own.name,
-                    cue,
-                    source if own is move else "automatic",
-                    request.word,
-                    *times,
-                    own.expect,
-                )
-            )
-        if not bookings and request.asked:
+        word, now = frame_at(request.time), frame_at(self._now())
+        patience = frame_at(_PATIENCE.get(source, _USUAL_PATIENCE))
+        acts = await self._change(
+            lambda stage: stage.add(move, word, now, patience, waits=source in _PATIENCE)
+        )
+        for act in acts:
+            # A change of posture that the move needs comes before it.
+            own = act is acts[-1]
+            cue = request.text if request.asked and own else ""
+            self._acts.append((act, cue, source if own else "automatic", request.word))
+            self.events.put_nowait(_gesture(*self._acts[-1]))
+        if not acts and request.asked:
             what = "The stand-in for " * (source == "fallback") + quote(request.text)
             why = "the body is busy with earlier gestures, or already has that posture"
             self.events.put_nowait(Note(f"{what} was left out: {why}."))
 
+    async def _change(self, work: Callable[[Stage], list[Act] | None]) -> list[Act]:
+        """Change the stage, unless the turn has been cut off by the time that it is free."""
+        return await self._worker.change(lambda s: work(s) if self.cut_at is None else []) or []
+
     async def _render(self) -> None:
-        for motion in await self._backstage.render():
+        for motion in await self._worker.render():
             self.events.put_nowait(motion)
+
+
+def _gesture(act: Act, cue: str, source: Source, word: int, origin: float = 0.0) -> Gesture:
+    start, stroke, end = (
+        round(f / FPS - origin, 3) + 0.0 for f in (act.start, act.stroke, act.end)
+    )
+    return Gesture(act.move.name, cue, source, word, start, end, act.move.expect, stroke)

@@ -14,8 +14,8 @@ _WORD = re.compile(rf"[{_SIGNS}][^\w\s]*|[^\s{_SIGNS}]+")
 
 
 def well_formed(text: str) -> str:
-    """Put "?" for half a surrogate pair, with which text can be neither sent nor printed."""
-    return text.encode(errors="replace").decode()
+    """Leave out any half of a surrogate pair: it is no character, and cannot be sent or said."""
+    return re.sub("[\ud800-\udfff]", "", text)
 
 
 class Transcript:

@@ -20,6 +20,11 @@ FPS = 30.0
 _FEET = ("left_foot", "right_foot")
 
 
+def frame_at(seconds: float) -> int:
+    """Return the nearest frame at `FPS`."""
+    return round(seconds * FPS)
+
+
 def frame_times(duration: float, fps: float = FPS) -> Floats:
     """Return evenly spaced times from 0 to exactly `duration`, as near to `fps` as that allows."""
     return np.linspace(0.0, duration, max(2, round(duration * fps) + 1))

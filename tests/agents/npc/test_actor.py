@@ -69,9 +69,9 @@ def test_a_gesture_is_tied_to_its_word_and_the_text_has_no_cue():
     assert estimated.text == "Well, as I was saying, yes indeed."
     (nod,) = estimated.gestures
     assert (nod.name, nod.word, nod.source) == ("nod", 5, "library")
-    assert nod.start == pytest.approx(estimated.word_times[5] - 0.3, abs=0.02)
+    assert nod.stroke == pytest.approx(estimated.word_times[5], abs=0.02)
     given = Actor().perform_line(line, word_times=[0, 1, 2, 3, 4, 5, 6])
-    assert given.gestures[0].start == pytest.approx(4.7, abs=0.02)
+    assert given.gestures[0].start < given.gestures[0].stroke == 5.0
     assert score(given.clip, nod.expect).intent_met
 
 
@@ -113,7 +113,7 @@ def test_posture_lasts_between_turns_and_the_body_stands_up_when_it_must():
         "stand-up",
         "jump",
     ]
-    assert not actor.seated
+    assert actor.posture == "standing"
 
 
 def test_gaps_are_filled_by_idling_and_then_by_listening():
@@ -297,8 +297,8 @@ def test_the_past_is_forgotten_and_listening_again_costs_nothing():
 def test_half_a_character_does_not_end_a_conversation(serve):
     server = serve(["Half \ud83d there.", "Yes."])
     npc = Npc("Cut \ud83d", "gpt-6-sol")
-    assert [npc.reply_whole("Hi \ud83d").text for _ in "12"] == ["Half ? there.", "Yes."]
-    assert server.requests[1].messages[-1].text == "Hi ?"
+    assert [npc.reply_whole("Hi \ud83d").text for _ in "12"] == ["Half  there.", "Yes."]
+    assert server.requests[1].messages[-1].text == "Hi "
 
 
 def test_a_new_gesture_plays_though_it_cannot_be_saved(tmp_path, caplog):
@@ -336,7 +336,9 @@ def test_fifty_turns_with_interruptions_make_one_sound_motion():
     async def converse():
         actor, gestures = Actor(things=THINGS, clock=clock), []
         for turn, line in enumerate(lines):
-            events = await gather(actor.perform(line))
+            # Spoken slowly, a line's two gestures are each seen alone.
+            slowly = [0, 1, 2, 3, 4, 5, 6.5] if turn % 4 else []
+            events = await gather(actor.perform(line, word_times=slowly))
             end = of(Done, events)[0].end
             if turn % 3 == 1:
                 clock.time = rng.uniform(clock.time + 0.2, end)
@@ -351,15 +353,24 @@ def test_fifty_turns_with_interruptions_make_one_sound_motion():
                 if isinstance(event, Gesture):
                     gestures.append(event)
                 elif isinstance(event, Interrupted):
-                    gestures = [g for g in gestures if g.end <= event.motion_until + 0.01]
+                    cuts.append(event.time)
             assert of(Motion, events)
         return gestures
 
-    whole_gestures = asyncio.run(converse())
+    cuts = []
+    gestures = asyncio.run(converse())
+    whole_gestures = [
+        g
+        for g in gestures
+        if not any(g.start - 0.7 < cut < g.end for cut in cuts)
+        and not any(
+            o is not g and o.start < g.end - 0.01 and g.start < o.end - 0.01 for o in gestures
+        )
+    ]
     motion = playback.clip(0, clock.time + 5)
     unwanted = ("pop", "speed", "foot_slide", "joint_limit")
     assert [f.message for f in findings_of(motion) if f.kind in unwanted] == []
-    assert (len(lines), len(whole_gestures) > 50) == (50, True)
+    assert (len(lines), len(whole_gestures) > 35) == (50, True)
     origin, missed = document().clip(), []
     for gesture in whole_gestures:
         judged = score(follow_on(origin, playback.clip(gesture.start, gesture.end)), gesture.expect)

@@ -86,7 +86,7 @@ class Npc:
             persona=self.persona,
             gestures=[gesture.name for gesture in actor.library if "idle" not in gesture.tags],
             things=list(actor.things),
-            seated=actor.seated,
+            posture=actor.posture,
         )
         history: list[Message] = []
         room = _MEMORY_CHARACTERS

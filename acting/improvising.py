@@ -54,5 +54,5 @@ def improvise(words: list[str], things: Iterable[str]) -> tuple[str, int] | None
         return None
     # The longest word is the likeliest to be stressed. The same sentence always gets the same beat.
     stressed = max(range(min(len(plain), 10)), key=lambda index: len(plain[index]))
-    beat = _BEATS[zlib.crc32(text.encode(errors="replace")) % len(_BEATS)]
+    beat = _BEATS[zlib.crc32(text.encode()) % len(_BEATS)]
     return "open hands" if words[-1].endswith("?") else beat, stressed

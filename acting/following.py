@@ -1,0 +1,98 @@
+"""Keeping a goal met when other layers move its target: a hand stays on a head that nods.
+
+Each gesture has been solved alone on the character. So all that is left is to move the limb as far
+as the mix has moved the target, seen from the chest. Each frame is worked out by itself.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..motion import Clip
+from ..motion import rotations as rot
+from ..motion.arrays import Floats, Quats, Vectors, length
+from ..motion.body import ik
+from ..motion.body.bones import BONE, PARENTS, arm_bones
+from ..motion.body.flesh import PLACES
+from ..motion.body.joints import FROM_T_POSE, JOINTS
+from ..motion.body.kinematics import WorldPose
+from ..motion.body.limits import clamp
+from ..motion.body.rig import Rig
+from ..motion.clip.goal import Goal
+from ..motion.clip.targets import target_of
+from .mixer import Layer
+
+_CHEST = BONE["upperChest"]
+_UNSEEN = 0.001
+"""A target that moves less than these metres is left alone."""
+
+
+def follow(mixed: Clip, goal: Goal, alone: Goal, layer: Layer, weights: Floats) -> Clip:
+    """Return a mix in which `goal` is met as nearly as a layer's own clip meets `alone`.
+
+    `weights` has a value for each frame of the layer.
+    """
+    frames, own = layer.overlap(mixed.frames)
+    rig, weights = mixed.rig, weights[own]
+    world, before = _from_chest(mixed.body[frames]), _from_chest(layer.clip.body[own])
+    target = _target(goal, rig, mixed.body[frames])
+    former = _target(alone, rig, layer.clip.body[own])
+    if (length(target - former) * weights).max(initial=0.0) < _UNSEEN:
+        return mixed
+
+    rotations = mixed.rotations.copy()
+    if goal.effector.aims:
+        bones = list(JOINTS["head"].bones) if goal.effector.kind == "head" else None
+        pivot = world.positions[:, BONE["head"] if bones else arm_bones(goal.effector.side)[1]]
+        turn = rot.to_rotvec(rot.arc(former - pivot, target - pivot)) * weights[:, None]
+        bones = bones or arm_bones(goal.effector.side)[1:2]
+        rotations[frames, bones] = clamp(_turned(world, bones, turn), bones)
+    else:
+        bones, turn = arm_bones(goal.effector.side), rot.identity(len(weights))
+        if alone.place:
+            skin = PLACES[alone.place].bone
+            turn = rot.multiply(world.rotations[:, skin], rot.inverse(before.rotations[:, skin]))
+        wrist = before.positions[:, bones[3]]
+        shift = (target + rot.rotate(turn, wrist - former) - wrist) * weights[:, None]
+        turn = rot.slerp(rot.IDENTITY, turn, weights)
+        rotations[frames, bones[1:]] = _moved(rig, rotations[frames], world, bones, shift, turn)
+    return replace(mixed, rotations=rotations)
+
+
+def _from_chest(world: WorldPose) -> WorldPose:
+    """Return a body in its own upper chest's space."""
+    undone = rot.inverse(world.rotations[:, _CHEST, None])
+    positions = rot.rotate(undone, world.positions - world.positions[:, _CHEST, None])
+    return WorldPose(positions, rot.multiply(undone, world.rotations))
+
+
+def _target(goal: Goal, rig: Rig, world: WorldPose) -> Vectors:
+    way = target_of(goal, rig, world) - world.positions[:, _CHEST]
+    return rot.rotate(rot.inverse(world.rotations[:, _CHEST]), way)
+
+
+def _turned(world: WorldPose, bones: list[int], turn: Vectors) -> Quats:
+    """Return the local rotations of a chain whose bones share a turn, given as a vector."""
+    shares = np.arange(len(bones) + 1)[:, None] / len(bones)
+    chain = world.rotations[:, [PARENTS[bones[0]], *bones]]
+    turned = rot.multiply(rot.from_rotvec(turn[:, None] * shares), chain)
+    return rot.multiply(rot.inverse(turned[:, :-1]), turned[:, 1:])
+
+
+def _moved(
+    rig: Rig, local: Quats, world: WorldPose, bones: list[int], shift: Vectors, turn: Quats
+) -> Quats:
+    """Return upper arm, forearm and hand, with the wrist shifted and the hand turned."""
+    clavicle, upper, lower, hand = bones
+    way = world.positions[:, hand] + shift - world.positions[:, upper]
+    arm, forearm = ik.reach(
+        local[:, upper],
+        local[:, lower],
+        rig.offsets[lower],
+        rig.offsets[hand],
+        FROM_T_POSE.axes[lower, 0],
+        rot.rotate(rot.inverse(world.rotations[:, clavicle]), way),
+    )
+    carrier = rot.multiply(rot.multiply(world.rotations[:, clavicle], arm), forearm)
+    wrist = rot.multiply(rot.inverse(carrier), rot.multiply(turn, world.rotations[:, hand]))
+    return clamp(np.stack([arm, forearm, wrist], axis=1), bones[1:])

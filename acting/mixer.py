@@ -1,0 +1,91 @@
+"""The mixer: layers over a base, each with a weight on each part of the body at each frame.
+
+A layer's pose counts as its joints' angles from the rest pose, so mixing is a weighted sum:
+
+    (base + the layers that add) * (1 - all cover) + the layers that cover
+
+When one gesture hands an arm to the next, the two weights cross, and the hand goes straight on
+from one stroke to the other without dropping to the side.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..motion import Clip
+from ..motion import rotations as rot
+from ..motion.arrays import UP, Floats
+from ..motion.blending import PARTS
+from ..motion.blending.coordinates import difference, displaced
+from ..motion.body.bones import BODY_BONES, BONES
+from ..motion.body.limits import clamp
+from ..motion.clip import Poses
+from .base import standing
+
+COLUMN = {part: index for index, part in enumerate(PARTS)}
+"""Each part's place in a layer's weights."""
+
+_PART_OF_ROW = np.append(np.argmax(list(PARTS.values()), axis=0), COLUMN["legs"])
+_IN_THE_WORLD = [0, len(BONES)]
+"""The rows of a `difference` that are in the world's space: the hips' turn and their place."""
+_UPPER_BODY = [bone for bone in range(BODY_BONES) if not PARTS["legs"][bone]]
+_NO_BONES = np.zeros(len(BONES), dtype=bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """A clip that was made standing at the origin, to be played from frame `start` of a base."""
+
+    clip: Clip
+    start: int
+    weight: Floats
+    """(frames, parts): how much of it plays. A part that is masked out has 0."""
+    cover: Floats
+    """(frames, parts): how much it replaces of what is under it. Where this is 0, it adds."""
+
+    def overlap(self, frames: int) -> tuple[slice, slice]:
+        """Return the frames in which it meets a base of some length: the base's, and its own."""
+        first = min(max(self.start, 0), frames)
+        stop = max(min(self.start + self.clip.frames, frames), first)
+        return slice(first, stop), slice(first - self.start, stop - self.start)
+
+
+def mix(base: Clip, layers: Sequence[Layer]) -> Clip:
+    """Return a base with layers over it, within the joints' limits. Goals are not seen to."""
+    if not layers:
+        return base
+    poses = base.poses
+    adding, covering = np.zeros((2, base.frames, len(_PART_OF_ROW), 3))
+    for layer in layers:
+        frames, own = layer.overlap(base.frames)
+        offsets = _offsets(layer.clip)[own] * layer.weight[own, _PART_OF_ROW, None]
+        covers = layer.cover.max(axis=0)[_PART_OF_ROW, None] > 0
+        covering[frames] += offsets * covers
+        adding[frames] += offsets * ~covers
+        if layer.clip.poses.curves:
+            over = poses[frames].blend(layer.clip.poses[own], layer.weight[own].max(1), _NO_BONES)
+            poses = Poses.join([poses[: frames.start], over, poses[frames.stop :]])
+
+    facing = rot.about(UP, rot.twist_angle(base.rotations[:, :1], UP))
+    adding[:, _IN_THE_WORLD] = rot.rotate(facing, adding[:, _IN_THE_WORLD])
+    hidden = np.minimum(total_cover(layers, base.frames), 1.0)[:, _PART_OF_ROW, None]
+    under = difference(poses, standing(base.rig).poses[:1]) + adding
+    body = displaced(poses, adding - under * hidden + covering)
+    body.rotations[:, _UPPER_BODY] = clamp(body.rotations[:, _UPPER_BODY], _UPPER_BODY)
+    return base.with_poses(poses.with_body(body))
+
+
+def total_cover(layers: Sequence[Layer], frames: int) -> Floats:
+    """Return how much of a base the layers replace: (frames, parts)."""
+    cover = np.zeros((frames, len(PARTS)))
+    for layer in layers:
+        met, own = layer.overlap(frames)
+        cover[met] += layer.cover[own]
+    return cover
+
+
+@lru_cache(maxsize=256)
+def _offsets(clip: Clip) -> Floats:
+    return difference(clip.poses, standing(clip.rig).poses[:1])

@@ -1,0 +1,123 @@
+"""`Move`: a gesture that is ready to be played, and what it asks of the body."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from ..motion import Clip, Document, KinesicError
+from ..motion import rotations as rot
+from ..motion.blending import PARTS
+from ..motion.body.bones import BODY_BONES, SIDES
+from ..motion.body.flesh import PLACES
+from ..motion.body.joints import JOINT_OF
+from ..motion.body.rig import Rig
+from ..motion.clip import FPS
+from ..motion.clip.goal import Point
+from ..motion.lazy import cached_property
+from ..motion.library import Library, UnknownGesture
+from ..motion.library.compose import perform_plan, plan, plan_expectations
+from ..motion.library.traits import leading_parts, moves_legs
+from ..motion.rigs.retargeting import on_rig
+from .phases import Phases
+from .postures import Posture, posture_of
+
+LONGEST_MOVE = 12.0
+ARMS = frozenset(f"{side}_arm" for side in SIDES)
+
+_TRAVELS = 0.05
+"""A written path that is longer than these metres needs the legs."""
+_MORE_THAN_A_SWING = np.radians(60.0)
+"""In a move of the legs, a part whose joints turn less than this in all is only going along."""
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """Everything but `clip` is quick to find, so a move can be announced before it is solved."""
+
+    name: str
+    document: Document
+    expect: tuple[str, ...] = ()
+    aim: Point | None = None
+    """The place in the scene that its goals follow, if it points or looks at a thing."""
+
+    @cached_property
+    def needs_legs(self) -> bool:
+        """Whether it is played on the whole body, and not as a layer."""
+        draft = self.document.draft
+        travels = any(
+            axis is not None and np.ptp(axis) > _TRAVELS
+            for axis in (draft.left, draft.forward, draft.lift)
+        )
+        steps = any(goal.effector.kind == "foot" for goal in draft.pose.goals)
+        return travels or steps or moves_legs(draft.pose)
+
+    @cached_property
+    def postures(self) -> tuple[Posture, Posture]:
+        """The postures in which a move of the legs starts and ends."""
+        pose = self.document.draft.pose
+        return posture_of(pose, 0), posture_of(pose, -1)
+
+    @cached_property
+    def leads(self) -> frozenset[str]:
+        """The parts that it must have to itself. In the others it only adds to what goes on."""
+        pose = self.document.draft.pose
+        reaching = {goal.effector.chain for goal in pose.goals} & ARMS
+        moved = leading_parts(pose)
+        if self.needs_legs:
+            turned = rot.angle_between(pose.rotations, pose.rotations[0])[:, :BODY_BONES]
+            moved = {"legs"} | {
+                part
+                for part in moved
+                if (turned @ PARTS[part][:BODY_BONES]).max() > _MORE_THAN_A_SWING
+            }
+        elif reaching:
+            moved &= ARMS
+        return frozenset(reaching | moved | (ARMS if self.joins_arms else set()) or {"head"})
+
+    @cached_property
+    def joins_arms(self) -> bool:
+        """Whether one arm touches the other, so that neither makes sense alone."""
+        return any(
+            {goal.effector.chain, JOINT_OF[PLACES[goal.place].bone].chain} == ARMS
+            and JOINT_OF[PLACES[goal.place].bone].kind != "clavicle"
+            for goal in self.document.draft.pose.goals
+            if goal.place
+        )
+
+    @cached_property
+    def phases(self) -> Phases:
+        return Phases.of(self.document.draft.pose, self.leads, from_rest=not self.needs_legs)
+
+    def clip(self, rig: Rig, polish: bool) -> Clip:
+        """Return the move as it plays alone on a rig, at the origin, with all of its phases."""
+        return _solved(self, rig, polish)
+
+
+@lru_cache(maxsize=256)
+def _solved(move: Move, rig: Rig, polish: bool) -> Clip:
+    clip, (before, after) = on_rig(move.document, rig, polish=polish), move.phases.added
+    frames = np.clip(np.arange(-before, clip.frames + after), 0, clip.frames - 1)
+    goals = tuple(goal.delayed(before / FPS) for goal in clip.goals)
+    timed = replace(clip, duration=move.phases.end / FPS, goals=goals)
+    return timed.with_poses(clip.poses[frames]) if before or after else timed
+
+
+@lru_cache(maxsize=512)
+def library_move(request: str, library: Library) -> Move | None:
+    """Return the library's gesture for a request, if it has just that one."""
+    try:
+        steps = plan(request, library)
+        document = perform_plan(steps)
+    except KinesicError:
+        return None
+    if document.data["duration"] > LONGEST_MOVE:
+        return None
+    return Move(document.data["name"], document, tuple(plan_expectations(steps)))
+
+
+def required_move(request: str, library: Library) -> Move:
+    """As `library_move`, for a gesture that an actor cannot do without."""
+    if move := library_move(request, library):
+        return move
+    raise UnknownGesture(f'The gesture "{request}" must last under {LONGEST_MOVE:g} s. Shorten it.')

@@ -1,0 +1,93 @@
+"""`Track`: one endless motion, of which the end can be replaced."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..motion import Clip, KinesicError
+from ..motion.body.rig import Rig
+from ..motion.clip import FPS, Poses, frame_at
+from ..motion.clip.goal import Goal
+
+_LONGEST_EXCERPT = 3600.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Segment:
+    start: int
+    poses: Poses
+    rest: Poses
+    goals: tuple[Goal, ...] = ()
+    """Timed from frame 0 of the track."""
+
+    def pieces(self, first: int, stop: int) -> list[Poses]:
+        own = np.maximum(np.arange(first, stop) - self.start, 0)
+        played = own < len(self.poses)
+        looped = (own[~played] - len(self.poses)) % len(self.rest)
+        return [self.poses[own[played]], self.rest[looped]]
+
+
+class Track:
+    """One thread may change it while others read it."""
+
+    def __init__(self, still: Poses) -> None:
+        self._segments = [_Segment(-1, still, still)]
+
+    def put(self, start: int, poses: Poses, rest: Poses | None, goals: Iterable[Goal] = ()) -> None:
+        """Replace all from `start` on with `poses`, and then a loop of `rest`.
+
+        Without one, the loop stays what it was. `goals` are timed from `start`, and one that lasts
+        to the end of the poses lasts through the loop.
+        """
+        kept = [s for s in self._segments if s.start < start] or self._segments[:1]
+        lasting = [replace(g, end=np.inf) if g.end * FPS > len(poses) - 1 else g for g in goals]
+        timed = tuple(goal.delayed(start / FPS) for goal in lasting)
+        self._segments = [*kept, _Segment(start, poses, rest or kept[-1].rest, timed)]
+
+    def poses(self, first: int, stop: int) -> Poses:
+        """Return the frames from `first` up to, and without, `stop`."""
+        spans = self._spans(first, stop)
+        return Poses.join([p for segment, a, b in spans for p in segment.pieces(a, b) if len(p)])
+
+    def clip(self, first: int, last: int, rig: Rig, name: str = "performance") -> Clip:
+        """Return the frames from `first` to `last`, with their goals."""
+        goals = tuple(
+            piece.delayed(-first / FPS)
+            for segment, a, b in self._spans(first, last)
+            for goal in segment.goals
+            for piece in goal.within(a / FPS, b / FPS)
+        )
+        return Clip.of(name, self.poses(first, last + 1), goals=goals, rig=rig)
+
+    def excerpt(self, start: float, end: float, rig: Rig, name: str = "performance") -> Clip:
+        """As `clip`, between two times in seconds that a caller gives."""
+        if not 0 <= end - start <= _LONGEST_EXCERPT:
+            raise KinesicError(
+                f"A clip runs forward, for at most {_LONGEST_EXCERPT:g} s. Check its times."
+            )
+        return self.clip(frame_at(start), max(frame_at(end), frame_at(start) + 1), rig, name)
+
+    def rest_at(self, frame: int) -> Poses:
+        """Return the loop that plays at a frame, or that would follow what does."""
+        return self._spans(frame, frame + 1)[0][0].rest
+
+    def settled_at(self, frame: int) -> int:
+        """Return where the poses that were put at or before a frame give way to their loop."""
+        segment = self._spans(frame, frame + 1)[0][0]
+        return segment.start + len(segment.poses)
+
+    def forget(self, before: int) -> None:
+        """Free what has finished playing by some frame."""
+        self._segments = self._segments[_playing(self._segments, before) :]
+
+    def _spans(self, first: int, stop: int) -> list[tuple[_Segment, int, int]]:
+        segments = self._segments
+        playing = segments[_playing(segments, first) : _playing(segments, stop - 1) + 1]
+        bounds = [first, *(segment.start for segment in playing[1:]), stop]
+        return list(zip(playing, bounds, bounds[1:], strict=False))
+
+
+def _playing(segments: list[_Segment], frame: int) -> int:
+    return max(bisect_right(segments, frame, key=lambda segment: segment.start) - 1, 0)

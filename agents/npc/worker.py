@@ -1,0 +1,40 @@
+"""`StageWorker`: works a stage on threads, so that the event loop never waits on its sums."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from ...acting.stage import Stage, Update
+from .events import Motion
+
+T = TypeVar("T")
+
+# Threads that render side by side spend their time passing the interpreter's lock around, and
+# keep it from the event loop. So all characters queue for one.
+_RENDERER = ThreadPoolExecutor(1, thread_name_prefix="kinesic-render")
+
+
+class StageWorker:
+    def __init__(self, stage: Stage) -> None:
+        self.stage, self._lock = stage, threading.Lock()
+        self._rendered: list[Update] = []
+
+    async def change(self, work: Callable[[Stage], T]) -> T:
+        """Run some work on the stage. It runs on even if its caller is cancelled."""
+        return await asyncio.to_thread(self._locked, work)
+
+    async def render(self) -> list[Motion]:
+        """Return the motion of all that is planned, each piece once and in order."""
+        if not self.stage.is_rendered or self._lock.locked():
+            await asyncio.get_running_loop().run_in_executor(
+                _RENDERER, self._locked, lambda stage: self._rendered.extend(stage.render())
+            )
+        count = len(self._rendered)
+        taken, self._rendered[:count] = self._rendered[:count], []
+        return [Motion.of(update, self.stage.rig) for update in taken]
+
+    def _locked(self, work: Callable[[Stage], T]) -> T:
+        with self._lock:
+            return work(self.stage)
