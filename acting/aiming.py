@@ -64,8 +64,8 @@ def aimed_from(move: Move, body: Clip) -> Move:
 @lru_cache(maxsize=128)
 def _aiming(name: str, point: Point, aim: Point) -> Move:
     """Return the move of a body that stands at the origin, and sees its `aim` at `point`."""
-    goals = [{"part": "head", "point": list(point), "start": 0.55, "end": 1.3}]
+    goals = [{"part": "head", "point": list(point), "start": 0.6, "end": 1.3}]
     if name.startswith("point"):
         arm = "left_arm" if point[0] > 0 else "right_arm"
-        goals.append({"part": arm, "point": list(point), "start": 0.7, "end": 1.4})
+        goals.append({"part": arm, "point": list(point), "start": 0.65, "end": 1.4})
     return Move(name, parse({"name": "aim", "duration": 2.1, "goals": goals}), aim=aim)

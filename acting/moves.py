@@ -8,9 +8,10 @@ import numpy as np
 from ..motion import Clip, Document, KinesicError
 from ..motion import rotations as rot
 from ..motion.blending import PARTS
-from ..motion.body.bones import BODY_BONES, SIDES
+from ..motion.body.bones import BODY_BONES, BONES, SIDES
 from ..motion.body.flesh import PLACES
 from ..motion.body.joints import JOINT_OF
+from ..motion.body.posing import STANDING
 from ..motion.body.rig import Rig
 from ..motion.clip import FPS
 from ..motion.clip.goal import Point
@@ -28,7 +29,8 @@ ARMS = frozenset(f"{side}_arm" for side in SIDES)
 _TRAVELS = 0.05
 """A written path that is longer than these metres needs the legs."""
 _MORE_THAN_A_SWING = np.radians(60.0)
-"""In a move of the legs, a part whose joints turn less than this in all is only going along."""
+"""An arm whose joints turn less than this in all is only going along."""
+_BODY = np.arange(len(BONES)) < BODY_BONES
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,18 +64,14 @@ class Move:
     def leads(self) -> frozenset[str]:
         """The parts that it must have to itself. In the others it only adds to what goes on."""
         pose = self.document.draft.pose
-        reaching = {goal.effector.chain for goal in pose.goals} & ARMS
-        moved = leading_parts(pose)
-        if self.needs_legs:
-            turned = rot.angle_between(pose.rotations, pose.rotations[0])[:, :BODY_BONES]
-            moved = {"legs"} | {
-                part
-                for part in moved
-                if (turned @ PARTS[part][:BODY_BONES]).max() > _MORE_THAN_A_SWING
-            }
-        elif reaching:
-            moved &= ARMS
-        return frozenset(reaching | moved | (ARMS if self.joins_arms else set()) or {"head"})
+        turned = rot.angle_between(
+            pose.rotations, pose.rotations[0] if self.needs_legs else STANDING
+        )
+        most = {part: (turned @ (bones & _BODY)).max() for part, bones in PARTS.items()}
+        limbs = {arm for arm in leading_parts(pose) & ARMS if most[arm] > _MORE_THAN_A_SWING}
+        limbs |= ARMS if self.joins_arms else {g.effector.chain for g in pose.goals} & ARMS
+        limbs |= {"legs"} if self.needs_legs else set()
+        return frozenset(limbs or {"trunk" if most["trunk"] > most["head"] else "head"})
 
     @cached_property
     def joins_arms(self) -> bool:

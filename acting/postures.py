@@ -6,6 +6,7 @@ from enum import StrEnum
 from ..motion import Clip
 from ..motion.arrays import UP
 from ..motion.body.bones import BONE, FEET, SHINS
+from ..motion.library.compose import WAYS_UP
 from ..motion.library.traits import is_lowered
 
 
@@ -16,13 +17,13 @@ class Posture(StrEnum):
     LYING = "lying"
 
 
-EDGES: dict[tuple[Posture, Posture], str] = {
-    (Posture.STANDING, Posture.SEATED): "sit-down",
-    (Posture.SEATED, Posture.STANDING): "stand-up",
-    (Posture.STANDING, Posture.KNEELING): "drop-to-knee",
-    (Posture.KNEELING, Posture.STANDING): "rise-from-knee",
-    (Posture.STANDING, Posture.LYING): "lie-down",
-    (Posture.LYING, Posture.STANDING): "get-up-from-floor",
+_WAYS_DOWN = {
+    Posture.SEATED: "sit-down",
+    Posture.KNEELING: "drop-to-knee",
+    Posture.LYING: "lie-down",
+}
+EDGES = {(Posture.STANDING, posture): name for posture, name in _WAYS_DOWN.items()} | {
+    (posture, Posture.STANDING): WAYS_UP[name] for posture, name in _WAYS_DOWN.items()
 }
 """The library gesture on each edge of the graph."""
 

@@ -21,6 +21,13 @@ _THEN = re.compile(
 _WHILE = re.compile(r",?\s*\b(?:while|whilst|as you)\b", re.IGNORECASE)
 _AND = re.compile(r",\s*and\b|\band\b|,(?=.*\band\b)", re.IGNORECASE)
 
+WAYS_UP = {
+    "sit-down": "stand-up",
+    "drop-to-knee": "rise-from-knee",
+    "lie-down": "get-up-from-floor",
+}
+"""Each gesture that leaves the body lowered, and the one that undoes it."""
+
 Plan = list[list[Choice]]
 """Steps in order, each with the gestures that it makes at once."""
 
@@ -51,7 +58,15 @@ def plan(request: str, library: Library) -> Plan:
         raise UnknownGesture(
             f'Ask for 1 to {_MOST_STEPS} gestures in a few words each, as in "wave".'
         )
-    return [step for clause in clauses for step in _steps(clause, library)]
+    steps = [step for clause in clauses for step in _steps(clause, library)]
+    # "Stand up" means the way up from wherever the body was last left.
+    way_up = None
+    for step in steps:
+        for index, choice in enumerate(step):
+            if way_up and choice.gesture.name in WAYS_UP.values():
+                step[index], way_up = replace(choice, gesture=library[way_up]), None
+            way_up = WAYS_UP.get(choice.gesture.name, way_up)
+    return steps
 
 
 def _steps(clause: str, library: Library) -> Plan:

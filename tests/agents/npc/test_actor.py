@@ -374,7 +374,18 @@ def test_fifty_turns_with_interruptions_make_one_sound_motion():
     origin, missed = document().clip(), []
     for gesture in whole_gestures:
         judged = score(follow_on(origin, playback.clip(gesture.start, gesture.end)), gesture.expect)
-        missed += [(gesture.name, v.expectation, v.detail) for v in judged.verdicts if not v.met]
+        missed += [
+            (
+                gesture.name,
+                gesture.start,
+                playback.pose(gesture.start)[1][1],
+                v.expectation,
+                v.detail,
+            )
+            for v in judged.verdicts
+            if not v.met
+        ]
+    print(*missed, sep="\n")
     assert missed == []
 
 
