@@ -38,14 +38,11 @@ def workspace_of(options: argparse.Namespace) -> Workspace:
 
 @contextmanager
 def starting() -> Iterator[None]:
-    """Keep the collector off what loads meanwhile, now and later.
+    """Pause garbage collection while a server loads, then exempt what it loaded for good.
 
-    The SDKs make hundreds of thousands of objects that live as long as the process. To look through
-    them slows the start, and afterwards would hold up every caller at once.
+    The SDKs make hundreds of thousands of objects that live as long as the process. Scanning them
+    slows the start, and later would pause every request at once.
     """
-    # Once glibc has freed a block this large, it keeps a call's arrays for the next one, instead of
-    # giving their pages back and faulting them in again.
-    bytes(2**23)
     gc.disable()
     try:
         yield
@@ -58,8 +55,8 @@ def host(
     app: "ASGIApp", options: argparse.Namespace, announcement: str, open_paths: Collection[str] = ()
 ) -> None:
     """Serve until interrupted. `{url}` in the announcement stands for the address."""
-    from ..viewer.web.guard import TOKEN_VARIABLE
-    from ..viewer.web.server import serve
+    from ..hosting.guard import TOKEN_VARIABLE
+    from ..hosting.server import serve
 
     def announce(url: str) -> None:
         print(announcement.replace("{url}", url, 1), file=sys.stderr, flush=True)

@@ -20,13 +20,14 @@ from ..agents.npc.npc import LONGEST_MESSAGE
 from ..agents.npc.turn import LONGEST_TURN
 from ..agents.store import NoSuchClip
 from ..agents.tools import TOOLS
+from ..hosting.limits import TooLarge
 from ..motion import Clip, Document, KinesicError
 from ..motion.clip import FPS
 from ..motion.errors import unknown
 from ..motion.files.export import encode, extension_of
 from .cast import Cast, CastIsFull, NoSuchNpc
 from .faults import told
-from .wire import Body, EventStream, TooLarge, json_response, read_body, read_json
+from .wire import Body, EventStream, json_response, read_body, read_json
 
 _STATUS = {
     NoSuchNpc: 404,

@@ -4,7 +4,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.types import ASGIApp
 
-from ..viewer.web.guard import MOST_BYTES
+from ..hosting.limits import MOST_BYTES
 
 
 def mcp_app(server: MCPServer) -> ASGIApp:

@@ -12,17 +12,13 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from ..agents.npc import Event
+from ..hosting.limits import read_bytes
 from ..motion import KinesicError
 from ..motion.disk import decode
 from ..motion.errors import unknown
-from ..viewer.web.guard import MOST_BYTES, TOO_LARGE
 from .faults import told
 
 _PING_SECONDS = 15.0
-
-
-class TooLarge(KinesicError):
-    pass
 
 
 class Body(BaseModel):
@@ -33,13 +29,9 @@ B = TypeVar("B", bound=Body)
 
 
 async def read_json(request: Request) -> dict[str, Any]:
-    raw = bytearray()
-    async for chunk in request.stream():
-        raw += chunk
-        if len(raw) > MOST_BYTES:
-            raise TooLarge(TOO_LARGE)
+    raw = await read_bytes(request)
     try:
-        data = from_json(decode(bytes(raw))) if raw.strip() else {}
+        data = from_json(decode(raw)) if raw.strip() else {}
     except ValueError as error:
         raise KinesicError(f"The body is not sound JSON: {error}. Correct it there.") from None
     if not isinstance(data, dict):

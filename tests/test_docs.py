@@ -33,7 +33,7 @@ HERE = ("scoring", "agents", "gestures", "npcs")
 ELSEWHERE = {
     "test_contributing.py": ["contributing"],
     "evals/test_manual.py": ["evals", "statistics", "transitions"],
-    "mcp_server/test_hosting.py": ["hosting"],
+    "hosting/test_replicas.py": ["hosting"],
     "motion/files/test_pages.py": ["importing", "characters", "engines"],
     "skinning/test_manual.py": ["skinning"],
 }

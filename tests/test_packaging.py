@@ -17,12 +17,13 @@ MAY_IMPORT = {
     "motion": {"schemas"},
     "prompts": {"schemas", "motion"},
     "viewer": {"motion"},
+    "hosting": {"motion"},
     "agents": _BELOW_AGENTS,
     "terminal": _BELOW_AGENTS | {"agents"},
-    "mcp_server": _BELOW_AGENTS | {"agents"},
-    "evals": _BELOW_AGENTS | {"agents", "terminal"},
+    "mcp_server": _BELOW_AGENTS | {"agents", "hosting"},
+    "evals": _BELOW_AGENTS | {"agents", "hosting", "terminal"},
     "skinning": {"motion", "viewer"},
-    "cli": _BELOW_AGENTS | {"agents", "terminal", "mcp_server", "evals", "skinning"},
+    "cli": _BELOW_AGENTS | {"agents", "hosting", "terminal", "mcp_server", "evals", "skinning"},
 }
 
 

@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from ...viewer.web.server import serve
+from ...hosting.server import serve
 from ..rating.app import rating_app
 from ..results import Results
 

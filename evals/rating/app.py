@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from ...hosting.limits import TooLarge, read_bytes
 from ...motion import KinesicError
 from ...motion.disk import require_writable
 from ...viewer.web import pack_mannequin, page
@@ -19,7 +20,6 @@ from .choices import FILE_NAME, Choice, Side, read_choices, store_choice
 from .pairing import matchups, next_matchup, rated
 
 _ASSETS = Path(__file__).parent / "assets"
-_LONGEST_BODY = 1000
 
 
 def rating_app(results: Results, rater: str) -> Starlette:
@@ -73,14 +73,10 @@ def rating_app(results: Results, rater: str) -> Starlette:
 
 
 async def _fields(request: Request) -> dict[str, Any]:
-    """Return a small JSON object from the body, or an empty one if it holds anything else."""
-    body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > _LONGEST_BODY:
-            return {}
+    """Return the body's JSON object, or an empty one if it holds anything else."""
     try:
-        fields = json.loads(body)
-    except (ValueError, RecursionError):
+        fields = json.loads(await read_bytes(request))
+    except (TooLarge, ValueError, RecursionError):
         return {}
     return fields if isinstance(fields, dict) else {}
 

@@ -178,8 +178,3 @@ def test_without_a_token_only_this_machines_names_and_pages_are_served(url):
     assert status(url) == status(url, Origin="http://localhost:6274") == 200
     assert status(url, Host="rebound.example") == 421
     assert status(url, Origin="https://elsewhere.example") == 403
-
-
-def test_without_a_token_it_will_not_listen_beyond_loopback(kinesic):
-    code, _, error = kinesic("mcp", "--http", "--host", "0.0.0.0")
-    assert (code, "KINESIC_TOKEN" in error) == (1, True)

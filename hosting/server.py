@@ -1,4 +1,4 @@
-"""Running a web app behind the guard."""
+"""Starting and stopping a web app behind the guard."""
 
 import socket
 from collections.abc import Callable, Collection
@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 import uvicorn
 from starlette.types import ASGIApp
 
-from ...motion import KinesicError
+from ..motion.errors import KinesicError
 from .guard import TOKEN_VARIABLE, Guard, is_loopback
 
 # Longer than clients and proxies keep an idle connection. Were the server to close first, a request

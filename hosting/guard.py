@@ -9,12 +9,9 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from .limits import MOST_BYTES, TOO_LARGE
+
 TOKEN_VARIABLE = "KINESIC_TOKEN"
-MOST_BYTES = 4 * 2**20
-TOO_LARGE = (
-    f"The request is over {MOST_BYTES // 2**20} MiB. Send less, or put a large clip in the "
-    "server's folder and name the file."
-)
 
 
 def is_loopback(host: str | None) -> bool:
@@ -25,11 +22,10 @@ def is_loopback(host: str | None) -> bool:
 
 
 class Guard:
-    """Wraps an app. With a token, every request must bear it, but for a GET of an `open_paths`.
+    """ASGI middleware that refuses strangers, other sites' pages, and oversized requests.
 
-    Without one, the Host must be this machine, so that a web page cannot reach the server by
-    pointing its own name here. Either way, a page from elsewhere is refused, and so is a body that
-    is said to be too large.
+    With a token, every request must bear it, except a GET of one of `open_paths`. Without one, the
+    Host header must name this machine, which stops DNS rebinding.
     """
 
     def __init__(self, app: ASGIApp, token: str | None, open_paths: Collection[str] = ()) -> None:
