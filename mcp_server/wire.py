@@ -1,15 +1,15 @@
 """Requests and responses of the engine routes: JSON in, and JSON or server-sent events out."""
 
-import asyncio
+import math
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import from_json, to_json
+from sse_starlette import EventSourceResponse
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
 
 from ..agents.npc import Event
 from ..hosting.limits import read_bytes
@@ -17,8 +17,6 @@ from ..motion import KinesicError
 from ..motion.disk import decode
 from ..motion.errors import unknown
 from .faults import told
-
-_PING_SECONDS = 15.0
 
 
 class Body(BaseModel):
@@ -56,55 +54,31 @@ def json_response(data: Any, status: int = 200) -> Response:
     return Response(_encoded(data), status, media_type="application/json")
 
 
-class EventStream(Response):
-    """Sends a turn's events, and stops the turn the moment that the client hangs up."""
+class EventStream(EventSourceResponse):
+    """Sends a turn's events, and stops the turn as soon as the client hangs up."""
 
     def __init__(self, events: AsyncGenerator[Event]) -> None:
-        super().__init__(media_type="text/event-stream")
-        self._events = events
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def write(part: bytes) -> None:
-            await send({"type": "http.response.body", "body": part, "more_body": True})
-
-        async def until_hang_up() -> None:
-            while (await receive())["type"] != "http.disconnect":
-                pass
-
-        async def relay() -> None:
-            try:
-                async with aclosing(self._events) as events:
-                    async for event in events:
-                        await write(_frame(event.to_json()))
-            except Exception as error:
-                await write(_frame({"type": "error", "message": told(error)}))
-
-        headers = {
-            "content-type": "text/event-stream",
-            "cache-control": "no-store",
-            "x-accel-buffering": "no",
-        }
-        raw = [(name.encode(), value.encode()) for name, value in headers.items()]
-        await send({"type": "http.response.start", "status": 200, "headers": raw})
-        relaying, listening = asyncio.create_task(relay()), asyncio.create_task(until_hang_up())
-        try:
-            while not (
-                await asyncio.wait(
-                    [relaying, listening], timeout=_PING_SECONDS, return_when="FIRST_COMPLETED"
-                )
-            )[0]:
-                await write(b": waiting\n\n")
-        finally:
-            relaying.cancel()
-            listening.cancel()
-            await asyncio.wait([relaying, listening])
-        if not relaying.cancelled():
-            relaying.result()
-        await send({"type": "http.response.body", "body": b""})
+        super().__init__(
+            _messages(events),
+            headers={"content-type": "text/event-stream"},
+            sep="\n",
+            # Leave stopping to the server. It lets a turn finish or breaks the connection, which
+            # clients report; a stream that was ended neatly halfway would pass for a whole turn.
+            shutdown_grace_period=math.inf,
+        )
 
 
-def _frame(event: dict[str, Any]) -> bytes:
-    return b"event: %s\ndata: %s\n\n" % (event["type"].encode(), _encoded(event))
+async def _messages(events: AsyncGenerator[Event]) -> AsyncGenerator[dict[str, str]]:
+    try:
+        async with aclosing(events):
+            async for event in events:
+                yield _message(event.to_json())
+    except Exception as error:
+        yield _message({"type": "error", "message": told(error)})
+
+
+def _message(event: dict[str, Any]) -> dict[str, str]:
+    return {"event": event["type"], "data": _encoded(event).decode()}
 
 
 def _encoded(data: Any) -> bytes:

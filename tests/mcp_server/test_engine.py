@@ -1,4 +1,7 @@
 import asyncio
+import os
+import re
+import signal
 import socket
 from collections import defaultdict
 from contextlib import asynccontextmanager
@@ -14,12 +17,13 @@ from kinesic.mcp_server import build_server
 from kinesic.mcp_server.cast import Cast
 from kinesic.mcp_server.engine import engine_app
 from kinesic.mcp_server.http_server import mcp_app
+from kinesic.mcp_server.wire import EventStream
 from kinesic.motion import parse, score
 from support.crowd import Player, marked_model
 from support.model_server import Delay, HttpError
 from support.model_streams import Stream
 from support.npc_events import events_in
-from support.servers import running
+from support.servers import running, started
 
 
 @pytest.fixture(scope="module")
@@ -172,6 +176,8 @@ def test_a_client_that_hangs_up_leaves_no_task_running(serve):
     async def hang_up():
         async with in_this_loop(engine_app(Workspace(model="gpt-6-sol"))) as client:
             name = (await client.post("/npcs")).json()["id"]
+            # The first stream starts sse-starlette's one task that watches for shutdown.
+            await client.post(f"/npcs/{name}/turns", json={"line": "Hm."})
             await asyncio.sleep(0.1)
             before = asyncio.all_tasks()
             async with (
@@ -186,6 +192,38 @@ def test_a_client_that_hangs_up_leaves_no_task_running(serve):
                     await asyncio.sleep(0.01)
 
     asyncio.run(hang_up())
+
+
+def test_a_slow_turn_is_pinged_and_its_lines_end_in_a_bare_newline(serve, monkeypatch):
+    serve([Stream(["Hello ", 0.5, "there."])])
+    monkeypatch.setattr(EventStream, "DEFAULT_PING_INTERVAL", 0.05)
+
+    async def ask():
+        async with in_this_loop(engine_app(Workspace(model="gpt-6-sol"))) as client:
+            name = (await client.post("/npcs")).json()["id"]
+            return await client.post(f"/npcs/{name}/turns", json={"text": "Hi"})
+
+    response = asyncio.run(ask())
+    assert re.fullmatch(r"((: [^\r\n]+|event: \w+\ndata: \{[^\r\n]+\})\n\n)+", response.text)
+    assert "\n\n: " in response.text
+    assert events_in(response.text)[-1]["text"] == "Hello there."
+    assert response.headers["x-accel-buffering"] == "no"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to one process")
+def test_ctrl_c_lets_a_turn_finish(serve, tmp_path):
+    serve([Stream(["Hello ", 1.2, "there."])])
+    with (
+        started("serve", "--model", "gpt-6-sol", "--folder", tmp_path) as server,
+        httpx2.Client(base_url=server.url, timeout=120, trust_env=False) as client,
+    ):
+        name = client.post("/npcs").json()["id"]
+        with client.stream("POST", f"/npcs/{name}/turns", json={"text": "Hi"}) as response:
+            lines = response.iter_lines()
+            next(line for line in lines if line == "event: speech")
+            server.process.send_signal(signal.SIGINT)
+            assert events_in("\n".join(lines))[-1]["text"] == "Hello there."
+        server.process.wait(60)
 
 
 def test_an_mcp_client_that_gives_up_stops_the_models_call():
