@@ -15,7 +15,7 @@ from .formats.problems import InvalidClip, Json, Problem
 from .formats.registry import DEFAULT_FORMAT, FORMATS, detect, get_format
 from .formats.study.base import StudyFormat
 from .formats.validation import MAX_PROBLEMS, given_twice, validate
-from .json_text import Unreadable, read_object, require_shallow, write_object
+from .json_text import Unreadable, as_json, read_object, require_shallow, write_object
 from .lazy import cached_property
 from .solver import solve
 
@@ -199,7 +199,7 @@ def _read(source: str | Mapping[str, Any]) -> tuple[Json, list[str]]:
     else:
         data, twice = dict(source), []
     require_shallow(data)
-    return data, twice
+    return data if isinstance(source, str) else as_json(data), twice
 
 
 def _unreadable(format: str, message: str) -> Document:

@@ -17,6 +17,7 @@ MAX_OBJECTS = 1000
 """Side by side in one text."""
 
 _NESTING = (dict, list, tuple)
+_SCALARS = (float, int, str, type(None))
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMENT = r"//[^\n]*|#[^\n]*|/\*.*?(?:\*/|\Z)"
@@ -146,6 +147,15 @@ def require_shallow(value: Any) -> None:
         if not level:
             return
     raise _too_deep()
+
+
+def as_json(value: Any) -> Any:
+    """Return a copy in JSON's own types: a tuple as a list, and what JSON lacks as its text."""
+    if isinstance(value, _SCALARS):
+        return value
+    if isinstance(value, dict):
+        return {name: as_json(item) for name, item in value.items()}
+    return list(map(as_json, value)) if isinstance(value, _NESTING) else str(value)
 
 
 def _fields(parent: dict[str, Any]) -> Iterable[Any]:

@@ -1,10 +1,9 @@
-"""Holding JSON to its schema, after forgiving the slips whose meaning is plain."""
+"""Validating JSON against its schema, after correcting slips such as numbers in quotes."""
 
 import json
 import math
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..errors import nearest, quote, unknown
@@ -20,13 +19,8 @@ Guess: TypeAlias = Callable[[str], str | None]
 MAX_PROBLEMS = 1000
 
 _SEPARATORS = re.compile(r"[\s_.-]")
-_TYPES: dict[str, tuple[type, ...]] = {
-    "object": (dict,),
-    "array": (list,),
-    "string": (str,),
-    "number": (float, int),
-    "boolean": (bool,),
-}
+_COMPILED: dict[int, tuple[Schema, Callable[[Any], bool]]] = {}
+"""By a schema's `id`. The schema is kept too, so that no other is given that `id`."""
 _IN_WORDS = {
     "object": "an object, as {...}",
     "array": "a list, as [...]",
@@ -74,22 +68,15 @@ def _add(found: dict[Hashable, Problem], problem: Problem, key: Hashable = None)
 
 
 def conforms(value: Any, schema: Schema) -> bool:
-    """Say quickly whether jsonschema would pass `value`, and its numbers are finite."""
-    kind = schema["type"]
-    if type(value) not in _TYPES[kind]:
+    """Return whether `value` is sure to pass `schema`, with all its numbers finite. It is fast."""
+    if id(schema) not in _COMPILED:
+        from jsonschema_rs import Draft202012Validator
+
+        _COMPILED[id(schema)] = schema, Draft202012Validator(dict(schema)).is_valid
+    try:
+        return _COMPILED[id(schema)][1](value)
+    except ValueError:  # A NumPy number, or half a surrogate pair: the slow path judges those.
         return False
-    if kind == "number":
-        return schema["minimum"] <= value <= schema["maximum"]
-    if kind == "array":
-        fits = schema.get("minItems", 0) <= len(value) <= schema.get("maxItems", math.inf)
-        return fits and all(map(conforms, value, repeat(schema["items"])))
-    if kind == "object":
-        fields = schema["properties"]
-        for name, item in value.items():
-            if name not in fields or not conforms(item, fields[name]):
-                return False
-        return all(map(value.__contains__, schema.get("required", ())))
-    return "enum" not in schema or value in schema["enum"]
 
 
 def fold(name: object) -> str:
@@ -122,7 +109,7 @@ def _tidy(
                     _add(found, given_twice(_path([*at, name])))
                 tidied[name] = _tidy(item, fields[name], [*at, name], found, guess)
         return tidied
-    if kind == "array" and isinstance(value, list | tuple):
+    if kind == "array" and isinstance(value, list):
         if len(value) > max(most := schema.get("maxItems", math.inf), MAX_PROBLEMS):
             raise Unreadable(f"{_path(at)} has {len(value):,} entries. Keep at most {most:,}.")
         return [_tidy(v, schema["items"], [*at, i], found, guess) for i, v in enumerate(value)]

@@ -1,7 +1,10 @@
 import copy
 import json
 import math
+from decimal import Decimal
+from functools import reduce
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -174,6 +177,34 @@ def test_the_quick_check_agrees_with_jsonschema(case):
     assert conforms(data, inlined_schema(name)) == (
         finite and Draft202012Validator(load_schema(name)).is_valid(data)
     )
+
+
+ODD = {
+    "NaN": math.nan,
+    "infinity": -math.inf,
+    "a boolean": True,
+    "a huge integer": 10**400,
+    "half a surrogate pair": "\ud83d",
+    "a field named by half a pair": {"\ud83d": 1},
+    "deep nesting": reduce(lambda inner, _: [inner], range(100_000), []),
+    "an array": np.zeros(2),
+}
+
+
+@pytest.mark.parametrize("odd", ODD)
+def test_an_odd_value_passes_for_no_number(odd):
+    data = NOD | {"duration": ODD[odd]}
+    assert not conforms(data, inlined_schema("anatomical"))
+    assert not parse(data).valid
+
+
+@pytest.mark.parametrize("number", [np.float64, np.float32, np.int64, Decimal])
+def test_tuples_and_other_kinds_of_number_become_plain_json(number):
+    track = {"channel": "head.bend", "keys": ((0, 0), (1, number(9)))}
+    document = parse({"duration": 2, "tracks": (track,)})
+    assert document.problems == ()
+    assert json.loads(json.dumps(document.data)) == document.data
+    assert document.data["tracks"][0]["keys"] == [[0, 0], [1, 9]]
 
 
 @settings(max_examples=400)
