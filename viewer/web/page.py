@@ -23,7 +23,7 @@ def page(
     styles: Sequence[Path] = (),
     allow: Mapping[str, str] | None = None,
 ) -> str:
-    """Return a page that holds all it needs, and that the browser lets load nothing else.
+    """Return a self-contained page, whose content security policy blocks all other sources.
 
     `body` is HTML, already escaped. `script` is the page's own module, which is inlined with all
     that it imports, and which gets `data` from `pageData()`. `allow` adds sources to the content
@@ -69,7 +69,8 @@ def to_script(data: Any) -> str:
 def bundle(script: Path) -> str:
     """Join a module and its relative imports into one script, each in a scope of its own.
 
-    Modules keep to `import { a, b } from "./file.js";` and `export` before a declaration.
+    Modules keep to `import { a, b } from "./file.js";` and `export` before a declaration. An
+    import map cannot do this: it needs `data:` or `blob:` scripts, which a chat host blocks.
     """
     parts: dict[Path, str] = {}
 

@@ -26,6 +26,10 @@ OPAQUE_PIXELS = """async () => {
 }"""
 # A chat host, as far as the MCP Apps specification concerns the player.
 HOST = """([html, result]) => new Promise((resolve) => {
+  const content = "default-src 'none'; script-src 'self' 'unsafe-inline'; " +
+    "style-src 'self' 'unsafe-inline'; img-src 'self' data:";
+  const policy = { httpEquiv: "Content-Security-Policy", content };
+  document.head.append(Object.assign(document.createElement("meta"), policy));
   const frame = document.createElement("iframe");
   Object.assign(frame, { srcdoc: html, sandbox: "allow-scripts" });
   const send = (message) => frame.contentWindow.postMessage({ jsonrpc: "2.0", ...message }, "*");
