@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..motion import Document, KinesicError, load, parse
+from ..motion.disk import to_utf8
 from ..motion.errors import quote
 from ..motion.files.readers import split_animation
 from ..motion.library import Library
@@ -51,7 +52,7 @@ class Workspace:
 
     def path(self, name: str) -> Path:
         """Return where a caller's file name leads, if that is inside the folder, links and all."""
-        if len(name.encode(errors="replace")) > _LONGEST_NAME:
+        if len(to_utf8(name)) > _LONGEST_NAME:
             raise KinesicError(f"{quote(name)} is too long for a file's name. Shorten it.")
         try:
             path = (self.folder / name.replace("\\", "/")).resolve()

@@ -48,7 +48,7 @@ def read_clip(
     if name == "-":
         if len(raw := sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)) > MAX_TEXT_BYTES:
             raise too_large("Standard input", MAX_TEXT_BYTES)
-        return parse(decode(raw), format)
+        return parse(decode(raw, "Standard input"), format)
     return load(name, format, animation=animation, skeleton=skeleton)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from ..motion import KinesicError, score
-from ..motion.disk import write_whole
+from ..motion.disk import to_utf8, write_whole
 from ..motion.rigs.character import MANNEQUIN
 from ..motion.rigs.retargeting import on_rig
 from ..terminal.options import expanded
@@ -61,4 +61,4 @@ def _scratch_page(page: str) -> Path:
     folder = user_cache_path("kinesic", appauthor=False) / "views"
     for old in sorted(folder.glob("*.html"), key=os.path.getmtime)[:-_PAGES_KEPT]:
         old.unlink(missing_ok=True)
-    return folder / f"{hashlib.sha256(page.encode(errors='replace')).hexdigest()[:12]}.html"
+    return folder / f"{hashlib.sha256(to_utf8(page)).hexdigest()[:12]}.html"

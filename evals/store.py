@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from ..agents.models import Message
+from ..motion.disk import to_utf8
 from ..motion.errors import KinesicError
 from .database import Database, NoRun
 from .records import Condition, Exchange, Missing, Run, Sample, Slot
@@ -129,7 +130,7 @@ class Store(Database):
         self._update(slot, json.dumps(result, default=vars), None)
 
     def postpone(self, slot: Slot, outage: str) -> None:
-        self._update(slot, None, outage.encode(errors="replace").decode())
+        self._update(slot, None, to_utf8(outage).decode())
 
     def sample(self, slot: Slot) -> Sample | Missing:
         result, outage = self._result(slot)

@@ -1,7 +1,8 @@
-"""Reading the TOML and JSON files that people write for the harness."""
+"""Reading the TOML and JSON files that configure a run, and checking their fields."""
 
 import math
 import os
+import re
 import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -34,7 +35,7 @@ def read_table(path: str | os.PathLike[str], list_name: str) -> dict[str, Any]:
 
 @contextmanager
 def within(place: str) -> Iterator[None]:
-    """Say where the errors that are raised inside come from."""
+    """Put `place` in front of the message of any `KinesicError` that the block raises."""
     try:
         yield
     except KinesicError as error:
@@ -42,7 +43,7 @@ def within(place: str) -> Iterator[None]:
 
 
 def fields_of(table: Any, known: Collection[str]) -> dict[str, Any]:
-    """Return a table by its `known` names, whatever their case, hyphens or plural."""
+    """Return a table's fields under their `known` names, whatever their case, hyphens or plural."""
     if not isinstance(table, dict):
         raise KinesicError(f"this is not a table. Write one with: {', '.join(known)}.")
     fields = {}
@@ -64,8 +65,9 @@ def listed(value: Any) -> list[Any]:
 def text_of(name: str, value: Any) -> str:
     if not isinstance(value, str | int | float) or isinstance(value, bool):
         raise KinesicError(f"{name} is {quote(value)}. Write it as text, in quotes.")
-    # JSON can spell half of a surrogate pair, which no encoder takes.
-    return str(value).strip().encode(errors="replace").decode()
+    if half := re.search("[\ud800-\udfff]", str(value)):
+        raise KinesicError(f"{name} has {half[0]!a}, which is half of a character. Remove it.")
+    return str(value).strip()
 
 
 def flag_of(name: str, value: Any) -> bool:

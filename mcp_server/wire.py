@@ -29,7 +29,7 @@ B = TypeVar("B", bound=Body)
 async def read_json(request: Request) -> dict[str, Any]:
     raw = await read_bytes(request)
     try:
-        data = from_json(decode(raw)) if raw.strip() else {}
+        data = from_json(decode(raw, "The body")) if raw.strip() else {}
     except ValueError as error:
         raise KinesicError(f"The body is not sound JSON: {error}. Correct it there.") from None
     if not isinstance(data, dict):

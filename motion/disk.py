@@ -1,6 +1,5 @@
 """Reading text however it was saved, and writing files that appear whole or not at all."""
 
-import json
 import os
 import re
 import uuid
@@ -11,10 +10,13 @@ from .errors import KinesicError, quote
 
 MAX_TEXT_BYTES = 32 * 2**20
 
+_ENCODINGS = ["ascii", "utf_8", "cp1252"]
+_ENCODINGS += [f"utf_{bits}{order}" for bits in (16, 32) for order in ("", "_le", "_be")]
+
 
 def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str:
     """Return a text file's content, whichever of the usual encodings it has."""
-    return decode(read_bytes(path, limit))
+    return decode(read_bytes(path, limit), path)
 
 
 def read_bytes(path: str | os.PathLike[str], limit: int) -> bytes:
@@ -43,17 +45,34 @@ def too_large(name: object, limit: int) -> KinesicError:
     return KinesicError(f"{name} is over the limit of {limit // 2**20} MiB. Split it up.")
 
 
-def decode(raw: bytes) -> str:
-    """Decode UTF-8, UTF-16 or UTF-32, with a byte-order mark or not, or else Windows-1252."""
-    try:
-        return raw.decode(json.detect_encoding(raw))
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+def decode(raw: bytes, name: object) -> str:
+    """Return UTF-8, UTF-16, UTF-32 or Windows-1252 as text. `name` is its source, for the error."""
+    from charset_normalizer import from_bytes
+
+    # The defaults are for prose. They reject text that is rich in symbols, and rank the readings
+    # by language, which takes the UTF-8 of {"name": "€5"} for Windows-1252.
+    readings = from_bytes(
+        raw,
+        cp_isolation=_ENCODINGS,
+        threshold=1.2,
+        language_threshold=1.1,
+        preemptive_behaviour=False,
+    )
+    if not readings:
+        raise KinesicError(
+            f"{name} is not text in UTF-8, UTF-16, UTF-32 or Windows-1252. Save it as UTF-8."
+        )
+    return str(min(readings, key=lambda r: (r.encoding != "utf_8", r.encoding != "cp1252")))
+
+
+def to_utf8(text: str) -> bytes:
+    """Return text as UTF-8. Half a surrogate pair, which UTF-8 lacks, becomes its JSON escape."""
+    return text.encode(errors="backslashreplace")
 
 
 def stem_of(path: Path) -> str:
     """Return a file's name without its extension, as the same text in any locale."""
-    return os.fsencode(path.stem).decode(errors="replace")
+    return os.fsencode(path.stem).decode(errors="backslashreplace")
 
 
 def slug(text: str, longest: int = 60) -> str:
@@ -68,7 +87,7 @@ def write_whole(path: str | os.PathLike[str], content: bytes | str | Iterable[by
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            content = content.encode(errors="replace") if isinstance(content, str) else content
+            content = to_utf8(content) if isinstance(content, str) else content
             if isinstance(content, bytes):
                 draft.write_bytes(content)
             else:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
+from ...motion.disk import to_utf8
 from ..measures import MEASURES, SUCCESS
 from ..records import Condition, Sample
 from ..results import Entry, Results, verdict_on
@@ -71,7 +72,7 @@ def _json(value: object) -> bytes:
 
 def _csv_line(cells: Iterable[object]) -> bytes:
     csv.writer(line := io.StringIO()).writerow(cells)
-    return line.getvalue().encode(errors="replace")
+    return to_utf8(line.getvalue())
 
 
 def _outcome(entry: Entry, sample: Sample) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from ..clip import Clip
 from ..clip.travel import travel
-from ..disk import write_whole
+from ..disk import to_utf8, write_whole
 from ..document import Document, as_clip, convert
 from ..errors import KinesicError, quote
 from ..formats.registry import DEFAULT_FORMAT
@@ -82,7 +82,7 @@ def encode(
     if extension == ".glb":
         return write_glb(clips, character)
     content = _ONE_CLIP_WRITERS[extension](clips[0], character)
-    return content.encode(errors="replace") if isinstance(content, str) else content
+    return to_utf8(content) if isinstance(content, str) else content
 
 
 def save(

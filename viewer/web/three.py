@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from ...motion.disk import decode
 from ...motion.errors import KinesicError
 
 VERSION = "0.188.0"
@@ -53,7 +54,7 @@ def import_map(modules: Iterable[str], folder: Path | None) -> dict[str, str]:
 
         if module not in addresses:
             addresses[module] = ""
-            code = read(name).decode(errors="replace")
+            code = decode(read(name), folder / name)
             code = _IMPORT.sub(lambda m: f'{m[1]}"{add("three/" + beside(m[2]))}"', code)
             code = _BESIDE.sub(lambda m: f'new URL("{_inline(read(beside(m[1])))}")', code)
             addresses[module] = _inline(code.encode())

@@ -187,7 +187,7 @@ def _motion(text: str, joints: list[_Joint], name: str, notes: list[str]) -> Tak
 
 
 def _count_words(text: str) -> int:
-    filled = np.frombuffer(text.encode(errors="replace"), np.uint8) > ord(" ")
+    filled = np.frombuffer(text.encode(), np.uint8) > ord(" ")
     return int(np.count_nonzero(filled[1:] > filled[:-1]))
 
 

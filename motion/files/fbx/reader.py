@@ -70,7 +70,7 @@ def ask(path: Path, job: str, *arguments: object) -> dict[str, NDArray[Any]]:
     if not (raw := read_bytes(path, MAX_BYTES)):
         raise KinesicError("The file is empty. Export it again.")
     if not raw.startswith(_BINARY):
-        raw = decode(raw).encode(errors="replace").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        raw = decode(raw, path).encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     command = [sys.executable, "-P", fbx_worker.__file__, *map(str, (MAX_MEMORY, job, *arguments))]
     try:
         done = subprocess.run(command, input=raw, capture_output=True, timeout=MAX_SECONDS)
@@ -80,6 +80,6 @@ def ask(path: Path, job: str, *arguments: object) -> dict[str, NDArray[Any]]:
         if done.returncode == 0:
             with np.load(io.BytesIO(done.stdout), allow_pickle=False) as arrays:
                 return dict(arrays)
-        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        said = done.stderr.decode(errors="backslashreplace").strip().rpartition("\n")[2]
         cause = f"ufbx says {quote(said, 120)}" if said else "ufbx crashed on it"
     raise KinesicError(f"The file cannot be read as FBX: {cause}. Export it again, or as GLB.")

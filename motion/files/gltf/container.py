@@ -32,7 +32,7 @@ def unwrap(raw: bytes) -> tuple[dict[str, Any], bytes | None]:
             "alone, with fewer animations."
         )
     try:
-        document = json.loads(decode(content).rstrip("\0"))
+        document = json.loads(decode(content, "The file's JSON").rstrip("\0"))
     except RecursionError:
         raise _too_deep() from None
     except json.JSONDecodeError as error:

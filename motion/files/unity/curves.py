@@ -148,5 +148,5 @@ def _text(scalar: str) -> str:
         return text[1:-1].replace("''", "'")
     if text.startswith('"'):
         plain = _ESCAPE.sub(lambda m: m[3] or chr(int(m[1] or m[2], 16)), text[1:-1])
-        return plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return plain.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
     return text

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...clip import Clip
+from ...disk import to_utf8
 from ...rigs.character import MANNEQUIN, Character
 from ..gltf.kept import gltf_of, is_vrm0
 
@@ -33,7 +34,7 @@ def write_anim(clip: Clip, character: Character = MANNEQUIN) -> str:
         positions="\n".join(_curves(positions, clip.times)),
         rate=round(clip.fps),
         bindings="\n".join(
-            _BINDING.format(path=zlib.crc32(path.encode(errors="replace")), attribute=attribute)
+            _BINDING.format(path=zlib.crc32(to_utf8(path)), attribute=attribute)
             for path, attribute in bindings
         ),
         duration=f"{clip.duration:.8g}",
