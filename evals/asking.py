@@ -11,11 +11,11 @@ from dataclasses import dataclass, field, replace
 from ..agents.models import Answer, Message, ModelError, NoAnswer, Outage, Question
 from ..motion import KinesicError
 from .budget import Budget
-from .crew import Stopped
 from .plan import Plan
 from .prices import cost_of, rough_tokens
 from .records import Condition, Exchange
 from .store import Store, digest
+from .threads import Stopped
 
 FIRST_WAIT, LONGEST_WAIT = 0.5, 60.0
 LONGEST_RETRY_AFTER = 900.0

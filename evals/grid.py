@@ -12,10 +12,19 @@ from ..agents.models import DEFAULT_MODEL, Settings
 from ..motion.errors import KinesicError, quote
 from ..motion.formats.registry import DEFAULT_FORMAT, get_format
 from ..prompts import DEFAULT_VARIANT, VARIANTS
+from .config_files import (
+    amount_of,
+    count_of,
+    fields_of,
+    flag_of,
+    listed,
+    read_table,
+    text_of,
+    within,
+)
 from .prices import GivenPrice, read_price
 from .suites import DEFAULT_SUITE, built_in_suites
 from .suites.loader import MOST_REPEATS
-from .tables import amount_of, count_of, fields_of, flag_of, listed, read_table, text_of, within
 
 
 @dataclass(frozen=True)

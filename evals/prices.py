@@ -6,8 +6,8 @@ from typing import Any
 
 from ..agents.models import Answer
 from ..motion.errors import KinesicError, quote, unknown
+from .config_files import amount_of, text_of
 from .records import Condition
-from .tables import amount_of, text_of
 
 Price = Callable[[int, int], float]
 """US dollars for so many input and output tokens."""

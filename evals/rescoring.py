@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..motion.errors import KinesicError, quote
-from .crew import work_through
 from .lock import sole_writer
 from .prices import GivenPrice, cost_of, given_price, require_known_models
 from .records import Exchange, Sample, Slot
@@ -15,6 +14,7 @@ from .runner import Progress, Unscorable, assess_on
 from .scoring import Step, build_sample
 from .store import Store
 from .suites import Suite, Task
+from .threads import work_through
 
 
 def rescore(

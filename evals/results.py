@@ -10,7 +10,7 @@ from typing import Self
 
 from .measures import Measure
 from .records import CAVEATS, Condition, Run, Sample, Slot, labels
-from .statistics import Analysis, Table, analyse, verdict
+from .statistics import Analysis, Measurements, analyse, verdict
 from .statistics.wording import counted
 from .store import Store, read_run
 from .suites import Task
@@ -94,8 +94,8 @@ class Results:
                 if isinstance(found, Sample):  # A run may have come to it again meanwhile.
                     yield entry, replace(found, task=sample.task)
 
-    def table(self, measure: Measure) -> Table:
-        return Table.of(
+    def table(self, measure: Measure) -> Measurements:
+        return Measurements.of(
             [task.id for task in self.tasks],
             [entry.name for entry in self.entries],
             ((sample.task, entry.name, measure.of(sample)) for entry, sample in self.samples()),

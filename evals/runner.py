@@ -11,7 +11,6 @@ from ..agents.models import Answer, NoAnswer, Outage
 from ..motion import KinesicError
 from .asking import Asker
 from .budget import Budget, OverBudget
-from .crew import work_through
 from .lock import sole_writer
 from .plan import Plan
 from .playback import Playable
@@ -19,6 +18,7 @@ from .prices import cost_of
 from .records import Sample, Slot
 from .scoring import Assessment, Step, assess, build_sample, last_clip
 from .store import Store
+from .threads import work_through
 
 
 @dataclass

@@ -7,7 +7,7 @@ from ...motion import KinesicError
 from ...motion.disk import require_writable
 from ...motion.errors import quote
 from ...terminal.options import add_json, expanded
-from ..tables import count_of
+from ..config_files import count_of
 from ..transitions.files import write_charts, write_tables
 from ..transitions.movements import LONGEST_GAP, Listed, as_listed, evenly_spaced, read_list
 from ..transitions.results import Trial, measure, rows, trials

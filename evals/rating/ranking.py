@@ -10,7 +10,7 @@ from ...motion.arrays import Floats
 from ..measures import MEASURES, Measure
 from ..records import Sample
 from ..results import Results
-from ..statistics import Interval, Table
+from ..statistics import Interval, Measurements
 from ..statistics.analysis import estimate
 from ..statistics.intervals import RESAMPLES, TAILS
 from ..statistics.paired import ALPHA, holm, sign_flip_p
@@ -165,5 +165,5 @@ def _agreement(
             agreed.append((game.task, measure.name, float(favours_first == (game.score == 1))))
     if not agreed:
         return None
-    group = estimate(Table.of(tasks, [measure.name], agreed, rates=True), measure.name, seed)
+    group = estimate(Measurements.of(tasks, [measure.name], agreed, rates=True), measure.name, seed)
     return Agreement(measure.name, len(agreed), group.mean, group.interval)

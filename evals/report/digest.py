@@ -10,7 +10,7 @@ from ..measures import MEASURES, RANGE_ERROR, SUCCESS
 from ..rating.ranking import Preferences, preferences
 from ..records import Sample
 from ..results import Entry, Results
-from ..statistics import Analysis, Table
+from ..statistics import Analysis, Measurements
 from ..statistics.classical import Outcome, kruskal_wallis
 from ..suites import BODY_PARTS
 from .ranking import Row, ranking
@@ -75,7 +75,7 @@ def faults(sample: Sample) -> list[str]:
     return [*errors, *["intent not met"] * (not sample.intent_met)]
 
 
-def _success(name: str, tasks: list[int], table: Table, entries: list[Entry]) -> Share:
+def _success(name: str, tasks: list[int], table: Measurements, entries: list[Entry]) -> Share:
     shares = {}
     for entry in entries:
         values = table.values[tasks, table.groups.index(entry.name)]

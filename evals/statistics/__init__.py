@@ -2,7 +2,7 @@
 
 from .analysis import Analysis, Group, Pair, analyse
 from .intervals import Interval
-from .table import Table
+from .measurements import Measurements
 from .verdict import verdict
 
-__all__ = ["Analysis", "Group", "Interval", "Pair", "Table", "analyse", "verdict"]
+__all__ = ["Analysis", "Group", "Interval", "Measurements", "Pair", "analyse", "verdict"]

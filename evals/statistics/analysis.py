@@ -10,8 +10,8 @@ import numpy as np
 from ...motion.arrays import Floats
 from .classical import Outcome, friedman, kruskal_wallis, shapiro_wilk
 from .intervals import Interval, bounded_interval, studentised_interval
+from .measurements import Measurements
 from .paired import ALPHA, holm, sign_flip_p, standardised
-from .table import Table
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Pair:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    table: Table
+    table: Measurements
     lowest_first: bool
     groups: tuple[Group, ...]
     """Those that have any value, in order of their means."""
@@ -99,7 +99,7 @@ class Analysis:
         }
 
 
-def analyse(table: Table, *, lowest_first: bool = False, seed: int = 0) -> Analysis:
+def analyse(table: Measurements, *, lowest_first: bool = False, seed: int = 0) -> Analysis:
     """Rank a table's groups and test every pair. `seed` moves only the intervals' last digits."""
     groups = [estimate(table, name, seed) for name in table.groups if len(table.column(name))]
     groups.sort(key=lambda group: group.mean, reverse=not lowest_first)
@@ -107,7 +107,7 @@ def analyse(table: Table, *, lowest_first: bool = False, seed: int = 0) -> Analy
     return Analysis(table, lowest_first, tuple(groups), tuple(pairs))
 
 
-def estimate(table: Table, name: str, seed: int) -> Group:
+def estimate(table: Measurements, name: str, seed: int) -> Group:
     """Describe a group that has at least one value."""
     values = table.column(name)
     if table.rates:
@@ -117,7 +117,7 @@ def estimate(table: Table, name: str, seed: int) -> Group:
     return Group(name, len(values), float(values.mean()), float(np.median(values)), interval)
 
 
-def compare_pairs(table: Table, names: list[tuple[str, str]], seed: int) -> list[Pair]:
+def compare_pairs(table: Measurements, names: list[tuple[str, str]], seed: int) -> list[Pair]:
     """Test pairs of groups as one family. Those that share no task are left out."""
     found = {pair: table.differences(*pair) for pair in names}
     shared = {pair: d[~np.isnan(d)] for pair, d in found.items() if not np.isnan(d).all()}

@@ -10,10 +10,10 @@ import numpy as np
 from ...motion.arrays import Floats
 from ...motion.disk import read_text
 from ...motion.errors import KinesicError, quote, unknown
-from ..tables import within
+from ..config_files import within
 from .cells import decimal_marks, is_absent, is_number, to_number
 from .layout import SHAPE, Row, find_table
-from .table import Table
+from .measurements import Measurements
 from .wording import counted
 
 MOST_BYTES = 4 * 2**20
@@ -30,7 +30,7 @@ _SUMMARY = re.compile(
 
 def read_sheet(
     path: str | os.PathLike[str], *, exclude: Collection[str] = (), decimal: str | None = None
-) -> tuple[Table, list[str]]:
+) -> tuple[Measurements, list[str]]:
     """Return a file's table without the columns to `exclude`, and notes on what was left out."""
     text = read_text(path, MOST_BYTES)
     with within(str(path)):
@@ -61,7 +61,7 @@ def read_sheet(
         for group, value in zip(groups, row, strict=True)
     )
     rates = bool(np.isin(values[~np.isnan(values)], (0, 1)).all())
-    return Table.of(tasks, list(groups), observations, rates=rates), notes
+    return Measurements.of(tasks, list(groups), observations, rates=rates), notes
 
 
 def _groups(

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...motion.errors import KinesicError, quote, unknown
 from ...motion.intent import parse_expectations
-from ..tables import count_of, fields_of, flag_of, listed, read_table, text_of, within
+from ..config_files import count_of, fields_of, flag_of, listed, read_table, text_of, within
 
 DEFAULT_SUITE = "study"
 BODY_PARTS = ("head", "arms", "hands", "trunk", "legs")

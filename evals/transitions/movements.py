@@ -11,7 +11,7 @@ from ...motion.errors import quote
 from ...motion.files.imported import import_clip, open_animated
 from ...motion.files.readers import has_reader, split_animation
 from ...motion.spreadsheet import records
-from ..tables import count_of, within
+from ..config_files import count_of, within
 from .experiment import FPS, MARGIN, Gap, even_gaps, frame_count
 
 LONGEST_GAP = 10 * FPS

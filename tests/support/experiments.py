@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kinesic.evals.statistics import Table, analyse
+from kinesic.evals.statistics import Measurements, analyse
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def simulate(design, experiments):
     for seed in range(experiments):
         values, means = design.draw(generator)
         truth = dict(zip(groups, means, strict=True))
-        found = analyse(Table(tasks, groups, values, design.outcome == "binary"), seed=seed)
+        found = analyse(Measurements(tasks, groups, values, design.outcome == "binary"), seed=seed)
         outcomes.append(
             (
                 found.winner == "0" if design.shift else found.winner is not None,

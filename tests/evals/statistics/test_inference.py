@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from kinesic.evals.statistics import Interval, Table, analyse, verdict
+from kinesic.evals.statistics import Interval, Measurements, analyse, verdict
 from kinesic.evals.statistics.intervals import bounded_interval, studentised_interval
 from kinesic.evals.statistics.paired import fewest_tasks, holm, sign_flip_p
 from kinesic.evals.statistics.wording import percent
@@ -11,7 +11,7 @@ from support.experiments import Design, simulate
 
 def table(rates=False, **groups):
     values = np.column_stack(list(groups.values())).astype(float)
-    return Table(tuple(map(str, range(len(values)))), tuple(groups), values, rates)
+    return Measurements(tuple(map(str, range(len(values)))), tuple(groups), values, rates)
 
 
 @pytest.mark.parametrize("outcome", ["normal", "binary"])
@@ -76,7 +76,7 @@ def test_a_perfect_score_is_not_certain():
 
 def test_repeats_are_not_taken_for_more_tasks():
     observations = [(t, g, float(g == "a")) for t in "12345" for g in "ab" for _ in range(40)]
-    analysis = analyse(Table.of("12345", "ab", observations, rates=True))
+    analysis = analyse(Measurements.of("12345", "ab", observations, rates=True))
     assert analysis.pairs[0].p == 2 / 32
     assert verdict(analysis) == (
         "There is no evidence of a difference in mean between a and b over 5 tasks. "

@@ -1,4 +1,4 @@
-"""`Table`: one number for each task in each group."""
+"""The measurements that are compared: one number for each task in each group."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from ...motion.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Measurements:
     tasks: tuple[str, ...]
     groups: tuple[str, ...]
     values: Floats
@@ -29,7 +29,10 @@ class Table:
         *,
         rates: bool = False,
     ) -> Self:
-        """Average each task's (task, group, value) repeats, which are not independent evidence."""
+        """Return the mean of each task's repeats in each group, from (task, group, value).
+
+        Repeats are not independent evidence, so they count once.
+        """
         cells = defaultdict(list)
         for task, group, value in observations:
             if value is not None:

@@ -1,15 +1,15 @@
-"""Working through many items on a few threads, holding only those in hand."""
+"""Running a function on many items in a few threads, taking one item at a time."""
 
 import threading
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
-_GLANCE = 0.2
+_TICK_SECONDS = 0.2
 
 
 class Stopped(Exception):
-    """Raised by work that sees that the run is stopping. It is no error of its own."""
+    """Raised by `work` to give up its item when the run is stopping. It is not reported."""
 
 
 def work_through(
@@ -17,12 +17,12 @@ def work_through(
     work: Callable[[_Item], None],
     threads: int,
     stop: threading.Event,
-    glance: Callable[[], None],
+    on_tick: Callable[[], None],
 ) -> None:
-    """Do `work` on each item, calling `glance` on this thread several times a second.
+    """Call `work` on each item in `threads` threads, and `on_tick` here several times a second.
 
-    An error or Ctrl-C sets `stop`, and is raised once the work in hand has ended, since that may
-    be waiting for an answer that is already paid for. A second Ctrl-C does not wait.
+    An error or Ctrl-C sets `stop`, and is raised once the running calls have ended, since they
+    may be waiting for answers that are already paid for. A second Ctrl-C does not wait.
     """
     remaining, taking = iter(items), threading.Lock()
     errors: list[BaseException] = []
@@ -46,8 +46,8 @@ def work_through(
     def wait() -> None:
         # Ctrl-C in `Thread.join` leaves a live thread marked as ended, before Python 3.13.
         for done in started:
-            while not done.wait(_GLANCE):
-                glance()
+            while not done.wait(_TICK_SECONDS):
+                on_tick()
 
     started: list[threading.Event] = []
     try:
