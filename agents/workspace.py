@@ -51,7 +51,7 @@ class Workspace:
         return load_model(self._model, self._settings, self.library)
 
     def path(self, name: str) -> Path:
-        """Return where a caller's file name leads, if that is inside the folder, links and all."""
+        """Return the resolved path of a caller's file name. One outside the folder is refused."""
         if len(to_utf8(name)) > _LONGEST_NAME:
             raise KinesicError(f"{quote(name)} is too long for a file's name. Shorten it.")
         try:

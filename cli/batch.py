@@ -17,7 +17,7 @@ from ..terminal.options import expanded
 
 @dataclass(frozen=True)
 class Report:
-    """What a command has to say of one file, for programs and for people."""
+    """A command's result for one file, as JSON fields and as lines of text."""
 
     fields: dict[str, Any]
     headline: str

@@ -57,7 +57,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _scratch_page(page: str) -> Path:
-    """Return a name in the user's cache, from which all but the latest pages are dropped."""
+    """Return a path for a page in the user's cache, and delete the oldest pages there."""
     folder = user_cache_path("kinesic", appauthor=False) / "views"
     for old in sorted(folder.glob("*.html"), key=os.path.getmtime)[:-_PAGES_KEPT]:
         old.unlink(missing_ok=True)

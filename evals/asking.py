@@ -1,4 +1,4 @@
-"""Getting each answer once: from the store if it is there, or else from the model, patiently."""
+"""Getting each answer once: from the store if it is there, or else from the model, with retries."""
 
 import random
 import threading
@@ -25,7 +25,7 @@ _TASKS_LOST_IN_A_ROW = 3
 
 @dataclass
 class _Health:
-    """What one thread learns of a model's server, the others heed."""
+    """The state of one model's server, shared by all the threads that call it."""
 
     not_before: float = 0.0
     lost_tasks: set[str | None] = field(default_factory=set)
@@ -55,7 +55,7 @@ class Asker:
             return store.exchange(key) or self._buy(store, condition, question, key)
 
     def look_up(self, condition: Condition, question: Question) -> Exchange:
-        """Return what the library or a recording says today, which may not be what it once said."""
+        """Return the library's or a recording's current answer, not the stored one."""
         started = time.perf_counter()
         try:
             answer = self._models[condition].ask(question)
@@ -124,7 +124,7 @@ class Asker:
         health.not_before = max(health.not_before, time.monotonic() + wait)
 
     def _note_loss(self, health: _Health, question: Question, outage: Outage) -> None:
-        """One task may trouble a server; several, with no answer between, mean that it is down."""
+        """Record a failed task. Several, with no answer between, mean that the server is down."""
         health.lost_tasks.add(question.task)
         if len(health.lost_tasks) >= _TASKS_LOST_IN_A_ROW and self._plan.grid.retries:
             health.given_up = health.given_up or str(outage)
@@ -144,7 +144,7 @@ class Asker:
 
 
 def answer_key(condition: Condition, question: Question) -> str:
-    """Name everything that is sent, and the task, repeat and round that it is sent for."""
+    """Return an answer's key: a hash of all that is sent, and of its task, repeat and round."""
     return digest(
         [condition.model, condition.server],
         [condition.temperature, condition.reasoning_effort, condition.max_tokens],

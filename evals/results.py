@@ -49,7 +49,7 @@ class Results:
 
     @classmethod
     def of(cls, runs: Sequence[Run]) -> Self:
-        """Line runs up. Two tasks are one only if their id, request and expectations agree."""
+        """Combine runs. Two tasks are one only if their id, request and expectations agree."""
         tasks: dict[tuple[object, ...], Task] = {}
         entries: dict[str, Entry] = {}
         names, taken = _names(runs), set[str]()
@@ -123,7 +123,7 @@ class Results:
         return f"{who} on the suite {suites}: {', '.join(counts)}"
 
     def caveats(self) -> list[str]:
-        """Return what must be said beside any ranking of these results."""
+        """Return the caveats to print beside any ranking of these results."""
         sources = {entry.condition.source for entry in self.entries}
         caveats = [text for source, text in CAVEATS.items() if source in sources]
         if missing := sum(entry.missing for entry in self.entries):

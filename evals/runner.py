@@ -66,17 +66,20 @@ def run_plan(
     progress, stop = Progress(plan.size, Budget(plan.grid.max_cost)), threading.Event()
     asker = Asker(plan, progress.budget, stop)
 
-    def glance(waiting: bool = False) -> None:
+    def report_progress(waiting: bool = False) -> None:
         progress.retries, progress.stopping = asker.retries, stop.is_set()
         progress.waiting = waiting
         watch(progress)
 
-    with sole_writer(plan.folder, lambda: glance(True)), Store(plan.folder, create=True) as store:
+    with (
+        sole_writer(plan.folder, lambda: report_progress(True)),
+        Store(plan.folder, create=True) as store,
+    ):
         store.plan(plan.suite, plan.slots_by_condition(), plan.grid.seed)
         sampler = _Sampler(plan, store, asker, executor, progress, to_play)
         # With threads to spare, a line to the model is not idle while its last answer is scored.
         threads = min(2 * plan.grid.concurrency + width, plan.size)
-        work_through(plan.slots(), sampler.finish, threads, stop, glance)
+        work_through(plan.slots(), sampler.finish, threads, stop, report_progress)
     progress.retries = asker.retries
     return progress
 
@@ -151,7 +154,7 @@ class _Sampler:
         return sample
 
     def _is_current(self, slot: Slot) -> bool:
-        """Whether a finished sample stands. Recordings and gestures may have been edited since."""
+        """Return whether a finished sample is current. Recordings and gestures can be edited."""
         if slot.condition.source == "model":
             return True
         sample = self.store.sample(slot)

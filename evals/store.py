@@ -1,4 +1,4 @@
-"""A run's records. Answers are the truth and are only ever added; samples can be rebuilt."""
+"""Storing a run. Raw answers are only ever added, and samples can be rebuilt from them."""
 
 import hashlib
 import json
@@ -49,7 +49,7 @@ def read_run(folder: str | os.PathLike[str], *, outline: bool = False) -> Run:
 
 
 def digest(*values: Any) -> str:
-    """Return a short name for JSON values, which changes if any of them does."""
+    """Return a short hash of JSON values."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
 
 

@@ -1,4 +1,4 @@
-"""JSON as models and people write it, and as they like to read it."""
+"""Reading JSON from loosely written text, and writing it with one track a line."""
 
 import json
 import re

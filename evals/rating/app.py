@@ -1,4 +1,4 @@
-"""The rating page and its routes. Nothing that they send says whose clip is whose."""
+"""The rating page and its routes. They never reveal which condition made a clip."""
 
 import json
 import secrets

@@ -29,7 +29,7 @@ def modules_for(extensions: Iterable[str]) -> list[str]:
 
 
 def import_map(modules: Iterable[str], folder: Path | None) -> dict[str, str]:
-    """Return each module's address.
+    """Return the import map: each module's URL, on the CDN or as a `data:` URL.
 
     A page opened from disk may not import other files, so a folder's go inside it.
     """

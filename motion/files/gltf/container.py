@@ -1,4 +1,4 @@
-"""From the bytes of a .glb or a .gltf to its JSON and its own binary buffer."""
+"""Splitting a .glb or a .gltf into its JSON and its binary buffer."""
 
 import json
 import re
