@@ -5,7 +5,6 @@ import base64
 import json
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from typing import Annotated, Any, get_args
 
 from mcp import MCPError, types
@@ -14,6 +13,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.resources import FunctionResource
 from pydantic import Field
 
+from .. import __version__
 from ..agents import Workspace
 from ..agents.tools import TOOLS, Result, Tool
 from ..motion.errors import KinesicError, unknown
@@ -59,7 +59,7 @@ class _Server(MCPServer):
         super().__init__(
             "kinesic",
             instructions=_INSTRUCTIONS,
-            version=version("kinesic"),
+            version=__version__,
             log_level=None,
             subscriptions=False,
             cache_hints=dict.fromkeys(get_args(CacheableMethod), _UNCHANGING),

@@ -37,6 +37,7 @@ def test_a_format_a_check_a_gesture_a_prompt_and_a_task_can_be_added(tmp_path):
     source = tmp_path / "kinesic"
     for folder in FOLDERS:
         shutil.copytree(ROOT / folder, source / folder)
+    shutil.copy(ROOT / "__init__.py", source)
     for language, name, text in FILE_BLOCK.findall(text_of("contributing")):
         path = source / name
         path.write_text(patched(path.read_text("utf-8"), text) if language == "diff" else text)

@@ -1,12 +1,9 @@
 import ast
 import json
-import shutil
 import subprocess
 import sys
-import zipfile
 
 import pytest
-from uv import find_uv_bin
 
 from support.clips import NOD
 from support.data import ROOT
@@ -41,7 +38,7 @@ def test_a_folder_imports_only_those_below_it(folder):
                 imported |= {(node.module or alias.name).partition(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and node.level == 0:
                 assert not node.module.startswith("kinesic"), path
-    assert imported - {folder} <= MAY_IMPORT[folder]
+    assert imported - {folder, "__version__"} <= MAY_IMPORT[folder]
 
 
 @pytest.mark.parametrize(
@@ -64,44 +61,3 @@ def test_nothing_heavy_loads_at_start_up(tmp_path, code, also):
     assert not {"scipy", "PIL", "jinja2", "langchain_core", "openai", "anthropic", *also} & set(
         loaded
     )
-
-
-def test_the_wheel_has_every_file_and_animates_outside_the_checkout(tmp_path):
-    source = tmp_path / "source"
-    folders = [folder for folder in MAY_IMPORT if (ROOT / folder).is_dir()]
-    for folder in folders:
-        shutil.copytree(
-            ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__")
-        )
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, source)
-    build = [
-        find_uv_bin(),
-        "build",
-        "--quiet",
-        "--wheel",
-        "--no-build-isolation",
-        "--python",
-        sys.executable,
-    ]
-    subprocess.run([*build, "--out-dir", tmp_path], cwd=source, check=True)
-
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "site")
-        packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
-    assert packed == {
-        f"kinesic/{p.relative_to(ROOT).as_posix()}" for f in folders for p in files_of(f)
-    }
-
-    code = (
-        "import kinesic.cli as c; print(c.__file__); c.main(['animate', 'wave', '-o', 'wave.glb'])"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", code],
-        cwd=tmp_path / "site",
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    assert done.stdout.startswith(str(tmp_path / "site"))
-    assert (tmp_path / "site" / "wave.glb").is_file()

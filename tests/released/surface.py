@@ -21,6 +21,7 @@ from kinesic.mcp_server import engine
 RECORD = Path(__file__).with_name("interface.txt")
 SAMPLES = Path(__file__).with_name("v1")
 PAGE = (Path(__file__).parents[2] / "docs" / "interface.md").read_text("utf-8")
+PYTHON = PAGE.partition("| module |")[2].partition("##")[0]
 PROGRAMS = {"kinesic": "kinesic.cli", "evals": "kinesic.evals.cli"}
 BODIES = {"create": engine.NewNpc, "turn": engine.NewTurn, "interrupt": engine.Moment}
 
@@ -47,7 +48,7 @@ def current():
 
 
 def python_names():
-    for module, row in re.findall(r"^\| `(kinesic\.\S+)` \|(.*)", PAGE, re.MULTILINE):
+    for module, row in re.findall(r"^\| `(kinesic\S*)` \|(.*)", PYTHON, re.MULTILINE):
         for name, constructed, members in re.findall(r"`(\w+)(\(\))?`((?: `\.[\w()]+`)*)", row):
             value = getattr(import_module(module), name)
             called = constructed or inspect.isfunction(value)

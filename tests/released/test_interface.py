@@ -3,7 +3,7 @@ import re
 import pytest
 
 from kinesic.agents.tools import TOOLS
-from released.surface import PAGE, commands, current, recorded, routes
+from released.surface import PAGE, PYTHON, commands, current, recorded, routes
 from support.data import ROOT
 
 
@@ -30,7 +30,8 @@ def test_what_is_new_is_optional_and_recorded(now):
 
 
 def listed(kind):
-    row = next(line for line in PAGE.splitlines() if re.match(rf"\| \W?{kind}[`\] ]", line))
+    rows = PAGE.partition("| kind |")[2].splitlines()
+    row = next(line for line in rows if re.match(rf"\| \W?{kind}[`\] ]", line))
     return set(re.findall("`(.*?)`", row.split("|")[2]))
 
 
@@ -45,8 +46,8 @@ def test_the_page_names_every_command_tool_route_and_variable():
 
 
 def test_every_member_on_the_page_exists(now):
-    python = PAGE.partition("| module |")[2].partition("##")[0]
-    assert len(re.findall(r"`\.?\w+(?:\(\))?`", python)) == sum("kinesic." in name for name in now)
+    names = re.findall(r"(?m)(?<!^\| )`\.?\w+(?:\(\))?`", PYTHON)
+    assert len(names) == sum("kinesic." in name for name in now)
 
 
 def test_the_manual_and_the_examples_import_only_what_is_public(now):

@@ -4,12 +4,12 @@ import base64
 import hashlib
 import json
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ... import __version__
 from ...motion import Clip, Score
 from ...motion.body.flesh import PLACES
 from ...motion.body.rig import STANDARD_RIG, Rig
@@ -65,7 +65,7 @@ def view_page(
 
 def inline_page(key: str) -> str:
     """Return the MCP App, which plays the entry that a tool result has at `key` in its `_meta`."""
-    data = {"mannequin": pack_mannequin(), "key": key, "version": version("kinesic")}
+    data = {"mannequin": pack_mannequin(), "key": key, "version": __version__}
     body = '<main class="inline">Waiting for the clip…</main>'
     return page("kinesic", body, _ASSETS / "chat-app.js", data=data, styles=_STYLES)
 
