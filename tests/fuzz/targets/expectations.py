@@ -16,5 +16,5 @@ def seeds():
 
 
 def read(data, folder):
-    for verdict in check_expectations(CLIP, decode(data)):
+    for verdict in check_expectations(CLIP, decode(data, "The input")):
         assert "nan" not in verdict.detail.split()

@@ -15,7 +15,7 @@ def seeds():
 
 
 def read(data, folder):
-    document = parse(decode(data))
+    document = parse(decode(data, "The input"))
     assert document.valid or document.problems[0].message
     if document.valid and document.draft.pose.duration < 20:
         json.dumps(score(document).to_json(), allow_nan=False)

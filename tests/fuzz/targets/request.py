@@ -10,5 +10,5 @@ def seeds():
 
 
 def read(data, folder):
-    LIBRARY.search(decode(data))
-    assert compose(decode(data), LIBRARY).valid
+    LIBRARY.search(decode(data, "The input"))
+    assert compose(decode(data, "The input"), LIBRARY).valid
