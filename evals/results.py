@@ -10,7 +10,7 @@ from typing import Self
 
 from .measures import Measure
 from .records import CAVEATS, Condition, Run, Sample, Slot, labels
-from .statistics import Analysis, Table, analyse, verdict
+from .statistics import Analysis, Measurements, analyse, verdict
 from .statistics.wording import counted
 from .store import Store, read_run
 from .suites import Task
@@ -49,7 +49,7 @@ class Results:
 
     @classmethod
     def of(cls, runs: Sequence[Run]) -> Self:
-        """Line runs up. Two tasks are one only if their id, request and expectations agree."""
+        """Combine runs. Two tasks are one only if their id, request and expectations agree."""
         tasks: dict[tuple[object, ...], Task] = {}
         entries: dict[str, Entry] = {}
         names, taken = _names(runs), set[str]()
@@ -94,8 +94,8 @@ class Results:
                 if isinstance(found, Sample):  # A run may have come to it again meanwhile.
                     yield entry, replace(found, task=sample.task)
 
-    def table(self, measure: Measure) -> Table:
-        return Table.of(
+    def table(self, measure: Measure) -> Measurements:
+        return Measurements.of(
             [task.id for task in self.tasks],
             [entry.name for entry in self.entries],
             ((sample.task, entry.name, measure.of(sample)) for entry, sample in self.samples()),
@@ -123,7 +123,7 @@ class Results:
         return f"{who} on the suite {suites}: {', '.join(counts)}"
 
     def caveats(self) -> list[str]:
-        """Return what must be said beside any ranking of these results."""
+        """Return the caveats to print beside any ranking of these results."""
         sources = {entry.condition.source for entry in self.entries}
         caveats = [text for source, text in CAVEATS.items() if source in sources]
         if missing := sum(entry.missing for entry in self.entries):

@@ -1,4 +1,4 @@
-"""A run's records. Answers are the truth and are only ever added; samples can be rebuilt."""
+"""Storing a run. Raw answers are only ever added, and samples can be rebuilt from them."""
 
 import hashlib
 import json
@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from ..agents.models import Message
+from ..motion.disk import to_utf8
 from ..motion.errors import KinesicError
 from .database import Database, NoRun
 from .records import Condition, Exchange, Missing, Run, Sample, Slot
@@ -48,7 +49,7 @@ def read_run(folder: str | os.PathLike[str], *, outline: bool = False) -> Run:
 
 
 def digest(*values: Any) -> str:
-    """Return a short name for JSON values, which changes if any of them does."""
+    """Return a short hash of JSON values."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
 
 
@@ -129,7 +130,7 @@ class Store(Database):
         self._update(slot, json.dumps(result, default=vars), None)
 
     def postpone(self, slot: Slot, outage: str) -> None:
-        self._update(slot, None, outage.encode(errors="replace").decode())
+        self._update(slot, None, to_utf8(outage).decode())
 
     def sample(self, slot: Slot) -> Sample | Missing:
         result, outage = self._result(slot)

@@ -1,4 +1,4 @@
-"""From the bytes of a .glb or a .gltf to its JSON and its own binary buffer."""
+"""Splitting a .glb or a .gltf into its JSON and its binary buffer."""
 
 import json
 import re
@@ -32,7 +32,7 @@ def unwrap(raw: bytes) -> tuple[dict[str, Any], bytes | None]:
             "alone, with fewer animations."
         )
     try:
-        document = json.loads(decode(content).rstrip("\0"))
+        document = json.loads(decode(content, "The file's JSON").rstrip("\0"))
     except RecursionError:
         raise _too_deep() from None
     except json.JSONDecodeError as error:
