@@ -60,7 +60,8 @@ def _layer(act: Act, clip: Clip, first: int, plan: Plan) -> Layer:
         kept *= 1 - rise(frames, act.fade)[:, None]
     stance = plan.stance_at(act.start)
     if stance.posture is not Posture.STANDING or stance.end > act.start:
-        kept[:, COLUMN["legs"]] = 0.0
+        # Legs and arms that are at work or propped somewhere do not go along with it.
+        kept[:, [COLUMN[part] for part in {"legs", *ARMS} - act.move.leads]] = 0.0
 
     coming, going = (max(added, _QUICKEST_RAMP) for added in phases.added)
     weight = rise(frames, (act.start, act.start + coming)) * rise(frames, (end, end - going))

@@ -165,7 +165,7 @@ class Plan:
             for other in acts:
                 if not act.start <= other.start < act.start + move.phases.end or other is act:
                     continue
-                taken = other.move.leads & {"legs", *move.leads}
+                taken = other.move.leads & (set(PARTS) if other.move.needs_legs else move.leads)
                 taken |= ARMS if move.joins_arms and taken & ARMS else set()
                 if other.start > act.start or other.move.needs_legs:
                     taken = PARTS if move.leads <= {*yields, *taken} else taken

@@ -19,6 +19,7 @@ COMMANDS = {
     "rig": "show how a character's skeleton is understood",
     "dataset": "turn a folder of animations into clips, bundles and fine-tuning data",
     "gestures": "search the gesture library, or draw its gallery",
+    "perform": "give a spoken line, or a sheet of them, its gestures",
     "chat": "talk with a character in the terminal",
     "serve": "serve characters to game engines, and a page to chat on",
     "skin": "give a bare humanoid mesh a skeleton and weights",

@@ -95,3 +95,8 @@ def beside(name: str, ending: str) -> Path:
     """Return a name for an output, next to its input."""
     path = Path("clip" if name == "-" else split_animation(name)[0])
     return path.with_name(path.stem + ending)
+
+
+def printable(text: str) -> str:
+    """Return a model's or a user's text without what would send commands to the terminal."""
+    return "".join(sign if sign.isprintable() or sign == "\n" else " " for sign in text)

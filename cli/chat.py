@@ -1,49 +1,37 @@
 import argparse
 import asyncio
 import sys
+from pathlib import Path
 
 from ..agents import load_model
 from ..agents.models import NoAnswer, Outage
 from ..agents.npc import Actor, Done, Gesture, Note, Npc, Playback, Speech
 from ..agents.npc.repertoire import inventor
 from ..motion import KinesicError, save
-from ..motion.disk import require_writable
-from ..motion.files.export import extension_of
 from ..motion.library import Library
-from .options import add_model, settings
+from .batch import printable
+from .options import add_model, add_things, settings
+from .output import add_character, character_of, check_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--persona", default="A friendly villager.", metavar="TEXT")
-    parser.add_argument(
-        "--thing",
-        action="append",
-        default=[],
-        type=_thing,
-        metavar="NAME=X,Y,Z",
-        help="something to point at, in metres left, up and forward; may repeat",
-    )
+    add_character(parser)
+    add_things(parser)
     parser.add_argument(
         "--remember", metavar="DIR", help="a gesture folder in which to keep new ones"
     )
     parser.add_argument(
         "-o", "--output", metavar="FILE", help="save the whole conversation's motion"
     )
+    parser.set_defaults(fps=None, in_place=False)
     add_model(parser)
-
-
-def _thing(text: str) -> tuple[str, list[float]]:
-    name, _, place = text.partition("=")
-    try:
-        return name, [float(metres) for metres in place.split(",")]
-    except ValueError:
-        raise argparse.ArgumentTypeError("write it as door=2,1,3") from None
 
 
 def run(options: argparse.Namespace) -> int:
     if options.output:
-        extension_of(options.output)
-        require_writable(options.output)
+        check_output(options, Path(options.output))
+    character = character_of(options)
     library = Library(options.gestures)
     model = load_model(options.model, settings(options), library)
     # Nothing plays in a terminal, so each turn begins where the last one ended.
@@ -55,6 +43,7 @@ def run(options: argparse.Namespace) -> int:
         deadline=30,
         remember_in=options.remember,
         clock=lambda: played[0],
+        character=character,
     )
     npc, playback = Npc(options.persona, model, actor=actor), Playback()
     if npc.scripted:
@@ -69,7 +58,8 @@ def run(options: argparse.Namespace) -> int:
                     print(f"\n{error}", file=sys.stderr)
     finally:
         if options.output and played[0]:
-            print(f"Wrote {save(playback.clip(0, played[0], 'conversation'), options.output)}")
+            clip = playback.clip(0, played[0], "conversation")
+            print(f"Wrote {save(clip, options.output, character=character)}")
     return 0
 
 
@@ -89,17 +79,12 @@ async def _answer(npc: Npc, message: str, playback: Playback) -> float:
     async for event in npc.reply(message):
         playback.add(event)
         if isinstance(event, Speech):
-            print(_printable(event.text), end="", flush=True)
+            print(printable(event.text), end="", flush=True)
         elif isinstance(event, Gesture):
             asides.append(f"{event.start:.1f}-{event.end:.1f} s: {event.name} ({event.source})")
         elif isinstance(event, Note):
             asides.append(event.message)
         elif isinstance(event, Done):
             end = event.end
-    print("", *(f"     {_printable(aside)}" for aside in asides), sep="\n")
+    print("", *(f"     {printable(aside)}" for aside in asides), sep="\n")
     return end
-
-
-def _printable(text: str) -> str:
-    """A model's text must not be able to send commands to the terminal."""
-    return "".join(sign if sign.isprintable() or sign == "\n" else " " for sign in text)

@@ -103,3 +103,22 @@ def settings(options: argparse.Namespace) -> "Settings":
         structured=not options.no_schema,
         timeout=options.timeout,
     )
+
+
+def add_things(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--thing",
+        action="append",
+        default=[],
+        type=_thing,
+        metavar="NAME=X,Y,Z",
+        help="something to point at, in metres left, up and forward; may repeat",
+    )
+
+
+def _thing(text: str) -> tuple[str, list[float]]:
+    name, _, place = text.partition("=")
+    try:
+        return name, [float(metres) for metres in place.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError("write it as door=2,1,3") from None

@@ -21,7 +21,7 @@ def add_character(parser: argparse._ActionsContainer) -> None:
     )
 
 
-def add_output(parser: argparse.ArgumentParser) -> None:
+def add_output(parser: argparse.ArgumentParser, *, polish: bool = True) -> None:
     add_character(parser)
     parser.add_argument(
         "--fps",
@@ -32,7 +32,8 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--in-place", action="store_true", help="take out the travel (default: root motion)"
     )
-    add_polish(parser)
+    if polish:
+        add_polish(parser)
 
 
 def character_of(options: argparse.Namespace) -> "Character | None":

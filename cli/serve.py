@@ -13,10 +13,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     workspace = workspace_of(options)
     with starting():
-        from ..mcp_server.cast import Cast
         from ..mcp_server.engine import engine_app
+        from ..mcp_server.roster import Roster
 
-        app = engine_app(workspace, Cast(workspace, replica=options.replica))
+        app = engine_app(workspace, Roster(workspace, replica=options.replica))
         # A missing key, or a broken gesture file, should stop the server and not its first player.
         model = workspace.model.name
     about = f"{len(list(workspace.library))} gestures, and {model}"

@@ -25,8 +25,9 @@ from ..motion import Clip, Document, KinesicError
 from ..motion.clip import FPS
 from ..motion.errors import unknown
 from ..motion.files.export import encode, extension_of
-from .cast import Cast, CastIsFull, NoSuchNpc
+from ..motion.rigs.character import Character
 from .faults import told
+from .roster import NoSuchNpc, Roster, RosterIsFull
 from .wire import Body, EventStream, json_response, read_body, read_json
 
 _STATUS = {
@@ -34,7 +35,7 @@ _STATUS = {
     NoSuchClip: 404,
     TooLarge: 413,
     ModelError: 422,
-    CastIsFull: 429,
+    RosterIsFull: 429,
     KinesicError: 400,
 }
 _LONGEST_MOTION = 300.0
@@ -44,6 +45,7 @@ class NewNpc(Body):
     persona: str = "A friendly villager."
     things: dict[str, list[float]] = Field(default={})
     deadline: float = 1.5
+    character: str | None = None
 
 
 class Moment(Body):
@@ -57,14 +59,14 @@ class NewTurn(Moment):
     things: dict[str, list[float]] | None = None
 
 
-def engine_app(workspace: Workspace, cast: Cast | None = None) -> Starlette:
+def engine_app(workspace: Workspace, roster: Roster | None = None) -> Starlette:
     """Return the app. It has no guard of its own: `serve` puts it behind one."""
-    routes = _Routes(workspace, cast or Cast(workspace))
+    routes = _Routes(workspace, roster or Roster(workspace))
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         yield
-        await routes.cast.clear()
+        await routes.roster.clear()
 
     return Starlette(
         routes=[
@@ -88,8 +90,8 @@ def engine_app(workspace: Workspace, cast: Cast | None = None) -> Starlette:
 
 
 class _Routes:
-    def __init__(self, workspace: Workspace, cast: Cast) -> None:
-        self.workspace, self.cast = workspace, cast
+    def __init__(self, workspace: Workspace, roster: Roster) -> None:
+        self.workspace, self.roster = workspace, roster
         # Long tool calls must not take every thread from the characters.
         self._computing = asyncio.Semaphore(2)
 
@@ -100,14 +102,14 @@ class _Routes:
 
     async def create(self, request: Request) -> Response:
         body = await read_body(request, NewNpc)
-        name, npc = await self.cast.add(body.persona, body.things, body.deadline)
+        name, npc = await self.roster.add(body.persona, body.things, body.deadline, body.character)
         events = [event.to_json() for event in await npc.actor.begin()]
         about = {"id": name, "model": npc.model.name, "scripted": npc.scripted}
         return json_response(about | {"time": round(npc.actor.now(), 3), "events": events}, 201)
 
     async def delete(self, request: Request) -> Response:
-        self.cast.get(request.path_params["id"])
-        await self.cast.remove(request.path_params["id"])
+        self.roster.get(request.path_params["id"])
+        await self.roster.remove(request.path_params["id"])
         return Response(status_code=204)
 
     async def turn(self, request: Request) -> Response:
@@ -129,7 +131,7 @@ class _Routes:
         return json_response({"events": [event.to_json() for event in await npc.actor.interrupt()]})
 
     def motion(self, request: Request) -> Response:
-        actor = self.cast.get(request.path_params["id"]).actor
+        actor = self.roster.get(request.path_params["id"]).actor
         if actor.turn is None:
             raise KinesicError("This character has had no turn yet. POST one first.")
         start, end = actor.turn.transcript.start, actor.turn.end
@@ -137,7 +139,7 @@ class _Routes:
             raise KinesicError(
                 f"The last turn lasts over {_LONGEST_MOTION:g} s. Play it from its motion events."
             )
-        return self._file(actor.clip(start, end), request)
+        return self._file(actor.clip(start, end), request, actor.character)
 
     async def tool(self, request: Request) -> Response:
         name = request.path_params["name"]
@@ -152,18 +154,20 @@ class _Routes:
         return self._file(self.workspace.recall(request.path_params["id"]), request)
 
     def _npc(self, request: Request, body: Moment) -> Npc:
-        npc = self.cast.get(request.path_params["id"])
+        npc = self.roster.get(request.path_params["id"])
         if body.time is not None:
             npc.actor.set_time(body.time)
         return npc
 
-    def _file(self, source: Document | Clip, request: Request) -> Response:
+    def _file(
+        self, source: Document | Clip, request: Request, own: Character | None = None
+    ) -> Response:
         kind = request.path_params["kind"]
         if kind == "frames":
             clip = source.clip() if isinstance(source, Document) else source
             clip = replace(clip, duration=max(round(clip.duration * FPS), 1) / FPS).resample(FPS)
             return json_response(Frames(clip.rotations, clip.root, rig=clip.rig).json)
-        character = self.workspace.character(request.query_params.get("character"))
+        character = self.workspace.character(request.query_params.get("character")) or own
         content = encode(source, extension_of(f"clip.{kind}"), character=character)
         return Response(content, media_type="application/octet-stream")
 

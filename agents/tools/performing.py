@@ -10,6 +10,7 @@ from ...motion import KinesicError, convert, score
 from ..npc import Actor, Gesture
 from ..npc.repertoire import inventor
 from ..workspace import Workspace
+from .arguments import CharacterFile
 from .checking import Scoring, scored
 
 _DEADLINE, _LONGEST_PAUSE = 60.0, 10.0
@@ -35,13 +36,14 @@ def perform_line(
         dict[str, list[float]] | None,
         Field(description='What to point at, in metres [left, up, forward]: {"door": [2, 1, 3]}.'),
     ] = None,
+    character: CharacterFile = None,
 ) -> Performed:
     """Gives a line of dialogue a body: one clip, with gestures timed to its words.
 
     Put a cue such as [gesture: nod twice] or [gesture: point at door] before the word that it goes
     with; list_gestures has the names. A line with no cues gets gestures that suit what it says.
     """
-    return asyncio.run(perform_line_async(workspace, line, word_times, things))
+    return asyncio.run(perform_line_async(workspace, line, word_times, things, character))
 
 
 async def perform_line_async(
@@ -49,6 +51,7 @@ async def perform_line_async(
     line: str,
     word_times: list[float] | None,
     things: dict[str, list[float]] | None,
+    character: str | None,
 ) -> Performed:
     if not line.strip():
         raise KinesicError("The line is empty. Give the words that the character says.")
@@ -57,7 +60,7 @@ async def perform_line_async(
             f"word_times has a pause of over {_LONGEST_PAUSE:g} s. Give them in seconds from the "
             "line's start, or split the line there."
         )
-    model = await asyncio.to_thread(lambda: workspace.model)
+    model, body = await asyncio.to_thread(lambda: (workspace.model, workspace.character(character)))
     animator = inventor(model)
     actor = Actor(animator=animator, library=workspace.library, things=things, deadline=_DEADLINE)
     try:
@@ -66,8 +69,9 @@ async def perform_line_async(
         await actor.aclose()
 
     def report() -> Performed:
+        # A stored clip suits any character: it keeps its goals, which are solved on each.
         document = convert(performance.clip, "anatomical")
-        judged = score(document)
+        judged = score(document, character=body)
         lines = [f"It says: {performance.text}", *performance.notes, *judged.details()]
         lines += [
             f"{g.start:.1f}-{g.end:.1f} s: {g.name} ({g.source})" for g in performance.gestures

@@ -42,6 +42,14 @@ class Rig:
         """The character's flesh: as measured, or else as its joints imply."""
         return self.measured or from_bones(self.positions, self.scale)
 
+    def matches(self, other: "Rig") -> bool:
+        """Say whether motion that is solved on one is solved on the other."""
+        return self is other or (
+            np.array_equal(self.positions, other.positions)
+            and np.array_equal(self.build.stretch, other.build.stretch)
+            and np.array_equal(self.build.shift, other.build.shift)
+        )
+
 
 STANDARD_RIG = Rig(STANDARD_POSITIONS)
 """A person 1.75 m tall: the mannequin, and the body on which clips are judged."""

@@ -10,11 +10,12 @@ from ..arrays import Floats, Mask, Quats
 from ..body.channels import CHANNELS, COLUMN
 from ..body.joints import JOINT_OF
 from ..body.posing import bones_moved_by, channels_of, fit, measure, pose
+from ..body.rig import STANDARD_RIG
 from ..clip import Clip, frame_times
 from ..clip.draft import Draft
 from ..curves import interpolate_all, thin
 from ..errors import nearest
-from ..solver import solve
+from ..solver import solve, transfer
 from .anatomical_goals import check_goals, read_goal, write_goal
 from .base import AxisRange, Format, replace_tracks
 from .problems import Json, Problem, as_list, check_order, is_number, objects
@@ -118,6 +119,7 @@ class Anatomical(Format):
         return Draft(clip, **root)
 
     def write(self, clip: Clip, tolerance: float) -> Json:
+        clip = clip if clip.rig.matches(STANDARD_RIG) else transfer(clip, STANDARD_RIG)
         values = fit(clip.rotations)
         moving = [
             c.name for c, v in zip(CHANNELS.values(), values.T, strict=True) if _moves(v, c.unit)

@@ -12,7 +12,7 @@ def on_rig(source: Document | Clip, rig: Rig, *, polish: bool = False) -> Clip:
     """Return the motion as it plays on a rig."""
     if isinstance(source, Clip):
         source = add_polish(source) if polish else source
-        return source if source.rig is rig else transfer(source, rig)
+        return source if source.rig.matches(rig) else transfer(source, rig)
     draft, original = source.draft, source.clip(polish=polish)
     if original.rig is rig:
         return original

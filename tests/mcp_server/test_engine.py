@@ -14,9 +14,9 @@ from mcp.client.streamable_http import streamable_http_client
 
 from kinesic.agents import Workspace
 from kinesic.mcp_server import build_server
-from kinesic.mcp_server.cast import Cast
 from kinesic.mcp_server.engine import engine_app
 from kinesic.mcp_server.http_server import mcp_app
+from kinesic.mcp_server.roster import Roster
 from kinesic.mcp_server.wire import EventStream
 from kinesic.motion import parse, score
 from support.crowd import Player, marked_model
@@ -156,7 +156,7 @@ def test_many_characters_talk_at_once_and_nothing_crosses(serve):
 
     async def crowd():
         workspace = Workspace(model="gpt-6-sol")
-        async with in_this_loop(engine_app(workspace, Cast(workspace, most=6))) as client:
+        async with in_this_loop(engine_app(workspace, Roster(workspace, most=6))) as client:
             await asyncio.gather(*(talk(Player(client, n, defaultdict(list))) for n in range(6)))
             return (await client.post("/npcs")).status_code
 

@@ -1,9 +1,11 @@
-"""`Cast`: the characters that a server is keeping, each under an id that cannot be guessed."""
+"""`Roster`: the characters that a server is keeping, each under an id that cannot be guessed."""
 
+import asyncio
 import re
 import secrets
 import time
 from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 from ..acting.aiming import Things
 from ..agents import Workspace
@@ -11,6 +13,8 @@ from ..agents.npc import Actor, Npc
 from ..agents.npc.repertoire import inventor
 from ..motion import KinesicError
 from ..motion.errors import quote
+from ..motion.files.rigged import mapping_beside
+from ..motion.rigs.character import Character
 
 _HISTORY_SECONDS = 15.0
 
@@ -19,7 +23,7 @@ class NoSuchNpc(KinesicError):
     pass
 
 
-class CastIsFull(KinesicError):
+class RosterIsFull(KinesicError):
     pass
 
 
@@ -29,7 +33,7 @@ class _Member:
     last_used: float
 
 
-class Cast:
+class Roster:
     """Keeps at most `most` characters, and lets go of one that is unused for `idle_seconds`.
 
     Ids start with `npc_`, and then any `replica` and another `_`.
@@ -49,13 +53,18 @@ class Cast:
         self._prefix = f"npc_{replica}_" if replica else "npc_"
         self._workspace, self._most, self._idle_seconds = workspace, most, idle_seconds
         self._members: dict[str, _Member] = {}
+        self._bodies = WeakValueDictionary[tuple[object, ...], Character]()
 
-    async def add(self, persona: str, things: Things, deadline: float) -> tuple[str, Npc]:
+    async def add(
+        self, persona: str, things: Things, deadline: float, character: str | None = None
+    ) -> tuple[str, Npc]:
+        """Make a character, played on a file in the server's folder, and return it with its id."""
+        body = await asyncio.to_thread(self._character, character) if character else None
         long_ago = time.monotonic() - self._idle_seconds
         for name in [name for name, member in self._members.items() if member.last_used < long_ago]:
             await self.remove(name)
         if len(self._members) >= self._most:
-            raise CastIsFull(
+            raise RosterIsFull(
                 f"The server keeps at most {self._most} characters. DELETE some first."
             )
         model = self._workspace.model
@@ -66,10 +75,20 @@ class Cast:
             things=things,
             deadline=deadline,
             history=_HISTORY_SECONDS,
+            character=body,
         )
         name, npc = self._prefix + secrets.token_hex(12), Npc(persona, model, actor=actor)
         self._members[name] = _Member(npc, time.monotonic())
         return name, npc
+
+    def _character(self, name: str) -> Character | None:
+        """Load a character's file, once for all the NPCs that play on it while it is unchanged."""
+        path = self._workspace.path(name.strip())
+        files = [file for file in (path, mapping_beside(path)) if file and file.is_file()]
+        key = path, *(file.stat().st_mtime_ns for file in files)
+        if body := self._bodies.get(key) or self._workspace.character(name):
+            self._bodies[key] = body
+        return body
 
     def get(self, name: str) -> Npc:
         if name.startswith("npc_") and name[: name.rindex("_") + 1] != self._prefix:

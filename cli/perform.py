@@ -1,0 +1,141 @@
+import argparse
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..acting.aiming import checked_things
+from ..agents import load_model
+from ..agents.npc import Actor
+from ..agents.npc.repertoire import inventor
+from ..motion import KinesicError, save
+from ..motion.files.characters import load_character
+from ..motion.files.export import EXTENSIONS
+from ..motion.library import Library
+from ..motion.rigs.character import Character
+from ..motion.rigs.omissions import left_out
+from ..terminal.options import add_json
+from .batch import Report, printable, show
+from .lines import Ledger, Line, fingerprint, read_lines
+from .options import add_model, add_things, settings
+from .output import add_output, check_output
+
+_DEADLINE = 120.0
+"""Nothing is playing, so a new gesture is waited for as long as the model is."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument(
+        "text", nargs="?", metavar="TEXT", help='speech, such as "[gesture: wave] Hello there!"'
+    )
+    what.add_argument(
+        "--lines", metavar="CSV", help="a sheet with a column text, and perhaps id and character"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        metavar="PATH",
+        help=f"a file that ends in {' or '.join(EXTENSIONS)}; with --lines, a folder",
+    )
+    parser.add_argument(
+        "--kind",
+        default="glb",
+        choices=[extension[1:] for extension in EXTENSIONS],
+        help="the kind of file that --lines writes (default: glb)",
+    )
+    add_things(parser)
+    add_output(parser, polish=False)
+    add_json(parser)
+    add_model(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    studio = _Studio(options)
+    if options.lines:
+        return _perform_sheet(options, studio)
+    if not options.text.strip():
+        raise KinesicError("The line is empty. Give the words that the character says.")
+    path = Path(options.output)
+    _show(options, path, "Wrote", studio.perform(options.text, options.character, path))
+    return 0
+
+
+class _Studio:
+    """Performs each line afresh, from standing at the origin, with the command's options."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._options, self._library = options, Library(options.gestures)
+        self._things = checked_things(dict(options.thing))
+        self._animator = inventor(load_model(options.model, settings(options), self._library))
+        self._characters: dict[str, Character] = {}
+
+    def fingerprint(self, line: Line) -> str:
+        """Return a digest of all that a line's file depends on."""
+        options, character = self._options, self._character(line.character)
+        given = self._things, options.fps, options.in_place, options.model
+        return fingerprint(line, character, self._library, given)
+
+    def is_final(self, played: dict[str, Any]) -> bool:
+        """Say whether another run would do no better. A model that failed may yet succeed."""
+        return not (self._animator and any(g["source"] == "fallback" for g in played["gestures"]))
+
+    def perform(self, text: str, character_file: str | None, path: Path) -> dict[str, Any]:
+        """Write a line's file, and return what a game needs to know of it."""
+        options, character = self._options, self._character(character_file)
+        check_output(options, path)
+        actor = Actor(
+            animator=self._animator,
+            library=self._library,
+            things=self._things,
+            deadline=_DEADLINE,
+            character=None if path.suffix.lower() == ".json" else character,  # JSON suits any.
+            clock=lambda: 0.0,
+        )
+        line = actor.perform_line(text)
+        clip = replace(line.clip, name=path.stem)
+        save(clip, path, character=character, fps=options.fps, in_place=options.in_place)
+        fields = "name", "word", "start", "stroke", "end", "source"
+        return {
+            "text": line.text,
+            "duration": round(clip.duration, 3),
+            "word_times": list(line.word_times),
+            "notes": [*line.notes, *(left_out(character, clip) if character else ())],
+            "gestures": [{name: getattr(g, name) for name in fields} for g in line.gestures],
+        }
+
+    def _character(self, file: str | None) -> Character | None:
+        if file and file not in self._characters:
+            self._characters[file] = load_character(file)
+        return self._characters.get(file or "")
+
+
+def _perform_sheet(options: argparse.Namespace, studio: _Studio) -> int:
+    """Perform each line that has changed. One that fails does not stop the rest."""
+    lines, folder, status = read_lines(options.lines, options.character), Path(options.output), 0
+    paths = [folder / f"{line.name}.{options.kind}" for line in lines]
+    check_output(options, paths[0])
+    with Ledger(folder) as ledger:
+        for line, path in zip(lines, paths, strict=True):
+            try:
+                made_from = studio.fingerprint(line)
+                if played := ledger.current(path, made_from):
+                    _show(options, path, "Kept", played)
+                    continue
+                played = studio.perform(line.text, line.character, path)
+                ledger.record(path, made_from if studio.is_final(played) else "", played)
+                _show(options, path, "Wrote", played)
+            except KinesicError as error:
+                print(f"{options.lines}, line {line.row}: {error}", file=sys.stderr)
+                status = 1
+        for name in ledger.others(paths):
+            print(f"{folder / name} is no longer in the sheet. It is left.", file=sys.stderr)
+    return status
+
+
+def _show(options: argparse.Namespace, path: Path, verb: str, played: dict[str, Any]) -> None:
+    gestures = [f"{g['start']:.1f}-{g['end']:.1f} s: {g['name']}" for g in played["gestures"]]
+    lines = [printable(f"  {line}") for line in (*gestures, *played["notes"])]
+    report = Report(played, f"{played['duration']:.1f} s", lines if verb == "Wrote" else [])
+    show(options, {"file": str(path), "written": verb == "Wrote"}, f"{verb} {path}", report)
