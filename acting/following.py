@@ -4,7 +4,9 @@ Each gesture has been solved alone on the character. So all that is left is to m
 as the mix has moved the target, seen from the chest. Each frame is worked out by itself.
 """
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -19,19 +21,56 @@ from ..motion.body.kinematics import WorldPose
 from ..motion.body.limits import clamp
 from ..motion.body.rig import Rig
 from ..motion.clip.goal import Goal
-from ..motion.clip.targets import target_of
+from ..motion.clip.targets import miss, target_of
+from ..motion.curves import rise
 from .mixer import Layer
 
 _CHEST = BONE["upperChest"]
 _UNSEEN = 0.001
 """A target that moves less than these metres is left alone."""
+_LEFT_BEHIND, _ROUNDS = 0.008, 2
+"""The metres by which a hand may fall short of a head that has turned."""
+_HOLDING = 0.5, 1.0
+_NECK = list(JOINTS["head"].bones)
 
 
-def follow(mixed: Clip, goal: Goal, alone: Goal, layer: Layer, weights: Floats) -> Clip:
-    """Return a mix in which `goal` is met as nearly as a layer's own clip meets `alone`.
+@dataclass(frozen=True, eq=False)
+class MixedGoal:
+    """A `goal` of a mix, which a layer's own clip meets as `alone`."""
 
-    `weights` has a value for each frame of the layer.
+    goal: Goal
+    alone: Goal
+    layer: Layer
+    weights: Floats
+    """How much it counts in each frame of the layer."""
+
+
+def follow(mixed: Clip, goals: Sequence[MixedGoal]) -> Clip:
+    """Return a mix in which goals are met as nearly as they are alone.
+
+    A head that would leave a hand behind turns less.
     """
+    on_head = [g for g in goals if g.alone.place and PLACES[g.alone.place].bone == BONE["head"]]
+    followed = reduce(_follow, goals, mixed)
+    for _ in range(_ROUNDS):
+        rotations = mixed.rotations.copy()
+        for touch in on_head:
+            (frames, own), clip = touch.layer.overlap(mixed.frames), touch.layer.clip
+            behind = miss(touch.goal, followed, frames) - miss(touch.alone, clip, own)
+            behind *= rise(touch.weights[own], _HOLDING)
+            if behind.max(initial=0.0) > _LEFT_BEHIND:
+                share = 1 - _LEFT_BEHIND / np.maximum(behind, _LEFT_BEHIND)[:, None]
+                neck = rotations[frames, _NECK]
+                rotations[frames, _NECK] = rot.slerp(neck, clip.rotations[own, _NECK], share)
+        if np.array_equal(rotations, mixed.rotations):
+            break
+        mixed = replace(mixed, rotations=rotations)
+        followed = reduce(_follow, goals, mixed)
+    return followed
+
+
+def _follow(mixed: Clip, wanted: MixedGoal) -> Clip:
+    goal, alone, layer, weights = wanted.goal, wanted.alone, wanted.layer, wanted.weights
     frames, own = layer.overlap(mixed.frames)
     rig, weights = mixed.rig, weights[own]
     world, before = _from_chest(mixed.body[frames]), _from_chest(layer.clip.body[own])
@@ -42,7 +81,7 @@ def follow(mixed: Clip, goal: Goal, alone: Goal, layer: Layer, weights: Floats) 
 
     rotations = mixed.rotations.copy()
     if goal.effector.aims:
-        bones = list(JOINTS["head"].bones) if goal.effector.kind == "head" else None
+        bones = _NECK if goal.effector.kind == "head" else None
         pivot = world.positions[:, BONE["head"] if bones else arm_bones(goal.effector.side)[1]]
         turn = rot.to_rotvec(rot.arc(former - pivot, target - pivot)) * weights[:, None]
         bones = bones or arm_bones(goal.effector.side)[1:2]

@@ -15,7 +15,7 @@ from ..motion.clip.goal import Goal
 from ..motion.clip.targets import timed_goals
 from ..motion.curves import rise
 from ..motion.solver import clear_arm
-from .following import follow
+from .following import MixedGoal, follow
 from .mixer import COLUMN, Layer, mix, total_cover
 from .moves import ARMS
 from .plan import Act, Plan
@@ -33,7 +33,7 @@ def with_gestures(base: Clip, first: int, plan: Plan, polish: bool) -> Clip:
     if not acts:
         return base
     layers = [_layer(act, act.move.clip(base.rig, polish), first, plan) for act in acts]
-    clip, goals = mix(base, layers), list[Goal]()
+    followed, goals = list[MixedGoal](), list[Goal]()
 
     showing = 1 - np.minimum(total_cover(layers, base.frames), 1.0)
     sources = [(None, Layer(base, 0, showing, showing)), *zip(acts, layers, strict=True)]
@@ -43,8 +43,9 @@ def with_gestures(base: Clip, first: int, plan: Plan, polish: bool) -> Clip:
             wanted = replace(goal, target=aim) if aim else goal
             if act and not aim and not goal.place:
                 wanted = carried_by_body(goal, layer.clip)
-            clip = follow(clip, wanted, goal, layer, weights)
+            followed.append(MixedGoal(wanted, goal, layer, weights))
             goals += _still_met(wanted, layer, base.duration)
+    clip = follow(mix(base, layers), followed)
     clip = replace(clip, goals=tuple(sorted(goals, key=lambda goal: goal.start)))
     return _with_arms_clear(clip, _crowded(base.frames, first, acts, plan))
 
@@ -74,11 +75,14 @@ def _layer(act: Act, clip: Clip, first: int, plan: Plan) -> Layer:
 def _goal_weights(layer: Layer) -> Iterator[tuple[Goal, Floats]]:
     """Yield each goal of the head and the arms, and how much it counts in each frame of a layer."""
     clip = layer.clip
-    for chain in {goal.effector.chain for goal in clip.goals} & COLUMN.keys():
-        for timed in timed_goals(clip, chain):
+    for chain in sorted({goal.effector.chain for goal in clip.goals} & COLUMN.keys()):
+        left = layer.weight[:, COLUMN[chain]]
+        # Where one goal hands over to the next, the two share the limb.
+        for timed in reversed(timed_goals(clip, chain)):
             weights = np.zeros(clip.frames)
             weights[timed.frames(clip)] = timed.weights(clip)
-            yield timed.goal, weights * layer.weight[:, COLUMN[chain]]
+            yield timed.goal, weights * left
+            left = left * (1 - weights)
 
 
 def _still_met(goal: Goal, layer: Layer, duration: float) -> list[Goal]:

@@ -11,7 +11,7 @@ from ..motion.body.bones import BONE, BONES
 from ..motion.errors import KinesicError
 from ..motion.rigs.bone_map import BoneMap
 from .figure import Figure
-from .files.scene import Scene
+from .scene import Scene
 from .skeleton import FittedSkeleton, fit_skeleton
 from .surface import HEIGHT, Surface, weld
 

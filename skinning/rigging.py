@@ -15,11 +15,11 @@ from ..motion.rigs.overrides import AXES
 from ..motion.rigs.stance import nearest_axis
 from .figure import Figure
 from .files.reading import open_scene, own_humanoid
-from .files.scene import Scene
 from .files.writing import write_skinned
 from .joints.placement import find_turn, misfit, place_joints
 from .model import Model, as_rigged, carrying_bones, with_own_skeleton
 from .parameters import load_parameters
+from .scene import Scene
 from .skeleton import BODY, FittedSkeleton, fit_skeleton
 from .surface import HEIGHT, Surface
 from .weights import DEFAULT_METHOD, bind

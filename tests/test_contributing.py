@@ -9,7 +9,7 @@ import sys
 from support.data import ROOT
 from support.docs import commands, text_of
 
-FOLDERS = ("agents", "cli", "evals", "motion", "prompts", "schemas", "terminal", "viewer")
+FOLDERS = [path.parent.name for path in ROOT.glob("*/__init__.py")]
 FILE_BLOCK = re.compile(r"```(\w+)\n(?:#|//|\{#) (\S+/\S+).*?\n(.*?)```", re.DOTALL)
 RUN = """
 import shutil, kinesic.cli, kinesic.evals.cli

@@ -1,5 +1,5 @@
-import ast
 import json
+import shutil
 import subprocess
 import sys
 
@@ -8,37 +8,33 @@ import pytest
 from support.clips import NOD
 from support.data import ROOT
 
-_BELOW_AGENTS = {"schemas", "motion", "prompts", "viewer"}
-MAY_IMPORT = {
-    "schemas": set(),
-    "motion": {"schemas"},
-    "prompts": {"schemas", "motion"},
-    "viewer": {"motion"},
-    "hosting": {"motion"},
-    "agents": _BELOW_AGENTS,
-    "terminal": _BELOW_AGENTS | {"agents"},
-    "mcp_server": _BELOW_AGENTS | {"agents", "hosting"},
-    "evals": _BELOW_AGENTS | {"agents", "hosting", "terminal"},
-    "skinning": {"motion", "viewer"},
-    "cli": _BELOW_AGENTS | {"agents", "hosting", "terminal", "mcp_server", "evals", "skinning"},
-}
+
+def lint_imports(tmp_path, *faults):
+    """Check a copy of the source, with a line added to some files, against `pyproject.toml`."""
+    for folder in (path.parent for path in ROOT.glob("*/__init__.py")):
+        shutil.copytree(folder, tmp_path / "kinesic" / folder.name)
+    shutil.copy(ROOT / "__init__.py", tmp_path / "kinesic")
+    for name, line in faults:
+        with (tmp_path / "kinesic" / name).open("a") as file:
+            file.write(line)
+    code = "from importlinter.cli import lint_imports_command as run; run()"
+    command = [sys.executable, "-c", code, "--config", ROOT / "pyproject.toml", "--no-cache"]
+    return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
 
 
-def files_of(folder):
-    return [p for p in (ROOT / folder).rglob("*") if p.is_file() and "__pycache__" not in p.parts]
+def test_imports_keep_to_the_floors(tmp_path):
+    checked = lint_imports(tmp_path)
+    assert checked.returncode == 0, checked.stdout + checked.stderr
 
 
-@pytest.mark.parametrize("folder", MAY_IMPORT)
-def test_a_folder_imports_only_those_below_it(folder):
-    imported = set()
-    for path in (p for p in files_of(folder) if p.suffix == ".py"):
-        depth = len(path.relative_to(ROOT).parts)
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.level == depth:
-                imported |= {(node.module or alias.name).partition(".")[0] for alias in node.names}
-            elif isinstance(node, ast.ImportFrom) and node.level == 0:
-                assert not node.module.startswith("kinesic"), path
-    assert imported - {folder, "__version__"} <= MAY_IMPORT[folder]
+def test_each_kind_of_stray_import_is_caught(tmp_path):
+    checked = lint_imports(
+        tmp_path,
+        ("viewer/sheet.py", "from .. import agents"),
+        ("motion/body/rig.py", "def late():\n    from .. import clip"),
+        ("acting/plan.py", "import time\nfrom ..motion.solver import feet"),
+    )
+    assert "0 kept" in checked.stdout
 
 
 @pytest.mark.parametrize(

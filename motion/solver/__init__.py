@@ -7,6 +7,6 @@ degrees and seconds.
 from .clearance import clear_arm
 from .goals import meet_goals
 from .passes import polish, solve
-from .transfer import clear_arms, transfer
+from .refitting import clear_arms, transfer
 
 __all__ = ["clear_arm", "clear_arms", "meet_goals", "polish", "solve", "transfer"]

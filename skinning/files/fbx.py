@@ -14,10 +14,10 @@ from ...motion.files.gltf.document import parse_gltf
 from ...motion.rigs.limits import require_finite
 from ..deform import carry
 from ..figure import INFLUENCES
+from ..limits import require_few
+from ..scene import Scene, read_scene
 from .assembly import add_primitive, triangulate
-from .limits import require_few
 from .materials import Materials
-from .scene import Scene, read_scene
 
 _MAPS = {"base_color": "colour", "emission_color": "glow", "normal_map": "normal"}
 

@@ -13,7 +13,7 @@ from ...motion.disk import read_bytes
 from ...motion.errors import quote
 from ...motion.files.gltf.builder import GlbBuilder
 from ...motion.files.gltf.document import MAX_BYTES, require_few_bytes
-from .limits import require_few
+from ..limits import require_few
 
 _PICTURES = ("PNG", "JPEG", "BMP", "DDS", "GIF", "PSD", "TIFF", "WEBP", "TGA")
 

@@ -14,11 +14,11 @@ from ...motion.errors import KinesicError, quote
 from ...motion.files.gltf.builder import GlbBuilder
 from ...motion.files.gltf.document import parse_gltf
 from ...motion.rigs.limits import require_finite
+from ..limits import require_few
+from ..scene import Scene, read_scene
 from ..surface import Surface
 from .assembly import add_primitive, triangulate
-from .limits import require_few
 from .materials import Materials
-from .scene import Scene, read_scene
 
 MAX_BYTES = 256 * 2**20
 _LISTS = {"v": "vertices", "vt": "UVs", "vn": "normals"}

@@ -7,9 +7,9 @@ from ...motion.files.gltf.document import open_gltf
 from ...motion.files.rigged import mapping_beside
 from ...motion.rigs.bone_map import BoneMap, map_bones
 from ...motion.rigs.overrides import read_overrides
+from ..scene import Scene, read_scene
 from .fbx import read_fbx_scene
 from .obj import read_obj
-from .scene import Scene, read_scene
 
 
 def _read_gltf(path: Path) -> Scene:

@@ -14,7 +14,7 @@ from ...motion.rigs.bone_map import BoneMap
 from ...motion.rigs.character import world_matrices
 from ..figure import INFLUENCES, Figure
 from ..model import Model
-from .scene import Patch
+from ..scene import Patch
 
 _BOUND_TO_NODES = ("VRM", "KHR_lights_punctual", "KHR_animation_pointer")
 """The beginnings of the names of extensions that mean nothing once the nodes are replaced."""

@@ -1,7 +1,12 @@
 import io
 import shlex
+from pathlib import Path
+
+import pytest
 
 from kinesic.motion import load, score
+from kinesic.motion.retarget import load_character
+from support.characters import character
 from support.docs import blocks
 from support.model_server import HttpError
 
@@ -29,3 +34,10 @@ def test_a_conversation_in_the_terminal_is_printed_and_saved(kinesic, monkeypatc
     assert score(
         load("talk.json"), ["hips moves down by 30 cm then arm points at [2, 1, 3]"]
     ).intent_met
+
+
+def test_a_conversation_is_solved_on_a_character(kinesic, monkeypatch):
+    Path("hero.glb").write_bytes(character(size=0.7, head=1.5).to_bytes())
+    monkeypatch.setattr("sys.stdin", io.StringIO("facepalm\n"))
+    assert kinesic("chat", "--character", "hero.glb", "-o", "talk.glb")[0] == 0
+    assert load_character("talk.glb").rig.scale == pytest.approx(0.7, abs=0.01)

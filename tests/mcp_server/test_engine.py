@@ -19,6 +19,8 @@ from kinesic.mcp_server.http_server import mcp_app
 from kinesic.mcp_server.roster import Roster
 from kinesic.mcp_server.wire import EventStream
 from kinesic.motion import parse, score
+from kinesic.motion.retarget import load_character
+from support.characters import character
 from support.crowd import Player, marked_model
 from support.model_server import Delay, HttpError
 from support.model_streams import Stream
@@ -269,3 +271,20 @@ def test_a_models_failure_is_an_event_without_the_key_and_the_character_lives_on
     assert "Bad key" in failed["message"]
     assert "made-up" not in failed["message"] + caplog.text
     assert recovered["text"] == "Back again."
+
+
+def test_an_npc_is_solved_on_its_own_character(tmp_path):
+    (tmp_path / "hero.glb").write_bytes(character(size=0.5).to_bytes())
+
+    async def talk():
+        async with in_this_loop(engine_app(Workspace(tmp_path))) as client:
+            refused = await client.post("/npcs", json={"character": "../hero.glb"})
+            made = (await client.post("/npcs", json={"character": "hero.glb"})).json()
+            await client.post(f"/npcs/{made['id']}/turns", json={"line": "[gesture: facepalm]"})
+            return refused, made, await client.get(f"/npcs/{made['id']}/motion.glb")
+
+    refused, made, file = asyncio.run(talk())
+    (tmp_path / "line.glb").write_bytes(file.content)
+    assert refused.status_code == 400
+    assert made["events"][0]["rest"]["hips_height"] < 0.55
+    assert load_character(tmp_path / "line.glb").rig.scale == pytest.approx(0.5, abs=0.01)

@@ -13,7 +13,7 @@ from kinesic.motion.files.gltf.writer import write_glb
 from kinesic.motion.mannequin import mannequin
 from kinesic.skinning import open_skinned, skin
 from kinesic.skinning.files.reading import open_scene
-from kinesic.skinning.files.scene import read_scene
+from kinesic.skinning.scene import read_scene
 from kinesic.skinning.surface import Surface
 from support.checkers import blender_python, validate_glb
 from support.clips import document

@@ -14,8 +14,8 @@ from PIL import Image
 
 from kinesic.motion import KinesicError
 from kinesic.motion.files.gltf.writer import write_glb
-from kinesic.skinning.files.limits import MOST
 from kinesic.skinning.files.reading import open_scene
+from kinesic.skinning.limits import MOST
 from kinesic.skinning.parameters import MAX_BYTES, SHIPPED, load_parameters, save_parameters
 from support.docs import text_of
 

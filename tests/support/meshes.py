@@ -13,8 +13,8 @@ from kinesic.motion.mannequin import mannequin
 from kinesic.skinning import Skinned, skin
 from kinesic.skinning.figure import Figure
 from kinesic.skinning.files.reading import open_scene
-from kinesic.skinning.files.scene import read_scene
 from kinesic.skinning.model import Model
+from kinesic.skinning.scene import read_scene
 from kinesic.skinning.skeleton import BODY, FACE, fit_skeleton
 from kinesic.skinning.surface import Surface, weld
 from kinesic.skinning.weights import bind

@@ -1,8 +1,8 @@
 import json
 import random
 
+from kinesic.acting.improvising import improvise
 from kinesic.agents.npc.cues import Cue, CueReader
-from kinesic.agents.npc.improvising import improvise
 from kinesic.agents.npc.words import Transcript
 
 

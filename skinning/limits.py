@@ -1,6 +1,6 @@
 """How large a mesh may be, in a file of any kind."""
 
-from ...motion.errors import KinesicError
+from ..motion.errors import KinesicError
 
 MOST = {
     "vertices": 1_000_000,

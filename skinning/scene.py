@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ...motion.arrays import Floats, Indices, Vectors
-from ...motion.errors import KinesicError
-from ...motion.files.gltf.document import Gltf, well_formed
-from ...motion.rigs.character import world_matrices
-from ...motion.rigs.limits import require_finite
-from ..deform import carry
+from ..motion.arrays import Floats, Indices, Vectors
+from ..motion.errors import KinesicError
+from ..motion.files.gltf.document import Gltf, well_formed
+from ..motion.rigs.character import world_matrices
+from ..motion.rigs.limits import require_finite
+from .deform import carry
 from .limits import MOST, require_few
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
