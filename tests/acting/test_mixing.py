@@ -96,7 +96,7 @@ def farthest_extra_miss(character, request):
     return max(worst.values())
 
 
-@pytest.mark.parametrize("request_", ["cover ears", "hand on heart", "clap", "scratch head"])
+@pytest.mark.parametrize("request_", ["cover ears", "think", "clap", "scratch head"])
 @pytest.mark.parametrize(
     "shape", [{}, {"size": 0.6, "head": 1.8, "legs": 0.6}, {"size": 1.3, "girth": 1.5, "seed": 1}]
 )
