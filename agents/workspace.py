@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..motion import Document, KinesicError, load, parse
 from ..motion.disk import to_utf8
 from ..motion.errors import quote
-from ..motion.files.readers import split_animation
+from ..motion.files.kinds import split_animation
 from ..motion.library import Library
 from .models import DEFAULT_MODEL, Model, Settings, load_model
 from .store import ClipStore

@@ -13,7 +13,8 @@ import numpy as np
 from kinesic.motion import Clip, KinesicError, load, score
 from kinesic.motion import rotations as rot
 from kinesic.motion.body.bones import BONE
-from kinesic.motion.files.readers import has_reader, open_source
+from kinesic.motion.files.kinds import has_reader
+from kinesic.motion.files.readers import open_source
 from kinesic.motion.files.rigged import read_rigged
 from kinesic.motion.formats.study import rig
 from kinesic.motion.rigs.bone_map import map_bones

@@ -14,8 +14,8 @@ from ..motion.rigs.retargeting import on_rig
 from ..prompts import DEFAULT_VARIANT, VARIANTS
 from ..terminal.options import add_json
 from .batch import Report, show
-from .options import add_expect, add_format, add_model, expectations, settings
-from .output import add_output, character_of, check_output, write_output
+from .options import add_expect, add_format, add_model, character_of, expectations, settings
+from .output import add_output, check_output, write_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

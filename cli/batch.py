@@ -10,7 +10,7 @@ from typing import Any
 
 from ..motion import Document, KinesicError, load, parse
 from ..motion.disk import MAX_TEXT_BYTES, decode, too_large
-from ..motion.files.readers import split_animation
+from ..motion.files.kinds import split_animation
 from ..motion.formats.problems import InvalidClip, list_problems
 from ..terminal.options import expanded
 

@@ -8,8 +8,8 @@ from ..motion.document import Imported
 from ..motion.formats.registry import DEFAULT_FORMAT
 from ..terminal.options import add_json, expanded
 from .batch import Report, read_valid, show
-from .options import add_format, add_reading
-from .output import add_output, character_of, check_output, write_output
+from .options import add_format, add_reading, character_of
+from .output import add_output, check_output, write_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,8 +10,8 @@ from ..agents.npc.repertoire import inventor
 from ..motion import KinesicError, save
 from ..motion.library import Library
 from .batch import printable
-from .options import add_model, add_things, settings
-from .output import add_character, character_of, check_output
+from .options import add_character, add_model, add_things, character_of, settings
+from .output import check_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

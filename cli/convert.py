@@ -9,8 +9,8 @@ from ..motion.rigs.character import Character
 from ..motion.rigs.omissions import left_out
 from ..terminal.options import expanded
 from .batch import read_valid
-from .options import add_format, add_reading
-from .output import add_output, character_of, check_output, write_output
+from .options import add_format, add_reading, character_of
+from .output import add_output, check_output, write_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

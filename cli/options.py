@@ -15,6 +15,7 @@ from ..terminal.options import MODEL_HELP, add_connection, add_gestures, add_jso
 
 if TYPE_CHECKING:
     from ..agents import Settings
+    from ..motion.rigs.character import Character
 
 
 def add_format(
@@ -122,3 +123,19 @@ def _thing(text: str) -> tuple[str, list[float]]:
         return name, [float(metres) for metres in place.split(",")]
     except ValueError:
         raise argparse.ArgumentTypeError("write it as door=2,1,3") from None
+
+
+def add_character(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--character",
+        metavar="FILE",
+        help="play on your own character: GLB, glTF or VRM, or FBX or BVH for its skeleton",
+    )
+
+
+def character_of(options: argparse.Namespace) -> "Character | None":
+    if options.character is None:
+        return None
+    from ..motion.files.characters import load_character
+
+    return load_character(options.character)

@@ -7,18 +7,10 @@ from typing import TYPE_CHECKING
 from ..motion import Document, KinesicError, save
 from ..motion.disk import read_bytes, require_writable
 from ..motion.files.export import extension_of, require_options
-from .options import add_polish
+from .options import add_character, add_polish
 
 if TYPE_CHECKING:
     from ..motion.rigs.character import Character
-
-
-def add_character(parser: argparse._ActionsContainer) -> None:
-    parser.add_argument(
-        "--character",
-        metavar="FILE",
-        help="play on your own character: GLB, glTF or VRM, or FBX or BVH for its skeleton",
-    )
 
 
 def add_output(parser: argparse.ArgumentParser, *, polish: bool = True) -> None:
@@ -34,14 +26,6 @@ def add_output(parser: argparse.ArgumentParser, *, polish: bool = True) -> None:
     )
     if polish:
         add_polish(parser)
-
-
-def character_of(options: argparse.Namespace) -> "Character | None":
-    if options.character is None:
-        return None
-    from ..motion.files.characters import load_character
-
-    return load_character(options.character)
 
 
 def check_output(options: argparse.Namespace, path: Path, to: str | None = None) -> None:

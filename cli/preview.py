@@ -3,7 +3,7 @@ from pathlib import Path
 
 from ..motion import KinesicError
 from ..motion.disk import write_whole
-from ..motion.files.readers import has_reader, split_animation
+from ..motion.files.kinds import has_reader, split_animation
 from ..motion.scoring import findings_of
 from ..viewer import animated_gif, contact_sheet, marks_for
 from .batch import beside, read_valid

@@ -3,8 +3,7 @@ import argparse
 from ..motion import Document, score
 from ..motion.formats.problems import list_problems
 from .batch import Report, for_each_file, problems_of
-from .options import add_expect, add_files, expectations
-from .output import add_character, character_of
+from .options import add_character, add_expect, add_files, character_of, expectations
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -14,8 +14,7 @@ from ..motion.rigs.retargeting import on_rig
 from ..terminal.options import expanded
 from ..viewer.web.view import view_page
 from .batch import read_input
-from .options import add_polish, add_reading
-from .output import add_character, character_of
+from .options import add_character, add_polish, add_reading, character_of
 
 THREE_VARIABLE = "KINESIC_THREE"
 _PAGES_KEPT = 10

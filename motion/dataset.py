@@ -8,7 +8,7 @@ from pathlib import Path
 from .document import Document, convert
 from .errors import KinesicError
 from .files.imported import import_animation, open_animated
-from .files.readers import has_reader
+from .files.kinds import has_reader
 from .loading import load
 from .loss import conversion_loss
 

@@ -4,8 +4,7 @@ import os
 
 from .disk import read_text
 from .document import Document, parse
-from .files.imported import import_clip
-from .files.readers import has_reader, split_animation
+from .files.kinds import has_reader, split_animation
 
 
 def load(
@@ -22,5 +21,7 @@ def load(
     """
     path, named = split_animation(path)
     if has_reader(path):
+        from .files.imported import import_clip
+
         return import_clip(path, named or animation, skeleton=skeleton)
     return parse(read_text(path), format)

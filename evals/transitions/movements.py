@@ -9,7 +9,7 @@ from ...motion import Clip, KinesicError, load
 from ...motion.disk import read_text
 from ...motion.errors import quote
 from ...motion.files.imported import import_clip, open_animated
-from ...motion.files.readers import has_reader, split_animation
+from ...motion.files.kinds import has_reader, split_animation
 from ...motion.spreadsheet import records
 from ..config_files import count_of, within
 from .experiment import FPS, MARGIN, Gap, even_gaps, frame_count

@@ -3,17 +3,17 @@
 import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..clip import FPS, Clip
 from ..document import Document, Imported, as_clip
-from ..files.characters import as_character
 from ..formats.registry import DEFAULT_FORMAT, FORMATS
 from ..intent import Expectation, Verdict, check_expectations
-from ..rigs.character import Character
-from ..rigs.retargeting import on_rig
 from .checks import find_faults
 from .finding import Finding, Subject
+
+if TYPE_CHECKING:
+    from ..rigs.character import Character
 from .range_error import RangeError, range_error
 
 
@@ -68,7 +68,7 @@ def score(
     source: Document | Clip,
     expect: str | Iterable[str | Expectation] = (),
     *,
-    character: Character | str | os.PathLike[str] | None = None,
+    character: "Character | str | os.PathLike[str] | None" = None,
 ) -> Score:
     """Score a valid clip. Findings speak in the terms of the format that it was written in.
 
@@ -77,6 +77,9 @@ def score(
     if character is None:
         clip, findings = as_clip(source), findings_of(source)
     else:
+        from ..files.characters import as_character
+        from ..rigs.retargeting import on_rig
+
         clip = on_rig(source, as_character(character).rig)
         terms = source.json_format if isinstance(source, Document) else FORMATS[DEFAULT_FORMAT]
         findings = tuple(find_faults(Subject(clip.resample(FPS), terms)))

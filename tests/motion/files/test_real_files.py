@@ -8,7 +8,7 @@ import pytest
 from kinesic.motion import KinesicError, load, score
 from kinesic.motion.body.bones import BONE
 from kinesic.motion.files.imported import import_clip
-from kinesic.motion.files.readers import has_reader
+from kinesic.motion.files.kinds import has_reader
 from support.data import DATA, ROOT, needs_data
 
 pytestmark = [needs_data, pytest.mark.filterwarnings("ignore:Importing PyGLM")]  # By bvhio.
