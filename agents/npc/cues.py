@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 _KEYWORD = "gesture"
+_OTHER_KINDS = {"mood": "mood", "emotion": "mood", "style": "style"}
 _LONGEST_CUE, _LONGEST_DIRECTION = 240, 48
 
 _OPENER = re.compile(r"[\[<({*]")
@@ -23,6 +24,8 @@ _SPEECH_RESUMES = re.compile(
 @dataclass(frozen=True)
 class Cue:
     request: str
+    kind: str = _KEYWORD
+    """Or else "mood" or "style", as in `[mood: sad]`."""
 
 
 class CueReader:
@@ -76,6 +79,11 @@ class CueReader:
         # "(gesture of goodwill)" is speech; in any bracket but a round one it is a cue.
         if word in (_KEYWORD, _KEYWORD + "s") and (brackets != "(" or rest[0] in ":="):
             return self._read_marked(text, opening.end(), closers, last)
+        if rest in ("", " ") and not last and any(k.startswith(word) for k in _OTHER_KINDS):
+            return None
+        if word in _OTHER_KINDS and rest.lstrip(" ").startswith((":", "=")):
+            found = self._read_marked(text, opening.end(), closers, last)
+            return found and (Cue(found[0].request, _OTHER_KINDS[word]), found[1])
         return self._read_direction(text, brackets, closers, last)
 
     def _read_marked(

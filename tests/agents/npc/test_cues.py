@@ -19,6 +19,7 @@ CASES = [
     ("[gesture: wave. so [gesture: bow] there", "so there", ["wave", "bow"]),
     ("Goodbye [gesture: wa", "Goodbye ", ["wa"]),
     ("Goodbye [gest", "Goodbye ", []),
+    ("[mood: sad] Oh. [Emotion = angry] No. (style: calm)", "Oh. No. ", ["sad", "angry", "calm"]),
     ("[nods] Yes. *waves* Bye.", "Yes. Bye.", ["nods", "waves"]),
 ]
 SPEECH = [
