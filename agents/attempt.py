@@ -7,6 +7,7 @@ from ..motion import Document, Score, describe, parse, score
 from ..motion.formats.problems import Problem, list_problems
 from ..motion.formats.registry import FORMATS, get_format
 from ..motion.intent import Expectation
+from ..motion.reasoning import without_reasoning
 from ..prompts import Prompt, render_part
 from .models import Answer, Message, Question
 
@@ -59,10 +60,11 @@ class Attempt:
 
     def correction(self, round: int) -> Correction:
         """Return the reply to this attempt, which was made in `round`, counted from 1."""
-        if self.answer.ending != "complete" or not self.answer.text.strip():
+        answer = without_reasoning(self.answer.text)
+        if self.answer.ending != "complete" or not answer.strip():
             return Correction(None, self.feedback())
         # After a patch, the model is shown the whole clip that the findings are about.
-        shown = self.document.text() if self.score and round > 1 else self.answer.text
+        shown = self.document.text() if self.score and round > 1 else answer
         return Correction(shown, self.feedback())
 
 

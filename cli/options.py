@@ -90,6 +90,11 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--no-schema", action="store_true", help="do not hold answers to the JSON Schema"
     )
+    group.add_argument(
+        "--starts-in-reasoning",
+        action="store_true",
+        help="hold speech until </think>, for a model that writes no opening tag",
+    )
     add_gestures(parser)
 
 
@@ -103,6 +108,7 @@ def settings(options: argparse.Namespace) -> "Settings":
         max_tokens=options.max_tokens,
         structured=not options.no_schema,
         timeout=options.timeout,
+        starts_in_reasoning=options.starts_in_reasoning,
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from .disk import MAX_TEXT_BYTES
 from .errors import KinesicError, quote
+from .reasoning import TAG, answer_spans
 
 MAX_DEPTH = 32
 MAX_VALUES = 4_000_000
@@ -25,6 +26,9 @@ _OBJECT_START = re.compile(r"""\{\s*(?:["'}/#]|\w+\s*:|\Z)""")
 _STRUCTURE = re.compile(rf'{_STRING}|{_COMMENT}|```|[{{}}]|"[^\n]*', re.DOTALL)
 _COMMENTS = re.compile(rf'({_STRING}|"[^\n]*)|{_COMMENT}', re.DOTALL)
 _TRAILING_COMMAS = re.compile(rf'({_STRING}|"[^\n]*)|,(?=\s*+[}}\]])')
+_TAGS_OUTSIDE_STRINGS = re.compile(
+    rf'(?P<field>"\s?:\s?{_STRING}(?=\s*+[,}}]))|{TAG.pattern}', TAG.flags
+)
 
 
 class Unreadable(KinesicError):
@@ -36,8 +40,8 @@ def read_object(
 ) -> tuple[dict[str, Any], list[str]]:
     """Return the JSON object in `text`, and the names that it gives twice in one object.
 
-    Code fences, prose, comments and trailing commas are passed over. Of several objects the last
-    `wanted` one counts. An object that never closes is an error, whatever came before it.
+    Reasoning, code fences, prose, comments and trailing commas are passed over. Of several objects
+    the last `wanted` one counts. An object that never closes is an error, whatever came before it.
     """
     if len(text) > MAX_TEXT_BYTES:
         raise Unreadable(f"the text is over {MAX_TEXT_BYTES // 2**20} MiB. Use fewer keys.")
@@ -48,6 +52,7 @@ def read_object(
     except ValueError:
         pass
 
+    text = _blank_reasoning(text)
     chosen: tuple[dict[str, Any], list[str]] | None = None
     failure, longest = None, 0
     for start, source in _objects(text):
@@ -70,6 +75,20 @@ def read_object_or_list(text: str, list_name: str) -> dict[str, Any]:
     """Return the JSON object in `text`. Text that is one list gives `{list_name: list}`."""
     bare = text.lstrip().startswith("[")
     return read_object(f"{{{json.dumps(list_name)}: {text}\n}}" if bare else text)[0]
+
+
+def _blank_reasoning(text: str) -> str:
+    """Put spaces in the place of a model's reasoning, so that positions still hold."""
+    if not TAG.search(text):
+        return text
+    tags = (tag for tag in _TAGS_OUTSIDE_STRINGS.finditer(text) if not tag["field"])
+    pieces, done = [], 0
+    for start, end in answer_spans(text, tags):
+        pieces += re.sub(r"[^\n]", " ", text[done:start]), text[start:end]
+        done = end
+    if not (answer := "".join(pieces)).strip():
+        raise Unreadable("the text is all reasoning, with no answer after it. Write the JSON.")
+    return answer
 
 
 def _objects(text: str) -> Iterator[tuple[int, str]]:

@@ -29,12 +29,18 @@ class ChatModel:
     With `structured`, a question's schema is sent to models built on `ChatOpenAI` or
     `ChatAnthropic`. If the server refuses it, the question is asked again without, and that
     schema is not sent again. `source` words the error messages, and gives the model its name.
+    `starts_in_reasoning` is as in `Settings`.
     """
 
     def __init__(
-        self, chat: BaseChatModel, *, structured: bool = True, source: Source | None = None
+        self,
+        chat: BaseChatModel,
+        *,
+        structured: bool = True,
+        source: Source | None = None,
+        starts_in_reasoning: bool = False,
     ) -> None:
-        self.chat = chat
+        self.chat, self.starts_in_reasoning = chat, starts_in_reasoning
         model = _model_name(chat)
         kinds = (kind.__name__ for kind in type(chat).__mro__)
         self._dialect: Dialect | None = next((_DIALECTS[k] for k in kinds if k in _DIALECTS), None)

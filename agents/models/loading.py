@@ -31,4 +31,9 @@ def load_model(
 
     from .chat import ChatModel
 
-    return ChatModel(model, structured=(settings or Settings()).structured)  # pyright: ignore[reportArgumentType]
+    settings = settings or Settings()
+    return ChatModel(
+        model,  # pyright: ignore[reportArgumentType]
+        structured=settings.structured,
+        starts_in_reasoning=settings.starts_in_reasoning,
+    )

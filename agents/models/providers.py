@@ -35,7 +35,12 @@ def open_provider_model(name: str, settings: Settings | None = None) -> Model:
     if secrets := tuple(secrets_in(endpoint.url)):
         keep_addresses_out_of_logs()
     source = Source(name, provider, endpoint.key_variable, secrets)
-    return ChatModel(build(endpoint, settings), structured=settings.structured, source=source)
+    return ChatModel(
+        build(endpoint, settings),
+        structured=settings.structured,
+        source=source,
+        starts_in_reasoning=settings.starts_in_reasoning,
+    )
 
 
 def _arguments(endpoint: Endpoint, settings: Settings) -> dict[str, Any]:

@@ -23,6 +23,9 @@ class Settings:
     """Seconds to wait for each try."""
     retries: int = 2
     """Further tries after a rate limit, a server error or a lost connection."""
+    starts_in_reasoning: bool = False
+    """Whether the model's text begins with reasoning that only a closing tag marks. Speech then
+    waits for that tag. Without this it is learned from the first answer, too late for that one."""
 
     def __post_init__(self) -> None:
         if self.temperature is not None and not 0 <= self.temperature < math.inf:

@@ -5,12 +5,19 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from .events import Speech
+from .scripts import has_full_stop, is_abbreviation, is_unpunctuated, runs
 
-_SECONDS_A_WORD, _SECONDS_A_LETTER = 0.13, 0.052
-_PAUSES = dict.fromkeys(",;:", 0.18) | dict.fromkeys(".!?…", 0.4)
-# Scripts that are written without spaces get a word for each sign.
-_SIGNS = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_SIGNS}][^\w\s]*|[^\s{_SIGNS}]+")
+_SECONDS_A_WORD, _SECONDS_A_LETTER, _MOST_LETTERS = 0.13, 0.052, 20
+_SHORT_PAUSE, _LONG_PAUSE = 0.18, 0.4
+_COMMAS = ",;:\u3001\uff0c\uff1b\uff1a\u060c\u061b\u1363\u1364\u104a"
+_PAUSES = dict.fromkeys(_COMMAS, _SHORT_PAUSE) | dict.fromkeys(".!?…", _LONG_PAUSE)
+_NON_LATIN_MARK = re.compile(r"(?!\w)[\u0370-\u1fff\u3000-\u303f\uff00-\uffef]")
+# What a sign takes to say, beyond what it counts for as a letter.
+_MORE_LETTERS = [
+    (re.compile(r"(?!\w)[\u0900-\u0963\u0980-\u0eff\u102b-\u103e\u17b6-\u17d1]"), 1.0),  # Vowels.
+    (re.compile(r"[\uac00-\ud7a3\u1200-\u135a]"), 1.4),  # Korean and Ethiopic syllables.
+    (re.compile(r"[\u05d0-\u05ea\u0621-\u064a\u0671-\u06d3]"), 0.4),  # Unwritten vowels.
+]
 
 
 def well_formed(text: str) -> str:
@@ -30,23 +37,42 @@ class Transcript:
         self.times: list[float] = []
         self._offsets: list[int] = []
         self._given = given
+        self._last_run = 0
+        """The index of the first word that more text could lengthen, or part differently."""
 
     def add(self, text: str, now: float) -> Speech:
         """Take more text, and return it with the times at which it is spoken."""
-        known, before = len(self.words), len(self.text)
+        first, before = self._last_run, len(self.text)
+        resume = self.offset_of(first)
+        earlier = list(zip(self._offsets[first:], self.times[first:], strict=True))[::-1]
+        del self.words[first:], self.times[first:], self._offsets[first:]
         self.text += text
-        # The last word may have been only the start of one.
-        resume = self._offsets[-1] if known else 0
-        for index, found in enumerate(_WORD.finditer(self.text, resume), start=max(known - 1, 0)):
-            if index < known:
-                self.words[index] = found[0]
-                continue
-            self.times.append(self.next_time(now))
-            self.words.append(found[0])
-            self._offsets.append(found.start())
+        for run in runs(self.text, resume):
+            self._last_run = len(self.words)
+            for offset, word in run:
+                if earlier and earlier[-1][0] != offset:
+                    earlier.clear()
+                self.times.append(earlier.pop()[1] if earlier else self.next_time(now))
+                self.words.append(word)
+                self._offsets.append(offset)
+        known = bisect_left(self._offsets, before)
         begins = self.times[min(known, len(self.times) - 1)] if self.times else now
         offsets = (offset - before for offset in self._offsets[known:])
         return Speech(text, begins, tuple(zip(offsets, self.times[known:], strict=True)))
+
+    @property
+    def settled(self) -> int:
+        """How many words no further text can change, nor whether they end a sentence."""
+        if not self.text[-1:].isspace():
+            return self._last_run
+        return len(self.words) - bool(self.words and self._ends_phrase(len(self.words) - 1))
+
+    def ends_sentence(self, index: int) -> bool:
+        """Whether a sentence ends with a word that is settled, or of a line that has ended."""
+        if self._ends_phrase(index):
+            # Thai also puts spaces round numbers and foreign words.
+            return index + 1 == len(self.words) or is_unpunctuated(self.words[index + 1][0])
+        return has_full_stop(self.words[index]) and not is_abbreviation(self.words[index])
 
     def next_time(self, now: float) -> float:
         """Return when a word that arrived now would be spoken."""
@@ -59,12 +85,24 @@ class Transcript:
         if not self.words:
             return self.start
         last = self.words[-1]
-        letters = min(sum(sign.isalnum() for sign in last), 20)
+        letters = sum(sign.isalnum() for sign in last)
         pause = _PAUSES.get(last.rstrip("\"')")[-1:], 0.0)
-        return round(self.times[-1] + _SECONDS_A_WORD + _SECONDS_A_LETTER * letters + pause, 3)
+        if not last.isascii():
+            letters += sum(more * len(signs.findall(last)) for signs, more in _MORE_LETTERS)
+            if _NON_LATIN_MARK.search(last) and has_full_stop(last):
+                pause = _LONG_PAUSE
+            elif self._ends_phrase(len(self.words) - 1):
+                pause = _SHORT_PAUSE
+        speaking = _SECONDS_A_LETTER * min(letters, _MOST_LETTERS)
+        return round(self.times[-1] + _SECONDS_A_WORD + speaking + pause, 3)
 
     def offset_of(self, word: int) -> int:
         return self._offsets[word] if word < len(self._offsets) else len(self.text)
 
     def words_before(self, time: float) -> int:
         return bisect_left(self.times, time)
+
+    def _ends_phrase(self, index: int) -> bool:
+        """Whether a word is followed by the space that Thai and Lao have for punctuation."""
+        after = self._offsets[index] + len(self.words[index])
+        return self.text[after : after + 1].isspace() and is_unpunctuated(self.words[index][-1])

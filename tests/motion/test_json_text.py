@@ -27,6 +27,29 @@ def test_an_answer_is_read_through_whatever_surrounds_it(answer):
     assert (document.data, document.problems) == (NOD, ())
 
 
+@pytest.mark.parametrize(
+    "reasoning",
+    [
+        '<think>It starts {"name": "nod", "tracks": [ and so on.</think>',
+        'It starts {"name": "no\n</think>',
+        '[THINK]{"duration": 9, "tracks": [[/THINK]',
+    ],
+)
+def test_reasoning_is_not_searched_for_the_clip(reasoning):
+    assert parse(f"{reasoning}\n{TEXT}").data == NOD
+
+
+@pytest.mark.parametrize("answer", [f"<think>{TEXT}</think>", f"<think>{TEXT}", f"{TEXT}</think>"])
+def test_a_draft_in_the_reasoning_is_no_answer(answer):
+    assert "all reasoning" in parse(answer).problems[0].message
+
+
+@pytest.mark.parametrize("name", ["<think>", "a </think> b"])
+def test_a_tag_inside_a_name_is_left_alone(name):
+    text = json.dumps(NOD | {"name": name})
+    assert parse(f"<think>Hm.</think>```json\n{text}\n```").data["name"] == name
+
+
 def test_slashes_and_commas_inside_a_name_are_left_alone():
     name = 'see http://a/*b*/ #1, ]} "x"'
     assert parse("Here: " + json.dumps(NOD | {"name": name})).data["name"] == name

@@ -4,6 +4,7 @@ import random
 from kinesic.acting.improvising import improvise
 from kinesic.agents.npc.cues import Cue, CueReader
 from kinesic.agents.npc.words import Transcript
+from kinesic.motion.reasoning import ReasoningFilter
 
 
 def seeds():
@@ -11,6 +12,7 @@ def seeds():
         "[gesture: wave twice] Hello there! It was [[Gesture=show size]] this big (or so).",
         'A <gesture name="wave"/> B <gesture>bow</gesture> C {gesture: nod} **[gesture: sigh]**',
         "[nods] Yes. *waves* 旅人。 [gesture: wave Well met.\n(gesture of peace) a[1] [gest",
+        "<think>Hm.</think> *she nods* Yes (plus tax). (waves) สวัสดีครับ ห้อง 50 บาท नमस्ते।",
     ]
     return [line.encode() for line in lines]
 
@@ -21,7 +23,10 @@ def read(data, folder):
     chance = random.Random(data)
     cuts = sorted(chance.choices(range(len(text) + 1), k=chance.randint(1, 8)))
     pieces = [text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
-    assert heard([text]) == heard(pieces) == heard(text)
+    whole, split, letters = heard([text]), heard(pieces), heard(text)
+    reasoning = ReasoningFilter()
+    reasoning.feed(text, last=True)
+    assert whole == split == letters or reasoning.met_closing_alone
 
 
 def heard(chunks):
