@@ -106,6 +106,9 @@ def library_move(request: str, library: Library) -> Move | None:
     """Return the library's gesture for a request, if it has just that one."""
     try:
         steps = plan(request, library)
+        # In a scene, to point or walk straight ahead would be wrong for "at the door".
+        if any(choice.target for step in steps for choice in step):
+            return None
         document = perform_plan(steps)
     except KinesicError:
         return None

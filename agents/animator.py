@@ -139,7 +139,7 @@ class Animator:
             advice = "Try a stronger model, more rounds, or a simpler request."
             lines = [heading, *list_problems(best.document.problems), advice]
             raise NoValidClip("\n".join(lines), tuple(attempts))
-        return Animation(best.document, best.score, tuple(attempts), tuple(notes))
+        return Animation(best.document, best.score, tuple(attempts), (*best.answer.notes, *notes))
 
     def question(
         self, request: str, attempts: list[Attempt], expect: tuple[Expectation, ...] = ()

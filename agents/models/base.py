@@ -43,6 +43,8 @@ class Answer:
     """Whether the question's schema was sent and accepted."""
     input_tokens: int | None = None
     output_tokens: int | None = None
+    notes: tuple[str, ...] = ()
+    """What the one who asked should be told besides, such as words that `offline` passed over."""
 
 
 class Model(Protocol):

@@ -4,8 +4,8 @@ import asyncio
 import json
 
 from ...motion import convert
-from ...motion.library import Library, UnknownGesture, compose
-from ...motion.library.compose import plan, plan_expectations
+from ...motion.library import Library, UnknownGesture
+from ...motion.library.compose import perform_plan, plan, plan_expectations, plan_notes
 from .base import Answer, NoAnswer, Question
 from .scripted_lines import scripted_line
 
@@ -22,11 +22,10 @@ class OfflineModel:
         if question.wants == "speech":
             return Answer(scripted_line(question.request, self._library))
         try:
-            if question.wants == "clip":
-                return Answer(
-                    convert(compose(question.request, self._library), question.format).text()
-                )
             steps = plan(question.request, self._library)
+            if question.wants == "clip":
+                text = convert(perform_plan(steps), question.format).text()
+                return Answer(text, notes=tuple(plan_notes(steps)))
         except UnknownGesture as error:
             raise NoAnswer(
                 f"{error} Anything else has to be written as a clip, by you or by a language model."

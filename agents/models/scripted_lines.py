@@ -1,6 +1,7 @@
 """What `offline` says as a character: a few fixed lines, and any gesture that it is asked for."""
 
 import re
+from contextlib import suppress
 
 from ...motion.library import Library, UnknownGesture
 from ...motion.library.compose import plan
@@ -28,12 +29,12 @@ def scripted_line(message: str, library: Library) -> str:
     for pattern, line in _LINES.items():
         if re.search(pattern, said) and not said.startswith("wave"):
             return line
+    choices = []
     if re.fullmatch(r"[\w ,'-]{1,120}", said):
-        try:
-            plan(said, library)
-        except UnknownGesture:
-            if place := _AIMING.fullmatch(said):
-                return f"If it is anywhere, it is [gesture: point at {place[1]}] over there."
-        else:
-            return f"[gesture: {said}] As you wish."
+        with suppress(UnknownGesture):
+            choices = [choice for step in plan(said, library) for choice in step]
+    if choices and not any(choice.target for choice in choices):
+        return f"[gesture: {said}] As you wish."
+    if place := _AIMING.fullmatch(said):
+        return f"If it is anywhere, it is [gesture: point at {place[1]}] over there."
     return "[gesture: shrug] My script has no line for that. Try asking me to nod, think or jump."

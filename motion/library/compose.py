@@ -10,8 +10,9 @@ from ..clip import Clip
 from ..document import Document, convert
 from ..errors import KinesicError, nearest, quote
 from .catalogue import Library
+from .choice import Choice
 from .gesture import MOST_REPEATS
-from .requests import Choice, choose, left_over
+from .requests import choose, left_over
 from .traits import is_lowered, leading_parts, moves_legs
 
 _MOST_STEPS = 20
@@ -20,6 +21,7 @@ _THEN = re.compile(
 )
 _WHILE = re.compile(r",?\s*\b(?:while|whilst|as you)\b", re.IGNORECASE)
 _AND = re.compile(r",\s*and\b|\band\b|,(?=.*\band\b)", re.IGNORECASE)
+_RISES = re.compile(r"\b(?:up|from|ris(?:e|es|ing))\b", re.IGNORECASE)
 
 WAYS_UP = {
     "sit-down": "stand-up",
@@ -46,6 +48,16 @@ def plan_expectations(steps: Plan) -> list[str]:
     return steps[0][0].expectations() if len(steps) == len(steps[0]) == 1 else []
 
 
+def plan_notes(steps: Plan) -> list[str]:
+    """Return a sentence for each gesture whose request had words that were passed over."""
+    notes = []
+    for choice in (choice for step in steps for choice in step if choice.passed_over):
+        words = " and ".join(map(quote, choice.passed_over))
+        why = ", and it is not aimed at anything" if choice.target else ""
+        notes.append(f"Passed over {words}: this is the library's {choice.gesture.name}{why}.")
+    return notes
+
+
 def perform_plan(steps: Plan) -> Document:
     if len(steps) == 1 and len(steps[0]) == 1:
         return steps[0][0].perform()
@@ -65,8 +77,16 @@ def plan(request: str, library: Library) -> Plan:
         for index, choice in enumerate(step):
             if way_up and choice.gesture.name in WAYS_UP.values():
                 step[index], way_up = replace(choice, gesture=library[way_up]), None
+            elif _only_stands(choice) and not _RISES.search(request):
+                step[index] = replace(choice, gesture=library["idle"])
             way_up = WAYS_UP.get(choice.gesture.name, way_up)
     return steps
+
+
+def _only_stands(choice: Choice) -> bool:
+    """Say whether "stand" is told how or where, as in "stand nervously": that is no getting up."""
+    told = choice.manner.bearing.any() or choice.passed_over
+    return choice.gesture.name == "stand-up" and bool(told)
 
 
 def _steps(clause: str, library: Library) -> Plan:

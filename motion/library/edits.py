@@ -1,14 +1,18 @@
-"""Changing an `anatomical` clip's JSON: mirrored, larger, faster, or with a stretch repeated."""
+"""Changing an `anatomical` clip's JSON: mirrored, larger, faster, repeated, or with a bearing."""
 
 import numpy as np
 
+from ..arrays import Floats
 from ..body.bones import swap_sides
-from ..body.channels import CHANNELS
-from ..curves import interpolate
+from ..body.channels import CHANNELS, COLUMN
+from ..clip import frame_times
+from ..curves import interpolate, thin
 from ..formats.problems import Json
+from .carriage import borne
 
 _LEFTWARD = ("turn", "side_bend", "left")
 _ACCUMULATING = ("root.forward", "root.left", "pelvis.turn")
+_STRAY_DEGREES = 0.2
 
 
 def mirrored(clip: Json) -> Json:
@@ -116,6 +120,25 @@ def on_both_sides(clip: Json) -> Json:
     parts = {goal["part"] for goal in clip.get("goals", [])}
     goals = clip.get("goals", []) + [g for g in other.get("goals", []) if g["part"] not in parts]
     return _with(clip, square, goals)
+
+
+def with_bearing(clip: Json, bearing: Floats) -> Json:
+    """Carry the body as a `bearing` of (channels,) says, for as long as the clip lasts."""
+    times, loop = frame_times(clip["duration"]), clip.get("loop", False)
+    tracks = {track["channel"]: track for track in clip["tracks"]}
+    values = np.zeros((len(times), len(CHANNELS)))
+    for name, track in tracks.items():
+        keys = np.array(track["keys"], float)
+        values[:, [COLUMN[name]]] = interpolate(keys[:, 0], keys[:, 1:], times)
+    added = borne(values, times, bearing, loop=loop)
+    for name, column in COLUMN.items():
+        if added[:, column].any():
+            curve = values[:, [column]] + added[:, [column]]
+            kept = thin(times, curve, _STRAY_DEGREES, loop=loop)
+            keys = np.column_stack([times[kept].round(4), curve[kept].round(2)])
+            keys[-1, 0] = clip["duration"]
+            tracks[name] = {"channel": name, "keys": keys.tolist()}
+    return clip | {"tracks": list(tracks.values())}
 
 
 def _with(clip: Json, tracks: list[Json], goals: list[Json]) -> Json:

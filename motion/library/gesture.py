@@ -1,9 +1,11 @@
 """`Gesture`: a named clip, the words that ask for it, and what it must be seen to do."""
 
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 
 from ...schemas import inlined_schema
+from ..arrays import Floats
 from ..body.bones import OTHER_SIDE, swap_sides
 from ..disk import read_text
 from ..document import Document, convert, parse
@@ -11,6 +13,7 @@ from ..errors import KinesicError
 from ..formats.problems import Json, list_problems
 from ..formats.validation import validate
 from ..intent import parse_expectations
+from ..intent.measures import Measures
 from ..json_text import read_object, require_shallow
 from . import edits
 
@@ -43,8 +46,12 @@ class Gesture:
         count: int | None = None,
         size: float = 1.0,
         speed: float = 1.0,
+        bearing: Floats | None = None,
     ) -> Document:
-        """Return the gesture as a clip. `side` is "left", "right" or "both"."""
+        """Return the gesture as a clip. `side` is "left", "right" or "both".
+
+        A `bearing`, such as one of `BEARINGS`, is how the body is carried meanwhile.
+        """
         count = self.count if count is None else count
         if not (1 <= count <= MOST_REPEATS and 0.2 <= size <= 2 and 0.2 <= speed <= 4):
             raise KinesicError(
@@ -61,6 +68,8 @@ class Gesture:
             clip = edits.mirrored(clip)
         elif side == "both" and self.side:
             clip = edits.on_both_sides(clip)
+        if bearing is not None and bearing.any():
+            clip = edits.with_bearing(clip, bearing)
         document = parse(clip, "anatomical")
         document.require_valid()
         return document
@@ -73,6 +82,20 @@ class Gesture:
         if side == "both" and self.side:
             return list(dict.fromkeys([*lines, *map(swap_sides, lines)]))
         return lines
+
+    def count_for_steps(self, steps: int) -> int:
+        """Return the repeats that make so many steps and at most a closing one, or 0 if none do."""
+        if not self.cycle:
+            return steps
+        once, twice = (len(Measures(self.perform(count=n).clip()).steps()) for n in (1, 2))
+        return 0 if steps < once - 1 else 1 + ceil((steps - once) / max(twice - once, 1))
+
+    def count_for_seconds(self, seconds: float) -> int:
+        """Return the repeats that last most nearly so long, or 0 if it is not made to go on."""
+        if not (self.cycle or self.written.get("loop")):
+            return 0
+        start, end = self.cycle or (0.0, self.written["duration"])
+        return max(1, 1 + round((seconds - self.written["duration"]) / (end - start)))
 
     def _is_mirrored(self, side: str | None) -> bool:
         if side not in (None, "left", "right", "both"):

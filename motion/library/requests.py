@@ -1,124 +1,167 @@
-"""Reading one request, such as "wave twice, slowly, with the left hand", as a library gesture.
+"""Reading one request, such as "wave twice, sadly, with the left hand", as a library gesture.
 
-Every word must be accounted for. A request with a word left over gets no gesture, not a near one.
+Every word must be accounted for, or be part of an aside that leaves the motion as it is. A request
+with any other word gets no gesture, not a near one.
 """
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
-from math import ceil
+from itertools import combinations, pairwise
 
 from ..body.bones import OTHER_SIDE
-from ..document import Document
-from ..intent.measures import Measures
+from .asides import asides, objects
+from .choice import Choice
 from .gesture import Gesture
-from .words import PLURALS, content, split
+from .manners import DEGREES, Manner, manner_named
+from .words import LIMBS, NUMBERS, PLURALS, content, split
 
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
-_COUNTS = {"once": 1, "twice": 2, "thrice": 3, "repeatedly": 4, "few": 3, "several": 4, "couple": 2}
-_COUNTS |= {word: index + 1 for index, word in enumerate(_NUMBERS.split())}
 _COUNT = re.compile(
-    rf"\b(?:(once|twice|thrice|repeatedly)|(\d{{1,6}}|{'|'.join(_COUNTS)})(?: of)?"
-    r"(?: times?| ?x|(?= (?!degrees)\w+s\b)))\b"
+    rf"\b(?:(once|twice|thrice|repeatedly)|(?:for (?:a )?)?(\d{{1,6}}|{'|'.join(NUMBERS)})(?: of)?"
+    r"(?: (seconds?|secs?)| times?| ?x|(?= (?!degrees)\w+s\b)))\b"
 )
-
-# Each word's size and speed.
-_MANNERS = {
-    word: manner
-    for words, manner in {
-        "slow slowly lazily wearily tiredly": (1.0, 0.65),
-        "quick quickly fast rapidly briskly hastily briefly hurriedly": (1.0, 1.4),
-        "slight slightly small little bit subtle subtly barely tiny": (0.7, 1.0),
-        "gentle gently softly calmly shyly timidly politely": (0.8, 0.85),
-        "big large wide widely broadly deep deeply exaggerated": (1.25, 1.0),
-        "enthusiastic enthusiastically excitedly energetically vigorously eagerly wildly "
-        "emphatically": (1.2, 1.25),
-        "friendly warmly happily cheerfully casually": (1.0, 1.0),
-    }.items()
-    for word in words.split()
-}
-_STRONGER = ("very", "really", "extremely")
-_LIMBS = (*PLURALS.values(), "finger", "index")
 _SIDE_WORDS = frozenset({"left", "right", "both"})
-
-
-@dataclass(frozen=True)
-class Choice:
-    gesture: Gesture
-    side: str | None = None
-    count: int | None = None
-    size: float = 1.0
-    speed: float = 1.0
-
-    def perform(self) -> Document:
-        return self.gesture.perform(
-            side=self.side, count=self.count, size=self.size, speed=self.speed
-        )
-
-    def expectations(self) -> list[str]:
-        return self.gesture.expectations(side=self.side, count=self.count)
+_BEFORE_MANNER = re.compile(
+    r"\b(?:(?:as if|as though|while|whilst) (?:looking |feeling |being )?|(?:out|full) of |"
+    r"(?:looking|feeling|being|but|yet|in|with) )(?:an? )?$"
+)
+_AFTER_MANNER = ("look", "face", "expression", "way", "manner", "fashion", "air", "mood", "heart")
+_SLIGHTLY = ("slightly", "little", "bit")
+_MOST_ASIDES, _MOST_WORDS = 7, 40
+_SOMETHING = content("something")
 
 
 def choose(request: str, gestures: Iterable[Gesture]) -> Choice | None:
     """Return the gesture that a request asks for, and how, if there is just such a gesture."""
-    text = re.sub(rf"\btwo (?={'|'.join(PLURALS)})", "both ", " ".join(split(request)))
-    counts = list(_COUNT.finditer(text))
-    if len(counts) > 1:
-        return None
-    words = split(_COUNT.sub(" ", text))
-    fits = [
-        fit
-        for gesture in gestures
-        for phrase, allowed in _phrases(gesture)
-        if (fit := _explain(words, phrase, allowed, gesture))
-    ]
-    choice = max(fits, key=lambda fit: fit[0])[1] if fits else None
-    if not (choice and counts):
+    words = split(re.sub(r"(?i)\bhalf[ -]hearted", "halfhearted", request))
+    said = content(" ".join([*words, *(PLURALS.get(word, "") for word in words), "side"]))
+    gestures = list(gestures)
+    named = [g for g in gestures if any(phrase <= said for phrase, _ in _phrases(g))]
+    choice = _read(words, named)
+    if choice or not named or len(words) > _MOST_WORDS:
         return choice
-    number = counts[0][1] or counts[0][2]
-    count = _COUNTS.get(number) or int(number)
-    if choice.gesture.cycle and text[counts[0].end() :].startswith((" steps", " paces")):
-        count = _cycles_for(count, choice.gesture)
-    return replace(choice, count=count) if count else None
+
+    actions = {stem for g in gestures for stem in content(g.name.partition("-")[0])}
+
+    def is_action(word: str) -> bool:
+        return bool(content(word) & actions) and not word.endswith("'s")
+
+    things = set(objects(words, is_action))
+    anywhere = set(asides(words, is_action))
+    taking = [gesture for gesture in named if _allowed(gesture) >= _SOMETHING]
+    for left_out in _selections(anywhere | (things if taking else set())):
+        kept = [word for at, word in enumerate(words) if not any(at in span for span in left_out)]
+        if choice := _read(kept, named if anywhere.issuperset(left_out) else taking):
+            passed_over = tuple(" ".join(words[span.start : span.stop]) for span in left_out)
+            choice = replace(choice, passed_over=passed_over)
+            return None if choice.target and _picks_a_side(choice) else choice
+    return None
 
 
 def left_over(request: str, gesture: Gesture) -> list[str]:
     """Return the words that keep a request from being a gesture that it names."""
     if not content(gesture.name) <= content(request):
         return []
-    allowed = _phrases(gesture)[0][1]
-    known = {*_MANNERS, *_STRONGER, *(_SIDE_WORDS if gesture.side else ())}
+    known = {*DEGREES, *(_SIDE_WORDS if gesture.side else ())}
     words = split(_COUNT.sub(" ", " ".join(split(request))))
-    return [word for word in words if word not in known and not content(word) <= allowed]
+    return [
+        word
+        for word in words
+        if not (word in known or manner_named(word) or content(word) <= _allowed(gesture))
+    ]
 
 
-def _cycles_for(steps: int, gesture: Gesture) -> int:
-    """Return the repeats that make so many steps and at most a closing one, or 0 if none do."""
-    once, twice = (len(Measures(gesture.perform(count=n).clip()).steps()) for n in (1, 2))
-    return 0 if steps < once - 1 else 1 + ceil((steps - once) / max(twice - once, 1))
+def _picks_a_side(choice: Choice) -> bool:
+    """Say whether it goes right for want of a side, which "turn to the player" does not ask for."""
+    gesture = choice.gesture
+    sideways = "direction" in gesture.tags and content("side") <= _allowed(gesture)
+    return sideways and choice.side is None
+
+
+def _selections(spans: set[range]) -> Iterator[Sequence[range]]:
+    """Yield each way to take some stretches that do not overlap, the fewest first."""
+    ordered = sorted(spans, key=lambda span: (span.start, -len(span)))[:_MOST_ASIDES]
+    for count in range(1, len(ordered) + 1):
+        for taken in combinations(ordered, count):
+            if all(first.stop <= second.start for first, second in pairwise(taken)):
+                yield taken
+
+
+def _read(words: list[str], gestures: list[Gesture]) -> Choice | None:
+    """Return the gesture, side, count and manner that account for all of some words."""
+    text = re.sub(rf"\btwo (?={'|'.join(PLURALS)})", "both ", " ".join(words))
+    counts = list(_COUNT.finditer(text))
+    if len(counts) > 1:
+        return None
+    words = split(_COUNT.sub(" ", text))
+    framing = _round_manners(words)
+    fits = [
+        fit
+        for gesture in gestures
+        for phrase, allowed in _phrases(gesture)
+        if (fit := _explain(words, framing, phrase, allowed, gesture))
+    ]
+    choice = max(fits, key=lambda fit: fit[0])[1] if fits else None
+    if not (choice and counts):
+        return choice
+    number = counts[0][1] or counts[0][2]
+    count = NUMBERS.get(number) or int(number)
+    if counts[0][3]:
+        count = choice.gesture.count_for_seconds(count * choice.speed)
+    elif text[counts[0].end() :].startswith((" steps", " paces")):
+        count = choice.gesture.count_for_steps(count)
+    return replace(choice, count=count) if count else None
+
+
+def _round_manners(words: list[str]) -> set[int]:
+    """Return where the words are that only frame a manner, as in "with a sad look"."""
+    framing = set()
+    for at, word in enumerate(words):
+        if not (manner_named(word) or word in DEGREES):
+            continue
+        if before := _BEFORE_MANNER.search(" ".join([*words[max(at - 4, 0) : at], ""])):
+            framing |= set(range(at - len(before[0].split()), at))
+            rest = range(at, len(words))
+            after = next((i for i in rest if not _is_of_manner(words[i])), at)
+            framing |= {after} if words[after] in _AFTER_MANNER else set()
+    for at in range(len(words) if framing else 0):
+        if words[at] in ("on", "in") and words[at + 2 : at + 3] in (["face"], ["eyes"]):
+            framing |= {at, at + 2}
+    return framing
+
+
+def _is_of_manner(word: str) -> bool:
+    return bool(manner_named(word)) or word in DEGREES or word == "and"
 
 
 def _explain(
-    words: list[str], phrase: frozenset[str], allowed: frozenset[str], gesture: Gesture
-) -> tuple[tuple[int, int], Choice] | None:
-    """Return how well a phrase fits, and the side, size and speed that the other words ask for."""
-    size = speed = power = 1.0
-    said, sides, spare = set(), set(), 0
-    for word, following in zip(words, [*words[1:], ""], strict=False):
+    words: list[str],
+    framing: set[int],
+    phrase: frozenset[str],
+    allowed: frozenset[str],
+    gesture: Gesture,
+) -> tuple[tuple[int, int, int], Choice] | None:
+    """Return how well a phrase fits, and the side and the manner that the other words ask for."""
+    manner, degree = Manner(), 1.0
+    said, sides, spare, of_manner = set(), set(), 0, 0
+    for at, (word, following) in enumerate(zip(words, [*words[1:], ""], strict=False)):
         stem, singular = content(word), content(PLURALS.get(word, word))
         said |= stem
         if stem <= phrase:
-            continue
-        if word in _SIDE_WORDS:
+            of_manner += bool(manner_named(word))
+        elif word in _SIDE_WORDS:
             sides.add(word)
-            if word in OTHER_SIDE and following not in _LIMBS:
+            if word in OTHER_SIDE and following not in LIMBS:
                 said |= content("side")  # "Point left" is a direction; "left hand" is not.
-        elif word in _STRONGER:
-            power = 1.5
-        elif word in _MANNERS:
-            size, speed = size * _MANNERS[word][0] ** power, speed * _MANNERS[word][1] ** power
-            power = 1.0
+        elif word in DEGREES:
+            degree = DEGREES[word]
+        elif word in _SLIGHTLY and manner_named(following) and following not in _SLIGHTLY:
+            degree = 0.6
+        elif named := manner_named(word):
+            manner, degree = manner.and_also(named.by(degree)), 1.0
+        elif at in framing:
+            continue
         elif stem <= allowed:
             spare += 1
         elif gesture.both and singular <= allowed:
@@ -134,17 +177,20 @@ def _explain(
     )
     if len(sides) > 1 or not possible or not phrase <= said:
         return None
-    choice = Choice(gesture, side, None, min(max(size, 0.4), 1.5), min(max(speed, 0.3), 2.0))
-    return (len(phrase), -spare), choice
+    # "A happy jump" is a jump, although "happy" alone asks for a cheer.
+    return (len(phrase), -of_manner, -spare), Choice(gesture, side, None, manner)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def _phrases(gesture: Gesture) -> list[tuple[frozenset[str], frozenset[str]]]:
     """Return each phrase's stems, with all the stems that may stand beside it.
 
     Words in brackets are optional, as in "wave (hello) (hand)".
     """
-    texts = [gesture.name, *gesture.phrases]
-    allowed = content(" ".join(texts)) - _SIDE_WORDS
+    texts, allowed = [gesture.name, *gesture.phrases], _allowed(gesture)
     required = (content(re.sub(r"\(.*?\)", " ", text)) for text in texts)
     return [(phrase, allowed) for phrase in required if phrase]
+
+
+def _allowed(gesture: Gesture) -> frozenset[str]:
+    return content(" ".join([gesture.name, *gesture.phrases])) - _SIDE_WORDS

@@ -15,6 +15,11 @@ PLURALS = {"feet": "foot"} | {
     f"{one}s": one for one in ("arm", "hand", "leg", "knee", "thumb", "fist", "palm")
 }
 """Limbs whose plural asks for another gesture than their singular, or for both sides."""
+LIMBS = frozenset({*PLURALS, *PLURALS.values(), "finger", "index"})
+
+_COUNTING = "one two three four five six seven eight nine ten eleven twelve"
+NUMBERS = {"once": 1, "twice": 2, "thrice": 3, "repeatedly": 4, "few": 3, "several": 4, "couple": 2}
+NUMBERS |= {word: index + 1 for index, word in enumerate(_COUNTING.split())}
 
 _SAME = {"backward": "back", "backwards": "back", "forwards": "forward", "ahead": "forward"}
 _SAME |= dict.fromkeys(("yourself", "himself", "herself", "myself", "themselves"), "self")

@@ -52,7 +52,7 @@ def test_adverbs_set_size_and_speed():
         "wave your foot",
         "wave a sword",
         "look at me",
-        "tilt your head, puzzled",
+        "tilt your head, upside down",
         "turn 45 degrees",
         "nod off to sleep",
         "point with your chin",
