@@ -10,10 +10,16 @@ from ..motion.intent import Expectation
 from ..motion.reasoning import without_reasoning
 from ..prompts import Prompt, render_part
 from .models import Answer, Message, Question
+from .models.base import ALL_REASONING
 
 # A chair, a rope or an athlete explains these, so they are not worth another paid round.
 _EXCUSABLE = ("balance", "floating")
-_ENDINGS = {"cut_off": "the answer was cut off.", "refused": "the model refused to answer."}
+_ENDINGS = {
+    "cut_off": "the answer was cut off.",
+    "all_reasoning": ALL_REASONING,
+    "refused": "the model refused to answer.",
+    "off_schema": "the provider could not hold the answer to the schema, and says to discard it.",
+}
 
 Faults = tuple[int, int, int, int]
 
@@ -51,7 +57,7 @@ class Attempt:
         return render_part(
             "correction",
             document.format,
-            ending=self.answer.ending,
+            ending=_ending(self.answer),
             valid=self.score is not None,
             faults=(self.score.details() if self.score else []) + list_problems(document.problems),
             description=describe(document.clip()) if self.score else [],
@@ -94,7 +100,9 @@ def write_question(
             Message("user", last.feedback),
         ]
     schema = get_format(format).schema() if prompt.json_only else None
-    return Question(tuple(messages), schema, request, format, round=round)
+    # A user's template may place the request itself, and then only what is before it is shared.
+    unchanging = prompt.system or (prompt.user.partition(request)[0] if request else "")
+    return Question(tuple(messages), schema, request, format, round=round, unchanging=unchanging)
 
 
 def judge(
@@ -105,11 +113,15 @@ def judge(
 ) -> Attempt:
     """Read and score an answer. One that has only some tracks corrects the `previous` clip."""
     if answer.ending != "complete":
-        return Attempt(
-            answer, Document(format, None, {}, (Problem("", _ENDINGS[answer.ending]),)), None
-        )
+        problem = Problem("", _ENDINGS[_ending(answer)])
+        return Attempt(answer, Document(format, None, {}, (problem,)), None)
     document = parse(answer.text, format)
     written = document.written
     if previous and previous.valid and written and FORMATS[format].is_patch(written):
         document = previous.patch(written)
     return Attempt(answer, document, score(document, expect) if document.valid else None)
+
+
+def _ending(answer: Answer) -> str:
+    only_reasoned = answer.ending == "cut_off" and not without_reasoning(answer.text).strip()
+    return "all_reasoning" if only_reasoned else answer.ending

@@ -93,7 +93,7 @@ class Asker:
             except Outage as outage:
                 self._heed(health, outage)
                 tries += 1
-                if tries > self._plan.grid.retries or health.given_up:
+                if tries > self._plan.grid.retries or outage.timed_out or health.given_up:
                     self._note_loss(health, question, outage)
                     raise
                 self.retries += 1

@@ -97,7 +97,7 @@ def make_plan(grid: Grid) -> Plan:
         for prompt, format, task in product(grid.prompt, grid.format, tasks)
     }
     require_known_models(grid.price, grid.model)
-    prices = {c: given_price(c, grid.price) or listed_price(c) for c in conditions}
+    prices = {c: given_price(c, grid.price) or listed_price(c, grid.base_url) for c in conditions}
     for condition, price in prices.items():
         if grid.max_cost is not None and condition.source == "model" and price is None:
             raise KinesicError(

@@ -1,16 +1,26 @@
 """What tokens cost: as the user says, or as the `genai-prices` package lists. Never a guess."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from ipaddress import ip_address
+from typing import Any, Protocol
+from urllib.parse import urlsplit
 
 from ..agents.models import Answer
+from ..agents.models.endpoints import is_openai_model
 from ..motion.errors import KinesicError, quote, unknown
 from .config_files import amount_of, text_of
 from .records import Condition
 
-Price = Callable[[int, int], float]
-"""US dollars for so many input and output tokens."""
+_LOCAL_DOMAINS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
+
+
+class Price(Protocol):
+    def __call__(
+        self, input_tokens: int, output_tokens: int, read: int = 0, written: int = 0
+    ) -> float:
+        """Return US dollars. Of the input, so many were `read` from a cache or `written` to one."""
+        ...
 
 
 @dataclass(frozen=True)
@@ -21,7 +31,9 @@ class GivenPrice:
     input: float
     output: float
 
-    def __call__(self, input_tokens: int, output_tokens: int) -> float:
+    def __call__(
+        self, input_tokens: int, output_tokens: int, read: int = 0, written: int = 0
+    ) -> float:
         return (self.input * input_tokens + self.output * output_tokens) / 1e6
 
 
@@ -51,10 +63,14 @@ def given_price(condition: Condition, given: Iterable[GivenPrice]) -> Price | No
     return by_model.get(condition.model) or by_model.get("")
 
 
-def listed_price(condition: Condition) -> Price | None:
-    """Return the price at the condition's server, or else that of the model's own maker."""
+def listed_price(condition: Condition, base_url: str | None = None) -> Price | None:
+    """Return the price at the condition's server, or else that of the model's own maker.
+
+    The maker's holds only for a model that no one else can run, and never at a local `base_url`,
+    where any model may go by a hosted one's name.
+    """
     provider, _, name = condition.model.partition(":")
-    if condition.source != "model" or provider == "ollama":
+    if condition.source != "model" or provider == "ollama" or (base_url and _is_local(base_url)):
         return None
     if provider not in ("openai", "anthropic"):
         name = condition.model
@@ -63,14 +79,21 @@ def listed_price(condition: Condition) -> Price | None:
     from genai_prices import Usage, calc_price
 
     def at(**seller: Any) -> Price:
-        def price(input_tokens: int, output_tokens: int) -> float:
-            usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens)
+        def price(input_tokens: int, output_tokens: int, read: int = 0, written: int = 0) -> float:
+            usage = Usage(
+                input_tokens=input_tokens,
+                output_tokens=output_tokens,
+                cache_read_tokens=read,
+                cache_write_tokens=written,
+            )
             return float(calc_price(usage, name, **seller).total_price)
 
         return price
 
     sellers = [at(provider_api_url=condition.server)] if condition.server else []
-    for price in (*sellers, at(provider_id=provider)):
+    if not condition.server or is_openai_model(name) or name.startswith("claude-"):
+        sellers.append(at(provider_id=provider))
+    for price in sellers:
         try:
             price(1, 1)
         except LookupError:
@@ -79,10 +102,23 @@ def listed_price(condition: Condition) -> Price | None:
     return None
 
 
+def _is_local(url: str) -> bool:
+    """Whether an address is on this machine or its own network."""
+    try:
+        host = urlsplit(url).hostname or ""
+    except ValueError:
+        return False  # Opening the model says what is wrong with it.
+    try:
+        return not ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith(_LOCAL_DOMAINS)
+
+
 def cost_of(answer: Answer, price: Price | None) -> float | None:
     if price is None or answer.input_tokens is None or answer.output_tokens is None:
         return None
-    return price(max(answer.input_tokens, 0), max(answer.output_tokens, 0))
+    cached = answer.cache_read_tokens, answer.cache_write_tokens
+    return price(max(answer.input_tokens, 0), max(answer.output_tokens, 0), *cached)
 
 
 def rough_tokens(text: str) -> int:

@@ -6,6 +6,13 @@ from typing import Any, Literal, Protocol
 
 from ...motion.errors import KinesicError
 
+Ending = Literal["complete", "cut_off", "refused", "off_schema"]
+"""The last is the provider's word that it could not hold the answer to the schema."""
+ALL_REASONING = (
+    "the model used up its tokens on reasoning, and wrote no answer. Raise --max-tokens, or lower "
+    "--reasoning-effort."
+)
+
 
 @dataclass(frozen=True)
 class Message:
@@ -31,6 +38,9 @@ class Question:
     """The request's id in a suite."""
     repeat: int = 1
     round: int = 1
+    unchanging: str | None = None
+    """The start of the first message that other questions share, for a provider to cache.
+    By default it is the whole of a system message."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +48,15 @@ class Answer:
     """A model's raw text. Token counts are None where the server gave none."""
 
     text: str
-    ending: Literal["complete", "cut_off", "refused"] = "complete"
+    ending: Ending = "complete"
     constrained: bool = False
     """Whether the question's schema was sent and accepted."""
     input_tokens: int | None = None
     output_tokens: int | None = None
+    """Reasoning included."""
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    """These two are parts of `input_tokens`."""
 
 
 class Model(Protocol):
@@ -63,10 +77,14 @@ class ModelError(KinesicError):
 class Outage(ModelError):
     """No answer came, but one may later: a rate limit, a server error, a lost connection."""
 
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
+    def __init__(
+        self, message: str, retry_after: float | None = None, *, timed_out: bool = False
+    ) -> None:
         super().__init__(message)
         self.retry_after = retry_after
         """Seconds that the server asked us to wait."""
+        self.timed_out = timed_out
+        """Whether the server fell silent. It may charge all the same, so it is not asked again."""
 
 
 class NoAnswer(ModelError):

@@ -1,22 +1,28 @@
 """Any LangChain chat model as a `Model`."""
 
+import asyncio
+import logging
+import time
 import warnings
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import aclosing, closing
 from dataclasses import replace
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from pydantic import SecretStr
 
-from .base import Answer, NoAnswer, Question
-from .failures import Source, explain, may_blame_schema
+from ...motion.reasoning import without_reasoning
+from .base import ALL_REASONING, Answer, ModelError, NoAnswer, Question
+from .failures import Source, explain
+from .messages import to_langchain
 from .redaction import redact, redact_so_far, spellings
-from .replies import is_refusal, read_reply, reply_within, require_unbroken
+from .replies import Reply
 from .strict import Dialect, strict_schema
+from .tries import Tries
+from .truncation import cut_prompt_advice
 
-_ROLES = {"system": SystemMessage, "user": HumanMessage, "assistant": AIMessage}
+_LOG = logging.getLogger(__name__)
 # By class name, since importing a provider's package to ask takes seconds.
 _DIALECTS: dict[str, Dialect] = {"BaseChatOpenAI": "openai", "ChatAnthropic": "anthropic"}
 _KEY_VARIABLES = {"ChatOpenAI": "OPENAI_API_KEY", "ChatAnthropic": "ANTHROPIC_API_KEY"}
@@ -29,7 +35,8 @@ class ChatModel:
     With `structured`, a question's schema is sent to models built on `ChatOpenAI` or
     `ChatAnthropic`. If the server refuses it, the question is asked again without, and that
     schema is not sent again. `source` words the error messages, and gives the model its name.
-    `starts_in_reasoning` is as in `Settings`.
+    With `streams`, whole answers come as streams too, so that a slow one is not taken for silence.
+    `starts_in_reasoning` and `retries` are as in `Settings`.
     """
 
     def __init__(
@@ -39,11 +46,16 @@ class ChatModel:
         structured: bool = True,
         source: Source | None = None,
         starts_in_reasoning: bool = False,
+        streams: bool = False,
+        retries: int = 0,
     ) -> None:
+        self._streams, self._retries = streams, retries
         self.chat, self.starts_in_reasoning = chat, starts_in_reasoning
         model = _model_name(chat)
         kinds = (kind.__name__ for kind in type(chat).__mro__)
         self._dialect: Dialect | None = next((_DIALECTS[k] for k in kinds if k in _DIALECTS), None)
+        # OpenRouter passes the mark on to the models that it names so.
+        self._marks_cache = self._dialect == "anthropic" or model.startswith("anthropic/")
         too_old = f"{model.split('/')[-1]}-".startswith(_OLDER_THAN_SCHEMAS)
         self._structured = structured and not too_old
         self._refused: list[dict[str, Any]] = []
@@ -60,52 +72,48 @@ class ChatModel:
         return self._source.name
 
     def ask(self, question: Question) -> Answer:
-        messages, constraint = _messages(question), self._constraint(question)
-        try:
+        tries = self._tries(question)
+        while True:
             try:
-                return self._call(messages, constraint)
+                return self._accept(question, tries, self._call(question, tries))
             except Exception as error:
-                if not (constraint and may_blame_schema(error)):
-                    raise
-            answer = self._call(messages, {})
-        except Exception as error:
-            # A traceback would show the cause, in which the server may have echoed the key.
-            raise explain(error, self._source) from None
-        self._refused.append(constraint)
-        return answer
+                time.sleep(tries.wait_after(error))
 
     async def ask_async(self, question: Question) -> Answer:
-        messages, constraint = _messages(question), self._constraint(question)
-        try:
+        tries = self._tries(question)
+        while True:
             try:
-                return await self._call_async(messages, constraint)
+                return self._accept(question, tries, await self._call_async(question, tries))
             except Exception as error:
-                if not (constraint and may_blame_schema(error)):
-                    raise
-            answer = await self._call_async(messages, {})
-        except Exception as error:
-            raise explain(error, self._source) from None
-        self._refused.append(constraint)
-        return answer
+                await asyncio.sleep(tries.wait_after(error))
 
     async def stream(self, question: Question) -> AsyncGenerator[str]:
         """Yield the answer's text as it is written. Closing this hangs up on the server."""
-        streaming = self.chat.model_copy(update={"disable_streaming": False})
-        held = ""
-        try:
-            pieces: Any = streaming.astream(_messages(question), **self._closing)
-            async with aclosing(pieces):
-                async for piece in pieces:
-                    text, held = redact_so_far(held + piece.text, self._source.secrets)
-                    if text:
-                        yield text
-                    require_unbroken(piece)
-                    if is_refusal(piece):
-                        raise NoAnswer("the model refused to answer. Ask it something else.")
-            if held:
-                yield held
-        except Exception as error:
-            raise explain(error, self._source) from None
+        tries = self._tries(replace(question, schema=None))
+        if not self._streams:
+            tries.chat = self.chat.model_copy(update={"disable_streaming": False})
+        while True:
+            reply, held, begun = Reply(), "", False
+            try:
+                async with aclosing(self._pieces(question, tries, reply)) as pieces:
+                    async for piece in pieces:
+                        text, held = redact_so_far(held + piece, self._source.secrets)
+                        if text:
+                            begun = True
+                            yield text
+                self._learn(tries)
+                self._check_speech(question, reply)
+            except Exception as error:
+                if begun:  # What has been said cannot be said again.
+                    raise explain(error, self._source) from None
+                await asyncio.sleep(tries.wait_after(error))
+            else:
+                break
+        if held:
+            yield held
+
+    def _tries(self, question: Question) -> Tries:
+        return Tries(self.chat, self._constraint(question), self._source, self._retries)
 
     @property
     def _closing(self) -> dict[str, Any]:
@@ -113,27 +121,78 @@ class ChatModel:
         # `asyncio.run`. A new handshake is little beside the seconds that an answer takes.
         return {"extra_headers": {"Connection": "close"}} if self._dialect else {}
 
-    def _call(self, messages: list[BaseMessage], constraint: dict[str, Any]) -> Answer:
-        try:
-            reply = self.chat.invoke(messages, **constraint)
-        except Exception as error:
-            if (reply := reply_within(error)) is None:
-                raise
-        return self._read(reply, constraint)
+    def _call(self, question: Question, tries: Tries) -> Reply:
+        messages, reply = to_langchain(question, self._marks_cache), Reply()
+        if not self._streams:
+            with reply.rescuing():
+                reply.add(tries.chat.invoke(messages, **tries.constraint))
+            return reply
+        pieces: Any = tries.chat.stream(messages, **tries.constraint)
+        with closing(pieces):
+            for piece in pieces:
+                reply.add(piece)
+                if reply.is_endless:
+                    break
+        self._require_finished(tries, reply)
+        return reply
 
-    async def _call_async(self, messages: list[BaseMessage], constraint: dict[str, Any]) -> Answer:
-        try:
-            reply = await self.chat.ainvoke(messages, **constraint, **self._closing)
-        except Exception as error:
-            if (reply := reply_within(error)) is None:
-                raise
-        return self._read(reply, constraint)
+    async def _call_async(self, question: Question, tries: Tries) -> Reply:
+        reply = Reply()
+        if self._streams:
+            async for _ in self._pieces(question, tries, reply):
+                pass
+        else:
+            messages = to_langchain(question, self._marks_cache)
+            with reply.rescuing():
+                reply.add(await tries.chat.ainvoke(messages, **tries.constraint, **self._closing))
+        return reply
 
-    def _read(self, reply: AIMessage, constraint: dict[str, Any]) -> Answer:
-        require_unbroken(reply)
+    async def _pieces(self, question: Question, tries: Tries, reply: Reply) -> AsyncGenerator[str]:
+        messages = to_langchain(question, self._marks_cache)
+        pieces: Any = tries.chat.astream(messages, **tries.constraint, **self._closing)
+        async with aclosing(pieces):
+            async for piece in pieces:
+                yield reply.add(piece)
+                if reply.is_endless:
+                    break
+        self._require_finished(tries, reply)
+
+    def _require_finished(self, tries: Tries, reply: Reply) -> None:
+        # Other APIs need not say why a stream ended.
+        if self._dialect and not tries.chat.disable_streaming:
+            reply.require_finished()
+
+    def _accept(self, question: Question, tries: Tries, reply: Reply) -> Answer:
+        self._learn(tries)
+        if not tries.constraint and (refused := self._constraint(question)):
+            self._refused.append(refused)
+        answer = self._read(reply, constrained=bool(tries.constraint))
+        if advice := self._cut_prompt(question, reply, answer):
+            raise ModelError(advice)
+        return answer
+
+    def _check_speech(self, question: Question, reply: Reply) -> None:
+        answer = self._read(reply, constrained=False)
+        if answer.ending == "refused":
+            raise NoAnswer("the model refused to answer. Ask it something else.")
+        opened = "<think>" * self.starts_in_reasoning + answer.text
+        if answer.ending == "cut_off" and not without_reasoning(opened).strip():
+            raise NoAnswer(ALL_REASONING)
+        if advice := self._cut_prompt(question, reply, answer):
+            _LOG.warning("%s: %s", self.name, advice)
+
+    def _learn(self, tries: Tries) -> None:
+        if tries.changes:
+            self.chat = tries.chat
+
+    def _read(self, reply: Reply, *, constrained: bool) -> Answer:
         limit = getattr(self.chat, "max_tokens", None)
-        answer = read_reply(reply, constrained=bool(constraint), max_tokens=limit)
+        answer = reply.answer(constrained=constrained, max_tokens=limit)
         return replace(answer, text=redact(answer.text, self._source.secrets))
+
+    def _cut_prompt(self, question: Question, reply: Reply, answer: Answer) -> str | None:
+        is_ollama = self._source.provider == "ollama" or reply.fingerprint == "fp_ollama"
+        return cut_prompt_advice(question, answer.input_tokens) if is_ollama else None
 
     def _constraint(self, question: Question) -> dict[str, Any]:
         """Return the arguments that hold an answer to the question's schema, if any can."""
@@ -148,11 +207,6 @@ class ChatModel:
         else:
             constraint = {"output_config": {"format": {"type": "json_schema", "schema": schema}}}
         return {} if constraint in self._refused else constraint
-
-
-def _messages(question: Question) -> list[BaseMessage]:
-    # An earlier answer may have been blank, and providers refuse a blank message.
-    return [_ROLES[m.role](m.text if m.text.strip() else "(empty)") for m in question.messages]
 
 
 def _model_name(chat: BaseChatModel) -> str:

@@ -47,7 +47,7 @@ def find_endpoint(name: str, base_url: str | None = None) -> Endpoint:
     provider, model = _split(name, has_server=bool(base_url))
     variables = _KEY_VARIABLES.get(provider, ())
     if base_url:
-        if provider == "server" and _OPENAI_NAME.match(model):
+        if provider == "server" and is_openai_model(model):
             variables = _KEY_VARIABLES["openai"]
         url = _checked_url(base_url, "the base URL")
         return Endpoint(provider, model, url, *_find_key(SERVER_KEY, *variables))
@@ -62,6 +62,11 @@ def find_endpoint(name: str, base_url: str | None = None) -> Endpoint:
     return Endpoint(provider, model, url, variable, key)
 
 
+def is_openai_model(model: str) -> bool:
+    """Whether a name is of a model that only OpenAI and its resellers serve."""
+    return bool(_OPENAI_NAME.match(model))
+
+
 def _split(name: str, has_server: bool) -> tuple[str, str]:
     prefix, colon, rest = name.partition(":")
     if colon and prefix in _KEY_VARIABLES:
@@ -69,7 +74,7 @@ def _split(name: str, has_server: bool) -> tuple[str, str]:
             return prefix, rest
     elif has_server and name.strip():
         return "server", name
-    elif _OPENAI_NAME.match(name):
+    elif is_openai_model(name):
         return "openai", name
     elif name.startswith("claude-"):
         return "anthropic", name

@@ -1,52 +1,46 @@
-"""Providers' exceptions as ours, each with its cause and its fix.
+"""Providers' exceptions as ours, each with its cause and its fix."""
 
-Exceptions are read by their attributes, so that no SDK is imported and any provider's will do.
-"""
-
-import math
 import re
-import time
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from email.utils import parsedate_to_datetime
-from typing import Any, get_args
+from typing import get_args
 
-from langchain_core import exceptions as langchain
+from langchain_core.exceptions import ContextOverflowError
 
 from ...motion.errors import quote
 from .base import ModelError, NoAnswer, Outage
+from .complaints import Complaint, read_complaint
 from .redaction import redact_error
 
-_TOO_LONG = re.compile(
-    r"context_length_exceeded|maximum context length|prompt is too long"
-    r"|exceeds? (the )?(available )?context",
-    re.IGNORECASE,
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+_BAD_KEY = _any_of("API_KEY_INVALID", "api key (not valid|expired)", "(incorrect|invalid) api key")
+_TOO_LONG = _any_of(
+    "context_length_exceeded|maximum (context|prompt) length|prompt is too long",
+    "exceeds? (the )?(available )?context|input token count .* exceeds",
 )
-_NO_QUOTA = re.compile(r"insufficient_quota|billing_|credit balance|usage limits", re.IGNORECASE)
-_NO_MODEL = re.compile(
-    r"model_not_found|model_decommissioned|(invalid|unknown) model"
-    r"|model \S+ (does not exist|not found|(has been|is) (deprecated|retired))",
-    re.IGNORECASE,
+_NO_QUOTA = _any_of(
+    "insufficient_quota|billing_(error|hard_limit|not_active)|credit balance",
+    "specified .{0,20}usage limits|(budget|key) limit exceeded",
 )
-_SCHEMA = re.compile(
-    r"schema|response_format|(output_config|text)\.format|grammar|structured output", re.IGNORECASE
+_NO_MODEL = _any_of(
+    "model_not_found|model_decommissioned|DeploymentNotFound|(invalid|unknown)[ _]model",
+    r"model \S+ (does not exist|not found|(has been|is) (deprecated|retired))",
+    "model not exist|not a valid model|no endpoints found for",
 )
+_FILTERED = _any_of(
+    "invalid_prompt|content_filter|_policy_violation|bio_policy|content filtering policy",
+    "requires moderation|input was flagged|request blocked|violates usage guidelines",
+    "PROHIBITED_CONTENT|content exists risk|data_inspection_failed",
+)
+_DAILY = _any_of("PerDay")
+_SCHEMA = _any_of(r"schema|response_format|(output_config|text)\.format|grammar|structured output")
 _SETTINGS = {
-    "temperature": re.compile(r"temperature", re.IGNORECASE),
-    "reasoning_effort": re.compile(r"effort|thinking", re.IGNORECASE),
-    "max_tokens": re.compile(r"max_(completion_|output_)?tokens", re.IGNORECASE),
-}
-_FILTERED = re.compile(
-    r"invalid_prompt|content_filter|_policy_violation|bio_policy|content filtering policy"
-)
-# An error in the middle of a stream comes under the status 200, with only its type to go by.
-_STATUS_OF_TYPE = {"rate_limit_error": 429, "api_error": 500, "overloaded_error": 529}
-_STATUS_OF_KIND = {
-    langchain.ModelAuthenticationError: 401,
-    langchain.ModelPermissionDeniedError: 403,
-    langchain.ModelNotFoundError: 404,
-    langchain.ModelRateLimitError: 429,
-    langchain.ModelAPIError: 500,
+    "temperature": _any_of("temperature"),
+    "reasoning_effort": _any_of("effort|thinking"),
+    "max_tokens": _any_of("max_(completion_|output_)?tokens"),
 }
 # What the SDKs raise when they go to read fields that a reply does not have.
 _GARBLED = (ValueError, TypeError, LookupError, AttributeError)
@@ -67,29 +61,33 @@ def explain(error: Exception, source: Source) -> ModelError:
     """Return the error to raise for one that a chat model raised."""
     if isinstance(error, ModelError):
         return type(error)(f"{source.name}: {error}")
-    status, text = _status(error), _full_text(error)
-    said = f"It said: {quote(redact_error(_server_message(error), source.secrets), 300)}"
+    complaint = read_complaint(error)
+    status, says = complaint.status, complaint.says
+    said = f"It said: {quote(redact_error(complaint.message, source.secrets), 300)}"
     name, key = source.name, source.key_variable or "the API key"
 
-    if status == 401:
+    if status == 401 or (status in (400, 403) and says(_BAD_KEY)):
         return ModelError(f"{name}: the server wants a valid key. Set {key} to one. {said}")
-    if status == 402 or _NO_QUOTA.search(text):
+    # A server that names a wait will answer after it, whatever it says of credit.
+    waits = status in (402, 429) and complaint.retry_after is not None
+    if not waits and (status == 402 or says(_NO_QUOTA)):
         return ModelError(
             f"{name}: the account's quota is used up. Add credit, or change {key}. {said}"
         )
-    if isinstance(error, langchain.ContextOverflowError) or status == 413 or _TOO_LONG.search(text):
+    too_long = isinstance(error, ContextOverflowError) or status == 413 or says(_TOO_LONG)
+    if too_long and status != 429:
         return NoAnswer(
             f"{name}: the prompt is too long for the model's context. Use a shorter prompt or "
             f"format, a lower max_tokens, or a model with more room. {said}"
         )
-    if _FILTERED.search(text):
-        return NoAnswer(f"{name}: the provider's filter stopped this request. Reword it. {said}")
-    retry = _headers(error).get("x-should-retry") == "true"
-    if status is not None and (retry or status in (408, 409, 429) or status >= 500):
-        cause = "a rate limit was reached" if status == 429 else "the server failed"
+    if status and (waits or complaint.should_retry or status in (408, 409, 429) or status >= 500):
+        cause = "a rate limit was reached" if status in (402, 429) else "the server failed"
+        cause = "the day's quota is used up" if says(_DAILY) else cause
         message = f"{name}: {cause} (HTTP {status}). Try again later. {said}"
-        return Outage(message, _retry_after(error))
-    if _NO_MODEL.search(text) or (status in (404, 410) and "model" in text.lower()):
+        return Outage(message, complaint.retry_after)
+    if says(_FILTERED):
+        return NoAnswer(f"{name}: the provider's filter stopped this request. Reword it. {said}")
+    if says(_NO_MODEL) or (status in (404, 410) and "model" in complaint.message.lower()):
         return ModelError(f"{name}: {_no_such_model(source)} {said}")
     if status in (404, 405):
         return ModelError(
@@ -98,7 +96,7 @@ def explain(error: Exception, source: Source) -> ModelError:
         )
     if status == 403:
         return ModelError(f"{name}: access was denied. Check what {key} may use. {said}")
-    if setting := _refused_setting(error):
+    if setting := _refused_setting(error, complaint):
         # Anthropic is sent a limit even if the user gave none.
         fix = "Set a lower one" if setting == "max_tokens" else "Leave it out, or change it"
         return ModelError(f"{name} refuses this {setting}. {fix}. {said}")
@@ -107,26 +105,28 @@ def explain(error: Exception, source: Source) -> ModelError:
             f"{name}: the server refused the request (HTTP {status}). Check the model's name and "
             f"settings. {said}"
         )
-    return _without_status(error, source, said)
+    if complaint.has_body:
+        return Outage(f"{name}: the server failed while it answered. Try again later. {said}")
+    return _without_reply(error, source, said)
 
 
 def may_blame_schema(error: Exception) -> bool:
     """Whether a request that held a schema might succeed without it."""
-    status, text = _status(error), _full_text(error)
-    if status in (400, 422, 500, 501) and _SCHEMA.search(text):
+    complaint = read_complaint(error)
+    if complaint.status in (400, 422, 500, 501) and complaint.says(_SCHEMA):
         return True
     # Gateways often hide the reason, so a refusal with no other known cause is worth one try.
-    known = _refused_setting(error) or any(
-        p.search(text) for p in (_TOO_LONG, _NO_QUOTA, _NO_MODEL, _FILTERED)
+    known = _refused_setting(error, complaint) or any(
+        map(complaint.says, (_BAD_KEY, _TOO_LONG, _NO_QUOTA, _NO_MODEL, _FILTERED))
     )
-    return status in (400, 422) and not known
+    return complaint.status in (400, 422) and not known
 
 
-def _without_status(error: Exception, source: Source, said: str) -> ModelError:
-    name, host = source.name, _host(error)
-    kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
-    if "Timeout" in kinds:
-        return Outage(f"{name}: {host} did not answer in time. Try again, or raise the timeout.")
+def _without_reply(error: Exception, source: Source, said: str) -> ModelError:
+    name, host, kinds = source.name, _host(error), _kinds(error)
+    if "Timeout" in kinds and "ConnectTimeout" not in kinds:
+        message = f"{name}: {host} did not answer in time. Try again, or raise the timeout."
+        return Outage(message, timed_out=True)
     if re.search("Connect|TransportError", kinds):
         fix = "Check the address and the network."
         if source.provider == "ollama":
@@ -138,6 +138,13 @@ def _without_status(error: Exception, source: Source, said: str) -> ModelError:
             f"it keeps happening. {said}"
         )
     return ModelError(f"{name} failed with {type(error).__name__}. Check its set-up. {said}")
+
+
+def _kinds(error: BaseException | None) -> str:
+    """Return the names of all the classes of an error and of its causes."""
+    if error is None:
+        return ""
+    return " ".join([*(kind.__name__ for kind in type(error).__mro__), _kinds(error.__cause__)])
 
 
 def _no_such_model(source: Source) -> str:
@@ -153,7 +160,10 @@ def _no_such_model(source: Source) -> str:
 
         names = [name for part in get_args(Model) for name in get_args(part)]
     else:
-        return "the server has no such model. Pick one that it lists with --model."
+        return (
+            "the server has no such model. Pick one that it lists with --model; on Azure, that is "
+            "a deployment's name."
+        )
     # Both SDKs list their newest models first.
     current = ", ".join([name for name in names if name != source.name.split(":")[-1]][:5])
     return (
@@ -162,56 +172,15 @@ def _no_such_model(source: Source) -> str:
     )
 
 
-def _refused_setting(error: Exception) -> str | None:
+def _refused_setting(error: Exception, complaint: Complaint) -> str | None:
     # LangChain refuses some settings itself, before any request.
-    early = isinstance(error, ValueError) and "not supported" in str(error)
-    if not early and _status(error) not in (400, 422):
+    early = isinstance(error, ValueError) and "not supported" in complaint.message
+    if not early and complaint.status not in (400, 422):
         return None
-    return next((name for name, pattern in _SETTINGS.items() if pattern.search(str(error))), None)
-
-
-def _status(error: Exception) -> int | None:
-    status = getattr(error, "status_code", None)
-    if isinstance(status, int) and status >= 300:
-        return status
-    if typed := _STATUS_OF_TYPE.get(str(getattr(error, "type", None))):
-        return typed
-    return next((code for kind, code in _STATUS_OF_KIND.items() if isinstance(error, kind)), None)
-
-
-def _full_text(error: Exception) -> str:
-    # OpenAI's error code is often the only sign of the cause, and is not in the message.
-    return f"{error} {getattr(error, 'code', None) or ''}"
+    return next((name for name, pattern in _SETTINGS.items() if complaint.says(pattern)), None)
 
 
 def _host(error: Exception) -> str:
     url = getattr(vars(error).get("request"), "url", None)
     # The rest of a URL may hold credentials.
     return url.netloc.decode() if url is not None else "the server"
-
-
-def _server_message(error: Exception) -> str:
-    body: Any = getattr(error, "body", None) or (error.args[0] if error.args else None)
-    while isinstance(body, Mapping):
-        body = body.get("message") or body.get("error") or body.get("detail")
-    return body if isinstance(body, str) else str(error)
-
-
-def _headers(error: Exception) -> Mapping[str, str]:
-    return getattr(getattr(error, "response", None), "headers", {})
-
-
-def _retry_after(error: Exception) -> float | None:
-    headers = _headers(error)
-    for header, read in (
-        ("retry-after-ms", lambda value: float(value) / 1000),
-        ("retry-after", float),
-        ("retry-after", lambda value: parsedate_to_datetime(value).timestamp() - time.time()),
-    ):
-        try:
-            seconds = read(headers[header])
-        except (KeyError, ValueError, OverflowError):
-            continue
-        if math.isfinite(seconds):
-            return max(seconds, 0.0)
-    return None

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from ...motion.errors import quote
 from .base import Model, ModelError
-from .endpoints import Endpoint, find_endpoint
+from .endpoints import Endpoint, find_endpoint, is_openai_model
 from .redaction import keep_addresses_out_of_logs, secrets_in
 from .settings import Settings
 
@@ -40,6 +40,8 @@ def open_provider_model(name: str, settings: Settings | None = None) -> Model:
         structured=settings.structured,
         source=source,
         starts_in_reasoning=settings.starts_in_reasoning,
+        streams=True,
+        retries=settings.retries,
     )
 
 
@@ -56,23 +58,27 @@ def _arguments(endpoint: Endpoint, settings: Settings) -> dict[str, Any]:
         "max_tokens": settings.max_tokens,
         "timeout": settings.timeout,
         "stream_chunk_timeout": settings.timeout,
-        "max_retries": settings.retries,
+        # The SDKs would try again after a timeout, and would not heed a wait given in the body.
+        "max_retries": 0,
         # A host program's global cache would give every repeat the same answer.
         "cache": False,
-        "disable_streaming": True,
+        "stream_usage": True,
+        "require_finish_signal": False,
     }
 
 
 def _openai_chat(endpoint: Endpoint, settings: Settings) -> "BaseChatModel":
-    from langchain_openai import ChatOpenAI
+    from .openai_chat import OpenAIChat, needs_responses_route
 
-    arguments = _arguments(endpoint, settings)
+    arguments = _arguments(endpoint, settings) | OpenAIChat.connection()
     if endpoint.provider != "openai":
         arguments["use_responses_api"] = False
-    if endpoint.provider == "ollama" and settings.max_tokens:
-        # Ollama reads the limit under its older name.
-        arguments["extra_body"] = {"max_tokens": settings.max_tokens}
-    chat = ChatOpenAI(**arguments)
+    elif needs_responses_route(endpoint.model):
+        arguments["use_responses_api"] = True
+    if not is_openai_model(endpoint.model):
+        # DeepSeek and Ollama ignore OpenAI's newer name for the limit, and Mistral refuses it.
+        arguments["limit_name"] = "max_tokens"
+    chat = OpenAIChat(**arguments)
     if chat.temperature != settings.temperature:  # LangChain dropped it without a word.
         raise ModelError(
             f"{quote(endpoint.model)} takes no temperature while it reasons. Leave temperature "
@@ -82,15 +88,16 @@ def _openai_chat(endpoint: Endpoint, settings: Settings) -> "BaseChatModel":
 
 
 def _anthropic_chat(endpoint: Endpoint, settings: Settings) -> "BaseChatModel":
-    from langchain_anthropic import ChatAnthropic
     from pydantic import ValidationError
 
-    arguments = _arguments(endpoint, settings)
+    from .anthropic_chat import AnthropicChat
+
+    arguments = _arguments(endpoint, settings) | AnthropicChat.connection()
     arguments["max_tokens"] = settings.max_tokens or _ANTHROPIC_MAX_TOKENS
     if endpoint.key_variable == "ANTHROPIC_AUTH_TOKEN":
         arguments["auth_token"] = arguments.pop("api_key")
     try:
-        return ChatAnthropic(**arguments)
+        return AnthropicChat(**arguments)
     except ValidationError as error:
         problem = error.errors()[0]
         raise ModelError(

@@ -1,47 +1,119 @@
 """Reading the text, the ending and the token counts out of a LangChain reply."""
 
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeGuard
 
 from langchain_core.messages import AIMessage
 
-from .base import Answer, Outage
+from ...motion.reasoning import without_reasoning
+from .base import Answer, Ending, Outage
 
-_CUT_OFF = {"length", "max_output_tokens", "max_tokens", "model_context_window_exceeded"}
-_REFUSED = {"content_filter", "refusal"}
-_BROKEN = {"error", "cancelled"}
 _REASON_KEYS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
+_ENDINGS: dict[Ending, str] = {
+    "refused": "content_filter refusal safety recitation blocklist prohibited_content spii "
+    "sensitive content_filtered guardrail_intervened",
+    "off_schema": "schema_enforcement_failed",
+    "cut_off": "length max_output_tokens max_tokens model_context_window_exceeded model_length",
+}
+_BROKEN = {"error", "cancelled", "abort", "insufficient_system_resource", "server_timeout"}
 _MOST_TOKENS = 10**9
+MOST_PIECES = 200_000
+"""More than any model writes in one answer. A stream that goes on past this is cut off."""
 
 
-def read_reply(reply: AIMessage, *, constrained: bool, max_tokens: int | None) -> Answer:
-    """Return a reply as an answer. `max_tokens` is the limit that the request set."""
-    usage = reply.usage_metadata or {}
-    counts = [usage.get("input_tokens"), usage.get("output_tokens")]
-    # LangChain writes 0 for a count that is missing, and passes on whatever else a server sends.
-    sound = any(counts) and all(isinstance(n, int) and 0 <= n < _MOST_TOKENS for n in counts)
-    input_tokens, output_tokens = counts if sound else (None, None)
+class Reply:
+    """A reply that comes whole or in pieces."""
 
-    if is_refusal(reply):
-        ending = "refused"
-    # Some servers report an ordinary stop when they ran into the limit.
-    elif _reasons(reply) & _CUT_OFF or (max_tokens is not None and output_tokens == max_tokens):
-        ending = "cut_off"
-    else:
-        ending = "complete"
-    return Answer(_text(reply) or _refusal(reply), ending, constrained, input_tokens, output_tokens)
+    def __init__(self) -> None:
+        self.fingerprint: str | None = None
+        self._texts: list[str] = []
+        self._remarks: list[str] = []
+        self._refusal = ""
+        self._phases: dict[Any, str] = {}
+        self._reasons: set[str] = set()
+        self._counts: dict[str, int] = {}
+
+    def add(self, piece: AIMessage) -> str:
+        """Take a piece, and return the text that it adds to the answer."""
+        metadata = piece.response_metadata
+        self.fingerprint = metadata.get("system_fingerprint") or self.fingerprint
+        reasons = [metadata.get(key) for key in _REASON_KEYS]
+        reasons.append((metadata.get("incomplete_details") or {}).get("reason"))
+        # Gemini adds the cause, as in "content_filter: RECITATION".
+        self._reasons |= {str(reason).lower().partition(":")[0] for reason in reasons if reason}
+        if self._reasons & _BROKEN:
+            raise Outage("the server failed in the middle of the answer. Try again later.")
+        # Some servers send the counts so far with every piece, so they are not to be added up.
+        for name, count in _counts(piece.usage_metadata or {}).items():
+            self._counts[name] = max(count, self._counts.get(name, 0))
+        self._refusal += piece.additional_kwargs.get("refusal") or ""
+        blocks = [piece.content] if isinstance(piece.content, str) else piece.content
+        self._texts.append("".join(map(self._read_block, blocks)))
+        if self.is_endless:
+            self._reasons.add("length")
+        return self._texts[-1]
+
+    @contextmanager
+    def rescuing(self) -> Iterator[None]:
+        """Take the reply out of an error that holds one."""
+        try:
+            yield
+        except Exception as error:
+            if (reply := _reply_within(error)) is None:
+                raise
+            self.add(reply)
+
+    @property
+    def is_endless(self) -> bool:
+        return len(self._texts) >= MOST_PIECES
+
+    def require_finished(self) -> None:
+        if not self._reasons:
+            raise Outage("the answer broke off before its end. Try again later.")
+
+    def answer(self, *, constrained: bool, max_tokens: int | None) -> Answer:
+        """`max_tokens` is the limit that the request set."""
+        text = "".join(self._texts) or self._refusal or "".join(self._remarks)
+        ending = self._ending(text, max_tokens)
+        counts = self._counts
+        # LangChain writes 0 for a count that is missing.
+        if not (counts.get("input") or counts.get("output")):
+            return Answer(text, ending, constrained)
+        read = min(counts["cache_read"], counts["input"])
+        written = min(counts["cache_write"], counts["input"] - read)
+        return Answer(text, ending, constrained, counts["input"], counts["output"], read, written)
+
+    def _read_block(self, block: str | dict[str, Any]) -> str:
+        """Return its text, unless it is a remark that a reasoning model made on the way."""
+        if isinstance(block, str):
+            return block
+        self._refusal += block.get("refusal") or ""
+        if block.get("type") != "text":
+            return ""
+        if phase := block.get("phase"):
+            self._phases[block.get("index")] = phase
+        if self._phases.get(block.get("index")) != "commentary":
+            return block.get("text", "")
+        self._remarks.append(block.get("text", ""))
+        return ""
+
+    def _ending(self, text: str, max_tokens: int | None) -> Ending:
+        if self._refusal:
+            return "refused"
+        for ending, reasons in _ENDINGS.items():
+            if self._reasons.intersection(reasons.split()):
+                return ending
+        # Some servers report an ordinary stop when they ran into the limit, or nearly so.
+        output = self._counts.get("output", 0)
+        only_reasoned = output and not without_reasoning(text).strip()
+        if max_tokens is None:
+            return "cut_off" if only_reasoned and self._counts["reasoning"] else "complete"
+        used_up = output == max_tokens or (only_reasoned and output >= 0.9 * max_tokens)
+        return "cut_off" if used_up else "complete"
 
 
-def is_refusal(reply: AIMessage) -> bool:
-    return bool(_reasons(reply) & _REFUSED or _refusal(reply))
-
-
-def require_unbroken(reply: AIMessage) -> None:
-    """A gateway reports a failure halfway as a reason for stopping. It is not the model's fault."""
-    if _reasons(reply) & _BROKEN:
-        raise Outage("the server failed in the middle of the answer. Try again later.")
-
-
-def reply_within(error: Exception) -> AIMessage | None:
+def _reply_within(error: Exception) -> AIMessage | None:
     """Return the reply for which the OpenAI SDK raised `error`, if it is such an error.
 
     Given a schema, the SDK raises on an answer that was cut off or filtered. That answer has been
@@ -66,23 +138,27 @@ def reply_within(error: Exception) -> AIMessage | None:
     return reply
 
 
-def _reasons(reply: AIMessage) -> set[str]:
-    metadata = reply.response_metadata
-    reasons = {str(metadata.get(key)).lower() for key in _REASON_KEYS}
-    return reasons | {(metadata.get("incomplete_details") or {}).get("reason", "")}
+def _counts(usage: Mapping[str, Any]) -> dict[str, int]:
+    """Return the counts of tokens, or none if a server sent impossible ones."""
+    given, written = usage.get("input_tokens"), usage.get("output_tokens")
+    if not (_is_count(given) and _is_count(written)):
+        return {}
+    # Gemini's and xAI's reasoning is charged for, but is only in the total.
+    total = usage.get("total_tokens")
+    hidden = max(total - given - written, 0) if _is_count(total) else 0
+
+    def detail(side: str, *endings: str) -> int:
+        details = usage.get(f"{side}_token_details") or {}
+        return sum(n for name, n in details.items() if name.endswith(endings) and _is_count(n))
+
+    return {
+        "input": given,
+        "output": written + hidden,
+        "reasoning": hidden or detail("output", "reasoning"),
+        "cache_read": detail("input", "cache_read"),
+        "cache_write": detail("input", "cache_creation", "_5m_input_tokens", "_1h_input_tokens"),
+    }
 
 
-def _text(reply: AIMessage) -> str:
-    """Return the text, without the remarks that a reasoning model made on the way to it."""
-    final = [b.get("text", "") for b in _blocks(reply) if b.get("phase") == "final_answer"]
-    return "".join(final) if final else str(reply.text)
-
-
-def _refusal(reply: AIMessage) -> str:
-    parts = [part.get("refusal") for part in (reply.additional_kwargs, *_blocks(reply))]
-    return "".join(part for part in parts if isinstance(part, str))
-
-
-def _blocks(reply: AIMessage) -> list[dict[str, Any]]:
-    content = [] if isinstance(reply.content, str) else reply.content
-    return [block for block in content if isinstance(block, dict)]
+def _is_count(value: Any) -> TypeGuard[int]:
+    return isinstance(value, int) and 0 <= value < _MOST_TOKENS

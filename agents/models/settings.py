@@ -20,7 +20,7 @@ class Settings:
     structured: bool = True
     """Whether to hold the answer to the question's schema, where the model can be."""
     timeout: float = 600.0
-    """Seconds to wait for each try."""
+    """Seconds of silence after which an answer is given up, and not asked for again."""
     retries: int = 2
     """Further tries after a rate limit, a server error or a lost connection."""
     starts_in_reasoning: bool = False

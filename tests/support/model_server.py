@@ -45,6 +45,7 @@ class Raw:
     body: str
     status: int = 200
     content_type: str = "application/json"
+    headers: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -144,13 +145,15 @@ class ModelServer:
 def _encode(request, reply):
     json_type = {"Content-Type": "application/json"}
     match reply:
-        case Stream() | str() if request.body.get("stream"):
+        case Stream() | str() | Text(calls=()) if request.body.get("stream"):
+            if isinstance(reply, Text):
+                reply = Stream([reply.text], reply.ending, reply.tokens)
             stream = reply if isinstance(reply, Stream) else Stream([reply])
             return 200, {"Content-Type": "text/event-stream"}, stream_events(request, stream)
         case Drop():
             return None
         case Raw():
-            return reply.status, {"Content-Type": reply.content_type}, reply.body
+            return reply.status, {"Content-Type": reply.content_type} | reply.headers, reply.body
         case HttpError():
             body = error_body(request, reply.message, reply.code)
             return reply.status, json_type | reply.headers, json.dumps(body)

@@ -67,8 +67,10 @@ def test_a_refusal_keeps_its_words(serve, name, question):
         ("gpt-5.6-sol", "content_filter", "refused"),
         ("claude-sonnet-5-6", "model_context_window_exceeded", "cut_off"),
         ("claude-sonnet-5-6", "stop_sequence", "complete"),
-        # Our own validation judges it. Asking again would give this model a second chance.
-        ("claude-sonnet-5-6", "schema_enforcement_failed", "complete"),
+        ("claude-sonnet-5-6", "schema_enforcement_failed", "off_schema"),
+        ("gpt-6-sol", "content_filter: RECITATION", "refused"),
+        ("gpt-6-sol", "PROHIBITED_CONTENT", "refused"),
+        ("gpt-6-sol", "model_length", "cut_off"),
     ],
 )
 def test_providers_own_stop_reasons(serve, model, reason, ending):

@@ -131,9 +131,10 @@ def test_a_malformed_base_url(url):
 
 def test_nothing_is_sent_that_was_not_set(serve):
     server = serve(["{}"] * 2)
-    assert request_from(server, "o1").body.keys() == {"model", "messages", "stream"}
+    always = {"model", "messages", "stream"}
+    assert request_from(server, "o1").body.keys() == always | {"stream_options"}
     body = request_from(server, "claude-sonnet-5-6").body
-    assert (body.keys(), body["max_tokens"]) == ({"model", "messages", "max_tokens"}, 32_000)
+    assert (body.keys(), body["max_tokens"]) == (always | {"max_tokens"}, 32_000)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,88 @@
+"""LangChain's `ChatOpenAI`, fitted to the servers that speak OpenAI's API in their own ways."""
+
+import os
+import re
+from typing import Any, get_args
+
+from langchain_core.outputs import ChatGenerationChunk
+from langchain_openai import ChatOpenAI
+from openai.types import ChatModel, ResponsesModel
+
+from .complaints import Complaint
+from .whole_replies import Event, http_clients
+
+_OTHER_LIMIT = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+_UNKNOWN = re.compile(r"(?i)unsupported|not supported|not permitted|unknown|unrecognized")
+_OTHER_ROUTE = re.compile(
+    r"(?i)v1/responses|responses api|not a chat model|unsupported_api_for_model"
+    r"|chatCompletion operation does not work"
+)
+_STREAM_OPTIONS, _STREAM = re.compile(r"stream_options"), re.compile(r"(?i)\bstream(ing)?\b")
+
+
+def needs_responses_route(model: str) -> bool:
+    """Whether the SDK lists a model for that route alone."""
+    listed = {name for part in get_args(ResponsesModel) for name in get_args(part)}
+    return model in listed - set(get_args(ChatModel))
+
+
+class OpenAIChat(ChatOpenAI):
+    limit_name: str = "max_completion_tokens"
+    """The name under which `max_tokens` is sent."""
+
+    @staticmethod
+    def connection() -> dict[str, Any]:
+        clients = http_clients("openai", _events, os.environ.get("OPENAI_PROXY"))
+        return clients | {"openai_proxy": None}
+
+    def remedy(self, complaint: Complaint) -> dict[str, Any]:
+        """Return the fields to change, if the server refused only the manner of asking."""
+        if complaint.status not in (400, 404, 422):
+            return {}
+        if complaint.says(_OTHER_ROUTE):
+            return {"use_responses_api": True}
+        if complaint.says(_STREAM_OPTIONS):
+            return {"stream_usage": False}
+        if complaint.says(re.compile(self.limit_name)) and complaint.says(_UNKNOWN):
+            return {"limit_name": _OTHER_LIMIT[self.limit_name]}
+        return {"disable_streaming": True} if complaint.says(_STREAM) else {}
+
+    def _get_request_payload(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        payload = super()._get_request_payload(*args, **kwargs)
+        if limit := payload.pop("max_completion_tokens", None):
+            payload[self.limit_name] = limit
+        # If the SDK sees a schema, it raises on a cut-off answer before its counts have come.
+        if schema := payload.pop("response_format", None):
+            payload["extra_body"] = {"response_format": schema}
+        return payload
+
+    def _convert_chunk_to_generation_chunk(
+        self, chunk: dict[str, Any], default_chunk_class: type, base_generation_info: dict | None
+    ) -> ChatGenerationChunk | None:
+        choice = (chunk.get("choices") or [{}])[0]
+        if choice.get("error"):
+            raise ValueError(choice["error"])
+        # LangChain skips a chunk with no delta, and Gemini's filter ends a stream with one.
+        delta = choice.get("delta") or {}
+        chunk = chunk | {"choices": [choice | {"delta": delta}]}
+        converted = super()._convert_chunk_to_generation_chunk(
+            chunk, default_chunk_class, base_generation_info
+        )
+        if converted and delta.get("refusal"):
+            converted.message.additional_kwargs["refusal"] = delta["refusal"]
+        return converted
+
+
+def _events(reply: dict[str, Any]) -> list[Event]:
+    if "output" not in reply:
+        choice = reply["choices"][0]
+        whole = {"delta": choice.get("message"), "finish_reason": "stop"}
+        return [reply | {"choices": [whole | {k: v for k, v in choice.items() if v}]}]
+    messages = [item for item in reply["output"] if item["type"] == "message"]
+    parts = (part for m in messages if m.get("phase") != "commentary" for part in m["content"])
+    text = "".join(part.get("text", "") for part in parts)
+    place = {"output_index": 0, "content_index": 0}
+    return [
+        {"type": "response.output_text.delta", "delta": text, **place},
+        {"type": "response.completed", "response": reply},
+    ]
