@@ -1,9 +1,8 @@
 """Pointing and looking at the things in a scene."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -11,14 +10,20 @@ from ..motion import Clip, KinesicError, parse
 from ..motion import rotations as rot
 from ..motion.body.bones import BONE
 from ..motion.clip.goal import Point
-from ..motion.errors import quote
+from ..motion.errors import quote, unknown
+from .directions import PLAYER, Aim
+from .gaze import Focus
 from .moves import Move
 
 Things: TypeAlias = Mapping[str, Sequence[float]]
 """Places in the scene by name: metres left, up and forward from where the character began."""
+Target: TypeAlias = str | Sequence[float] | Sequence[tuple[float, Sequence[float]]]
+"""A thing's name, a place, or a path of seconds from now and places."""
 
 _MOST_THINGS, _FARTHEST = 200, 999
-_AIM = re.compile(r"(point|look|glance)(?:s|ing)? (?:at|to|towards?) (?:the |that |this )?(.+)")
+_MOST_KEYS, _LONGEST_PATH = 1000, 120.0
+_STRAIGHT_AHEAD, _KNEE_HIGH = (0.0, 1.6, 2.0), 0.5
+_CHEST_SHARE, _MOST_CHEST = 0.33, 45.0
 
 
 def checked_things(things: Things) -> dict[str, Point]:
@@ -26,30 +31,62 @@ def checked_things(things: Things) -> dict[str, Point]:
     if len(things) > _MOST_THINGS:
         raise KinesicError(f"There are {len(things)} things. Name at most {_MOST_THINGS}.")
     for name, place in things.items():
-        numbers = [v for v in place if isinstance(v, int | float | np.number) and abs(v) < 1e6]
-        if not (0 < len(name.strip()) <= 80 and len(place) == len(numbers) == 3):
+        if not (0 < len(name.strip()) <= 80 and _is_point(place)):
             raise KinesicError(
                 f"The thing {quote(name)} needs a short name, and metres [left, up, forward]."
             )
     return {name.strip(): (float(x), float(y), float(z)) for name, (x, y, z) in things.items()}
 
 
-def aimed_at(request: str) -> str | None:
-    """Return the "door" of "point at the door"."""
-    return found[2] if (found := _AIM.fullmatch(request.lower())) else None
+def place_of(name: str, things: Mapping[str, Point]) -> Point | None:
+    """Return where a thing is. The player is straight ahead, unless `things` says otherwise."""
+    if name != PLAYER:
+        return things.get(name)
+    left, up, forward = next((p for n, p in things.items() if n.lower() == PLAYER), _STRAIGHT_AHEAD)
+    # An engine knows where a player's feet are.
+    return left, up + _STRAIGHT_AHEAD[1] * (abs(up) < _KNEE_HIGH), forward
 
 
-def aiming_move(request: str, things: Mapping[str, Point]) -> Move | None:
-    """Return the move for "point at the door" or "look at the door", if there is such a thing."""
-    found = _AIM.fullmatch(request.lower())
-    named = {
-        " ".join(name.lower().replace("_", " ").split()).removeprefix("the "): name
-        for name in things
-    }
-    if not found or found[2] not in named:
-        return None
-    verb, name = "point" if found[1] == "point" else "look", named[found[2]]
-    return _aiming(f"{verb} at {name}", (0.0, 1.5, 2.0), things[name])
+def focus_on(name: str, things: Mapping[str, Point]) -> Focus:
+    """Return the focus on a thing. A player who is not in `things` is wherever the body faces."""
+    known = any(name.lower() == thing.lower() for thing in things)
+    return Focus((0.0,), (place,)) if known and (place := place_of(name, things)) else Focus()
+
+
+def focus_of(target: Target, things: Mapping[str, Point], now: float) -> Focus:
+    """Return the focus that a caller asks for, or say what is wrong with it."""
+    if isinstance(target, str):
+        if target not in (*things, PLAYER):
+            raise KinesicError(f"There is {unknown('thing', target, [*things, PLAYER])}")
+        return focus_on(target, things)
+    is_path = len(target) > 0 and all(isinstance(key, Sequence) and len(key) == 2 for key in target)
+    path: Sequence[Any] = target if is_path else [(0.0, target)]
+    times = [seconds for seconds, _ in path]
+    if not (
+        len(path) <= _MOST_KEYS
+        and all(isinstance(t, int | float) and 0 <= t <= _LONGEST_PATH for t in times)
+        and times == sorted(times)
+        and all(map(_is_point, (point for _, point in path)))
+    ):
+        raise KinesicError(
+            "Look at a thing's name, at metres [left, up, forward], or along a path of at most "
+            f"{_MOST_KEYS} [seconds from now, point] in order, within {_LONGEST_PATH:g} s."
+        )
+    points = tuple((float(x), float(y), float(z)) for _, (x, y, z) in path)
+    return Focus(tuple(now + seconds for seconds in times), points)
+
+
+def _is_point(place: Any) -> bool:
+    numbers = place if isinstance(place, Sequence | np.ndarray) else ()
+    return len(numbers) == 3 and all(
+        isinstance(v, int | float | np.number) and abs(v) < 1e6 for v in numbers
+    )
+
+
+def aiming_move(aim: Aim, things: Mapping[str, Point]) -> Move | None:
+    """Return the move that points or looks at a thing, if there is such a thing."""
+    place = place_of(aim.thing, things)
+    return place and _aiming(f"{aim.verb} at {aim.thing}", _STRAIGHT_AHEAD, place, aim.side)
 
 
 def aimed_from(move: Move, body: Clip) -> Move:
@@ -58,14 +95,21 @@ def aimed_from(move: Move, body: Clip) -> Move:
     chest, world = BONE["upperChest"], body.body
     way = rot.rotate(rot.inverse(world.rotations[0, chest]), move.aim - world.positions[0, chest])
     point = np.clip(body.rig.positions[chest] + way, -_FARTHEST, _FARTHEST)
-    return _aiming(move.name, tuple(point.round(1).tolist()), move.aim)
+    return _aiming(move.name, tuple(point.round(1).tolist()), move.aim, move.side)
 
 
 @lru_cache(maxsize=128)
-def _aiming(name: str, point: Point, aim: Point) -> Move:
+def _aiming(name: str, point: Point, aim: Point, side: str | None) -> Move:
     """Return the move of a body that stands at the origin, and sees its `aim` at `point`."""
-    goals = [{"part": "head", "point": list(point), "start": 0.6, "end": 1.3}]
+    goals = [{"part": "head", "point": list(point), "start": 0.55, "end": 1.3}]
+    turn = float(np.degrees(np.arctan2(point[0], point[2])))
+    share = _CHEST_SHARE
     if name.startswith("point"):
-        arm = "left_arm" if point[0] > 0 else "right_arm"
-        goals.append({"part": arm, "point": list(point), "start": 0.65, "end": 1.4})
-    return Move(name, parse({"name": "aim", "duration": 2.1, "goals": goals}), aim=aim)
+        hand = side or ("left" if point[0] > 0 else "right")
+        goals.append({"part": f"{hand}_arm", "point": list(point), "start": 0.65, "end": 1.4})
+        # The chest must turn farther for an arm that points across it.
+        share *= 1.8 if (hand == "left") == (turn < 0) else 1.0
+    turn = round(float(np.clip(share * turn, -_MOST_CHEST, _MOST_CHEST)), 1)
+    chest = {"channel": "spine.turn", "keys": [[0.05, 0], [0.7, turn], [1.35, turn], [2.1, 0]]}
+    clip = {"name": "aim", "duration": 2.1, "tracks": [chest], "goals": goals}
+    return Move(name, parse(clip), aim=aim, side=side)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..motion import Clip
 from ..motion import rotations as rot
-from ..motion.arrays import Floats, Quats, Vectors, length
+from ..motion.arrays import Floats, Quats, Vectors
 from ..motion.body import ik
 from ..motion.body.bones import BONE, PARENTS, arm_bones
 from ..motion.body.flesh import PLACES
@@ -27,8 +27,6 @@ from .mixer import Layer
 from .moves import ARMS
 
 _CHEST = BONE["upperChest"]
-_UNSEEN = 0.001
-"""A target that moves less than these metres is left alone."""
 _LEFT_BEHIND, _ROUNDS = 0.008, 2
 """The metres by which a hand may fall short of a head that has turned."""
 _HOLDING = 0.5, 1.0
@@ -83,7 +81,7 @@ def _follow(mixed: Clip, wanted: MixedGoal) -> Clip:
     world, before = _from_chest(mixed.body[frames]), _from_chest(layer.clip.body[own])
     target = _target(goal, rig, mixed.body[frames])
     former = _target(alone, rig, layer.clip.body[own])
-    if (length(target - former) * weights).max(initial=0.0) < _UNSEEN:
+    if not weights.any():
         return mixed
 
     rotations = mixed.rotations.copy()
@@ -99,7 +97,8 @@ def _follow(mixed: Clip, wanted: MixedGoal) -> Clip:
             skin = PLACES[alone.place].bone
             turn = rot.multiply(world.rotations[:, skin], rot.inverse(before.rotations[:, skin]))
         wrist = before.positions[:, bones[3]]
-        shift = (target + rot.rotate(turn, wrist - former) - wrist) * weights[:, None]
+        wrist = target + rot.rotate(turn, wrist - former)
+        shift = (wrist - world.positions[:, bones[3]]) * weights[:, None]
         turn = rot.slerp(rot.IDENTITY, turn, weights)
         rotations[frames, bones[1:]] = _moved(rig, rotations[frames], world, bones, shift, turn)
     return replace(mixed, rotations=rotations)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..motion import Clip
-from ..motion.arrays import Floats, Mask, runs
+from ..motion.arrays import Floats, runs
 from ..motion.blending import PARTS
 from ..motion.blending.layers import carried_by_body
 from ..motion.body.bones import SIDES
@@ -15,10 +15,11 @@ from ..motion.clip.goal import Goal
 from ..motion.clip.targets import timed_goals
 from ..motion.curves import rise
 from ..motion.solver import clear_arm
+from .acts import Act
 from .following import MixedGoal, follow
-from .mixer import COLUMN, Layer, mix, total_cover
-from .moves import ARMS
-from .plan import Act, Plan
+from .mixer import COLUMN, Layer, total_cover
+from .moves import ARMS, Move
+from .plan import Plan
 from .postures import Posture
 
 _QUICKEST_RAMP = 5
@@ -26,28 +27,31 @@ _QUICKEST_RAMP = 5
 _WHOLLY = 0.98
 
 
-def with_gestures(base: Clip, first: int, plan: Plan, polish: bool) -> Clip:
-    """Return a base, which starts at frame `first`, with a plan's gestures over it."""
-    last = first + base.frames - 1
-    acts = [act for act in plan.gestures if act.start < last and act.end > first]
-    if not acts:
-        return base
-    layers = [_layer(act, act.move.clip(base.rig, polish), first, plan) for act in acts]
-    followed, goals = list[MixedGoal](), list[Goal]()
+def gesture_layers(base: Clip, first: int, plan: Plan, polish: bool) -> list[tuple[Move, Layer]]:
+    """Return the gestures that play over a base, which starts at frame `first`."""
+    return [
+        (act.move, _layer(act, act.move.clip(base.rig, polish), first, plan))
+        for act in plan.gestures
+        if act.start < first + base.frames and act.end > first
+    ]
 
-    showing = 1 - np.minimum(total_cover(layers, base.frames), 1.0)
-    sources = [(None, Layer(base, 0, showing, showing)), *zip(acts, layers, strict=True)]
-    for act, layer in sources:
+
+def with_goals_met(
+    mixed: Clip, base: Clip, layers: Sequence[tuple[Move, Layer]], talking: Floats
+) -> Clip:
+    """Return a mix that meets the goals of its layers, and of what `talking` leaves of its base."""
+    followed, goals = list[MixedGoal](), list[Goal]()
+    cover = total_cover([layer for _, layer in layers], base.frames)
+    showing = (1 - np.minimum(cover, 1.0)) * (1 - talking)
+    for move, layer in [(None, Layer(base, 0, showing, showing)), *layers]:
         for goal, weights in _goal_weights(layer):
-            aim = act and act.move.aim
+            aim = move and move.aim
             wanted = replace(goal, target=aim) if aim else goal
-            if act and not aim and not goal.place:
+            if move and not aim and not goal.place:
                 wanted = carried_by_body(goal, layer.clip)
             followed.append(MixedGoal(wanted, goal, layer, weights))
             goals += _still_met(wanted, layer, base.duration)
-    clip = follow(mix(base, layers), followed)
-    clip = replace(clip, goals=tuple(sorted(goals, key=lambda goal: goal.start)))
-    return _with_arms_clear(clip, _crowded(base.frames, first, acts, plan))
+    return replace(follow(mixed, followed), goals=tuple(sorted(goals, key=lambda g: g.start)))
 
 
 def _layer(act: Act, clip: Clip, first: int, plan: Plan) -> Layer:
@@ -96,23 +100,13 @@ def _still_met(goal: Goal, layer: Layer, duration: float) -> list[Goal]:
     ]
 
 
-def _crowded(count: int, first: int, acts: Sequence[Act], plan: Plan) -> Mask:
-    """Return the frames in which a gesture does not play just as it was made."""
-    frames = first + np.arange(count)
-    playing = np.sum([(act.start < frames) & (frames < act.end) for act in acts], axis=0)
-    fading = np.any([frames > (act.cut or np.inf) for act in acts], axis=0)
-    busy = [
-        (stance := plan.stance_at(frame)).posture is not Posture.STANDING or stance.end > frame
-        for frame in frames.tolist()
-    ]
-    return (playing > 1) | ((playing > 0) & (fading | busy))
-
-
-def _with_arms_clear(clip: Clip, frames: Mask) -> Clip:
-    """Take the arms round the body in some frames, but for those in which they hold a goal."""
-    for side in SIDES if frames.any() else ():
-        holding = np.zeros(clip.frames, dtype=bool)
+def clear_of_body(clip: Clip, layers: Sequence[Layer]) -> Clip:
+    """Take the arms round the body where layers move them, but not where they hold a goal."""
+    cover = total_cover(layers, clip.frames)
+    for side in SIDES:
+        moved, holding = cover[:, COLUMN[f"{side}_arm"]] > 0, np.zeros(clip.frames, dtype=bool)
         for timed in timed_goals(clip, f"{side}_arm"):
             holding[timed.first : timed.last + 1] = True
-        clip = clear_arm(clip, side, frames & ~holding, holding)
+        if (moved & ~holding).any():
+            clip = clear_arm(clip, side, moved & ~holding, holding)
     return clip

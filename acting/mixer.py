@@ -10,7 +10,7 @@ from one stroke to the other without dropping to the side.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -31,6 +31,7 @@ _PART_OF_ROW = np.append(np.argmax(list(PARTS.values()), axis=0), COLUMN["legs"]
 _IN_THE_WORLD = [0, len(BONES)]
 """The rows of a `difference` that are in the world's space: the hips' turn and their place."""
 _UPPER_BODY = [bone for bone in range(BODY_BONES) if not PARTS["legs"][bone]]
+_OFFSETS = WeakKeyDictionary[Clip, Floats]()
 _NO_BONES = np.zeros(len(BONES), dtype=bool)
 
 
@@ -52,12 +53,24 @@ class Layer:
         return slice(first, stop), slice(first - self.start, stop - self.start)
 
 
-def mix(base: Clip, layers: Sequence[Layer]) -> Clip:
+@dataclass(frozen=True, eq=False)
+class Underlay:
+    """Motion that lasts as long as a base, and lies between it and the layers."""
+
+    offsets: Floats
+    """(frames, bones + 1, 3): a `difference` from standing, with its weight already in it."""
+    cover: Floats
+
+
+def mix(base: Clip, layers: Sequence[Layer], underlays: Sequence[Underlay] = ()) -> Clip:
     """Return a base with layers over it, within the joints' limits. Goals are not seen to."""
-    if not layers:
+    if not layers and not underlays:
         return base
     poses = base.poses
     adding, covering = np.zeros((2, base.frames, len(_PART_OF_ROW), 3))
+    beneath = difference(poses, standing(base.rig).poses[:1])
+    for underlay in underlays:
+        adding += underlay.offsets - (beneath + adding) * underlay.cover[:, _PART_OF_ROW, None]
     for layer in layers:
         frames, own = layer.overlap(base.frames)
         offsets = _offsets(layer.clip)[own] * layer.weight[own, _PART_OF_ROW, None]
@@ -71,8 +84,7 @@ def mix(base: Clip, layers: Sequence[Layer]) -> Clip:
     facing = rot.about(UP, rot.twist_angle(base.rotations[:, :1], UP))
     adding[:, _IN_THE_WORLD] = rot.rotate(facing, adding[:, _IN_THE_WORLD])
     hidden = np.minimum(total_cover(layers, base.frames), 1.0)[:, _PART_OF_ROW, None]
-    under = difference(poses, standing(base.rig).poses[:1]) + adding
-    body = displaced(poses, adding - under * hidden + covering)
+    body = displaced(poses, adding - (beneath + adding) * hidden + covering)
     body.rotations[:, _UPPER_BODY] = clamp(body.rotations[:, _UPPER_BODY], _UPPER_BODY)
     return base.with_poses(poses.with_body(body))
 
@@ -86,6 +98,7 @@ def total_cover(layers: Sequence[Layer], frames: int) -> Floats:
     return cover
 
 
-@lru_cache(maxsize=256)
 def _offsets(clip: Clip) -> Floats:
-    return difference(clip.poses, standing(clip.rig).poses[:1])
+    if clip not in _OFFSETS:
+        _OFFSETS[clip] = difference(clip.poses, standing(clip.rig).poses[:1])
+    return _OFFSETS[clip]

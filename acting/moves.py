@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..motion import Clip, Document, KinesicError
+from ..motion import Clip, Document, KinesicError, parse
 from ..motion import rotations as rot
 from ..motion.blending import PARTS
 from ..motion.body.bones import BODY_BONES, BONES, SIDES
@@ -16,7 +16,7 @@ from ..motion.body.rig import Rig
 from ..motion.clip import FPS
 from ..motion.clip.goal import Point
 from ..motion.lazy import cached_property
-from ..motion.library import Library, UnknownGesture
+from ..motion.library import Library, UnknownGesture, edits
 from ..motion.library.compose import perform_plan, plan, plan_expectations
 from ..motion.library.traits import leading_parts, moves_legs
 from ..motion.rigs.retargeting import on_rig
@@ -28,6 +28,7 @@ ARMS = frozenset(f"{side}_arm" for side in SIDES)
 
 _TRAVELS = 0.05
 """A written path that is longer than these metres needs the legs."""
+_A_STEP = 0.8
 _MORE_THAN_A_SWING = np.radians(60.0)
 """An arm whose joints turn less than this in all is only going along."""
 _BODY = np.arange(len(BONES)) < BODY_BONES
@@ -42,6 +43,8 @@ class Move:
     expect: tuple[str, ...] = ()
     aim: Point | None = None
     """The place in the scene that its goals follow, if it points or looks at a thing."""
+    side: str | None = None
+    """The hand that is to point, if one was asked for."""
 
     @cached_property
     def needs_legs(self) -> bool:
@@ -53,6 +56,12 @@ class Move:
         )
         steps = any(goal.effector.kind == "foot" for goal in draft.pose.goals)
         return travels or steps or moves_legs(draft.pose)
+
+    @cached_property
+    def travels(self) -> bool:
+        """Whether it takes the body more than a step from where it was."""
+        root = self.document.clip().root
+        return bool(np.hypot(*(root[-1] - root[0])[::2]) > _A_STEP)
 
     @cached_property
     def postures(self) -> tuple[Posture, Posture]:
@@ -71,7 +80,8 @@ class Move:
         limbs = {arm for arm in leading_parts(pose) & ARMS if most[arm] > _MORE_THAN_A_SWING}
         limbs |= ARMS if self.joins_arms else {g.effector.chain for g in pose.goals} & ARMS
         limbs |= {"legs"} if self.needs_legs else set()
-        return frozenset(limbs or {"trunk" if most["trunk"] > most["head"] else "head"})
+        by_trunk = most["trunk"] > most["head"] and not self.aim
+        return frozenset(limbs or {"trunk" if by_trunk else "head"})
 
     @cached_property
     def joins_arms(self) -> bool:
@@ -82,6 +92,10 @@ class Move:
             for goal in self.document.draft.pose.goals
             if goal.place
         )
+
+    @cached_property
+    def aims_head(self) -> bool:
+        return any(goal.effector.kind == "head" for goal in self.document.draft.pose.goals)
 
     @cached_property
     def phases(self) -> Phases:
@@ -99,6 +113,15 @@ def _solved(move: Move, rig: Rig, polish: bool) -> Clip:
     goals = tuple(goal.delayed(before / FPS) for goal in clip.goals)
     timed = replace(clip, duration=move.phases.end / FPS, goals=goals)
     return timed.with_poses(clip.poses[frames]) if before or after else timed
+
+
+@lru_cache(maxsize=256)
+def at_tempo(move: Move, tempo: float) -> Move:
+    """Return a gesture as quick as a mood makes it. Steps and aims stay the same."""
+    if move.needs_legs or move.aim or tempo == 1:
+        return move
+    clip = edits.retimed(move.document.data, tempo)
+    return replace(move, document=parse(clip, "anatomical"), expect=())
 
 
 @lru_cache(maxsize=512)

@@ -1,73 +1,35 @@
-"""`Plan`: which move is made when, and which gives way to which. It holds no frames."""
+"""`Plan`: what is done when, and what gives way to what. It holds no frames."""
 
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections.abc import Hashable, Iterable
+from math import inf
 
+import numpy as np
+
+from ..motion.arrays import Floats
 from ..motion.blending import PARTS
-from ..motion.clip import frame_at
+from ..motion.clip import FPS, frame_at
 from ..motion.library import Library
+from .acts import Act, Stance
+from .attention import Attention
+from .gaze import Focus
+from .holds import Hold
 from .moves import ARMS, Move, required_move
 from .postures import Posture, route
+from .styles import Temper
+from .talk.hands import span
+from .talk.phrases import Phrase, Stroke
+from .timeline import Timeline
 
 _LONGEST_LEAD = frame_at(1.6)
 """The most that a move sets off before its word, for its stroke to meet it."""
 _SHORTEST_HOLD = frame_at(0.25)
 """How long a stroke is left to be seen before another move may take its parts."""
-_HANDOVER = frame_at(0.35), frame_at(0.9)
-_FADE = frame_at(0.7)
-"""How long a gesture that is cut off takes to die away."""
 _SAME_WORD = frame_at(0.07)
-
-
-@dataclass(eq=False)
-class Act:
-    """A move at its time."""
-
-    move: Move
-    start: int
-    word: int
-    """When its stroke was wanted."""
-    cut: int | None = None
-    """When it was interrupted."""
-    yields: dict[str, tuple[int, int]] = field(default_factory=dict)
-    """For each part that it gives up early, the frames between which it does so."""
-
-    @property
-    def stroke(self) -> int:
-        return self.start + self.move.phases.stroke
-
-    @property
-    def entry(self) -> tuple[int, int]:
-        """The frames between which it takes its parts from whatever had them."""
-        frames = min(max(self.move.phases.stroke, _HANDOVER[0]), _HANDOVER[1])
-        return self.start, self.start + frames
-
-    @property
-    def fade(self) -> tuple[int, int] | None:
-        return None if self.cut is None else (self.cut, self.cut + _FADE)
-
-    @property
-    def end(self) -> int:
-        """When the last of it is gone."""
-        ends = [self.start + self.move.phases.end, *(self.fade or ())[1:]]
-        if len(self.yields) == len(PARTS):
-            ends.append(max(last for _, last in self.yields.values()))
-        return min(ends)
-
-
-@dataclass(frozen=True, eq=False)
-class Stance:
-    """What the whole body does from `start` on: perhaps a move of the legs, and then a loop."""
-
-    start: int
-    posture: Posture
-    """The one in which it leaves the body."""
-    rest: str
-    """The gesture that loops."""
-    act: Act | None = None
-
-    @property
-    def end(self) -> int:
-        return self.act.end if self.act else self.start
+_ROOM_FOR_A_GESTURE = frame_at(0.1), frame_at(0.5)
+"""Talk has no stroke from the first before a gesture starts to the second after it retracts."""
+_FELT_SECONDS = 9.0
+"""No phrase bears on a frame that is farther from it."""
 
 
 class Plan:
@@ -77,21 +39,93 @@ class Plan:
     once the older has made its stroke.
     """
 
-    def __init__(self, library: Library) -> None:
-        self.stances = [Stance(0, Posture.STANDING, "idle")]
+    def __init__(self, library: Library, seed: int, temper: Temper, focus: Focus) -> None:
+        self.seed = seed
+        self.stances = [Stance(0, Posture.STANDING)]
         self.gestures: list[Act] = []
+        self.holds: list[Hold] = []
+        self.phrases: list[Phrase] = []
+        self.tempers = Timeline(temper)
+        self.attention = Timeline(Attention.IDLE)
+        self.foci = Timeline(focus)
+        self.fresh_until = 0
+        """No movement is repeated before this frame."""
         self._library = library
 
     @property
     def end(self) -> int:
         """When the body is next free. It does not wait for what was cut off to die away."""
-        return max([self.stances[-1].end, *(act.cut or act.end for act in self.gestures)])
+        ends = [stance.end for stance in self.stances if not stance.follows_gaze]
+        ends += [int(hold.start) + hold.ramp for hold in self.holds if hold.start > -inf]
+        return max([0, *ends, *(act.cut or act.end for act in self.gestures)])
+
+    @property
+    def settled(self) -> int:
+        """When all that is planned is over, and only what is `lasting` goes on."""
+        times = [timeline.last_change for timeline in (self.tempers, self.attention, self.foci)]
+        times += self.foci.last.times[-1:]
+        frames = [self.end, self.fresh_until, self.hands_down, *(time * FPS for time in times)]
+        return round(max([*frames, *(h.end + h.ramp for h in self.holds if h.end < inf)]))
+
+    @property
+    def lasting(self) -> Hashable:
+        """All that decides how the character stays, once the plan is `settled`."""
+        held = tuple(hold.move for hold in self.holds if hold.end == inf)
+        return self.tempers.last, self.attention.last, self.foci.last.points[-1:], held
+
+    def is_acting(self, frame: int) -> bool:
+        """Say whether a gesture or a hold is under way at about some frame."""
+        near = np.array([frame - FPS, frame + FPS])
+        is_gesturing = any(act.start < near[1] and act.end > near[0] for act in self.gestures)
+        return is_gesturing or bool(self.holds_near(near) or self.rests_near(near))
 
     @property
     def acts(self) -> list[Act]:
         """Every act, in order."""
         on_legs = [stance.act for stance in self.stances if stance.act]
         return sorted([*on_legs, *self.gestures], key=lambda act: act.start)
+
+    @property
+    def hands_down(self) -> int:
+        """When the hands are back from the last stroke of talk."""
+        strokes = self.strokes(np.array([self.phrases[-1].end])) if self.phrases else []
+        return max((frame_at(span(stroke)[1]) for stroke in strokes), default=0)
+
+    def phrases_near(self, times: Floats) -> list[Phrase]:
+        first = bisect_left(self.phrases, times[0] - _FELT_SECONDS, key=lambda p: p.end)
+        stop = bisect_left(self.phrases, times[-1] + _FELT_SECONDS, key=lambda p: p.start)
+        return self.phrases[first:stop]
+
+    def strokes(self, times: Floats) -> list[Stroke]:
+        """Return the strokes of talk around some times, but for those that have no hands free."""
+        (before, after), busy = _ROOM_FOR_A_GESTURE, list[tuple[float, float]]()
+        for act in self.acts:
+            if act.needs_whole_body:
+                busy.append((act.start - before, act.end + after))
+            elif act.move.leads & ARMS:
+                retracts = min(act.start + act.move.phases.retraction, act.end)
+                busy.append((act.start - before, retracts + after))
+        busy += [(h.start, h.end + h.ramp) for h in self.holds if h.move.leads >= ARMS]
+        return [
+            stroke
+            for phrase in self.phrases_near(times)
+            for stroke in phrase.strokes
+            if not any(start <= stroke.time * FPS <= end for start, end in busy)
+        ]
+
+    def holds_near(self, frames: Floats) -> list[Hold]:
+        return [h for h in self.holds if h.start < frames[-1] and h.end + h.ramp > frames[0]]
+
+    def rests_near(self, frames: Floats) -> list[Hold]:
+        """Return the poses in which the tempers around some frames rest their arms."""
+        rests: list[Hold] = []
+        for start, end, temper in self.tempers.spans(frames / FPS):
+            move = required_move(temper.rest, self._library) if temper.rest else None
+            if move and rests and rests[-1].move is move and rests[-1].end == start * FPS:
+                rests[-1].end = end * FPS
+            elif move:
+                rests.append(Hold(move, start * FPS, end * FPS))
+        return rests
 
     def stance_at(self, frame: int) -> Stance:
         return next((s for s in reversed(self.stances) if s.start <= frame), self.stances[0])
@@ -113,31 +147,60 @@ class Plan:
         for each in moves:
             acts.append(act := Act(each, self._first_free(each, wanted, word, waits), word))
             if each.needs_legs:
-                self.stances.append(Stance(act.start, each.postures[1], "idle", act))
+                self.stances.append(Stance(act.start, each.postures[1], act))
             else:
                 self.gestures.append(act)
         self._hand_over()
         return acts
 
-    def cut(self, frame: int, rest: str) -> int | None:
-        """End all that goes on at a frame, and return when `rest` starts; None if it has already.
+    def hold(self, move: Move, word: int, now: int) -> Hold:
+        """Take up a move's pose for its `word`, in place of any that holds the same parts."""
+        hold = Hold(move, 0)
+        hold.start = max(word - hold.pose_frame, now)
+        self.release(hold.start, move.leads)
+        self.holds.append(hold)
+        return hold
+
+    def release(self, frame: float, parts: Iterable[str] = PARTS) -> bool:
+        """Let go of what is held with some parts. Say whether anything was."""
+        held = [h for h in self.holds if h.end > frame and h.move.leads & set(parts)]
+        for hold in held:
+            hold.end = max(frame, hold.start)
+        return bool(held)
+
+    def cut(self, frame: int) -> int:
+        """End all that goes on at a frame, but for holds, and return when the legs are free.
 
         A move of the legs is let finish, since no one stops half-way into a chair.
         """
-        if rest == self.stances[-1].rest == "listen" and self.end <= frame:
-            return None
+        time = frame / FPS
         self.gestures = [act for act in self.gestures if act.start < frame]
         for act in self.gestures:
             act.cut = frame if act.cut is None and act.end > frame else act.cut
         self.stances = [s for s in self.stances if s.start <= frame] or self.stances[:1]
-        last = self.stances[-1]
-        self.stances.append(Stance(max(frame, last.end), last.posture, rest))
+        self.holds = [hold for hold in self.holds if hold.start <= frame]
+        self.phrases = [phrase.until(time) for phrase in self.phrases if phrase.start < time]
+        self.tempers.set(time, self.tempers.at(time))
+        self.fresh_until = frame
         self._hand_over()
-        return self.stances[-1].start
+        return max(frame, self.stances[-1].end)
 
     def forget(self, before: int) -> None:
         self.gestures = [act for act in self.gestures if act.end >= before]
         self.stances = self.stances[self.stances.index(self.stance_at(before)) :]
+        self.holds = [hold for hold in self.holds if hold.end + hold.ramp >= before]
+        self.phrases = [phrase for phrase in self.phrases if phrase.end * FPS >= before]
+        for timeline in (self.tempers, self.attention, self.foci):
+            timeline.forget(before / FPS)
+
+    def start_again(self) -> None:
+        """Keep only what is `lasting`, and the posture, as if they had always been."""
+        self.stances = [Stance(0, self.stances[-1].posture)]
+        self.holds = [Hold(hold.move, -inf) for hold in self.holds if hold.end == inf]
+        self.gestures, self.phrases, self.fresh_until = [], [], 0
+        points = self.foci.last.points[-1:]
+        self.tempers, self.attention = Timeline(self.tempers.last), Timeline(Attention.IDLE)
+        self.foci = Timeline(Focus((0.0,) * len(points), points))
 
     def _with_changes_of_posture(self, move: Move) -> list[Move]:
         now, (begins, ends) = self.stances[-1].posture, move.postures

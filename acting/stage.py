@@ -1,25 +1,27 @@
 """`Stage`: one character's plan, and the frames that it comes to."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..motion import Clip
-from ..motion.blending.coordinates import difference, displaced
-from ..motion.body.rig import Rig
-from ..motion.clip import Poses, frame_at
+from ..motion.clip import FPS, Poses, frame_at
 from ..motion.clip.goal import Goal
-from ..motion.curves import rise
-from ..motion.library import Library
-from .aiming import aimed_from
 from .base import Base, standing
-from .gestures import with_gestures
-from .moves import Move
-from .plan import Act, Plan
+from .frames import perform
+from .plan import Plan
+from .seams import arriving, leaving
 from .track import Track
 
-_EASE = frame_at(0.4)
-"""The frames over which new motion leaves the loop that was playing, and goes back into it."""
+_REACH_BACK = frame_at(4.0)
+"""No change to the plan is felt longer before its time: a hand waits for its next stroke."""
+_SETTLE, _INTO_LOOP, _LOOP = frame_at(1.2), frame_at(1.5), frame_at(12.0)
+_FAR_OFF = 10**10
+"""A frame after all that can be planned. The loop is cut from the life that goes on there."""
+_BLOCK = frame_at(20.0)
+"""The most that is rendered at once, so that a long line holds up no one else."""
+_CONTEXT = frame_at(1.5)
+"""An arm goes round the body in one smooth way, which depends on the frames to each side."""
+_REMEMBERED = frame_at(15.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,84 +37,88 @@ class Update:
 
 
 class Stage:
-    """`add` and `cut` change the plan, and `render` plays out what changed onto `track`.
+    """Whoever changes the `plan` says so with `changed`, and `render` plays it out onto `track`.
 
     It keeps `history` frames of what has been played. Only `track` is safe among threads.
     """
 
-    def __init__(self, library: Library, rig: Rig, *, polish: bool, history: int) -> None:
-        self.rig, self.plan, self.track = rig, Plan(library), Track(standing(rig).poses[:1])
-        self._base, self._polish, self._history = Base(library, rig, polish), polish, history
-        self._changed: int | None = 0
+    def __init__(self, plan: Plan, base: Base, history: int) -> None:
+        self.plan, self.base, self.rig = plan, base, base.rig
+        self.track = Track(standing(self.rig).poses[:1])
+        self._history = history
+        self._stale: int | None = 0
         """The frame from which `track` is out of date."""
+        self._true = range(0)
+        """The frames of `track` that are the plan's own: not a seam, nor the loop."""
+        self._is_blank = True
+        self._rest: tuple[Hashable, Poses, Poses] | None = None
 
     @property
     def is_rendered(self) -> bool:
-        return self._changed is None
+        return self._stale is None
 
-    def add(self, move: Move, word: int, now: int, patience: int, *, waits: bool) -> list[Act]:
-        """As `Plan.add`. A move that aims is first turned to where its thing will be."""
-        if move.aim:
-            self._base.follow(self.plan.stances)
-            move = aimed_from(move, self._base.track.clip(word, word + 1, self.rig))
-        if acts := self.plan.add(move, word, now, patience, waits=waits):
-            self._change(acts[0].start)
-        return acts
+    def changed(self, frame: float, now: int) -> None:
+        """Take note that the plan is different from about a frame on. The past stays as it was."""
+        first = int(min(frame - _REACH_BACK, self._true.stop - 1))
+        first = first if first > max(now, self._true.start) else now
+        # One who is first heard long after being made need not be rendered from then on.
+        is_late = self._is_blank and self._stale == 0 and now > _BLOCK
+        self._stale = first if self._stale is None or is_late else min(first, self._stale)
 
-    def cut(self, frame: int, rest: str) -> int:
-        """End all that goes on at a frame, and return when the gesture `rest` starts to loop."""
-        if (start := self.plan.cut(frame, rest)) is None:
-            return frame
-        self._change(frame)
-        return start
+    def forget(self, now: int) -> None:
+        """Free the distant past."""
+        self.base.follow(self.plan.stances)
+        self.track.forget(now - self._history)
+        for memory in (self.plan, self.base.track):
+            memory.forget(now - _REMEMBERED)
 
-    def resume(self, frame: int) -> None:
-        """Begin a line: forget the distant past, and stop listening if the body was."""
-        self._base.follow(self.plan.stances)
-        for memory in (self.plan, self.track, self._base.track):
-            memory.forget(frame - self._history)
-        if self.plan.stances[-1].rest != "idle":
-            self.cut(max(frame, self.plan.end), "idle")
+    def start_again(self, now: int) -> None:
+        """Drop all that was planned or played, and carry on from its end at an earlier frame."""
+        self.base.follow(self.plan.stances)
+        self.plan.start_again()
+        self.base.start_again(self.plan.stances[0])
+        self._stale, self._true = now, range(0)
 
-    def render(self) -> list[Update]:
-        """Return the motion of all that has changed, as one update for each busy stretch."""
-        if self._changed is None:
-            return []
-        self._base.follow(self.plan.stances)
-        updates = [self._render(*span) for span in self._busy_spans(self._changed)]
-        self._changed = None
-        return updates
+    def render(self) -> Update | None:
+        """Return the next block of the motion that is out of date."""
+        if (first := self._stale) is None:
+            return None
+        self.base.follow(self.plan.stances)
+        settled = max(self.plan.settled, self.base.track.settled_at(_FAR_OFF), first) + _SETTLE
+        is_last = settled <= first + _BLOCK + _SETTLE
+        stop = settled + _INTO_LOOP if is_last else first + _BLOCK
+        clip, (lead_in, rest) = self._frames(first - 1, stop), self._loop()
 
-    def _change(self, frame: int) -> None:
-        self._changed = frame if self._changed is None else min(frame, self._changed)
-
-    def _busy_spans(self, changed: int) -> list[tuple[int, int]]:
-        """Return the stretches after a frame in which the body does more than loop."""
-        busy = [(act.start, act.end + _EASE) for act in self.plan.gestures]
-        busy += [(s.start, self._base.track.settled_at(s.start)) for s in self.plan.stances]
-        spans = [(changed, changed + _EASE)]
-        for start, end in sorted(busy):
-            if start <= spans[-1][1]:
-                spans[-1] = spans[-1][0], max(spans[-1][1], end)
-            else:
-                spans.append((start, max(end, start + _EASE)))
-        return spans
-
-    def _render(self, first: int, last: int) -> Update:
-        base, rest = self._base.track.clip(first, last, self.rig), self._base.track.rest_at(last)
-        clip = with_gestures(base, first, self.plan, self._polish)
-        poses = _between(self.track.poses(first, first + 1), clip, rest[:1])[:-1]
+        poses, seam = clip.poses, 0
+        if not self._is_blank:
+            poses, seam = leaving(self.track.poses(first - 1, first + 1), poses)
+        poses = poses[1:-1]
+        poses = arriving(poses, lead_in) if is_last else poses
+        goals = tuple(
+            g.delayed(-1 / FPS) for goal in clip.goals for g in goal.within(1 / FPS, clip.duration)
+        )
         is_new = rest is not self.track.rest_at(first - 1)
-        self.track.put(first, poses, rest, clip.goals)
-        return Update(first, poses, rest if is_new else None, clip.goals)
+        self.track.put(first, poses, rest, goals)
 
+        begins = self._true.start if first in self._true and not seam else first + seam
+        self._true = range(begins, settled if is_last else stop)
+        self._stale, self._is_blank = None if is_last else stop - 1, False
+        return Update(first, poses, rest if is_new else None, goals)
 
-def _between(before: Poses, clip: Clip, after: Poses) -> Poses:
-    """Return a clip's poses, eased at its ends so that they run from one pose to another."""
-    frames, last = np.arange(clip.frames), clip.frames - 1
-    eased = np.flatnonzero((frames < _EASE) | (frames > last - _EASE))
-    gaps = difference(Poses.join([before, after]), clip.poses[np.array([0, last])])
-    weights = np.stack([rise(eased, (_EASE, 0)), rise(eased, (last - _EASE, last))], axis=1)
-    ends = clip.poses[eased]
-    ends = ends.with_body(displaced(ends, np.tensordot(weights, gaps, 1)))
-    return Poses.join([ends[:_EASE], clip.poses[_EASE : last - _EASE + 1], ends[_EASE:]])
+    def _frames(self, first: int, last: int) -> Clip:
+        """Return the plan's own frames from `first` to `last`."""
+        before, after = (_CONTEXT if self.plan.is_acting(end) else 1 for end in (first, last))
+        base = self.base.track.clip(first - before, last + after, self.rig)
+        clip = perform(base, first - before, self.plan, self.base)
+        return clip.cut(before / FPS, (before + last - first) / FPS)
+
+    def _loop(self) -> tuple[Poses, Poses]:
+        """Return the frames that lead into the loop in which the plan ends, and that loop."""
+        under = self.base.track.rest_at(_FAR_OFF)
+        state = under, self.plan.lasting
+        if not self._rest or self._rest[0] != state:
+            length = max(round(_LOOP / len(under)), 1) * len(under)
+            poses = self._frames(_FAR_OFF - _INTO_LOOP, _FAR_OFF + length - 1).poses
+            lead_in = poses[:_INTO_LOOP]
+            self._rest = state, lead_in, arriving(poses[_INTO_LOOP:], lead_in)
+        return self._rest[1:]

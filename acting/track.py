@@ -12,6 +12,7 @@ from ..motion.clip import FPS, Poses, frame_at
 from ..motion.clip.goal import Goal
 
 _LONGEST_EXCERPT = 3600.0
+_SPARE = frame_at(1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +43,16 @@ class Track:
         to the end of the poses lasts through the loop.
         """
         kept = [s for s in self._segments if s.start < start] or self._segments[:1]
+        # What is replaced is freed, or a line that streams would keep each of its drafts.
+        if 0 < (played := start - kept[-1].start) < len(kept[-1].poses) - _SPARE:
+            kept[-1] = replace(kept[-1], poses=kept[-1].poses[np.arange(played)])
         lasting = [replace(g, end=np.inf) if g.end * FPS > len(poses) - 1 else g for g in goals]
         timed = tuple(goal.delayed(start / FPS) for goal in lasting)
         self._segments = [*kept, _Segment(start, poses, rest or kept[-1].rest, timed)]
+
+    def take_back(self, start: int) -> None:
+        """Drop what was put at a frame or after it, so that what was before plays on."""
+        self._segments = [s for s in self._segments if s.start < start] or self._segments[:1]
 
     def poses(self, first: int, stop: int) -> Poses:
         """Return the frames from `first` up to, and without, `stop`."""

@@ -10,7 +10,7 @@ _FOLDER = Path(__file__).parent
 
 
 def load_schema(name: str) -> dict[str, Any]:
-    """Return a fresh copy of the schema of a clip format, or of a `gesture` file."""
+    """Return a fresh copy of the schema of a clip format, or of a `gesture` or `style` file."""
     known = sorted(path.stem for path in _FOLDER.glob("*.json"))
     if name not in known:
         raise LookupError(f"There is no schema {name!r}. Use one of: {', '.join(known)}.")

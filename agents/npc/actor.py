@@ -3,34 +3,38 @@
 import asyncio
 import os
 import time
-from collections.abc import (
-    AsyncGenerator,
-    AsyncIterable,
-    Callable,
-    Iterable,
-    Sequence,
-)
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ...acting.aiming import Things, checked_things
+from ...acting.aiming import Target, Things, checked_things, focus_of, focus_on
+from ...acting.base import Base
+from ...acting.blocking import Blocking
+from ...acting.directions import PLAYER
+from ...acting.moods import as_mood
+from ...acting.plan import Plan
 from ...acting.postures import Posture
 from ...acting.stage import Stage
+from ...acting.styles import StyleSource, Temper, as_style
 from ...motion import Clip, KinesicError
+from ...motion.blending import PARTS
 from ...motion.clip import FPS, frame_at
 from ...motion.files.characters import as_character
 from ...motion.library import Library
 from ...motion.library.catalogue import FOLDERS_VARIABLE
 from ...motion.rigs.character import MANNEQUIN, Character
 from ..animator import Animator
+from .director import Scene
 from .events import Done, Event, Gesture, Interrupted, Note
 from .repertoire import Repertoire
+from .streams import Line, chunks_of
 from .turn import LONGEST_TURN, Turn
 from .worker import StageWorker
 
-Line = str | Iterable[str] | AsyncIterable[str]
-
+LONGEST_LISTENING = 600.0
 _LATEST, _LATEST_WORD = 1e8, 600.0
+_LISTENS = 10.0
+"""The seconds of listening that follow an interruption, before a loop takes over."""
 _DEFAULT_LIBRARY = Library([])
 
 
@@ -54,6 +58,9 @@ class Actor:
     memory, and in the gesture folder `remember_in`. `clock` gives the game's time in seconds; by
     default it is the time since the actor was made. `history` is the seconds of past motion that
     `clip` can still give.
+
+    `style` is a preset's name, a style file or its fields, and `mood` is the one that it is in
+    unless a line says otherwise. Actors with different `seed`s have different habits.
     """
 
     def __init__(
@@ -68,6 +75,9 @@ class Actor:
         clock: Callable[[], float] | None = None,
         history: float = 120.0,
         character: Character | str | os.PathLike[str] | None = None,
+        mood: str = "neutral",
+        style: StyleSource = "neutral",
+        seed: int = 0,
     ) -> None:
         if not 0 <= deadline <= 600:
             raise KinesicError(f"deadline is {deadline}. Use 0 to 600 seconds.")
@@ -77,10 +87,15 @@ class Actor:
         self.library = library
         self._repertoire = Repertoire(library, animator, remember_in)
         self.character = as_character(character or MANNEQUIN)
-        frames = frame_at(min(history, _LATEST))
-        self._stage = Stage(library, self.character.rig, polish=polish, history=frames)
-        self._worker = StageWorker(self._stage)
+        self._temper = Temper(as_style(style), as_mood(mood))
         self._clock, self._offset = (clock, 0.0) if clock else (time.monotonic, -time.monotonic())
+        self._stage = Stage(
+            Plan(library, seed, self._temper, focus_on(PLAYER, self.things)),
+            Base(library, self.character.rig, polish),
+            history=frame_at(min(history, _LATEST)),
+        )
+        self._worker = StageWorker(self._stage)
+        self._listens_until = 0.0
         self.turn: Turn | None = None
         self._task: asyncio.Task[None] | None = None
 
@@ -104,28 +119,35 @@ class Actor:
             )
         self._offset += seconds - self.now()
 
+    @property
+    def mood(self) -> str:
+        """The mood in which each line begins. Setting it shows from the next line on."""
+        return self._temper.mood.name
+
+    @mood.setter
+    def mood(self, word: str) -> None:
+        self._temper = replace(self._temper, mood=as_mood(word))
+
     async def perform(
-        self, line: Line, *, word_times: Sequence[float] = ()
+        self, line: Line, *, word_times: Sequence[float] = (), mood: str | None = None
     ) -> AsyncGenerator[Event]:
         """Yield the events of a line, or of any stream of text. It interrupts one still playing.
 
-        `word_times` are a speech engine's: each word's seconds from the start of the line.
+        The stream may be LangChain's or an SDK's own. `word_times` are a speech engine's: each
+        word's seconds from the start of the line. `mood` lasts until the next line.
         """
         check_word_times(word_times)
+        temper = replace(self._temper, mood=as_mood(mood)) if mood else self._temper
+        scene = Scene(checked_things(self.things), temper, self.deadline, self.now)
         busy = self._is_busy()
         while busy:
-            for event in await self._cut("idle"):
+            for event in await self._cut():
                 yield event
             busy = self._is_streaming()  # Another line may have begun meanwhile.
-        turn = self.turn = Turn(
-            self._worker,
-            self._repertoire,
-            self.now,
-            checked_things(self.things),
-            self.deadline,
-            word_times,
-        )
-        task = self._task = asyncio.create_task(turn.run(_chunks(line)))
+        turn = self.turn = Turn(self._worker, self._repertoire, scene, word_times)
+        self._listens_until = 0.0
+        thinks = not isinstance(line, str | Sequence)
+        task = self._task = asyncio.create_task(turn.run(chunks_of(line), thinks=thinks))
         # A task that is cancelled before it starts never gets to say that it has ended.
         task.add_done_callback(lambda _: turn.events.put_nowait(None))
         try:
@@ -136,22 +158,24 @@ class Actor:
         finally:
             if not task.done():
                 # Whoever was listening has gone, so nothing more is worth paying for.
-                turn.cut_at = self.now()
+                turn.cut(self.now())
                 task.cancel()
                 await asyncio.wait([task, *self._repertoire.stop_inventing()])
 
-    def perform_line(self, line: Line, *, word_times: Sequence[float] = ()) -> Performance:
+    def perform_line(
+        self, line: Line, *, word_times: Sequence[float] = (), mood: str | None = None
+    ) -> Performance:
         """Return a finished line as one clip. It follows whatever was performed before."""
-        return asyncio.run(self.perform_line_async(line, word_times=word_times))
+        return asyncio.run(self.perform_line_async(line, word_times=word_times, mood=mood))
 
     async def perform_line_async(
-        self, line: Line, *, word_times: Sequence[float] = ()
+        self, line: Line, *, word_times: Sequence[float] = (), mood: str | None = None
     ) -> Performance:
-        start = round(max(self.now(), self._ends()) * FPS) / FPS
+        start = self._next_free()
         # Nothing is playing yet, so the clock stands still while the line is worked out.
         running, self._clock, self._offset = self._clock, lambda: start, 0.0
         try:
-            async with aclosing(self.perform(line, word_times=word_times)) as stream:
+            async with aclosing(self.perform(line, word_times=word_times, mood=mood)) as stream:
                 events = [event async for event in stream]
         finally:
             self._clock, self._offset = running, start - running()
@@ -165,13 +189,43 @@ class Actor:
             tuple(event.message for event in events if isinstance(event, Note)),
         )
 
+    def perform_listening(self, seconds: float) -> Clip:
+        """Return some seconds of listening as one clip. It follows what was performed before."""
+        _check_listening(seconds)
+        start = self._next_free()
+        self._offset += start - self.now()
+        asyncio.run(self._listen(start, seconds))
+        self._listens_until = start + seconds
+        return self.clip(start, start + seconds)
+
     async def begin(self) -> list[Event]:
         """Return the idle motion that plays until there is a first line."""
-        return list(await self._worker.render())
+        events: list[Event] = []
+        while motions := await self._worker.render():
+            events += motions
+        return events
 
-    async def interrupt(self) -> list[Event]:
-        """The player is speaking: stop talking and gesturing, if it was, and listen."""
-        return await self._cut("listen")
+    async def interrupt(self, listen: float = _LISTENS) -> list[Event]:
+        """The player is speaking: stop talking and gesturing, if it was, and listen.
+
+        No movement is repeated for `listen` seconds; after them a loop plays.
+        """
+        _check_listening(listen)
+        return await self._cut(listen)
+
+    async def look_at(self, target: Target | None) -> list[Event]:
+        """Keep the gaze on a thing's name, a point, or a path of `[seconds from now, point]`.
+
+        None looks at the player again.
+        """
+        now = self.now()
+        focus = None if target is None else focus_of(target, checked_things(self.things), now)
+        return await self._change(lambda blocking: blocking.look(focus, frame_at(now)))
+
+    async def release(self) -> list[Event]:
+        """Let go of every pose that is held, and of what the gaze is kept on."""
+        now = frame_at(self.now())
+        return await self._change(lambda blocking: blocking.release(now, now, PARTS))
 
     def clip(self, start: float, end: float) -> Clip:
         """Return any stretch of the motion that is remembered, or of what is planned."""
@@ -196,21 +250,45 @@ class Actor:
             self.turn.transcript.end if self.turn and speaking else 0.0, self._stage.plan.end / FPS
         )
 
-    async def _cut(self, rest: str) -> list[Event]:
-        now, turn, busy = self.now(), self.turn, self._is_busy()
-        if turn and busy and turn.cut_at is None:
-            turn.cut_at = now
+    def _next_free(self) -> float:
+        """Return the first frame's time at which all that was performed is over."""
+        over = self.now(), self._ends(), self._stage.plan.hands_down / FPS, self._listens_until
+        return frame_at(max(over)) / FPS
+
+    async def _change(self, work: Callable[[Blocking], object]) -> list[Event]:
+        await self._worker.change(work)
+        # Motion that the turn's reader has yet to take must not arrive after what replaces it.
+        motion = await self.begin()
+        return [*(self.turn.withdraw_motion() if self.turn else ()), *motion]
+
+    async def _listen(self, start: float, seconds: float) -> list[Event]:
+        frames = frame_at(start), frame_at(start + seconds)
+        return await self._change(lambda blocking: blocking.listen(*frames))
+
+    async def _cut(self, listen: float | None = None) -> list[Event]:
+        now, turn, busy, until = self.now(), self.turn, self._is_busy(), 0.0
+        if turn and busy:
+            turn.cut(now)
         if self._task and not self._task.done():
             self._task.cancel()
             await asyncio.wait([self._task])
-        until = await self._worker.change(lambda stage: stage.cut(frame_at(now), rest)) / FPS
-        # Motion that the turn's reader has yet to take must not arrive after what replaces it.
-        events = [*(turn.withdraw_motion() if turn else ()), *await self.begin()]
+        if busy:
+            until = await self._worker.change(lambda blocking: blocking.cut(frame_at(now))) / FPS
+        events = await (
+            self._change(lambda _: None) if listen is None else self._listen(now, listen)
+        )
         if turn and busy:
             transcript = turn.transcript
             spoken = transcript.text[: transcript.offset_of(transcript.words_before(now))].strip()
             events.insert(0, Interrupted(round(now, 3), spoken, round(until, 3)))
         return events
+
+
+def _check_listening(seconds: float) -> None:
+    if not 0 < seconds <= LONGEST_LISTENING:
+        raise KinesicError(
+            f"Listening lasts {seconds} s. Give above 0, and at most {LONGEST_LISTENING:g}."
+        )
 
 
 def check_word_times(times: Sequence[float]) -> None:
@@ -221,20 +299,3 @@ def check_word_times(times: Sequence[float]) -> None:
             "word_times must be seconds from the line's start, one a word, in order, and under "
             f"{_LATEST_WORD:g}."
         )
-
-
-async def _chunks(line: Line) -> AsyncGenerator[str]:
-    if isinstance(line, str):
-        yield line
-    elif isinstance(line, AsyncIterable):
-        try:
-            async for chunk in line:
-                yield chunk
-        finally:
-            if isinstance(line, AsyncGenerator):
-                await line.aclose()
-    else:
-        # A plain iterator may block while it waits for its next piece.
-        pieces = iter(line)
-        while (piece := await asyncio.to_thread(next, pieces, None)) is not None:
-            yield piece

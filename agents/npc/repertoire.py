@@ -11,7 +11,9 @@ from functools import cached_property
 from pathlib import Path
 
 from ...acting.aiming import aiming_move
-from ...acting.moves import LONGEST_MOVE, Move, library_move, required_move
+from ...acting.directions import PLAYER, aim_of, tidied
+from ...acting.moods import MOODS, Mood
+from ...acting.moves import LONGEST_MOVE, Move, at_tempo, library_move, required_move
 from ...motion import KinesicError
 from ...motion.clip.goal import Point
 from ...motion.disk import write_whole
@@ -54,9 +56,18 @@ class Repertoire:
     def _names(self) -> list[frozenset[str]]:
         return [content(gesture.name) for gesture in self._library]
 
-    def find(self, request: str, things: Mapping[str, Point]) -> tuple[Move, Source] | None:
-        if move := aiming_move(request, things) or library_move(request.lower(), self._library):
-            return move, "library"
+    def find(
+        self, request: str, things: Mapping[str, Point], mood: Mood = MOODS["neutral"]
+    ) -> tuple[Move, Source] | None:
+        text = tidied(request)
+        aim, move = aim_of(text, things), library_move(text, self._library)
+        # "Point at me" is the library's, but "look at me" is a look at the player.
+        if aim and not (
+            move and aim.thing == PLAYER and aim.verb == "point" and "self" in move.name
+        ):
+            move = aiming_move(aim, things) or move
+        if move:
+            return at_tempo(move, mood.tempo), "library"
         move = self._remembered.get(_key(request))
         return (move, "remembered") if move else None
 

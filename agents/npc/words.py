@@ -85,16 +85,21 @@ class Transcript:
         if not self.words:
             return self.start
         last = self.words[-1]
-        letters = sum(sign.isalnum() for sign in last)
         pause = _PAUSES.get(last.rstrip("\"')")[-1:], 0.0)
         if not last.isascii():
-            letters += sum(more * len(signs.findall(last)) for signs, more in _MORE_LETTERS)
             if _NON_LATIN_MARK.search(last) and has_full_stop(last):
                 pause = _LONG_PAUSE
             elif self._ends_phrase(len(self.words) - 1):
                 pause = _SHORT_PAUSE
-        speaking = _SECONDS_A_LETTER * min(letters, _MOST_LETTERS)
-        return round(self.times[-1] + _SECONDS_A_WORD + speaking + pause, 3)
+        return round(self.times[-1] + self.seconds_to_say(-1) + pause, 3)
+
+    def seconds_to_say(self, index: int) -> float:
+        """Estimate how long a word lasts, without any pause after it."""
+        word = self.words[index]
+        letters = sum(sign.isalnum() for sign in word)
+        if not word.isascii():
+            letters += sum(more * len(signs.findall(word)) for signs, more in _MORE_LETTERS)
+        return _SECONDS_A_WORD + _SECONDS_A_LETTER * min(letters, _MOST_LETTERS)
 
     def offset_of(self, word: int) -> int:
         return self._offsets[word] if word < len(self._offsets) else len(self.text)

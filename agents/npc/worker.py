@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from ...acting.blocking import Blocking
 from ...acting.stage import Stage, Update
 from .events import Motion
 
@@ -18,23 +19,27 @@ _RENDERER = ThreadPoolExecutor(1, thread_name_prefix="kinesic-render")
 
 class StageWorker:
     def __init__(self, stage: Stage) -> None:
-        self.stage, self._lock = stage, threading.Lock()
+        self.stage, self._blocking, self._lock = stage, Blocking(stage), threading.Lock()
         self._rendered: list[Update] = []
 
-    async def change(self, work: Callable[[Stage], T]) -> T:
-        """Run some work on the stage. It runs on even if its caller is cancelled."""
-        return await asyncio.to_thread(self._locked, work)
+    async def change(self, work: Callable[[Blocking], T]) -> T:
+        """Run some work on the plan. It runs on even if its caller is cancelled."""
+
+        def locked() -> T:
+            with self._lock:
+                return work(self._blocking)
+
+        return await asyncio.to_thread(locked)
 
     async def render(self) -> list[Motion]:
-        """Return the motion of all that is planned, each piece once and in order."""
-        if not self.stage.is_rendered or self._lock.locked():
-            await asyncio.get_running_loop().run_in_executor(
-                _RENDERER, self._locked, lambda stage: self._rendered.extend(stage.render())
-            )
+        """Return the next of the motion that is planned, each piece once; at last, nothing."""
+        if not self._rendered and (not self.stage.is_rendered or self._lock.locked()):
+            await asyncio.get_running_loop().run_in_executor(_RENDERER, self._render_block)
         count = len(self._rendered)
         taken, self._rendered[:count] = self._rendered[:count], []
         return [Motion.of(update, self.stage.rig) for update in taken]
 
-    def _locked(self, work: Callable[[Stage], T]) -> T:
+    def _render_block(self) -> None:
         with self._lock:
-            return work(self.stage)
+            if update := self.stage.render():
+                self._rendered.append(update)

@@ -7,6 +7,7 @@ degrees and seconds.
 from .clearance import clear_arm
 from .goals import meet_goals
 from .passes import polish, solve
+from .planting import plant_feet
 from .refitting import clear_arms, transfer
 
-__all__ = ["clear_arm", "clear_arms", "meet_goals", "polish", "solve", "transfer"]
+__all__ = ["clear_arm", "clear_arms", "meet_goals", "plant_feet", "polish", "solve", "transfer"]

@@ -1,0 +1,115 @@
+"""The life layer: breath, sway, shifts of weight from foot to foot, and a rare fidget."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+
+from ..motion.arrays import Floats
+from ..motion.body.bones import SIDES
+from ..motion.library.bearings import BEARINGS
+from .pulses import CONTROL, Pulse, chances, controls, drift, flick
+from .styles import Temper
+from .timeline import Timeline
+
+_BREATH_SECONDS = 3.9
+_INHALED = controls({"spine.bend": -1.3, "head.bend": 1.0, "clavicle.elevation": 1.5})
+
+# Each way in which a body drifts while it talks: turns a second, and degrees or metres. The parts
+# move in twos and threes, as one that leans is caught by the next.
+_SWAYS = [
+    (0.55, {"root.left": 0.009, "pelvis.side_bend": -0.6, "spine.side_bend": 1.1}),
+    (1.3, {"root.left": 0.003, "spine.side_bend": -0.6, "head.side_bend": 0.7}),
+    (0.6, {"root.forward": 0.011, "pelvis.bend": -0.7, "spine.bend": 0.2}),
+    (1.5, {"root.forward": -0.003, "spine.bend": 1.0, "head.bend": -0.6}),
+    (0.6, {"pelvis.turn": 2.0, "spine.turn": 0.8, "head.turn": -2.0}),
+    (1.3, {"spine.turn": 1.6, "head.turn": -1.0}),
+    (0.9, {"knee.flexion": 1.1}),
+    (1.7, {"head.turn": 1.7, "head.side_bend": -0.5}),
+    (2.3, {"head.bend": 1.4}),
+    (1.1, {"head.side_bend": 1.7}),
+]
+_ARM_SWAYS = [
+    (0.8, {"shoulder.flexion": 1.3, "elbow.flexion": 1.2}),
+    (0.6, {"elbow.pronation": 4.0, "shoulder.rotation": -2.0, "wrist.flexion": 2.0}),
+]
+_SWAYS += [
+    (rate, {f"{side}_{name}": value for name, value in named.items()})
+    for side in SIDES
+    for rate, named in _ARM_SWAYS
+]
+_SWAY_RATES = np.array([rate for rate, _ in _SWAYS])
+_SWAY_SHAPES = np.array([controls(named) for _, named in _SWAYS])
+
+_AT_EASE = {
+    "knee.flexion": 3.5,
+    "shoulder.flexion": -3.0,
+    "shoulder.rotation": -9.0,
+    "elbow.flexion": 9.0,
+    "elbow.pronation": 8.0,
+}
+_ON_THE_LEFT_FOOT = controls(
+    {"root.left": 0.038, "pelvis.side_bend": -3.4, "pelvis.turn": 2.5, "spine.side_bend": 5.0}
+    | {"spine.turn": -1.5, "head.side_bend": -1.0, "left_shoulder.abduction": 2.0}
+)
+_SHIFT_SECONDS, _FIDGET_SECONDS = 6.5, 11.0
+_MOOD_SECONDS = 0.9
+
+# What a fidget moves, with `SIDE` for either side, and its seconds out, held and back.
+_FIDGETS = [
+    ({"spine.bend": -3.5, "head.bend": 1.0, "clavicle.elevation": 5}, (1.1, 0.2, 1.4)),
+    ({"SIDE_clavicle.elevation": 6, "SIDE_clavicle.protraction": -7}, (0.6, 0.1, 0.8)),
+    (
+        {"SIDE_elbow.flexion": 20, "SIDE_shoulder.flexion": -7, "SIDE_wrist.flexion": 14},
+        (0.7, 0.6, 0.9),
+    ),
+    (
+        {"SIDE_elbow.pronation": -26, "SIDE_wrist.flexion": -12, "SIDE_elbow.flexion": 8},
+        (0.5, 0.3, 0.7),
+    ),
+]
+
+
+def sway(seed: int, times: Floats, stir: Floats) -> Floats:
+    """Return the breath, and the drift of a body that is never quite still: (frames, controls)."""
+    uneven, depth = drift(seed, "breath", np.array([0.13, 0.2]), times).T
+    phase = 2 * np.pi * (times / _BREATH_SECONDS + 0.22 * uneven)
+    # The breath comes in faster than it goes out.
+    inhaled = np.sin(phase + 0.35 * np.sin(phase)) / 2 * (1 + 0.25 * depth)
+    swaying = drift(seed, "sway", _SWAY_RATES, times) * stir[:, None]
+    return inhaled[:, None] * _INHALED + swaying @ _SWAY_SHAPES
+
+
+def bearing(seed: int, tempers: Timeline[Temper], times: Floats) -> tuple[Floats, Floats]:
+    """Return how the trunk is carried, and how legs and hanging arms are: (frames, controls)."""
+    dice = Random(f"{seed} bearing")
+    uneven = controls({f"{side}_elbow.flexion": dice.uniform(-4, 5) for side in SIDES})
+    trunk = np.zeros((len(times), len(CONTROL)))
+    limbs = trunk + controls(_AT_EASE) + uneven
+    for temper, share in tempers.shares(times, _MOOD_SECONDS):
+        carried = BEARINGS[temper.mood.name]
+        trunk[:, : len(carried)] += share[:, None] * carried
+        limbs += share[:, None] * controls(temper.mood.stance)
+    return trunk, limbs
+
+
+def shifts_of_weight(seed: int, tempers: Timeline[Temper], times: Floats) -> Iterator[Pulse]:
+    """Yield a pulse for each stretch in which the weight stays where it is."""
+    shifts = []
+    for start, dice in chances(seed, "weight", _SHIFT_SECONDS, times):
+        side = (-1) ** (int(start // _SHIFT_SECONDS) + seed) * dice.choice([1, 1, 1, 0.2, -0.7])
+        far = dice.uniform(0.6, 1.0) * min(tempers.at(start).stir, 1.25)
+        shifts.append((start, dice.uniform(1.2, 2.0), side * far))
+    for (start, rise, weight), (end, fall, _) in pairwise(shifts):
+        yield Pulse(_ON_THE_LEFT_FOOT * weight, start, rise, end, fall)
+        # Both knees give a little as the weight passes between them.
+        yield flick(controls({"knee.flexion": 2.0}), start + rise / 2, rise / 2, rise * 0.7)
+
+
+def fidgets(seed: int, times: Floats) -> Iterator[Pulse]:
+    for start, dice in chances(seed, "fidget", _FIDGET_SECONDS, times):
+        (named, (rise, held, fall)), side = dice.choice(_FIDGETS), dice.choice(SIDES)
+        values = controls({name.replace("SIDE", side): value for name, value in named.items()})
+        if dice.random() < 0.7:
+            yield Pulse(values * dice.uniform(0.6, 1.1), start, rise, start + rise + held, fall)

@@ -1,0 +1,44 @@
+"""Seams: how new frames leave what was playing, and how they give way to a loop."""
+
+import numpy as np
+
+from ..motion.arrays import Floats, length
+from ..motion.blending.coordinates import difference, displaced
+from ..motion.body.bones import BODY_BONES
+from ..motion.clip import Poses, frame_at
+from .pulses import ease
+
+_SHORTEST, _LONGEST, _A_RADIAN = 0.45, 1.0, 0.45
+"""The seconds that a seam takes, and how many more for each radian by which a joint is out."""
+_UNSEEN = 1e-7
+
+
+def leaving(playing: Poses, new: Poses) -> tuple[Poses, int]:
+    """Return new poses, bent at first to carry on from two that are playing, and for how long.
+
+    Both start at the same frame. Place and speed are kept, and the gap dies away.
+    """
+    gaps = difference(playing, new[:2])
+    if np.abs(gaps).max() < _UNSEEN:
+        return new, 0
+    widest = length(gaps[1, :BODY_BONES]).max()
+    count = min(frame_at(min(_SHORTEST + _A_RADIAN * widest, _LONGEST)), len(new) - 2)
+    steps = np.arange(-1.0, count)
+    left = 1 - ease(steps / count)
+    carried = steps * np.clip(1 - steps / count, 0, 1) ** 4
+    offsets = np.tensordot(np.stack([left, carried], axis=1), [gaps[1], gaps[1] - gaps[0]], 1)
+    return Poses.join([_moved(new[: count + 1], offsets), new[count + 1 :]]), count
+
+
+def arriving(poses: Poses, before_loop: Poses) -> Poses:
+    """Return poses whose end turns into `before_loop`, the frames that lead up to a loop."""
+    count = len(before_loop)
+    share = ease(np.arange(1, count + 1) / count)
+    end = poses[len(poses) - count :]
+    return Poses.join(
+        [poses[:-count], _moved(end, difference(before_loop, end) * share[:, None, None])]
+    )
+
+
+def _moved(poses: Poses, offsets: Floats) -> Poses:
+    return poses.with_body(displaced(poses, offsets))

@@ -1,0 +1,129 @@
+"""The poses of a talking arm. They are model-written, to the measures of captured speakers.
+
+Those keep a hand 5-25 cm out, 15-30 cm above the hips and 20-25 cm forward between strokes.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ...motion import Clip
+from ...motion.arrays import Floats
+from ...motion.blending.coordinates import difference, displaced
+from ...motion.body.bones import SIDES
+from ...motion.body.channels import CHANNELS
+from ...motion.body.posing import pose
+from ...motion.body.rig import STANDARD_RIG, Rig
+from ...motion.clip import Poses
+from ...motion.scoring.checks.collisions import arm_depths
+from ..base import standing
+from ..pulses import CONTROL
+
+ARM = (
+    *("shoulder.flexion", "shoulder.abduction", "shoulder.rotation"),
+    *("elbow.flexion", "elbow.pronation", "wrist.flexion", "wrist.deviation"),
+    *("thumb.curl", "index.curl", "fingers.curl"),
+)
+"""The channels of an arm's pose, in the order of the tables below."""
+ARM_COLUMNS = {side: [CONTROL[f"{side}_{name}"] for name in ARM] for side in SIDES}
+
+WAITING = np.array([2, 9, -24, 76, -12, -2, -8, -0.1, -0.2, 0.05])
+VARIATION = np.array([4, 2.5, 7, 7, 10, 6, 4, 0.12, 0.15, 0.18])
+"""How much a pose differs from one time to the next."""
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """A stroke goes from `pose + windup` to `pose`."""
+
+    name: str
+    pose: Floats
+    windup: Floats
+    both: float
+    """How likely both hands are to make it, if both are up. At 1 they always do."""
+
+
+# fmt: off
+FORMS = {
+    name: Form(name, np.array(pose_), np.array(windup), both)
+    for name, both, pose_, windup in [
+        ("beat", 0.35,
+         (6, 11, -8, 72, -24, -4, -14, -.5, -.7, -.4), (3, 0, -7, 24, 8, -4, 20, .1, .15, .15)),
+        ("present", 0.4,
+         (12, 9, 12, 70, -66, -16, -4, -.7, -.85, -.55), (-5, 2, -32, 22, 42, 24, 6, .4, .5, .55)),
+        ("sweep", 0.5,
+         (4, 17, 32, 76, -48, -16, -4, -.7, -.9, -.65), (6, -6, -48, 14, 28, 30, 4, .4, .4, .5)),
+        ("chop", 0.45,
+         (14, 10, -14, 66, 0, -4, -18, -.5, -1, -.85), (4, 0, 4, 32, 0, -4, 28, 0, .1, .1)),
+        ("press", 0.6,
+         (12, 16, -12, 68, 56, -22, 0, -.6, -.8, -.65), (1, 2, -2, 22, -12, 24, 0, .2, .3, .3)),
+        ("frame", 0.95,
+         (14, 14, -12, 82, -4, -20, -8, -.6, -.35, -.2), (-3, 2, 12, 20, -10, 4, 14, -.1, -.3, -.3)),
+        ("pinch", 0.0,
+         (14, 12, -16, 90, -14, -20, -6, .5, .4, .05), (0, 0, -2, 22, -6, -4, 16, -.3, -.3, 0)),
+        ("jab", 0.0,
+         (34, 8, -12, 58, 22, -6, -14, .5, -2.7, .9), (-18, 4, 2, 52, -14, -6, 22, 0, 0, 0)),
+        ("list", 0.0,
+         (10, 11, -8, 74, -34, -6, -14, -.7, -1, -.5), (2, -1, -14, 26, 14, 2, 22, .2, .1, .3)),
+        ("open-hands", 1.0,
+         (4, 12, 26, 78, -72, -18, -2, -.8, -.9, -.7), (3, -2, -40, 10, 46, 26, 2, .5, .6, .6)),
+        ("self", 0.0,
+         (16, 20, -54, 116, -14, 20, 0, -.5, -.5, -.25), (0, -4, 26, -22, -8, -24, 0, 0, 0, 0)),
+        ("you", 0.0,
+         (28, 5, -4, 54, -54, -8, -8, -.7, -.95, -.5), (-16, 3, -12, 38, 26, 14, 12, .3, .4, .4)),
+        ("big", 1.0,
+         (20, 30, 36, 72, -14, -22, 0, -.9, -1, -.9), (0, -16, -52, 18, 0, 30, 0, .5, .6, .6)),
+        ("small", 0.0,
+         (22, 10, -22, 104, -6, -24, -2, .3, .35, .7), (-2, 0, 4, 16, 0, 0, 8, -.7, -.7, -.2)),
+        ("up", 0.0,
+         (48, 16, 4, 88, -10, -14, 0, -.7, -1, -.6), (-28, -4, -12, 6, 0, 22, -8, .3, .4, .4)),
+        ("down", 0.3,
+         (14, 15, -8, 50, 66, -28, 0, -.7, -.9, -.8), (-2, 1, -4, 38, -14, 30, 0, .2, .3, .3)),
+        ("refuse", 0.6,
+         (14, 18, 20, 72, 52, -32, -10, -.8, -1, -.9), (4, -4, -52, 16, 0, 26, 16, .3, .3, .3)),
+    ]
+}
+# fmt: on
+PLAIN = ("beat", "present", "sweep", "chop", "press", "frame", "pinch")
+"""The forms that say nothing, and so suit any words."""
+
+_OUTWARD, _STEPS = np.array([5, 4, 5, -2, 0, 0, 0, 0, 0, 0]), np.arange(9)
+_MARGIN = 0.012
+"""The metres by which an arm's centre line is kept out of the body."""
+
+
+def on_arm(side: str, arm: Floats) -> Floats:
+    """Return poses of one arm as controls: (..., ARM) -> (..., controls)."""
+    values = np.zeros((*arm.shape[:-1], len(CONTROL)))
+    values[..., ARM_COLUMNS[side]] = arm
+    return values
+
+
+def as_offsets(values: Floats) -> Floats:
+    """Return what some controls add to a standing body, as `blending.difference` gives it."""
+    root = [CONTROL["root.left"], CONTROL["root.lift"], CONTROL["root.forward"]]
+    return difference(Poses(pose(values[:, : len(CHANNELS)]), values[:, root]), _ALL_AT_ZERO)
+
+
+_ALL_AT_ZERO = Poses(standing(STANDARD_RIG).rotations[:1], np.zeros((1, 3)))
+
+
+def clear_of_body(arms: Floats, rig: Rig) -> Floats:
+    """Return poses (n, ARM), each taken outward as far as a rig's build needs."""
+    tried = (arms[:, None] + _STEPS[:, None] * _OUTWARD).reshape(-1, len(ARM))
+    body = displaced(standing(rig).poses[:1], as_offsets(on_arm("left", tried)))
+    depth = arm_depths(Clip.of("", body, rig=rig), "left").max(axis=(1, 2))
+    inside = np.maximum(depth + _MARGIN, 0.0).reshape(len(arms), -1)
+    return arms + inside.argmin(axis=1)[:, None] * _OUTWARD
+
+
+@lru_cache(maxsize=64)
+def room_needed(rig: Rig) -> dict[str, Floats]:
+    """Return what each form, and "waiting", needs added so that it is clear of a rig's body."""
+    inward = -VARIATION * (_OUTWARD > 0)
+    ends = [(f.pose, f.pose + f.windup) for f in FORMS.values()] + [(WAITING, WAITING)]
+    poses = np.reshape(ends, (-1, len(ARM))) + inward
+    needed = (clear_of_body(poses, rig) - poses).reshape(len(ends), 2, -1)
+    most = needed[np.arange(len(ends)), needed[..., 0].argmax(axis=1)]
+    return dict(zip([*FORMS, "waiting"], most, strict=True))

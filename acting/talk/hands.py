@@ -1,0 +1,98 @@
+"""From strokes to the movement of the arms: preparation, stroke, hold and retraction.
+
+When another stroke follows soon, the retraction is dropped and the hand waits in front of the body.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ...motion.arrays import Floats
+from ...motion.body.bones import SIDES, Side
+from ...motion.body.rig import Rig
+from ..pulses import CONTROL, Pulse, controls, flick
+from .forms import ARM_COLUMNS, on_arm, room_needed
+from .phrases import Stroke
+
+LONGEST_WAIT = 2.6
+"""The seconds between two strokes over which a hand goes back to rest."""
+_PREPARATION, _FROM_REST, _STROKE, _RETRACTION = 0.5, 0.8, 0.3, 1.05
+_LANDS = 0.04
+"""A stroke ends this long after its syllable begins, so that it is fastest just before it."""
+_WRIST_DRAG = 0.045
+"""The seconds by which a loose hand trails its forearm."""
+
+_Key = tuple[float, float, Floats]
+"""When the arm sets off for a pose, the seconds that it takes, and the pose."""
+
+
+def span(stroke: Stroke) -> tuple[float, float]:
+    """Return when a stroke that stood alone would begin and end."""
+    start = max(_swing(stroke)[0] - _FROM_REST / stroke.tempo + 0.1, stroke.earliest)
+    return start, stroke.time + stroke.hold + _RETRACTION / stroke.tempo
+
+
+def _swing(stroke: Stroke) -> tuple[float, float]:
+    seconds = min(_STROKE / stroke.tempo, 0.38)
+    return stroke.time + _LANDS - seconds, seconds
+
+
+def arm_pulses(strokes: Sequence[Stroke], rig: Rig) -> Iterator[Pulse]:
+    """Yield what both arms do for some strokes, which are in order."""
+    for side in SIDES:
+        bouts: list[list[Stroke]] = []
+        for stroke in (stroke for stroke in strokes if side in stroke.hands):
+            if not bouts or stroke.time - bouts[-1][-1].time > LONGEST_WAIT:
+                bouts.append([])
+            bouts[-1].append(stroke)
+        for bout in bouts:
+            yield from _bout(bout, side, rig)
+
+
+def _bout(strokes: list[Stroke], side: Side, rig: Rig) -> Iterator[Pulse]:
+    """One hand comes up, makes some strokes, and drops."""
+    room, keys = room_needed(rig), list[_Key]()
+    for before, stroke, after in zip([None, *strokes], strokes, [*strokes[1:], None], strict=False):
+        hand, (swing, seconds) = stroke.hands[side], _swing(stroke)
+        pose, waiting = hand.pose + room[hand.form], hand.waiting + room["waiting"]
+        if before:
+            start = max(before.time + 0.14, swing - _PREPARATION / stroke.tempo)
+            # The way from the last pose is mostly left to the stroke, which must be the quicker.
+            ready = 0.5 * (pose + keys[-1][2]) + hand.windup * min((swing - start) / 0.4, 0.85)
+            keys.append((start, swing - start + 0.1, ready))
+        elif swing - (start := span(stroke)[0]) > 0.55:
+            keys.append(
+                (start, swing - start + 0.12, 0.3 * waiting + 0.7 * pose + 0.7 * hand.windup)
+            )
+        else:
+            # With no time to prepare, the way up is itself the stroke.
+            swing, seconds = max(stroke.time - 0.42, start), 0.6
+        keys.append((swing, seconds, pose))
+        rebound = pose + 0.12 * hand.windup
+        if not after or after.time - stroke.time > 1.25:
+            keys.append((stroke.time + 0.06, 0.3, rebound))
+        if after and after.time - stroke.time > 1.6:
+            keys.append((stroke.time + stroke.hold, 0.75, 0.35 * rebound + 0.65 * waiting))
+
+    last = strokes[-1]
+    drops, seconds = last.time + last.hold, _RETRACTION / last.tempo
+    for (start, rise, pose), (end, fall, _) in pairwise([*keys, (drops, seconds, keys[-1][2])]):
+        values = on_arm(side, pose)
+        values[CONTROL[f"{side}_arm.cover"]] = 1.0
+        yield Pulse(values, start, rise, end, fall)
+    # An arm that has dropped swings a little past where it hangs.
+    yield flick(controls({f"{side}_shoulder.flexion": -2.5}), drops + 0.9 * seconds, 0.5, 0.6)
+
+
+def with_loose_wrists(values: Floats, fps: float) -> Floats:
+    """Return controls (frames, controls) in which each hand trails its forearm."""
+    values = values.copy()
+    for side in SIDES:
+        flexion, _, rotation, elbow, pronation, wrist, deviation, *_ = ARM_COLUMNS[side]
+        paths = np.stack([values[:, flexion] + values[:, elbow], values[:, rotation]])
+        rising, outward = np.gradient(paths, axis=1) * fps * _WRIST_DRAG
+        palm_down = np.radians(values[:, pronation])
+        values[:, wrist] += rising * np.sin(palm_down) + outward * np.cos(palm_down)
+        values[:, deviation] -= 0.6 * rising * np.cos(palm_down)
+    return values

@@ -1,0 +1,297 @@
+"""`Director`: stages one line's cues and phrases in order, and announces what comes of them."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+
+from ...acting import directions
+from ...acting.acts import Act
+from ...acting.aiming import focus_on, place_of
+from ...acting.blocking import Blocking
+from ...acting.moods import as_mood
+from ...acting.moves import Move
+from ...acting.styles import Temper, preset
+from ...acting.talk import meanings
+from ...acting.talk.hands import span
+from ...acting.talk.phrases import Phrase, Speaker, Stroke
+from ...acting.talk.stress import Word
+from ...motion import KinesicError
+from ...motion.clip import FPS, frame_at
+from ...motion.clip.goal import Point
+from ...motion.errors import quote
+from .events import Event, Gesture, Note, Source
+from .repertoire import Repertoire
+from .worker import StageWorker
+
+T = TypeVar("T")
+
+MOST_GESTURES = 60
+_PATIENCE = {"automatic": 0.4, "fallback": 2.0}
+"""The seconds by which such a gesture may be late. It never cuts another short."""
+_USUAL_PATIENCE = 6.0
+_CLOSE_BEHIND = 2.0
+"""A cue within these seconds of one that is still being written waits, to keep their order."""
+_MOOD_LEADS = frame_at(0.4)
+
+
+@dataclass(frozen=True)
+class Request:
+    """A cue, before the word of some number, which is spoken at `time`."""
+
+    text: str
+    word: int
+    time: float
+    kind: str = "gesture"
+    """A cue's kind, or "automatic" for a gesture that the words alone suggest."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a line is played in. `deadline` is as an `Actor`'s."""
+
+    things: Mapping[str, Point]
+    temper: Temper
+    deadline: float
+    now: Callable[[], float]
+
+
+Beat: TypeAlias = Request | Sequence[Word] | float
+"""A cue, a phrase, or the time of the line's first word."""
+
+
+class Director:
+    def __init__(
+        self,
+        worker: StageWorker,
+        repertoire: Repertoire,
+        scene: Scene,
+        start: float,
+        announce: Callable[[Event], None],
+    ) -> None:
+        self.beats: asyncio.Queue[Beat | None] = asyncio.Queue()
+        """What there is to stage. None ends the line."""
+        self.cues: list[Request] = []
+        """Those that were written as cues, or were acted as if they had been."""
+        self.tempers: list[Request] = []
+        """The cues that changed the mood or the style."""
+        self.is_cut = False
+        self._worker, self._repertoire, self._scene = worker, repertoire, scene
+        self._announce, self._temper = announce, scene.temper
+        self._speaker = Speaker(worker.stage.plan.seed, start)
+        self._played: list[tuple[Act, Gesture]] = []
+        self._shown: list[Stroke | Gesture] = []
+        self._untold: list[Stroke] = []
+        self._pending: tuple[asyncio.Task[None], float] | None = None
+        self._requested = 0
+
+    def gestures(self) -> list[Gesture]:
+        """Return the line's gestures as they now stand, in order."""
+        gestures = [replace(told, end=round(act.end / FPS, 3)) for act, told in self._played]
+        strokes = [stroke for stroke in self._shown if isinstance(stroke, Stroke)]
+        gestures += [shown for shown in self._shown if isinstance(shown, Gesture)]
+        return sorted([*gestures, *self._made(strokes)], key=lambda g: (g.word, g.start))
+
+    async def run(self, group: asyncio.TaskGroup, *, thinks: bool) -> None:
+        """Stage the beats as they come. With `thinks`, the first may be some time coming."""
+        start, partner = (
+            frame_at(self._speaker.start),
+            focus_on(directions.PLAYER, self._scene.things),
+        )
+        await self._change(lambda blocking, _: blocking.begin_line(start, partner, thinks=thinks))
+        while True:
+            # Announcing a gesture is quick and solving it is not, so announcements go first.
+            if self.beats.empty():
+                await self._render()
+            match beat := await self.beats.get():
+                case None:
+                    break
+                case Request():
+                    await self._cue(beat, group)
+                case float() | int():
+                    await self._begin_speech(frame_at(beat))
+                case _:
+                    await self._phrase(beat, group)
+        self._tell_strokes()
+        await self._render()
+
+    async def _begin_speech(self, word: int) -> None:
+        await self._change(lambda blocking, now: blocking.speak_from(word, now))
+        await self._feel(word)
+
+    async def _feel(self, word: int) -> None:
+        temper = self._temper
+        await self._change(lambda blocking, now: blocking.feel(temper, word - _MOOD_LEADS, now))
+
+    async def _phrase(self, words: Sequence[Word], group: asyncio.TaskGroup) -> None:
+        before, temper = self._speaker.sentence, self._temper
+        if not self.cues and temper.amount:
+            things = [name for name in self._scene.things if name != directions.PLAYER]
+            found = meanings.emblem(words, before, temper.mood.name)
+            if found := found or meanings.thing_named(words, before, things):
+                await self._cue(
+                    Request(found[0], found[1].number, found[1].start, "automatic"), group
+                )
+
+        def say(blocking: Blocking, now: int) -> Phrase:
+            phrase = self._speaker.phrase(words, temper).after(now / FPS)
+            blocking.say(phrase, now)
+            return phrase
+
+        if phrase := await self._change(say):
+            self._untold += phrase.strokes
+        if words[-1].ends_sentence:
+            self._tell_strokes()
+
+    def _tell_strokes(self) -> None:
+        """Announce a sentence's strokes. A line that has cues is described by those alone."""
+        strokes, self._untold = [] if self.cues else self._untold, []
+        self._shown += strokes
+        for gesture in self._made(strokes):
+            self._announce(gesture)
+
+    def _made(self, strokes: list[Stroke]) -> list[Gesture]:
+        """Return as gestures those strokes for which the hands are free."""
+        times = np.array([stroke.time for stroke in strokes])
+        made = set(self._worker.stage.plan.strokes(times)) if strokes else ()
+        return [_as_gesture(stroke) for stroke in strokes if stroke in made]
+
+    async def _cue(self, request: Request, group: asyncio.TaskGroup) -> None:
+        if request.kind in ("mood", "style") or self._is_a_mood(request):
+            return await self._change_temper(request)
+        if request.kind == "gesture":
+            self.cues.append(request)
+        self._requested += 1
+        if self._requested > MOST_GESTURES or await self._lasting(request):
+            return None
+        things, mood = self._scene.things, self._temper.mood
+        found = await asyncio.to_thread(self._repertoire.find, request.text, things, mood)
+        if not found and request.kind != "gesture":
+            return None
+        if request.kind == "direction":
+            self.cues.append(request)
+        earlier, time = self._pending or (None, 0.0)
+        earlier = None if earlier and earlier.done() else earlier
+        if found and not (earlier and (found[0].needs_legs or request.time - time < _CLOSE_BEHIND)):
+            return await self._play(request, *found)
+        self._pending = group.create_task(self._play_after(earlier, request, found)), request.time
+        return None
+
+    def _is_a_mood(self, request: Request) -> bool:
+        """Say whether a cue such as `[happy]` or `[gesture: sad]` names a mood, and no gesture."""
+        with suppress(KinesicError):
+            return bool(as_mood(request.text)) and not self._repertoire.names_a_gesture(
+                request.text
+            )
+        return False
+
+    async def _change_temper(self, request: Request) -> None:
+        kind = "style" if request.kind == "style" else "mood"
+        try:
+            value = preset(request.text) if kind == "style" else as_mood(request.text)
+        except KinesicError as error:
+            return self._announce(Note(f"A cue was passed over. {error}"))
+        self._temper = replace(self._temper, **{kind: value})
+        self.tempers.append(replace(request, kind=kind))
+        return await self._feel(frame_at(request.time))
+
+    async def _lasting(self, request: Request) -> bool:
+        """Take up or let go of a pose or a gaze, if that is what a cue asks for."""
+        text, word, things = (
+            directions.tidied(request.text),
+            frame_at(request.time),
+            self._scene.things,
+        )
+        if parts := directions.released(text):
+            await self._change(lambda blocking, now: blocking.release(word, now, parts))
+            return True
+        if not (pose := directions.kept(text)) or self._repertoire.names_a_gesture(text):
+            return False
+        aim = directions.aim_of(pose, things)
+        if aim and aim.verb == "look" and place_of(aim.thing, things):
+            focus = focus_on(aim.thing, things)
+            await self._change(lambda blocking, now: blocking.look(focus, now, word - _MOOD_LEADS))
+            return True
+        found = await asyncio.to_thread(self._repertoire.find, pose, things)
+        if not found or found[0].needs_legs:
+            return False
+        if hold := await self._change(lambda blocking, now: blocking.hold(found[0], word, now)):
+            start, held = (round(frame / FPS, 3) for frame in (hold.start, hold.start + hold.ramp))
+            gesture = Gesture(
+                hold.move.name, request.text, found[1], request.word, start, held, (), held
+            )
+            self._shown.append(gesture)
+            self._announce(gesture)
+        return True
+
+    async def _play_after(
+        self,
+        earlier: asyncio.Task[None] | None,
+        request: Request,
+        found: tuple[Move, Source] | None,
+    ) -> None:
+        found = found or await self._invented(request)
+        if earlier:
+            await asyncio.wait([earlier])
+        now = self._scene.now()
+        if any(
+            told.word > request.word and told.cue and told.start < now for _, told in self._played
+        ):
+            self._announce(Note(f"{quote(request.text)} was left out: a later cue has begun."))
+        else:
+            await self._play(request, *found)
+            await self._render()
+
+    async def _invented(self, request: Request) -> tuple[Move, Source]:
+        """Return a new gesture for a cue, or a stand-in if there is none in time."""
+        aim = directions.aim_of(directions.tidied(request.text), self._scene.things)
+        why = f"{quote(aim.thing)} is not in things" if aim else "the library has no such gesture"
+        if making := not aim and self._repertoire.invent(request.text):
+            seconds = max(request.time - self._scene.now(), 0.0) + self._scene.deadline
+            await asyncio.wait([making], timeout=seconds)
+            is_over = making.done() and not making.cancelled()
+            if is_over and not making.exception():
+                return making.result(), "invented"
+            why = str(making.exception()) if is_over else "it was not ready in time"
+        self._announce(Note(f"{quote(request.text)} has a stand-in: {why.rstrip('.')}."))
+        return await asyncio.to_thread(self._repertoire.fallback, request.text), "fallback"
+
+    async def _play(self, request: Request, move: Move, source: Source) -> None:
+        asked, word = request.kind != "automatic", frame_at(request.time)
+        source = source if asked else "automatic"
+        patience = frame_at(_PATIENCE.get(source, _USUAL_PATIENCE))
+        acts = await self._change(
+            lambda blocking, now: blocking.add(move, word, now, patience, waits=source in _PATIENCE)
+        )
+        # Changes of posture that the move needs come before it, and steps to either side of it.
+        own = next((act for act in acts or () if act.move.aim), acts and acts[-1])
+        for act in acts or ():
+            start, stroke, end = (round(f / FPS, 3) for f in (act.start, act.stroke, act.end))
+            cue, given = (request.text * asked, source) if act is own else ("", "automatic")
+            told = Gesture(
+                act.move.name, cue, given, request.word, start, end, act.move.expect, stroke
+            )
+            self._played.append((act, told))
+            self._announce(told)
+        if not acts and asked:
+            what = "The stand-in for " * (source == "fallback") + quote(request.text)
+            why = "the body is busy with earlier gestures, or already has that posture"
+            self._announce(Note(f"{what} was left out: {why}."))
+
+    async def _change(self, work: Callable[[Blocking, int], T]) -> T | None:
+        """Change the plan, unless the line has been cut off by the time that it is free."""
+        now = frame_at(self._scene.now())
+        return await self._worker.change(lambda b: None if self.is_cut else work(b, now))
+
+    async def _render(self) -> None:
+        while motions := await self._worker.render():
+            for motion in motions:
+                self._announce(motion)
+
+
+def _as_gesture(stroke: Stroke) -> Gesture:
+    start, end, time = (round(seconds, 3) for seconds in (*span(stroke), stroke.time))
+    return Gesture(stroke.form, "", "automatic", stroke.word, start, end, stroke=time)
