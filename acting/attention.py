@@ -18,12 +18,12 @@ class Attention(StrEnum):
 
 
 _STIR = {
-    Attention.IDLE: 0.5,
-    Attention.LISTENING: 0.68,
+    Attention.IDLE: 0.45,
+    Attention.LISTENING: 0.75,
     Attention.THINKING: 0.6,
     Attention.TALKING: 1.0,
 }
-_LOOK_SECONDS, _NOD_SECONDS, _TILT_SECONDS = 3.5, 2.6, 3.1
+_LOOK_SECONDS, _NOD_SECONDS, _TILT_SECONDS = 3.5, 2.4, 2.7
 _LOOKS_AWAY = {Attention.IDLE: 0.7, Attention.LISTENING: 0.45}
 """The share of chances to look away that are taken. A listener does so about 1 s in 7."""
 _SACCADE = 0.08
@@ -76,8 +76,8 @@ def attend(
 
     for start, dice in chances(seed, "nod", _NOD_SECONDS, times):
         temper = tempers.at(start)
-        if attention.at(start) is Attention.LISTENING and dice.random() < 0.7:
-            degrees = dice.uniform(3.5, 8.0) * min(temper.stir, 1.2)
+        if attention.at(start) is Attention.LISTENING and dice.random() < 0.8:
+            degrees = dice.uniform(4.5, 10.0) * min(temper.stir, 1.2)
             tempo, peak = dice.uniform(0.8, 1.1) * temper.tempo, start + 0.6
             for _ in range(dice.choice([1, 1, 2, 2, 3])):
                 yield from nod(degrees, peak, tempo)

@@ -37,6 +37,8 @@ _ARMS = {
 _COVERS = [CONTROL[f"{side}_arm.cover"] for side in SIDES]
 _ARM_PARTS = [COLUMN[f"{side}_arm"] for side in SIDES]
 _EYES = [CONTROL["eyes.turn"], CONTROL["eyes.bend"]]
+_HELD_UP = 1.7
+"""How much more an arm drifts when it is held up than when it hangs."""
 _HUSHED = 0.8
 """How much of the unasked movement of head and trunk stops, so that a gesture can be read."""
 
@@ -80,7 +82,8 @@ def _unasked(base: Clip, times: Floats, plan: Plan, talk: Floats, standing: Floa
         *(pulse for stroke in plan.strokes(times) for pulse in stroke.body),
     ]
     values = play(pulses, times)
-    values += life.sway(seed, times, attention.stir(plan.attention, tempers, times))
+    sway = life.sway(seed, times, attention.stir(plan.attention, tempers, times))
+    values += sway
     acts = [act for act in plan.acts if act.start < frames[-1] + FPS and act.end > frames[0] - FPS]
     values[:, _TRUNK + _HEAD + _EYES] *= 1 - _HUSHED * _during(acts, frames)[:, None]
 
@@ -105,7 +108,7 @@ def _unasked(base: Clip, times: Floats, plan: Plan, talk: Floats, standing: Floa
         values[:, CONTROL[f"{side}_shoulder.flexion"]] += 0.8 * bend * standing
         values[:, CONTROL[f"{side}_shoulder.abduction"]] += 0.8 * outward * lean * standing
         posed = [i for i in _ARMS[side] if i not in columns("clavicle")]
-        values[:, posed] *= (1 - covered)[:, None]
+        values[:, posed] += (_HELD_UP * sway[:, posed] - values[:, posed]) * covered[:, None]
     return values + talk
 
 

@@ -11,7 +11,7 @@ from ..motion.body.bones import FEET
 from ..motion.solver import plant_feet
 from .pulses import controls
 
-_WIDER, _STAGGER, _TOES_OUT = 0.028, 0.022, 8.0
+_WIDER, _STAGGER, _TOES_OUT = 0.036, 0.03, 9.0
 """Metres and degrees for each foot. Captured speakers stand 22-30 cm apart, 2-9 cm out of line."""
 KNEES_OUT = controls({"hip.rotation": _TOES_OUT})
 """Turns the knees with the toes."""

@@ -19,20 +19,22 @@ _INHALED = controls({"spine.bend": -1.3, "head.bend": 1.0, "clavicle.elevation":
 # Each way in which a body drifts while it talks: turns a second, and degrees or metres. The parts
 # move in twos and threes, as one that leans is caught by the next.
 _SWAYS = [
-    (0.55, {"root.left": 0.009, "pelvis.side_bend": -0.6, "spine.side_bend": 1.1}),
-    (1.3, {"root.left": 0.003, "spine.side_bend": -0.6, "head.side_bend": 0.7}),
-    (0.6, {"root.forward": 0.011, "pelvis.bend": -0.7, "spine.bend": 0.2}),
-    (1.5, {"root.forward": -0.003, "spine.bend": 1.0, "head.bend": -0.6}),
-    (0.6, {"pelvis.turn": 2.0, "spine.turn": 0.8, "head.turn": -2.0}),
-    (1.3, {"spine.turn": 1.6, "head.turn": -1.0}),
-    (0.9, {"knee.flexion": 1.1}),
-    (1.7, {"head.turn": 1.7, "head.side_bend": -0.5}),
-    (2.3, {"head.bend": 1.4}),
-    (1.1, {"head.side_bend": 1.7}),
+    (0.6, {"root.left": 0.014, "pelvis.side_bend": -1.0, "spine.side_bend": 1.7}),
+    (1.4, {"root.left": 0.005, "pelvis.side_bend": -0.5, "head.side_bend": 0.9}),
+    (0.65, {"root.forward": 0.014, "pelvis.bend": -0.9, "spine.bend": 0.2}),
+    (1.6, {"root.forward": -0.004, "spine.bend": 1.4, "head.bend": -0.8}),
+    (0.6, {"pelvis.turn": 3.0, "spine.turn": 1.2, "head.turn": -3.0}),
+    (1.4, {"pelvis.turn": 0.7, "spine.turn": 1.8, "head.turn": -1.5}),
+    (1.2, {"spine.side_bend": 1.2, "head.side_bend": -0.8}),
+    (1.5, {"knee.flexion": 1.9}),
+    (2.1, {"head.turn": 2.3, "head.side_bend": -0.6}),
+    (2.8, {"head.bend": 2.0}),
+    (1.6, {"head.side_bend": 2.0}),
 ]
 _ARM_SWAYS = [
-    (0.8, {"shoulder.flexion": 1.3, "elbow.flexion": 1.2}),
-    (0.6, {"elbow.pronation": 4.0, "shoulder.rotation": -2.0, "wrist.flexion": 2.0}),
+    (1.1, {"shoulder.flexion": 2.0, "elbow.flexion": 2.2}),
+    (0.9, {"shoulder.rotation": 3.0, "shoulder.abduction": 0.7, "clavicle.protraction": 0.8}),
+    (0.7, {"elbow.pronation": 5.0, "wrist.flexion": 2.5}),
 ]
 _SWAYS += [
     (rate, {f"{side}_{name}": value for name, value in named.items()})
@@ -43,17 +45,17 @@ _SWAY_RATES = np.array([rate for rate, _ in _SWAYS])
 _SWAY_SHAPES = np.array([controls(named) for _, named in _SWAYS])
 
 _AT_EASE = {
-    "knee.flexion": 3.5,
+    "knee.flexion": 5.5,
     "shoulder.flexion": -3.0,
     "shoulder.rotation": -9.0,
     "elbow.flexion": 9.0,
     "elbow.pronation": 8.0,
 }
 _ON_THE_LEFT_FOOT = controls(
-    {"root.left": 0.038, "pelvis.side_bend": -3.4, "pelvis.turn": 2.5, "spine.side_bend": 5.0}
-    | {"spine.turn": -1.5, "head.side_bend": -1.0, "left_shoulder.abduction": 2.0}
+    {"root.left": 0.047, "pelvis.side_bend": -4.0, "pelvis.turn": 4.0, "spine.side_bend": 5.4}
+    | {"spine.turn": -2.0, "head.turn": -2.0, "left_shoulder.abduction": 3.0}
 )
-_SHIFT_SECONDS, _FIDGET_SECONDS = 6.5, 11.0
+_SHIFT_SECONDS, _FIDGET_SECONDS = 5.5, 9.0
 _MOOD_SECONDS = 0.9
 
 # What a fidget moves, with `SIDE` for either side, and its seconds out, held and back.

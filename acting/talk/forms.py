@@ -28,7 +28,7 @@ ARM = (
 """The channels of an arm's pose, in the order of the tables below."""
 ARM_COLUMNS = {side: [CONTROL[f"{side}_{name}"] for name in ARM] for side in SIDES}
 
-WAITING = np.array([2, 9, -24, 76, -12, -2, -8, -0.1, -0.2, 0.05])
+WAITING = np.array([3, 9, -18, 79, -16, -4, -5, 0.1, -0.1, 0.15])
 VARIATION = np.array([4, 2.5, 7, 7, 10, 6, 4, 0.12, 0.15, 0.18])
 """How much a pose differs from one time to the next."""
 
@@ -49,23 +49,23 @@ FORMS = {
     name: Form(name, np.array(pose_), np.array(windup), both)
     for name, both, pose_, windup in [
         ("beat", 0.35,
-         (6, 11, -8, 72, -24, -4, -14, -.5, -.7, -.4), (3, 0, -7, 24, 8, -4, 20, .1, .15, .15)),
+         (6, 11, -2, 74, -28, -8, -11, -.2, -.55, -.05), (3, 0, -7, 24, 8, -4, 20, .1, .15, .15)),
         ("present", 0.4,
-         (12, 9, 12, 70, -66, -16, -4, -.7, -.85, -.55), (-5, 2, -32, 22, 42, 24, 6, .4, .5, .55)),
+         (12, 9, 12, 70, -66, -16, -4, -.45, -.7, -.2), (-5, 2, -32, 22, 42, 24, 6, .4, .5, .55)),
         ("sweep", 0.5,
-         (4, 17, 32, 76, -48, -16, -4, -.7, -.9, -.65), (6, -6, -48, 14, 28, 30, 4, .4, .4, .5)),
+         (4, 17, 32, 76, -48, -16, -4, -.4, -.75, -.3), (6, -6, -48, 14, 28, 30, 4, .4, .4, .5)),
         ("chop", 0.45,
-         (14, 10, -14, 66, 0, -4, -18, -.5, -1, -.85), (4, 0, 4, 32, 0, -4, 28, 0, .1, .1)),
+         (14, 10, -7, 68, -6, -8, -15, -.1, -.8, -.5), (4, 0, 4, 32, 0, -4, 28, 0, .1, .1)),
         ("press", 0.6,
-         (12, 16, -12, 68, 56, -22, 0, -.6, -.8, -.65), (1, 2, -2, 22, -12, 24, 0, .2, .3, .3)),
+         (12, 16, -12, 68, 56, -22, 0, -.3, -.6, -.35), (1, 2, -2, 22, -12, 24, 0, .2, .3, .3)),
         ("frame", 0.95,
-         (14, 14, -12, 82, -4, -20, -8, -.6, -.35, -.2), (-3, 2, 12, 20, -10, 4, 14, -.1, -.3, -.3)),
+         (14, 14, -12, 82, -4, -20, -8, -.3, -.2, .05), (-3, 2, 12, 20, -9, 4, 14, 0, -.3, -.3)),
         ("pinch", 0.0,
          (14, 12, -16, 90, -14, -20, -6, .5, .4, .05), (0, 0, -2, 22, -6, -4, 16, -.3, -.3, 0)),
         ("jab", 0.0,
          (34, 8, -12, 58, 22, -6, -14, .5, -2.7, .9), (-18, 4, 2, 52, -14, -6, 22, 0, 0, 0)),
         ("list", 0.0,
-         (10, 11, -8, 74, -34, -6, -14, -.7, -1, -.5), (2, -1, -14, 26, 14, 2, 22, .2, .1, .3)),
+         (10, 11, -8, 74, -34, -6, -14, -.4, -.9, -.1), (2, -1, -14, 26, 14, 2, 22, .2, .1, .3)),
         ("open-hands", 1.0,
          (4, 12, 26, 78, -72, -18, -2, -.8, -.9, -.7), (3, -2, -40, 10, 46, 26, 2, .5, .6, .6)),
         ("self", 0.0,
@@ -89,8 +89,17 @@ PLAIN = ("beat", "present", "sweep", "chop", "press", "frame", "pinch")
 """The forms that say nothing, and so suit any words."""
 
 _OUTWARD, _STEPS = np.array([5, 4, 5, -2, 0, 0, 0, 0, 0, 0]), np.arange(9)
+_HIGHEST_FOREARM, _MOST_ACROSS = 112.0, -24.0
+"""Degrees: up from hanging, and of the shoulder's rotation."""
 _MARGIN = 0.012
 """The metres by which an arm's centre line is kept out of the body."""
+
+
+def in_gesture_space(arm: Floats) -> Floats:
+    """Return a pose whose hand is under the shoulder's height, and not across the body."""
+    flexion, _, rotation, elbow = arm[:4]
+    over = max(flexion + elbow - _HIGHEST_FOREARM, 0.0)
+    return arm + np.pad([-0.3 * over, 0, max(_MOST_ACROSS - rotation, 0), -0.7 * over], (0, 6))
 
 
 def on_arm(side: str, arm: Floats) -> Floats:

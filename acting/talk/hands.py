@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...motion.arrays import Floats
+from ...motion.arrays import Floats, length
 from ...motion.body.bones import SIDES, Side
 from ...motion.body.rig import Rig
 from ..pulses import CONTROL, Pulse, controls, flick
@@ -17,11 +17,14 @@ from .phrases import Stroke
 
 LONGEST_WAIT = 2.6
 """The seconds between two strokes over which a hand goes back to rest."""
-_PREPARATION, _FROM_REST, _STROKE, _RETRACTION = 0.5, 0.8, 0.3, 1.05
+_PREPARATION, _FROM_REST, _STROKE, _RETRACTION = 0.55, 1.0, 0.3, 1.1
 _LANDS = 0.04
 """A stroke ends this long after its syllable begins, so that it is fastest just before it."""
 _WRIST_DRAG = 0.045
 """The seconds by which a loose hand trails its forearm."""
+
+_WRIST_TRAVEL = np.array([(0, 1.0, 0.9), (1.0, 0.3, 0), (1.0, 0, 0), (0, 1.0, 0)])
+"""About how far out, up and forward a waiting wrist goes with the first channels of an arm."""
 
 _Key = tuple[float, float, Floats]
 """When the arm sets off for a pose, the seconds that it takes, and the pose."""
@@ -58,22 +61,20 @@ def _bout(strokes: list[Stroke], side: Side, rig: Rig) -> Iterator[Pulse]:
         pose, waiting = hand.pose + room[hand.form], hand.waiting + room["waiting"]
         if before:
             start = max(before.time + 0.14, swing - _PREPARATION / stroke.tempo)
-            # The way from the last pose is mostly left to the stroke, which must be the quicker.
-            ready = 0.5 * (pose + keys[-1][2]) + hand.windup * min((swing - start) / 0.4, 0.85)
-            keys.append((start, swing - start + 0.1, ready))
-        elif swing - (start := span(stroke)[0]) > 0.55:
-            keys.append(
-                (start, swing - start + 0.12, 0.3 * waiting + 0.7 * pose + 0.7 * hand.windup)
-            )
+            taken = swing - start + 0.1
+            ready = 0.35 * keys[-1][2] + 0.65 * pose + 0.85 * hand.windup
+            keys.append((start, taken, _unhurried(keys[-1][2], ready, pose, taken / seconds)))
+        elif (taken := swing - (start := span(stroke)[0])) > _FROM_REST * 0.65:
+            keys.append((start, taken + 0.06, 0.3 * waiting + 0.7 * pose + 0.85 * hand.windup))
         else:
             # With no time to prepare, the way up is itself the stroke.
-            swing, seconds = max(stroke.time - 0.42, start), 0.6
+            swing, seconds = max(stroke.time - 0.44, start), 0.66
         keys.append((swing, seconds, pose))
         rebound = pose + 0.12 * hand.windup
-        if not after or after.time - stroke.time > 1.25:
+        if not after or after.time - stroke.time > 0.95:
             keys.append((stroke.time + 0.06, 0.3, rebound))
-        if after and after.time - stroke.time > 1.6:
-            keys.append((stroke.time + stroke.hold, 0.75, 0.35 * rebound + 0.65 * waiting))
+        if after and after.time - stroke.time > 1.25:
+            keys.append((stroke.time + 0.7 * stroke.hold, 0.75, 0.35 * rebound + 0.65 * waiting))
 
     last = strokes[-1]
     drops, seconds = last.time + last.hold, _RETRACTION / last.tempo
@@ -83,6 +84,16 @@ def _bout(strokes: list[Stroke], side: Side, rig: Rig) -> Iterator[Pulse]:
         yield Pulse(values, start, rise, end, fall)
     # An arm that has dropped swings a little past where it hangs.
     yield flick(controls({f"{side}_shoulder.flexion": -2.5}), drops + 0.9 * seconds, 0.5, 0.6)
+
+
+def _unhurried(last: Floats, ready: Floats, pose: Floats, longer: float) -> Floats:
+    """Return as much of a preparation as stays slower than its stroke, for being `longer` in time.
+
+    An eye takes the quickest movement for the accent.
+    """
+    ways = last + np.linspace(1.0, 0.0, 11)[:, None] * (ready - last)
+    preparing, striking = (length((ways - end)[:, :4] @ _WRIST_TRAVEL) for end in (last, pose))
+    return ways[np.argmax(preparing <= 0.72 * longer * striking)]
 
 
 def with_loose_wrists(values: Floats, fps: float) -> Floats:

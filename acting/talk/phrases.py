@@ -12,16 +12,19 @@ from ..attention import look_away, nod, somewhere
 from ..pulses import Pulse, controls, flick
 from ..styles import Temper
 from . import meanings
-from .forms import ARM, FORMS, PLAIN, VARIATION, WAITING
+from .forms import ARM, FORMS, PLAIN, VARIATION, WAITING, in_gesture_space
 from .stress import Word, prominence
 
 _LONGEST_PHRASE = 2.4
 _SOONEST_STROKE = 0.45
 """The seconds into a line before which a hand could not be there."""
-_STROKE_GAP = 0.68
+_STROKE_GAP = 0.64
 _BREATHER, _LONGEST_BOUT = 1.9, 7.0
 """Hands that have worked for the latter let the first seconds of a sentence go by."""
 _STRESSED = 0.42
+_REGISTER = np.array([18, 6, 5, 17, 0, -6, 0, 0, 0, 0])
+_REACH = np.array([11, 2, 3, -9, 0, 0, 0, 0, 0, 0])
+"""Each phrase is gestured at its own height, up to the shoulder's, and its own distance."""
 _TRAILS, _TOO_LATE = 1.0, 0.25
 
 
@@ -94,6 +97,7 @@ class Speaker:
     _lead: Side = "right"
     _both_up: bool = False
     _items: int = 0
+    _height: float = 0.3
 
     def phrase(self, words: Sequence[Word], temper: Temper) -> Phrase:
         dice = Random(f"{self.seed} {words[0].number} {[word.text for word in words]}")
@@ -110,6 +114,9 @@ class Speaker:
         ]
         form, strokes = self._phrase_form(words, temper, dice), list[Stroke]()
         shapes = {side: VARIATION * _normal(dice) for side in OTHER_SIDE}
+        self._height = 0.5 * (self._height + min(dice.expovariate(2.2), 1.2))
+        register = _REGISTER * self._height + _REACH * dice.uniform(-0.3, 1.0)
+        shapes = {side: shape + register * temper.size**2 for side, shape in shapes.items()}
         together = dice.random()
         for i in self._stroked(words, weights, temper, dice):
             # Within a phrase the hand keeps its shape, and only beats again.
@@ -179,7 +186,7 @@ class Speaker:
         mood = np.array([temper.mood.hands.get(channel, 0.0) for channel in ARM])
         # A size changes where the hand goes, and not its shape, nor a touch of the chest.
         size = np.where(np.arange(len(ARM)) < 4, temper.size, min(temper.size**0.3, 1.0))
-        fixed = name in ("self", "small")
+        fixed = name in ("self", "small", "up")
 
         def hand(side: Side, share: float, force: float) -> Hand:
             habit = VARIATION * _normal(Random(f"{self.seed} {side} waits")) * 0.8
@@ -188,9 +195,12 @@ class Speaker:
             pose += VARIATION * _normal(dice) * 0.4
             pose[2] += 13 * (min(self._items, 3) - 1) * (name == "list") * share
             windup = beat * 0.75 + form.windup * 0.2 if again or share < 0.5 else form.windup
+            pose = in_gesture_space(pose)
             if fixed and share > 0.5:
-                pose = form.pose + shapes[side] * 0.3
-            return Hand(name if share > 0.5 else "waiting", pose, windup * size * force, waiting)
+                pose = form.pose + VARIATION * _normal(dice) * 0.3
+            return Hand(
+                name if share > 0.5 else "waiting", pose, windup * size * min(force, 1.25), waiting
+            )
 
         hands: dict[Side, Hand] = {self._lead: hand(self._lead, 1.0, strength)}
         if temper.style.both_hands and together < form.both * (self._both_up or form.both == 1):
@@ -212,14 +222,16 @@ class Speaker:
         tempo, force = temper.tempo * dice.uniform(0.9, 1.1), strength * temper.mood.bounce
         working = [side for side, hand in hands.items() if hand.form != "waiting"]
         toward = sum(1 if side == "right" else -1 for side in working)
-        push = {"spine.bend": 1.5, "spine.turn": 1.7 * toward, "head.turn": -1.2 * toward}
-        push |= {"pelvis.turn": 0.6 * toward, "knee.flexion": 1.8, "root.forward": 0.003}
+        push = {"spine.bend": 2.4, "spine.turn": 2.8 * toward, "head.turn": -2.6 * toward}
+        push |= {"pelvis.turn": 1.0 * toward, "knee.flexion": 3.0, "root.forward": 0.004}
+        # An arm that hangs is not left out.
+        push |= {f"{side}_elbow.flexion": 7.0 for side in OTHER_SIDE if side not in hands}
         lift = controls({f"{side}_clavicle.elevation": 2.2 * strength for side in working})
         body = [
             flick(controls(push) * force, time + 0.04, 0.33 / tempo, 0.6),
             flick(lift, time - 0.25, 0.4, 0.35),
         ]
-        hold = dice.uniform(0.3, 0.6) + 0.45 * (form == "open-hands")
+        hold = dice.uniform(0.35, 0.65) + 0.4 * (form == "open-hands")
         if form == "open-hands":
             body.append(Pulse(lift * 2.5, time - 0.3, 0.35, time + 0.3, 0.6))
         return Stroke(form, word.number, time, self.start, tempo, hold, hands, tuple(body))
@@ -235,11 +247,11 @@ class Speaker:
         }
         if meanings.is_question(words):
             head |= {"head.side_bend": 7 * np.sign(tilt), "head.bend": -3}
-        turn, lean, shift = dice.gauss(0, 3.5), dice.gauss(0.5, 1.8), dice.gauss(0, 0.008)
+        turn, lean, shift = dice.gauss(0, 6), dice.gauss(0.3, 2.4), dice.gauss(0, 0.011)
         turn += 5 * side * meanings.is_contrast(words)
         trunk = {"spine.turn": 0.6 * turn, "pelvis.turn": 0.4 * turn, "head.turn": -0.7 * turn}
         trunk |= {"spine.bend": lean, "head.bend": -0.7 * lean, "root.forward": 0.004 * lean}
-        trunk |= {"root.left": shift, "spine.side_bend": dice.gauss(0, 1.5)}
+        trunk |= {"root.left": shift, "spine.side_bend": dice.gauss(0, 2.2)}
         stir = min(temper.stir, 1.4)
         yield Pulse(controls(head) * stir, start, 0.55 / temper.tempo, max(end, start + 0.4), 0.7)
         yield Pulse(controls(trunk) * stir, start, 1.0 / temper.tempo, max(end, start + 0.6), 1.1)
@@ -285,7 +297,7 @@ def _accents(
                 turn = controls({"head.turn": side * degrees * force})
                 yield flick(turn, time - 0.1 + 0.24 * step, 0.24, 0.26)
         elif dice.random() < 0.7:
-            yield from nod(dice.uniform(2.5, 6.0) * force, time + 0.06, temper.tempo**0.5)
+            yield from nod(dice.uniform(3.0, 7.0) * force, time + 0.06, temper.tempo**0.5)
         else:
             aside = {"head.side_bend": dice.gauss(0, 3), "head.turn": dice.gauss(0, 3.5)}
             yield flick(controls(aside | {"head.bend": -2.5}) * force, time + 0.04, 0.26, 0.5)

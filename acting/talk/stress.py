@@ -21,8 +21,8 @@ _SMALL_WORDS = frozenset(
     al como con cuando del el ella es esta este la las le lo los mi muy para pero por porque que se
     su sus un una unos y com da das dos em não os uma um você che della di gli il nella per sono
     au aux avec ce cette dans de des du elle est et ils je les mais nous pour qui sont sur une vous
-    aber auch auf dass dem den der die ein eine einem einen einer für habe haben ich ist mit sich sie
-    sind und von wir zu het een van niet się jest
+    aber auch auf dass dem den der die ein eine einem einen einer für habe haben ich ist mit sich
+    sie sind und von wir zu het een van niet się jest
     а был была в вы да для если и из как к мы на но он она они от по с так то ты у что это я
     في من على إلى عن أن هذا है हैं और का की के को में से पर था यह
     """.split()  # noqa: RUF001, SIM905
