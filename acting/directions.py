@@ -34,7 +34,8 @@ _KEEP = re.compile(
 _LASTING = re.compile(r"(.+?),? (?:and (?:holds?|keeps?|stays?)\b.*|until .*|from now on)")
 _RELEASE = re.compile(
     rf"(?:release|relax|unfold|uncross|unclasp|lower|drop|let go)(?:e?s|ing)?(?: of)?"
-    rf"(?: {_OWN}(?P<part>arms?|hands?|pose|hold|gaze))?|(?P<limb>arms|hands) down|stops? \w+ing\b.*"
+    rf"(?: {_OWN}(?P<part>arms?|hands?|pose|hold|gaze))?"
+    r"|(?P<limb>arms|hands) down|stops? \w+ing\b.*"
 )
 _NARRATOR = re.compile(r"^(?:i|he|she|they|it) ")
 

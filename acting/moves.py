@@ -1,5 +1,6 @@
 """`Move`: a gesture that is ready to be played, and what it asks of the body."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -92,6 +93,15 @@ class Move:
             for goal in self.document.draft.pose.goals
             if goal.place
         )
+
+    @cached_property
+    def expect_in_a_line(self) -> tuple[str, ...]:
+        """Its expectations, without those that ask stillness of parts which go on talking."""
+        free = [] if self.needs_legs else ["hips", "foot", "feet"]
+        free += [] if self.needs_legs or self.leads >= ARMS else ["hands"]
+        free += [arm.replace("arm", "hand") for arm in ARMS - self.leads if not self.needs_legs]
+        idle = re.compile(rf"(?:always |never )?(?:{'|'.join(free)})\b(?!.* near )")
+        return tuple(line for line in self.expect if not (free and idle.match(line)))
 
     @cached_property
     def aims_head(self) -> bool:

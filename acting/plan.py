@@ -102,7 +102,7 @@ class Plan:
         for act in self.acts:
             if act.needs_whole_body:
                 busy.append((act.start - before, act.end + after))
-            elif act.move.leads & ARMS:
+            elif act.move.leads & {*ARMS, "trunk"}:
                 retracts = min(act.start + act.move.phases.retraction, act.end)
                 busy.append((act.start - before, retracts + after))
         busy += [(h.start, h.end + h.ramp) for h in self.holds if h.move.leads >= ARMS]

@@ -133,7 +133,7 @@ def form_of(word: Word, sentence: Sequence[Word]) -> str | None:
         quoted = any(_QUOTES.search(other.text) for other in sentence)
         # "i" and "me" are other words in other languages.
         english = word.text[0] != "i" and any(o.plain in _ENGLISH for o in others)
-        return form if english and not quoted else None
+        return form if english and not (quoted or is_question(sentence)) else None
     if form == "refuse" and is_question(sentence):
         return None
     return form if _is_meant(others) else None

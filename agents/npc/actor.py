@@ -8,6 +8,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 
 from ...acting.aiming import Target, Things, checked_things, focus_of, focus_on
+from ...acting.attention import Attention
 from ...acting.base import Base
 from ...acting.blocking import Blocking
 from ...acting.directions import PLAYER
@@ -205,13 +206,19 @@ class Actor:
             events += motions
         return events
 
-    async def interrupt(self, listen: float = _LISTENS) -> list[Event]:
+    async def interrupt(self, listen: float | None = None) -> list[Event]:
         """The player is speaking: stop talking and gesturing, if it was, and listen.
 
-        No movement is repeated for `listen` seconds; after them a loop plays.
+        No movement is repeated for `listen` seconds from now, or else for the first ten of
+        listening. After them a loop plays.
         """
-        _check_listening(listen)
-        return await self._cut(listen)
+        if listen is not None:
+            _check_listening(listen)
+        events = await self._cut()
+        is_listening = self._stage.plan.attention.last is Attention.LISTENING
+        if listen or not is_listening:
+            return [*events, *await self._listen(self.now(), listen or _LISTENS)]
+        return [*events, *await self.begin()]
 
     async def look_at(self, target: Target | None) -> list[Event]:
         """Keep the gaze on a thing's name, a point, or a path of `[seconds from now, point]`.
@@ -265,7 +272,8 @@ class Actor:
         frames = frame_at(start), frame_at(start + seconds)
         return await self._change(lambda blocking: blocking.listen(*frames))
 
-    async def _cut(self, listen: float | None = None) -> list[Event]:
+    async def _cut(self) -> list[Event]:
+        """Stop the line, and return its `Interrupted`. The motion is left to what follows."""
         now, turn, busy, until = self.now(), self.turn, self._is_busy(), 0.0
         if turn and busy:
             turn.cut(now)
@@ -274,9 +282,7 @@ class Actor:
             await asyncio.wait([self._task])
         if busy:
             until = await self._worker.change(lambda blocking: blocking.cut(frame_at(now))) / FPS
-        events = await (
-            self._change(lambda _: None) if listen is None else self._listen(now, listen)
-        )
+        events: list[Event] = [*(turn.withdraw_motion() if turn else ())]
         if turn and busy:
             transcript = turn.transcript
             spoken = transcript.text[: transcript.offset_of(transcript.words_before(now))].strip()

@@ -86,14 +86,14 @@ class Director:
         self._shown: list[Stroke | Gesture] = []
         self._untold: list[Stroke] = []
         self._pending: tuple[asyncio.Task[None], float] | None = None
-        self._requested = 0
+        self._requested, self._has_emblem = 0, False
 
     def gestures(self) -> list[Gesture]:
         """Return the line's gestures as they now stand, in order."""
         gestures = [replace(told, end=round(act.end / FPS, 3)) for act, told in self._played]
         strokes = [stroke for stroke in self._shown if isinstance(stroke, Stroke)]
         gestures += [shown for shown in self._shown if isinstance(shown, Gesture)]
-        return sorted([*gestures, *self._made(strokes)], key=lambda g: (g.word, g.start))
+        return sorted([*gestures, *self._made(strokes)], key=lambda gesture: gesture.word)
 
     async def run(self, group: asyncio.TaskGroup, *, thinks: bool) -> None:
         """Stage the beats as they come. With `thinks`, the first may be some time coming."""
@@ -108,6 +108,7 @@ class Director:
                 await self._render()
             match beat := await self.beats.get():
                 case None:
+                    self.beats.task_done()
                     break
                 case Request():
                     await self._cue(beat, group)
@@ -115,6 +116,7 @@ class Director:
                     await self._begin_speech(frame_at(beat))
                 case _:
                     await self._phrase(beat, group)
+            self.beats.task_done()
         self._tell_strokes()
         await self._render()
 
@@ -132,6 +134,7 @@ class Director:
             things = [name for name in self._scene.things if name != directions.PLAYER]
             found = meanings.emblem(words, before, temper.mood.name)
             if found := found or meanings.thing_named(words, before, things):
+                self._has_emblem = True
                 await self._cue(
                     Request(found[0], found[1].number, found[1].start, "automatic"), group
                 )
@@ -147,8 +150,9 @@ class Director:
             self._tell_strokes()
 
     def _tell_strokes(self) -> None:
-        """Announce a sentence's strokes. A line that has cues is described by those alone."""
-        strokes, self._untold = [] if self.cues else self._untold, []
+        """Announce a sentence's strokes, unless it has a gesture, or the line has had a cue."""
+        strokes = [] if self.cues or self._has_emblem else self._untold
+        self._untold, self._has_emblem = [], False
         self._shown += strokes
         for gesture in self._made(strokes):
             self._announce(gesture)
@@ -236,6 +240,8 @@ class Director:
         found = found or await self._invented(request)
         if earlier:
             await asyncio.wait([earlier])
+        # What is known of the rest of the line is staged first, however quick the writer was.
+        await self.beats.join()
         now = self._scene.now()
         if any(
             told.word > request.word and told.cue and told.start < now for _, told in self._played
@@ -272,7 +278,14 @@ class Director:
             start, stroke, end = (round(f / FPS, 3) for f in (act.start, act.stroke, act.end))
             cue, given = (request.text * asked, source) if act is own else ("", "automatic")
             told = Gesture(
-                act.move.name, cue, given, request.word, start, end, act.move.expect, stroke
+                act.move.name,
+                cue,
+                given,
+                request.word,
+                start,
+                end,
+                act.move.expect_in_a_line,
+                stroke,
             )
             self._played.append((act, told))
             self._announce(told)

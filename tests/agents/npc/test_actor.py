@@ -126,11 +126,8 @@ def test_gaps_are_filled_by_idling_and_then_by_listening():
 
     idle, listening = asyncio.run(converse())
     assert findings_of(idle) == ()
-    assert (
-        np.ptp(Measures(idle).angle("head.bend"))
-        < 5
-        < np.ptp(Measures(listening).angle("head.bend"))
-    )
+    nodding = [np.abs(np.diff(Measures(c).angle("head.bend"))).mean() for c in (idle, listening)]
+    assert 0 < 1.5 * nodding[0] < nodding[1]
 
 
 def test_a_new_gesture_is_made_played_and_remembered(tmp_path):
@@ -377,7 +374,7 @@ def test_fifty_turns_with_interruptions_make_one_sound_motion():
     for gesture in whole_gestures:
         judged = score(follow_on(origin, playback.clip(gesture.start, gesture.end)), gesture.expect)
         missed += [(gesture.name, v.expectation, v.detail) for v in judged.verdicts if not v.met]
-    assert missed == []
+    assert not missed, "\n".join(map(str, missed))
 
 
 def test_pointing_at_an_unknown_thing_says_that_it_is_unknown():

@@ -1,7 +1,6 @@
 import json
 import random
 
-from kinesic.acting.improvising import improvise
 from kinesic.agents.npc.cues import Cue, CueReader
 from kinesic.agents.npc.words import Transcript
 from kinesic.motion.reasoning import ReasoningFilter
@@ -38,6 +37,4 @@ def heard(chunks):
             cues.append((len(transcript.words), piece.request))
         else:
             json.dumps(transcript.add(piece, 0.0).to_json(), allow_nan=False)
-    if transcript.words:
-        improvise(transcript.words, ["door"])
     return transcript.text, transcript.words, transcript.times, cues
