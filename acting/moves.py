@@ -1,5 +1,6 @@
 """`Move`: a gesture that is ready to be played, and what it asks of the body."""
 
+import logging
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -18,6 +19,8 @@ from ..motion.clip.goal import Point
 from ..motion.lazy import cached_property
 from ..motion.library import Library, UnknownGesture
 from ..motion.library.compose import perform_plan, plan, plan_expectations
+from ..motion.library.folders import ROLES
+from ..motion.library.gesture import UnusableGesture
 from ..motion.library.traits import leading_parts, moves_legs
 from ..motion.rigs.retargeting import on_rig
 from .phases import Phases
@@ -110,11 +113,17 @@ def library_move(request: str, library: Library) -> Move | None:
         if any(choice.target for step in steps for choice in step):
             return None
         document = perform_plan(steps)
+    except UnusableGesture as error:
+        if request in ROLES:
+            raise
+        logging.getLogger(__name__).warning("%s", error)
+        return None
     except KinesicError:
         return None
-    if document.data["duration"] > LONGEST_MOVE:
+    ours = all(choice.gesture.built_in for step in steps for choice in step)
+    if not document.valid or (ours and document.data["duration"] > LONGEST_MOVE):
         return None
-    return Move(document.data["name"], document, tuple(plan_expectations(steps)))
+    return Move(document.draft.pose.name, document, tuple(plan_expectations(steps)))
 
 
 def required_move(request: str, library: Library) -> Move:

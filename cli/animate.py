@@ -1,14 +1,16 @@
 import argparse
+from contextlib import suppress
 from pathlib import Path
 
 from ..agents import Animator, load_model
-from ..agents.animator import DEFAULT_ROUNDS
+from ..agents.animator import DEFAULT_ROUNDS, Animation
 from ..agents.models import NoAnswer
 from ..motion import describe, score
 from ..motion.disk import slug
 from ..motion.files.export import EXTENSIONS
 from ..motion.formats.registry import DEFAULT_FORMAT
-from ..motion.library import Library
+from ..motion.library import Library, UnknownGesture
+from ..motion.library.compose import perform_plan, plan, plan_notes
 from ..motion.rigs.omissions import left_out
 from ..motion.rigs.retargeting import on_rig
 from ..prompts import DEFAULT_VARIANT, VARIANTS
@@ -56,15 +58,18 @@ def run(options: argparse.Namespace) -> int:
     output = Path(options.output) if options.output else _unused_name(request)
     check_output(options, output)
     character = character_of(options)  # Both before any answer is paid for.
+    library, expect = Library(options.gestures), [each.text for each in expectations(options)]
     animator = Animator(
-        load_model(options.model, settings(options), Library(options.gestures)),
+        load_model(options.model, settings(options), library),
         format=options.format or DEFAULT_FORMAT,
         prompt=options.prompt,
         rounds=options.rounds,
         own_expectations=options.own_expectations,
     )
+    as_frames = animator.model.name == "offline" and output.suffix.lower() != ".json"
     try:
-        animation = animator.animate(request, [each.text for each in expectations(options)])
+        recorded = _recorded(request, library, expect) if as_frames else None
+        animation = recorded or animator.animate(request, expect)
     except NoAnswer as error:
         if animator.model.name == "offline":
             raise NoAnswer(f"{error} Name one with --model, or see `kinesic gestures`.") from None
@@ -77,13 +82,23 @@ def run(options: argparse.Namespace) -> int:
         judged = score(animation.document, expect, character=character)
         notes += left_out(character, clip)
         clip = on_rig(animation.document, character.rig)
-    model, tries = animator.model.name, len(animation.attempts)
+    model, tries = animator.model.name, len(animation.attempts) or 1
     source = "from the gesture library" if model == "offline" else f"by {model}, best of {tries}"
     identity = {"file": str(output), "format": animation.document.format, "model": model}
     fields = judged.to_json() | {"attempts": tries, "notes": notes}
     lines = [*map(str, describe(clip)), *judged.details(), *notes]
     show(options, identity, f"Wrote {output} ({source})", Report(fields, judged.summary(), lines))
     return 0 if judged.plausible else 1
+
+
+def _recorded(request: str, library: Library, expect: list[str]) -> Animation | None:
+    """Return a request that plays the user's own files, which JSON would not hold whole."""
+    with suppress(UnknownGesture):
+        steps = plan(request, library)
+        if not all(choice.gesture.written for step in steps for choice in step):
+            document = perform_plan(steps)
+            return Animation(document, score(document, expect), (), tuple(plan_notes(steps)))
+    return None
 
 
 def _unused_name(request: str) -> Path:

@@ -3,9 +3,8 @@
 import asyncio
 import json
 
-from ...motion import convert
 from ...motion.library import Library, UnknownGesture
-from ...motion.library.compose import perform_plan, plan, plan_expectations, plan_notes
+from ...motion.library.compose import as_written, perform_plan, plan, plan_expectations, plan_notes
 from .base import Answer, NoAnswer, Question
 from .scripted_lines import scripted_line
 
@@ -24,7 +23,7 @@ class OfflineModel:
         try:
             steps = plan(question.request, self._library)
             if question.wants == "clip":
-                text = convert(perform_plan(steps), question.format).text()
+                text = as_written(perform_plan(steps), question.format).text()
                 return Answer(text, notes=tuple(plan_notes(steps)))
         except UnknownGesture as error:
             raise NoAnswer(

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, cached_property
 from pathlib import Path
 
 from ..errors import KinesicError, unknown
+from .folders import read_folder
 from .gesture import Gesture, read_gesture, usual_name
 from .words import content
 
@@ -60,7 +62,7 @@ class Library:
         gestures: dict[str, Gesture] = {}
         for gesture in [
             *(g for folder in self._folders for g in _read_folder(folder)),
-            *_built_in(),
+            *_built_in().values(),
         ]:
             gestures.setdefault(gesture.name, gesture)
         return gestures
@@ -83,8 +85,9 @@ class Library:
 
 
 @cache
-def _built_in() -> list[Gesture]:
-    return _read_folder(Path(__file__).parent / "gestures")
+def _built_in() -> dict[str, Gesture]:
+    paths = sorted((Path(__file__).parent / "gestures").glob("[!.]*.json"), key=lambda p: p.stem)
+    return {path.stem: replace(read_gesture(path), built_in=True) for path in paths}
 
 
 def _read_folder(folder: Path) -> list[Gesture]:
@@ -92,7 +95,4 @@ def _read_folder(folder: Path) -> list[Gesture]:
         raise KinesicError(
             f"There is no gesture folder {folder}. Check --gestures and {FOLDERS_VARIABLE}."
         )
-    paths = [
-        p for p in folder.rglob("*") if p.suffix.lower() == ".json" and not p.name.startswith(".")
-    ]
-    return [read_gesture(path) for path in sorted(paths, key=lambda path: path.stem)]
+    return read_folder(folder, _built_in())

@@ -7,7 +7,8 @@ from math import ceil
 
 from ..blending import crossfade, hold, layer, parts_of
 from ..clip import Clip
-from ..document import Document, convert
+from ..clip.travel import travel
+from ..document import Document, Imported, convert
 from ..errors import KinesicError, nearest, quote
 from .catalogue import Library
 from .choice import Choice
@@ -40,7 +41,17 @@ class UnknownGesture(KinesicError):
 
 def compose(request: str, library: Library | None = None) -> Document:
     """Return an `anatomical` clip of a request, such as "sit, then wave twice while nodding"."""
-    return perform_plan(plan(request, library or Library()))
+    return as_written(perform_plan(plan(request, library or Library())), "anatomical")
+
+
+def as_written(document: Document, format: str) -> Document:
+    """Return a performance as JSON in a format, which a long recording may be too much for."""
+    written = convert(document, format)
+    if not written.valid:
+        raise UnknownGesture(
+            f"{format} cannot hold this motion ({written.problems[0]}) Ask for less of it."
+        )
+    return written
 
 
 def plan_expectations(steps: Plan) -> list[str]:
@@ -59,9 +70,13 @@ def plan_notes(steps: Plan) -> list[str]:
 
 
 def perform_plan(steps: Plan) -> Document:
+    """Return a plan's motion: as `anatomical` JSON, or frame by frame if it has a recording."""
     if len(steps) == 1 and len(steps[0]) == 1:
         return steps[0][0].perform()
-    return convert(reduce(_followed_by, steps[1:], _together(steps[0])), "anatomical", 0.5)
+    clip = reduce(_followed_by, steps[1:], _together(steps[0]))
+    if all(choice.gesture.written for step in steps for choice in step):
+        return convert(clip, "anatomical", 0.5)
+    return Imported.of("anatomical", clip)
 
 
 def plan(request: str, library: Library) -> Plan:
@@ -121,6 +136,9 @@ def _together(choices: list[Choice]) -> Clip:
     if len(clips) == 1:
         return clips[0]
     legs = [i for i, clip in enumerate(clips) if moves_legs(clip)]
+    if len(legs) > 1:
+        # A captured wave sways on its legs, and does not need them.
+        legs = [i for i in legs if choices[i].gesture.built_in or _goes(clips[i])] or legs
     lowest = legs[0] if legs else len(clips) - 1
     base, choice, layers = clips.pop(lowest), choices[lowest], clips
     leading = [leading_parts(clip) for clip in layers] + [set() if legs else leading_parts(base)]
@@ -152,6 +170,10 @@ def _followed_by(done: Clip, choices: list[Choice]) -> Clip:
             raise UnknownGesture(f'{names} starts from standing. Put "stand up" before it.')
         clip = replace(layer(hold(done, clip.duration), clip), name=clip.name)
     return crossfade(done, clip, 0.15)
+
+
+def _goes(clip: Clip) -> bool:
+    return bool(travel(clip).any()) or is_lowered(clip, 0) or is_lowered(clip, -1)
 
 
 def _changes_posture(clip: Clip) -> bool:

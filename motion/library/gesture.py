@@ -1,12 +1,14 @@
 """`Gesture`: a named clip, the words that ask for it, and what it must be seen to do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import ceil
 from pathlib import Path
 
 from ...schemas import inlined_schema
 from ..arrays import Floats
 from ..body.bones import OTHER_SIDE, swap_sides
+from ..clip import Clip
 from ..disk import read_text
 from ..document import Document, convert, parse
 from ..errors import KinesicError
@@ -16,8 +18,17 @@ from ..intent import parse_expectations
 from ..intent.measures import Measures
 from ..json_text import read_object, require_shallow
 from . import edits
+from .loops import as_loop
 
 MOST_REPEATS = 50
+
+
+class UnusableGesture(KinesicError):
+    """A file in a gesture folder cannot be read."""
+
+    def __init__(self, path: object, cause: object = None) -> None:
+        # A copy, as one sent between processes is, is made from the finished message alone.
+        super().__init__(f"The gesture file {path} cannot be used. {cause}" if cause else path)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +49,8 @@ class Gesture:
     cycle: tuple[float, float] | None = None
     """The seconds that repeat. Without one, the whole clip does."""
     count: int = 1
+    built_in: bool = False
+    """Whether it is one of ours, and not from the user's folders."""
 
     def perform(
         self,
@@ -58,21 +71,17 @@ class Gesture:
                 f"A gesture takes a count within 1..{MOST_REPEATS}, a size within 0.2..2 and a "
                 f"speed within 0.2..4; got {count}, {size:g} and {speed:g}."
             )
-        clip = self.written | {"name": self.name}
-        if size != 1:
-            clip = edits.scaled(clip, size, self.cycle)
-        clip = edits.repeated(clip, count, self.cycle)
-        if speed != 1:
-            clip = edits.retimed(clip, speed)
-        if self._is_mirrored(side):
-            clip = edits.mirrored(clip)
-        elif side == "both" and self.side:
-            clip = edits.on_both_sides(clip)
-        if bearing is not None and bearing.any():
-            clip = edits.with_bearing(clip, bearing)
-        document = parse(clip, "anatomical")
-        document.require_valid()
-        return document
+        self._require_side(side)
+        carried = bearing if bearing is not None and bearing.any() else None
+        return self._made(side, count, size, speed, carried)
+
+    @lru_cache(maxsize=32)  # noqa: B019 - a gesture lives as long as its library anyway
+    def loop(self) -> Clip:
+        """Return it as a loop with no seam, which stays at the origin and faces forward.
+
+        The clip is on the standard rig at 30 frames a second, and its last frame is its first.
+        """
+        return replace(as_loop(self._to_loop()), name=self.name)
 
     def expectations(self, *, side: str | None = None, count: int | None = None) -> list[str]:
         """Return what `perform` with the same side and count must be seen to do."""
@@ -83,12 +92,12 @@ class Gesture:
             return list(dict.fromkeys([*lines, *map(swap_sides, lines)]))
         return lines
 
-    def count_for_steps(self, steps: int) -> int:
-        """Return the repeats that make so many steps and at most a closing one, or 0 if none do."""
+    def for_steps(self, steps: int) -> "tuple[Gesture, int]":
+        """Return what makes so many steps and at most a closing one, and its count: 0 if none."""
         if not self.cycle:
-            return steps
+            return self, steps
         once, twice = (len(Measures(self.perform(count=n).clip()).steps()) for n in (1, 2))
-        return 0 if steps < once - 1 else 1 + ceil((steps - once) / max(twice - once, 1))
+        return self, 0 if steps < once - 1 else 1 + ceil((steps - once) / max(twice - once, 1))
 
     def count_for_seconds(self, seconds: float) -> int:
         """Return the repeats that last most nearly so long, or 0 if it is not made to go on."""
@@ -97,14 +106,43 @@ class Gesture:
         start, end = self.cycle or (0.0, self.written["duration"])
         return max(1, 1 + round((seconds - self.written["duration"]) / (end - start)))
 
+    def _to_loop(self) -> Clip:
+        if not self.cycle:
+            return self.perform(count=1).clip()
+        # The middle one of three is shaped by neither the way in nor the way out.
+        start, end = self.cycle
+        return self.perform(count=3).clip().cut(end, 2 * end - start)
+
+    def _made(
+        self, side: str | None, count: int, size: float, speed: float, bearing: Floats | None
+    ) -> Document:
+        clip = self.written | {"name": self.name}
+        if size != 1:
+            clip = edits.scaled(clip, size, self.cycle)
+        clip = edits.repeated(clip, count, self.cycle)
+        if speed != 1:
+            clip = edits.retimed(clip, speed)
+        if self._is_mirrored(side):
+            clip = edits.mirrored(clip)
+        elif side == "both" and self.side:
+            clip = edits.on_both_sides(clip)
+        if bearing is not None:
+            clip = edits.with_bearing(clip, bearing)
+        document = parse(clip, "anatomical")
+        document.require_valid()
+        return document
+
     def _is_mirrored(self, side: str | None) -> bool:
+        self._require_side(side)
+        return side == OTHER_SIDE[self.side or "right"]
+
+    def _require_side(self, side: str | None) -> None:
         if side not in (None, "left", "right", "both"):
             raise KinesicError(f'A side is "left", "right" or "both"; got {side!r}.')
         if side == "both" and self.side and not self.both:
             raise KinesicError(
                 f'"{self.name}" is made on one side at a time. Choose left or right.'
             )
-        return side == OTHER_SIDE[self.side or "right"]
 
 
 def usual_name(name: str) -> str:
@@ -129,7 +167,7 @@ def read_gesture(path: Path) -> Gesture:
             raise KinesicError("cycle: give [start, end] in seconds, in order and within the clip.")
         parse_expectations(gesture.expectations())
     except KinesicError as error:
-        raise KinesicError(f"The gesture file {path} cannot be used. {error}") from None
+        raise UnusableGesture(path, error) from None
     return gesture
 
 

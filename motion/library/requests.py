@@ -13,7 +13,7 @@ from itertools import combinations, pairwise
 from ..body.bones import OTHER_SIDE
 from .asides import asides, objects
 from .choice import Choice
-from .gesture import Gesture
+from .gesture import Gesture, usual_name
 from .manners import DEGREES, Manner, manner_named
 from .words import LIMBS, NUMBERS, PLURALS, content, split
 
@@ -36,7 +36,10 @@ def choose(request: str, gestures: Iterable[Gesture]) -> Choice | None:
     """Return the gesture that a request asks for, and how, if there is just such a gesture."""
     words = split(re.sub(r"(?i)\bhalf[ -]hearted", "halfhearted", request))
     said = content(" ".join([*words, *(PLURALS.get(word, "") for word in words), "side"]))
-    gestures = list(gestures)
+    gestures, name = list(gestures), usual_name(request)
+    # A file can have any name, even one made of words that say nothing, or of a count.
+    if exact := next((g for g in gestures if g.name == name and not g.built_in), None):
+        return Choice(exact)
     named = [g for g in gestures if any(phrase <= said for phrase, _ in _phrases(g))]
     choice = _read(words, named)
     if choice or not named or len(words) > _MOST_WORDS:
@@ -110,7 +113,8 @@ def _read(words: list[str], gestures: list[Gesture]) -> Choice | None:
     if counts[0][3]:
         count = choice.gesture.count_for_seconds(count * choice.speed)
     elif text[counts[0].end() :].startswith((" steps", " paces")):
-        count = choice.gesture.count_for_steps(count)
+        gesture, count = choice.gesture.for_steps(count)
+        choice = replace(choice, gesture=gesture)
     return replace(choice, count=count) if count else None
 
 
