@@ -14,8 +14,8 @@ ENGLISH = [
     "We tried everything: prayers, poison, even a bard. The rats are still in the cellar.",
     "That is a fair price for a horse, though I would not call this animal a horse.",
     "When I was young the market ran from the harbour to the old wall, and you could buy anything "
-    "there. Spices, parrots, stolen bells. Then the tolls came, and the ships went south. Now there "
-    "are six stalls, and four of them sell turnips. I keep mine open out of spite.",
+    "there. Spices, parrots, stolen bells. Then the tolls came, and the ships went south. Now "
+    "there are six stalls, and four of them sell turnips. I keep mine open out of spite.",
     "The ticket is valid until Friday, so come back with a photograph and some patience.",
     "Have you ever seen a star fall into the sea? It hisses for a week.",
 ]
