@@ -6,9 +6,12 @@ import numpy as np
 
 from ..motion import Clip, parse
 from ..motion import rotations as rot
-from ..motion.blending import follow_on, hold, inertialize
+from ..motion.arrays import UP, Floats
+from ..motion.blending import follow_on, hold
+from ..motion.blending.joining import inertialize, inertialize_onto
+from ..motion.body.kinematics import WorldPose
 from ..motion.body.rig import Rig
-from ..motion.clip import FPS, Poses
+from ..motion.clip import FPS, Poses, frame_at
 from ..motion.library import Library
 from ..motion.rigs.retargeting import on_rig
 from .acts import Stance
@@ -29,10 +32,8 @@ def standing(rig: Rig) -> Clip:
 @lru_cache(maxsize=64)
 def own_loop(library: Library, name: str, rig: Rig) -> Clip | None:
     """Return the user's own "idle", "talk" or "listen" as a loop on a rig, if they have one."""
-    gesture = next(
-        (g for g in library if g.name == name and not getattr(g, "built_in", True)), None
-    )
-    return gesture and on_rig(gesture.loop().resample(FPS), rig)
+    gesture = next((g for g in library if g.name == name and not g.built_in), None)
+    return gesture and on_rig(gesture.loop(), rig)
 
 
 class Base:
@@ -44,8 +45,7 @@ class Base:
     def __init__(self, library: Library, rig: Rig, polish: bool) -> None:
         self.library, self.rig, self.polish = library, rig, polish
         self.idle = own_loop(library, "idle", rig)
-        self._standing = hold(self.idle.cut(0, 0), 1 / FPS) if self.idle else standing(rig)
-        self._origin = self._standing
+        self._origin = standing(rig)
         self.track = Track(self._loop(self._origin, Posture.STANDING))
         self._held: dict[Stance, Clip] = {}
         """For each stance that has been played, the pose in which it leaves the body."""
@@ -64,27 +64,45 @@ class Base:
         self._held = {stance: self._origin}
         self.track = Track(self._loop(self._origin, stance.posture))
 
+    def squared(self, clip: Clip, idling: Floats) -> WorldPose:
+        """Return a stretch of the base with its hips turned the way that the character faces.
+
+        A soldier's idle has them at 45° to that.
+        """
+        if not self.idle:
+            return clip.body
+        askew = rot.twist_angle(self.idle.rotations[:, 0], UP).mean()
+        rotations = clip.body.rotations.copy()
+        rotations[:, 0] = rot.multiply(rot.about(UP, -askew * idling), rotations[:, 0])
+        return WorldPose(clip.body.positions, rotations)
+
     def _play(self, stance: Stance, held: Clip) -> Clip:
         if not stance.act:
             return held
         before = self.track.clip(stance.start - 3, stance.start, self.rig)
-        played = inertialize(before, before.duration, stance.act.move.clip(self.rig, self.polish))
+        move = stance.act.move.clip(self.rig, self.polish)
+        if self.idle and stance.act.move.postures[0] is Posture.STANDING:
+            played = inertialize_onto(before, follow_on(held, move), _SETTLE_SECONDS)
+        else:
+            played = inertialize(before, before.duration, move)
         pieces, held = [played.poses[:-1]], hold(played, 1 / FPS)
         if stance.posture is Posture.STANDING:
-            held = follow_on(held, self._standing)
-        if not _same_pose(played, held):
-            settling = inertialize(played, played.duration, hold(held, _SETTLE_SECONDS))
-            pieces.append(settling.poses[:-1])
-            held = hold(settling, 1 / FPS)
-        self.track.put(
-            stance.start, Poses.join(pieces), self._loop(held, stance.posture), played.goals
+            held = follow_on(held, standing(self.rig))
+        loop = self._loop(held, stance.posture)
+        lead_in = Clip.of(
+            "", loop[np.arange(-frame_at(_SETTLE_SECONDS), 1) % len(loop)], rig=self.rig
         )
+        if not _same_pose(played, lead_in):
+            pieces.append(inertialize_onto(played, lead_in, _SETTLE_SECONDS).poses[:-1])
+        self.track.put(stance.start, Poses.join(pieces), loop, played.goals)
         return held
 
     def _loop(self, held: Clip, posture: Posture) -> Poses:
-        if self.idle and posture is Posture.STANDING:
-            return follow_on(held, self.idle).poses[:-1]
-        return held.poses[:1]
+        if not (self.idle and posture is Posture.STANDING):
+            return held.poses[:1]
+        # The idle is placed as a body that stands squarely in it would be.
+        marked = Poses.join([standing(self.rig).poses[:1], self.idle.poses[:-1]])
+        return follow_on(held, Clip.of("", marked, rig=self.rig)).poses[1:]
 
 
 def _same_pose(a: Clip, b: Clip) -> bool:

@@ -141,7 +141,9 @@ class Blocking:
 
     def _turns_to(self, points: Vectors, frame: int) -> Floats:
         """Return the degrees by which points are left of the way that the body faces at a frame."""
-        return bearing_of(points, self._body_at(frame).body[:1])[:, 0]
+        return bearing_of(points, self.stage.base.squared(self._body_at(frame), np.ones(2))[:1])[
+            :, 0
+        ]
 
     def _can_step(self, frame: int) -> bool:
         last = self.plan.stances[-1]

@@ -60,17 +60,17 @@ def bearing_of(points: Vectors, body: WorldPose) -> Floats:
 
 
 def _toward(
-    foci: Timeline[Focus], base: Clip, times: Floats, seconds: float, trails: float
+    foci: Timeline[Focus], base: WorldPose, times: Floats, seconds: float, trails: float
 ) -> Floats:
     angles = np.zeros((len(times), 2))
     for focus, share in foci.shares(times, seconds):
         if focus.points:
-            own = bearing_of(focus.at(times - trails), base.body)
+            own = bearing_of(focus.at(times - trails), base)
             angles += own * (share * rise(np.abs(own[:, 0]), _BEHIND))[:, None]
     return angles
 
 
-def turned_to(foci: Timeline[Focus], base: Clip, times: Floats) -> Floats:
+def turned_to(foci: Timeline[Focus], base: WorldPose, times: Floats) -> Floats:
     """Return the controls with which hips, chest and head turn a base toward what it looks at."""
     values = np.zeros((len(times), len(CONTROL)))
     slow = _toward(foci, base, times, _CHEST_SECONDS, _CHEST_TRAILS)
@@ -87,7 +87,7 @@ def turned_to(foci: Timeline[Focus], base: Clip, times: Floats) -> Floats:
 
 def with_eyes(
     clip: Clip,
-    base: Clip,
+    base: WorldPose,
     times: Floats,
     foci: Timeline[Focus],
     away: Floats,
@@ -99,10 +99,8 @@ def with_eyes(
     """
     head = clip.body.rotations[:, _HEAD]
     eyes = clip.body.locate(_HEAD, clip.rig.offsets[_EYES].mean(axis=0))
-    ahead = rot.rotate(base.body.facing, FORWARD)
-    partner = (
-        base.body.locate(_HEAD, clip.rig.offsets[_EYES].mean(axis=0)) + _PARTNER_METRES * ahead
-    )
+    ahead = rot.rotate(base.facing, FORWARD)
+    partner = base.locate(_HEAD, clip.rig.offsets[_EYES].mean(axis=0)) + _PARTNER_METRES * ahead
 
     def seen(points: Vectors) -> Floats:
         return _angles(rot.rotate(rot.inverse(head), unit(points - eyes)))

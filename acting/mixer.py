@@ -89,6 +89,13 @@ def mix(base: Clip, layers: Sequence[Layer], underlays: Sequence[Underlay] = ())
     return base.with_poses(poses.with_body(body))
 
 
+def looped(loop: Clip, frames: Floats, weights: Floats) -> Underlay:
+    """Return a loop that replaces each part by `weights` (frames, parts), but adds to the legs."""
+    offsets = _offsets(loop)[frames.astype(int) % (loop.frames - 1)]
+    cover = weights * (np.arange(len(PARTS)) != COLUMN["legs"])
+    return Underlay(offsets * weights[:, _PART_OF_ROW, None], cover)
+
+
 def total_cover(layers: Sequence[Layer], frames: int) -> Floats:
     """Return how much of a base the layers replace: (frames, parts)."""
     cover = np.zeros((frames, len(PARTS)))

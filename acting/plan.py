@@ -17,6 +17,7 @@ from .holds import Hold
 from .moves import ARMS, Move, required_move
 from .postures import Posture, route
 from .styles import Temper
+from .talk.forms import PLAIN
 from .talk.hands import span
 from .talk.phrases import Phrase, Stroke
 from .timeline import Timeline
@@ -51,6 +52,7 @@ class Plan:
         self.fresh_until = 0
         """No movement is repeated before this frame."""
         self._library = library
+        self._has_own_talk = any(gesture.name == Attention.TALKING for gesture in library)
 
     @property
     def end(self) -> int:
@@ -76,8 +78,7 @@ class Plan:
     def is_acting(self, frame: int) -> bool:
         """Say whether a gesture or a hold is under way at about some frame."""
         near = np.array([frame - FPS, frame + FPS])
-        is_gesturing = any(act.start < near[1] and act.end > near[0] for act in self.gestures)
-        return is_gesturing or bool(self.holds_near(near) or self.rests_near(near))
+        return bool(self.acts_near(near) or self.holds_near(near) or self.rests_near(near))
 
     @property
     def acts(self) -> list[Act]:
@@ -90,6 +91,9 @@ class Plan:
         """When the hands are back from the last stroke of talk."""
         strokes = self.strokes(np.array([self.phrases[-1].end])) if self.phrases else []
         return max((frame_at(span(stroke)[1]) for stroke in strokes), default=0)
+
+    def acts_near(self, frames: Floats) -> list[Act]:
+        return [a for a in self.acts if a.start < frames[-1] + FPS and a.end > frames[0] - FPS]
 
     def phrases_near(self, times: Floats) -> list[Phrase]:
         first = bisect_left(self.phrases, times[0] - _FELT_SECONDS, key=lambda p: p.end)
@@ -110,7 +114,9 @@ class Plan:
             stroke
             for phrase in self.phrases_near(times)
             for stroke in phrase.strokes
-            if not any(start <= stroke.time * FPS <= end for start, end in busy)
+            # The user's own talk has its own beats.
+            if not (self._has_own_talk and stroke.form in PLAIN)
+            and not any(start <= stroke.time * FPS <= end for start, end in busy)
         ]
 
     def holds_near(self, frames: Floats) -> list[Hold]:

@@ -108,8 +108,7 @@ class Stage:
     def _frames(self, first: int, last: int) -> Clip:
         """Return the plan's own frames from `first` to `last`."""
         before, after = (_CONTEXT if self.plan.is_acting(end) else 1 for end in (first, last))
-        base = self.base.track.clip(first - before, last + after, self.rig)
-        clip = perform(base, first - before, self.plan, self.base)
+        clip = perform(self.plan, self.base, first - before, last + after)
         return clip.cut(before / FPS, (before + last - first) / FPS)
 
     def _loop(self) -> tuple[Poses, Poses]:

@@ -56,7 +56,7 @@ def as_style(source: StyleSource) -> Style:
         return source
     if isinstance(source, Mapping):
         return _from_fields(source)
-    if not isinstance(source, str) or source.lower().endswith(".json") or Path(source).is_file():
+    if not isinstance(source, str) or Path(source).suffix:
         text = read_text(Path(source))
         try:
             return _from_fields(read_object(text)[0])

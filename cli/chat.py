@@ -10,7 +10,7 @@ from ..agents.npc.repertoire import inventor
 from ..motion import KinesicError, save
 from ..motion.library import Library
 from .batch import printable
-from .options import add_character, add_model, add_things, character_of, settings
+from .options import add_acting, add_character, add_model, add_things, character_of, settings
 from .output import check_output
 
 
@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--persona", default="A friendly villager.", metavar="TEXT")
     add_character(parser)
     add_things(parser)
+    add_acting(parser)
     parser.add_argument(
         "--remember", metavar="DIR", help="a gesture folder in which to keep new ones"
     )
@@ -44,6 +45,9 @@ def run(options: argparse.Namespace) -> int:
         remember_in=options.remember,
         clock=lambda: played[0],
         character=character,
+        mood=options.mood,
+        style=options.style,
+        seed=options.seed,
     )
     npc, playback = Npc(options.persona, model, actor=actor), Playback()
     if npc.scripted:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -30,6 +30,7 @@ class Line:
     text: str
     character: str | None
     """A character's file."""
+    mood: str = ""
 
 
 def read_lines(path: str, character: str | None) -> list[Line]:
@@ -42,7 +43,7 @@ def read_lines(path: str, character: str | None) -> list[Line]:
     for line in lines:
         # Many file systems take names that differ only in case for the same.
         first = named.setdefault(line.name.lower(), line)
-        if (first.text, first.character) != (line.text, line.character):
+        if replace(first, row=line.row, name=line.name) != line:
             raise KinesicError(
                 f"Lines {first.row} and {line.row} of {path} would both be written as "
                 f"{quote(line.name)}. Give each an id of its own."
@@ -65,7 +66,8 @@ def _lines(sheet: str, folder: Path, character: str | None) -> list[Line]:
         own = speaker.lower().endswith(_CHARACTER_FILES)
         name = slug(next(filter(None, map(cells.get, _NAME_COLUMNS)), "").removesuffix(".glb"))
         name = name or f"{slug(text.lower(), 40) or 'line'}-{_digest([speaker, text])[:6]}"
-        lines.append(Line(row, name, text, str(folder / speaker) if own else character))
+        body = str(folder / speaker) if own else character
+        lines.append(Line(row, name, text, body, cells.get("mood", "")))
     return lines
 
 

@@ -123,6 +123,24 @@ def add_things(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_acting(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--mood",
+        default="neutral",
+        metavar="MOOD",
+        help="neutral, happy, sad, angry, afraid, tired, proud or shy",
+    )
+    parser.add_argument(
+        "--style",
+        default="neutral",
+        metavar="STYLE",
+        help="neutral, reserved, expressive, formal, casual or gruff, or a style file",
+    )
+    parser.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="another number is another person"
+    )
+
+
 def _thing(text: str) -> tuple[str, list[float]]:
     name, _, place = text.partition("=")
     try:

@@ -1,10 +1,13 @@
 import argparse
 import sys
+import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..acting.aiming import checked_things
+from ..acting.moods import as_mood
+from ..acting.styles import as_style
 from ..agents import load_model
 from ..agents.npc import Actor
 from ..agents.npc.repertoire import inventor
@@ -17,20 +20,23 @@ from ..motion.rigs.omissions import left_out
 from ..terminal.options import add_json
 from .batch import Report, printable, show
 from .lines import Ledger, Line, fingerprint, read_lines
-from .options import add_model, add_things, settings
+from .options import add_acting, add_model, add_things, settings
 from .output import add_output, check_output
 
 _DEADLINE = 120.0
 """Nothing is playing, so a new gesture is waited for as long as the model is."""
+_A_WHILE = 60.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    what = parser.add_mutually_exclusive_group(required=True)
+    what = parser.add_mutually_exclusive_group()
     what.add_argument(
         "text", nargs="?", metavar="TEXT", help='speech, such as "[gesture: wave] Hello there!"'
     )
     what.add_argument(
-        "--lines", metavar="CSV", help="a sheet with a column text, and perhaps id and character"
+        "--lines",
+        metavar="CSV",
+        help="a sheet with a column text, and perhaps id, character and mood",
     )
     parser.add_argument(
         "-o",
@@ -45,7 +51,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=[extension[1:] for extension in EXTENSIONS],
         help="the kind of file that --lines writes (default: glb)",
     )
+    parser.add_argument(
+        "--listen", type=float, metavar="SECONDS", help="listening, after the text if there is any"
+    )
     add_things(parser)
+    add_acting(parser)
     add_output(parser, polish=False)
     add_json(parser)
     add_model(parser)
@@ -55,10 +65,13 @@ def run(options: argparse.Namespace) -> int:
     studio = _Studio(options)
     if options.lines:
         return _perform_sheet(options, studio)
-    if not options.text.strip():
-        raise KinesicError("The line is empty. Give the words that the character says.")
+    text = options.text or ""
+    if not text.strip() and options.listen is None:
+        raise KinesicError(
+            "The line is empty. Give the words that the character says, --listen or --lines."
+        )
     path = Path(options.output)
-    _show(options, path, "Wrote", studio.perform(options.text, options.character, path))
+    _show(options, path, "Wrote", studio.perform(Line(0, "", text, options.character), path))
     return 0
 
 
@@ -69,21 +82,23 @@ class _Studio:
         self._options, self._library = options, Library(options.gestures)
         self._things = checked_things(dict(options.thing))
         self._animator = inventor(load_model(options.model, settings(options), self._library))
+        self._style, self._mood = as_style(options.style), as_mood(options.mood).name
         self._characters: dict[str, Character] = {}
 
     def fingerprint(self, line: Line) -> str:
         """Return a digest of all that a line's file depends on."""
         options, character = self._options, self._character(line.character)
         given = self._things, options.fps, options.in_place, options.model
-        return fingerprint(line, character, self._library, given)
+        acting = line.mood or self._mood, vars(self._style), options.seed, options.listen
+        return fingerprint(line, character, self._library, (*given, *acting))
 
     def is_final(self, played: dict[str, Any]) -> bool:
         """Say whether another run would do no better. A model that failed may yet succeed."""
         return not (self._animator and any(g["source"] == "fallback" for g in played["gestures"]))
 
-    def perform(self, text: str, character_file: str | None, path: Path) -> dict[str, Any]:
+    def perform(self, line: Line, path: Path) -> dict[str, Any]:
         """Write a line's file, and return what a game needs to know of it."""
-        options, character = self._options, self._character(character_file)
+        options, character = self._options, self._character(line.character)
         check_output(options, path)
         actor = Actor(
             animator=self._animator,
@@ -91,18 +106,29 @@ class _Studio:
             things=self._things,
             deadline=_DEADLINE,
             character=None if path.suffix.lower() == ".json" else character,  # JSON suits any.
-            clock=lambda: 0.0,
+            # Each line comes at its own moment of the character's life, or all would sway alike.
+            clock=lambda: _A_WHILE + zlib.crc32(line.text.encode(errors="replace")) % 3600,
+            mood=line.mood or self._mood,
+            style=self._style,
+            seed=options.seed,
         )
-        line = actor.perform_line(text)
-        clip = replace(line.clip, name=path.stem)
+        start = actor.now()
+        said = actor.perform_line(line.text) if line.text.strip() else None
+        end = start + (said.clip.duration if said else 0.0)
+        if options.listen is not None:
+            end += actor.perform_listening(options.listen).duration
+        clip = replace(actor.clip(start, end), name=path.stem)
         save(clip, path, character=character, fps=options.fps, in_place=options.in_place)
+        gestures = said.gestures if said else ()
+        # What a character cannot show is worth a note only if it was asked for.
+        lacking = left_out(character, clip) if character and any(g.cue for g in gestures) else ()
         fields = "name", "word", "start", "stroke", "end", "source"
         return {
-            "text": line.text,
+            "text": said.text if said else "",
             "duration": round(clip.duration, 3),
-            "word_times": list(line.word_times),
-            "notes": [*line.notes, *(left_out(character, clip) if character else ())],
-            "gestures": [{name: getattr(g, name) for name in fields} for g in line.gestures],
+            "word_times": list(said.word_times if said else ()),
+            "notes": [*(said.notes if said else ()), *lacking],
+            "gestures": [{name: getattr(g, name) for name in fields} for g in gestures],
         }
 
     def _character(self, file: str | None) -> Character | None:
@@ -123,7 +149,7 @@ def _perform_sheet(options: argparse.Namespace, studio: _Studio) -> int:
                 if played := ledger.current(path, made_from):
                     _show(options, path, "Kept", played)
                     continue
-                played = studio.perform(line.text, line.character, path)
+                played = studio.perform(line, path)
                 ledger.record(path, made_from if studio.is_final(played) else "", played)
                 _show(options, path, "Wrote", played)
             except KinesicError as error:

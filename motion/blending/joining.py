@@ -80,6 +80,12 @@ def inertialize(
     return _carry_on(before, at, after, METHODS["inertialize"], seconds, after.fps)
 
 
+def inertialize_onto(before: Clip, after: Clip, seconds: float) -> Clip:
+    """As `inertialize` at the end of `before`, for a clip that is already where it is to play."""
+    method, seconds = METHODS["inertialize"], min(seconds, after.duration)
+    return _carry_on(before, before.duration, after, method, seconds, after.fps, placed=True)
+
+
 def _seconds(first: Clip, leave: float, second: Clip, given: float | None) -> float:
     """Return the seconds given, or else those that the joint with the farthest to go needs."""
     if given is not None:
@@ -94,13 +100,20 @@ def _seconds(first: Clip, leave: float, second: Clip, given: float | None) -> fl
 
 
 def _carry_on(
-    first: Clip, leave: float, second: Clip, method: Method, seconds: float, fps: float
+    first: Clip,
+    leave: float,
+    second: Clip,
+    method: Method,
+    seconds: float,
+    fps: float,
+    *,
+    placed: bool = False,
 ) -> Clip:
     """Return the transition that starts `leave` seconds into `first`, and the rest of `second`."""
     if not np.array_equal(second.rig.positions, first.rig.positions):
         second = transfer(second, first.rig)
     gap = 0.0 if method.overlaps_second else seconds
-    second = with_contacts(take_over(first, leave, second, gap))
+    second = with_contacts(second if placed else take_over(first, leave, second, gap))
     seam = Seam(first, leave, second, seconds - gap, seconds)
 
     times = frame_times(gap + second.duration, fps)

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from .. import rotations as rot
-from ..body.bones import BONES, subtree
+from ..body.bones import BONE, BONES, subtree
 from ..clip import Clip
 from .character import Character
 
@@ -17,6 +17,8 @@ def left_out(character: Character, clip: Clip) -> list[str]:
     """Return a note if a clip moves bones that the character lacks, and that none stands in for."""
     moving = rot.angle_between(clip.rotations, clip.rotations[0]).max(axis=0) > _NOTICEABLE
     played = set(character.drivers.values())
+    # A performance always moves the eyes, and few characters have bones for them.
+    moving[[BONE["leftEye"], BONE["rightEye"]]] = False
     lost = [n for bone, n in enumerate(BONES) if moving[bone] and played.isdisjoint(subtree(bone))]
     fingers = {match[0].lower(): None for bone in lost if (match := _FINGER.search(bone))}
     parts = [bone for bone in lost if not _FINGER.search(bone)]

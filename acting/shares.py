@@ -1,0 +1,60 @@
+"""How much room the plan's acts leave for other layers, from 0 to 1 in each frame."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from ..motion.arrays import Floats
+from ..motion.clip import frame_at
+from .acts import Act, Stance
+from .postures import Posture
+from .pulses import ease
+
+_EARLY, _YIELDS, _RETURNS = frame_at(0.2), frame_at(0.55), frame_at(1.1)
+"""What gives way to an act starts to a little before it, and is slower to come back."""
+
+
+def during(acts: Iterable[Act], frames: Floats, early: int = _EARLY) -> Floats:
+    """Return how far any of some acts is under way. It starts to count `early` frames before."""
+    idle = np.ones(len(frames))
+    for act in acts:
+        coming = ease((frames - act.start + early) / _YIELDS)
+        idle *= 1 - coming * ease((act.end + early - frames) / _YIELDS)
+    return 1 - idle
+
+
+def standing_still(stances: list[Stance], frames: Floats) -> Floats:
+    """Return how far the body stands, with nothing else for its legs to do."""
+    return _share(stances, frames, [Posture.STANDING], lambda _: True)
+
+
+def upright(stances: list[Stance], frames: Floats) -> Floats:
+    """Return how far the trunk is free: it does not lie, and no move but a walk is under way."""
+    postures = set(Posture) - {Posture.LYING}
+    return _share(stances, frames, postures, lambda act: act.needs_whole_body)
+
+
+def feet_flat(stances: list[Stance], frames: Floats) -> Floats:
+    """Return how far the body stands or sits, whatever it does meanwhile."""
+    return _share(stances, frames, [Posture.STANDING, Posture.SEATED], lambda _: False)
+
+
+def _share(
+    stances: list[Stance],
+    frames: Floats,
+    postures: Iterable[Posture],
+    breaks: Callable[[Act], bool],
+) -> Floats:
+    """Return how far the body is in one of some postures, and in no act that `breaks` it."""
+    share, before = np.ones(len(frames)), 1.0
+    for stance in stances:
+        after = float(stance.posture in postures)
+        if stance.act is None:
+            share += after - before
+        elif breaks(stance.act):
+            share -= before * ease((frames - stance.start + _EARLY) / _YIELDS)
+            share += after * ease((frames - stance.end + _EARLY) / _RETURNS)
+        else:
+            share += (after - before) * ease((frames - stance.start) / (stance.end - stance.start))
+        before = after
+    return np.clip(share, 0.0, 1.0)
