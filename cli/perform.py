@@ -12,9 +12,11 @@ from ..agents import load_model
 from ..agents.npc import Actor
 from ..agents.npc.repertoire import inventor
 from ..motion import KinesicError, save
+from ..motion.errors import quote
 from ..motion.files.characters import load_character
 from ..motion.files.export import EXTENSIONS
 from ..motion.library import Library
+from ..motion.library.manners import mood_named
 from ..motion.rigs.character import Character
 from ..motion.rigs.omissions import left_out
 from ..terminal.options import add_json
@@ -100,6 +102,11 @@ class _Studio:
         """Write a line's file, and return what a game needs to know of it."""
         options, character = self._options, self._character(line.character)
         check_output(options, path)
+        # A writer's column of moods has words that are none of ours.
+        mood = mood_named(line.mood)
+        unknown = [f"{quote(line.mood)} is no mood, and is passed over."] * bool(
+            line.mood and not mood
+        )
         actor = Actor(
             animator=self._animator,
             library=self._library,
@@ -108,7 +115,7 @@ class _Studio:
             character=None if path.suffix.lower() == ".json" else character,  # JSON suits any.
             # Each line comes at its own moment of the character's life, or all would sway alike.
             clock=lambda: _A_WHILE + zlib.crc32(line.text.encode(errors="replace")) % 3600,
-            mood=line.mood or self._mood,
+            mood=mood or self._mood,
             style=self._style,
             seed=options.seed,
         )
@@ -127,7 +134,7 @@ class _Studio:
             "text": said.text if said else "",
             "duration": round(clip.duration, 3),
             "word_times": list(said.word_times if said else ()),
-            "notes": [*(said.notes if said else ()), *lacking],
+            "notes": [*unknown, *(said.notes if said else ()), *lacking],
             "gestures": [{name: getattr(g, name) for name in fields} for g in gestures],
         }
 

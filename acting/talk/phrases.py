@@ -1,6 +1,6 @@
 """From a phrase of speech to its strokes, and to what the head and the chest do with it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
 
@@ -178,7 +178,7 @@ class Speaker:
         again: bool,
         strength: float,
         together: float,
-        shapes: dict[str, Floats],
+        shapes: Mapping[str, Floats],
         temper: Temper,
         dice: Random,
     ) -> dict[Side, Hand]:

@@ -27,6 +27,7 @@ from ...motion.rigs.character import MANNEQUIN, Character
 from ..animator import Animator
 from .director import Scene
 from .events import Done, Event, Gesture, Interrupted, Note
+from .prompt import lasting_part, present_part
 from .repertoire import Repertoire
 from .streams import Line, chunks_of
 from .turn import LONGEST_TURN, Turn
@@ -233,6 +234,16 @@ class Actor:
         """Let go of every pose that is held, and of what the gaze is kept on."""
         now = frame_at(self.now())
         return await self._change(lambda blocking: blocking.release(now, now, PARTS))
+
+    def prompt(self, persona: str) -> str:
+        """Return a system prompt with which any model writes lines for this actor.
+
+        It ends with where things are from where the character now stands, so ask for it each turn.
+        """
+        time = max(self.now(), self._ends())
+        mood = self._stage.plan.tempers.last.mood.name
+        scene = present_part(checked_things(self.things), self.clip(time, time), self.posture, mood)
+        return f"{lasting_part(persona, self.library)}\n\n{scene}"
 
     def clip(self, start: float, end: float) -> Clip:
         """Return any stretch of the motion that is remembered, or of what is planned."""

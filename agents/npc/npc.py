@@ -7,11 +7,11 @@ from contextlib import aclosing
 from typing import TYPE_CHECKING
 
 from ...motion import KinesicError
-from ...prompts import render_part
 from ..models import DEFAULT_MODEL, Message, Model, Question, load_model
 from ..models.streaming import stream
 from .actor import Actor, Performance
 from .events import Event
+from .prompt import lasting_part
 from .repertoire import inventor
 from .turn import Turn
 from .words import well_formed
@@ -70,7 +70,12 @@ class Npc:
     async def _speak(self, message: str) -> AsyncGenerator[str]:
         message = well_formed(message)
         # This starts only once the last turn has been cut off, so memory has just what was heard.
-        question = Question(self._messages(message), request=message, wants="speech")
+        question = Question(
+            self._messages(message),
+            request=message,
+            wants="speech",
+            unchanging=lasting_part(self.persona, self.actor.library),
+        )
         turn, remembered = self.actor.turn, False
         async with aclosing(stream(self.model, question)) as chunks:
             async for chunk in chunks:
@@ -80,14 +85,6 @@ class Npc:
                 yield chunk
 
     def _messages(self, message: str) -> tuple[Message, ...]:
-        actor = self.actor
-        system = render_part(
-            "npc",
-            persona=self.persona,
-            gestures=[gesture.name for gesture in actor.library if "idle" not in gesture.tags],
-            things=list(actor.things),
-            posture=actor.posture,
-        )
         history: list[Message] = []
         room = _MEMORY_CHARACTERS
         for said, turn in reversed(self._exchanges):
@@ -95,7 +92,11 @@ class Npc:
             if (room := room - len(said) - len(answer)) < 0:
                 break
             history[:0] = Message("user", said), Message("assistant", answer)
-        return Message("system", well_formed(system)), *history, Message("user", message)
+        return (
+            Message("system", self.actor.prompt(self.persona)),
+            *history,
+            Message("user", message),
+        )
 
 
 def _check_message(message: str) -> None:

@@ -13,12 +13,17 @@ from ..body.posing import STANDING
 from ..body.rig import STANDARD_RIG, Rig
 from ..clip import Clip, Poses
 from ..clip.draft import Draft
-from . import feet, hips, secondary
+from . import feet, hips, secondary, weight
 from .goals import meet_goals
 
 Pass: TypeAlias = Callable[[Clip], Clip]
 
-_POLISH: list[Pass] = [secondary.overlap, secondary.breathe, secondary.lean_into_reach]
+_POLISH: list[Pass] = [
+    secondary.overlap,
+    weight.shift_weight,
+    secondary.breathe,
+    secondary.lean_into_reach,
+]
 
 
 def solve(draft: Draft, rig: Rig = STANDARD_RIG, *, polish: bool = False) -> Clip:
@@ -28,7 +33,7 @@ def solve(draft: Draft, rig: Rig = STANDARD_RIG, *, polish: bool = False) -> Cli
 
 
 def polish(clip: Clip) -> Clip:
-    """Add a little overlap down each arm, breathing, and a trunk that helps a long reach."""
+    """Add overlap down each arm, breathing, and a trunk, hips and knees that take part."""
     return _run(_POLISH, clip, clip.rig)
 
 
