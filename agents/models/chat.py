@@ -13,6 +13,7 @@ from langchain_core.language_models import BaseChatModel
 from pydantic import SecretStr
 
 from ...motion.reasoning import without_reasoning
+from . import truncation
 from .base import ALL_REASONING, Answer, ModelError, NoAnswer, Question
 from .failures import Source, explain
 from .messages import to_langchain
@@ -20,7 +21,6 @@ from .redaction import redact, redact_so_far, spellings
 from .replies import Reply
 from .strict import Dialect, strict_schema
 from .tries import Tries
-from .truncation import cut_prompt_advice
 
 _LOG = logging.getLogger(__name__)
 # By class name, since importing a provider's package to ask takes seconds.
@@ -167,8 +167,7 @@ class ChatModel:
         if not tries.constraint and (refused := self._constraint(question)):
             self._refused.append(refused)
         answer = self._read(reply, constrained=bool(tries.constraint))
-        if advice := self._cut_prompt(question, reply, answer):
-            raise ModelError(advice)
+        self._check_prompt(question, reply, answer, spoken=False)
         return answer
 
     def _check_speech(self, question: Question, reply: Reply) -> None:
@@ -178,8 +177,7 @@ class ChatModel:
         opened = "<think>" * self.starts_in_reasoning + answer.text
         if answer.ending == "cut_off" and not without_reasoning(opened).strip():
             raise NoAnswer(ALL_REASONING)
-        if advice := self._cut_prompt(question, reply, answer):
-            _LOG.warning("%s: %s", self.name, advice)
+        self._check_prompt(question, reply, answer, spoken=True)
 
     def _learn(self, tries: Tries) -> None:
         if tries.changes:
@@ -190,9 +188,16 @@ class ChatModel:
         answer = reply.answer(constrained=constrained, max_tokens=limit)
         return replace(answer, text=redact(answer.text, self._source.secrets))
 
-    def _cut_prompt(self, question: Question, reply: Reply, answer: Answer) -> str | None:
-        is_ollama = self._source.provider == "ollama" or reply.fingerprint == "fp_ollama"
-        return cut_prompt_advice(question, answer.input_tokens) if is_ollama else None
+    def _check_prompt(self, question: Question, reply: Reply, answer: Answer, spoken: bool) -> None:
+        """Refuse an answer to a cut prompt, or warn if that is unsure or it is too late."""
+        if self._source.provider != "ollama" and reply.fingerprint != "fp_ollama":
+            return
+        kept = answer.input_tokens or 0
+        cut = truncation.was_cut(question, kept)
+        if cut and not spoken:
+            raise ModelError(truncation.advice(question, kept))
+        if cut or truncation.fills_context(kept):
+            _LOG.warning("%s: %s", self.name, truncation.advice(question, kept))
 
     def _constraint(self, question: Question) -> dict[str, Any]:
         """Return the arguments that hold an answer to the question's schema, if any can."""

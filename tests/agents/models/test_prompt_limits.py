@@ -56,13 +56,13 @@ def test_a_prompt_that_ollama_cut_is_an_error_with_the_cure(serve, kept):
     with pytest.raises(
         ModelError, match=f"cut the prompt to {kept:,}.*OLLAMA_CONTEXT_LENGTH=16384"
     ):
-        Animator("ollama:llama3").animate("nod")
+        Animator("ollama:llama3", format="full").animate("nod")
 
 
 def test_ollama_is_known_by_its_fingerprint_at_any_address(serve):
     def reply(fingerprint):
         return events(
-            chunk(CLIP, "stop", usage=usage(4096, 9, 4105), system_fingerprint=fingerprint)
+            chunk(CLIP, "stop", usage=usage(1026, 9, 1035), system_fingerprint=fingerprint)
         )
 
     server = serve([reply("fp_other"), reply("fp_ollama")])
@@ -72,9 +72,11 @@ def test_ollama_is_known_by_its_fingerprint_at_any_address(serve):
         animator.animate("nod")
 
 
-def test_a_prompt_that_ollama_read_whole_passes(serve):
-    serve([Text(CLIP, tokens=(4500, 50))])
+@pytest.mark.parametrize(("kept", "warned"), [(1900, False), (2050, False), (2048, True)])
+def test_a_count_that_could_be_the_whole_prompt_is_no_error(serve, caplog, kept, warned):
+    serve([Text(CLIP, tokens=(kept, 50))])
     assert Animator("ollama:llama3").animate("nod").score.plausible
+    assert ("seems to have cut" in caplog.text) == warned
 
 
 def test_speech_goes_on_with_a_warning(serve, caplog):
