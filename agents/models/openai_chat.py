@@ -33,7 +33,8 @@ class OpenAIChat(ChatOpenAI):
     @staticmethod
     def connection() -> dict[str, Any]:
         clients = http_clients("openai", _events, os.environ.get("OPENAI_PROXY"))
-        return clients | {"openai_proxy": None}
+        # With its own socket options set, LangChain warns that they hide a proxy, used or not.
+        return clients | {"openai_proxy": None, "http_socket_options": ()}
 
     def remedy(self, complaint: Complaint) -> dict[str, Any]:
         """Return the fields to change, if the server refused only the manner of asking."""

@@ -1,4 +1,5 @@
 import math
+import os
 import subprocess
 import sys
 
@@ -201,3 +202,10 @@ def test_a_server_named_in_langchains_variable_is_known_to_us(serve, monkeypatch
     server = serve([])
     monkeypatch.delenv(own)
     assert find_endpoint(given).url.startswith(server.url)
+
+
+def test_a_proxy_in_the_environment_draws_no_warning(serve):
+    environment = os.environ | {"HTTPS_PROXY": serve([]).url} | serve([]).environment
+    program = "from kinesic.agents import load_model; load_model('gpt-4')"
+    ran = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True)
+    assert (ran.returncode, ran.stderr) == (0, b"")
