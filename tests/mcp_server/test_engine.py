@@ -163,15 +163,13 @@ def test_many_characters_talk_at_once_and_nothing_crosses(serve):
             return (await client.post("/npcs")).status_code
 
     assert asyncio.run(crowd()) == 429
-    assert [len(r.messages) for r in server.requests if r.body.get("stream")].count(4) == 6
+    assert [len(r.messages) for r in server.requests if not r.schema].count(4) == 6
 
 
 def test_a_client_that_hangs_up_leaves_no_task_running(serve):
     server = serve(
         lambda request: (
-            Stream(["[gesture: curtsey] Hello ", 600])
-            if request.body.get("stream")
-            else Delay(600, "")
+            Stream(["[gesture: curtsey] Hello ", 600]) if not request.schema else Delay(600, "")
         )
     )
 

@@ -29,7 +29,7 @@ def marked_model(first_word=0.0, each_word=0.0):
     def answer(request):
         marks, said = marks_in(json.dumps(request.body)), request.messages[-1].text
         assert len(marks) == 1, f"the model was sent {marks}"
-        if not request.body.get("stream"):
+        if request.schema:
             return json.dumps(NOD | {"name": marks.pop()})
         turns = [int(turn.text.split()[-1]) for turn in request.messages if turn.role == "user"]
         assert turns == list(range(turns[0], turns[-1] + 1)), f"the history has turns {turns}"
