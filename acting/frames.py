@@ -10,15 +10,15 @@ import numpy as np
 
 from ..motion import Clip
 from ..motion.arrays import Floats
-from ..motion.blending import PARTS
 from ..motion.body.bones import FEET
 from ..motion.clip import FPS
 from ..motion.clip.goal import Point
 from ..motion.curves import rise
 from . import gaze, shares, underlays
+from .acts import Act
 from .base import Base
 from .gestures import clear_of_body, gesture_layers, with_goals_met
-from .holds import hold_layers
+from .holds import Hold, hold_layers
 from .legs import KNEES_OUT, on_its_feet
 from .mixer import COLUMN, Layer, mix, total_cover
 from .moves import Move
@@ -45,7 +45,7 @@ def perform(plan: Plan, base: Base, first: int, last: int) -> Clip:
     covered = 1 - np.prod([1 - underlay.cover for underlay in beneath], axis=0)
 
     gestures = gesture_layers(under, first, plan, base.polish)
-    moves = [*_holds(plan, base, frames, covered, standing), *gestures]
+    moves = [*_holds(plan, base, frames, covered), *gestures]
     layers = [layer for _, layer in moves]
     feet = mix(under, [layer for _, layer in gestures if _moves_a_foot(layer)])
     clip = on_its_feet(mix(under, layers, beneath), feet, plan.seed, stance, standing)
@@ -58,30 +58,30 @@ def _moves_a_foot(layer: Layer) -> bool:
     return np.ptp(layer.clip.body.positions[:, FEET], axis=0).max() > _LIFTS_A_HEEL
 
 
-def _holds(
-    plan: Plan, base: Base, frames: Floats, talking: Floats, standing: Floats
-) -> list[tuple[Move, Layer]]:
+def _holds(plan: Plan, base: Base, frames: Floats, talking: Floats) -> list[tuple[Move, Layer]]:
     """Return the poses that were asked for, and those in which the arms rest when they are free."""
-    holds, rests, acts = plan.holds_near(frames), plan.rests_near(frames), plan.acts_near(frames)
-    taken = {
-        part: shares.during((a for a in acts if part in a.move.leads or a.needs_whole_body), frames)
-        for part in (PARTS if holds or rests else ())
-    }
+    acts = plan.acts_near(frames)
+
+    def played(hold: Hold, room: Floats, over: list[Act]) -> list[tuple[Move, Layer]]:
+        """`room` is (frames, parts). The hold also gives way to any act that needs its parts."""
+        free = {}
+        for part in hold.move.leads:
+            taking = [act for act in acts if part in act.move.leads or act in over]
+            taken = shares.during(taking, frames, 0.6 * hold.ramp, hold.ramp)
+            free[part] = room[:, COLUMN[part]] * (1 - taken)
+        layers = hold_layers(hold, hold.presence(frames), free, base.rig, base.polish)
+        return [(hold.move, layer) for layer in layers]
+
+    whole = [act for act in acts if act.needs_whole_body]
     asked = [
-        (hold.move, layer)
-        for hold in holds
-        for layer in hold_layers(hold, hold.presence(frames), taken, base.rig, base.polish)
+        each for h in plan.holds_near(frames) for each in played(h, np.ones_like(talking), whole)
     ]
+    if not (rests := plan.rests_near(frames)):
+        return asked
     held = np.minimum(total_cover([layer for _, layer in asked], len(frames)), 1.0)
-    free = (1 - talking) * (1 - held)
-    taken = {part: 1 - (1 - share) * free[:, COLUMN[part]] for part, share in taken.items()}
-    return asked + [
-        (rest.move, layer)
-        for rest in rests
-        for layer in hold_layers(
-            rest, rest.presence(frames) * standing, taken, base.rig, base.polish
-        )
-    ]
+    room = (1 - talking) * (1 - held) * shares.on_foot(plan.stances, frames)[:, None]
+    on_legs = [act for act in acts if act.move.needs_legs]
+    return asked + [each for rest in rests for each in played(rest, room, on_legs)]
 
 
 def _glances(plan: Plan, frames: Floats) -> Iterator[tuple[Point, Floats]]:

@@ -9,10 +9,11 @@ from ..motion import Clip
 from ..motion.arrays import Floats, runs
 from ..motion.blending import PARTS
 from ..motion.blending.layers import carried_by_body
-from ..motion.body.bones import SIDES
+from ..motion.body.bones import SIDES, THIGHS
+from ..motion.body.flesh import PLACES
 from ..motion.clip import FPS
 from ..motion.clip.goal import Goal
-from ..motion.clip.targets import timed_goals
+from ..motion.clip.targets import miss, timed_goals
 from ..motion.curves import rise
 from ..motion.solver import clear_arm
 from .acts import Act
@@ -25,6 +26,7 @@ from .postures import Posture
 _QUICKEST_RAMP = 5
 """The frames over which even a gesture that starts and ends at rest comes and goes."""
 _WHOLLY = 0.98
+_LET_GO = 0.012
 
 
 def gesture_layers(base: Clip, first: int, plan: Plan, polish: bool) -> list[tuple[Move, Layer]]:
@@ -40,7 +42,7 @@ def with_goals_met(
     mixed: Clip, base: Clip, layers: Sequence[tuple[Move, Layer]], talking: Floats
 ) -> Clip:
     """Return a mix that meets the goals of its layers, and of what `talking` leaves of its base."""
-    followed, goals = list[MixedGoal](), list[Goal]()
+    followed = list[MixedGoal]()
     cover = total_cover([layer for _, layer in layers], base.frames)
     showing = (1 - np.minimum(cover, 1.0)) * (1 - talking)
     for move, layer in [(None, Layer(base, 0, showing, showing)), *layers]:
@@ -50,8 +52,9 @@ def with_goals_met(
             if move and not aim and not goal.place:
                 wanted = carried_by_body(goal, layer.clip)
             followed.append(MixedGoal(wanted, goal, layer, weights))
-            goals += _still_met(wanted, layer, base.duration)
-    return replace(follow(mixed, followed), goals=tuple(sorted(goals, key=lambda g: g.start)))
+    clip = follow(mixed, followed)
+    goals = [piece for goal in followed for piece in _still_met(goal, clip)]
+    return replace(clip, goals=tuple(sorted(goals, key=lambda goal: goal.start)))
 
 
 def _layer(act: Act, clip: Clip, first: int, plan: Plan) -> Layer:
@@ -89,14 +92,20 @@ def _goal_weights(layer: Layer) -> Iterator[tuple[Goal, Floats]]:
             left = left * (1 - weights)
 
 
-def _still_met(goal: Goal, layer: Layer, duration: float) -> list[Goal]:
-    """Return the stretches of a goal in which its layer has the limb, timed on the base."""
+def _still_met(mixed: MixedGoal, clip: Clip) -> list[Goal]:
+    """Return the stretches of a goal in which its layer has the limb, timed on the mix."""
+    goal, layer = mixed.goal, mixed.layer
     whole = layer.weight[:, COLUMN[goal.effector.chain]] > _WHOLLY
+    if goal.place and PLACES[goal.place].bone in THIGHS:
+        # A hand that rests on a leg leaves its spot when the trunk leans out of reach of it.
+        frames, own = layer.overlap(clip.frames)
+        farther = miss(goal, clip, frames) - miss(mixed.alone, layer.clip, own)
+        whole[own] &= farther < _LET_GO * clip.rig.scale
     return [
         piece
         for start, stop in runs(whole)
-        for held in goal.within(start / FPS, stop / FPS)
-        for piece in held.delayed(layer.start / FPS).within(0.0, duration)
+        for held in goal.within(start / FPS, (stop - 1) / FPS)
+        for piece in held.delayed(layer.start / FPS).within(0.0, clip.duration)
     ]
 
 

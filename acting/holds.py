@@ -44,17 +44,17 @@ class Hold:
 
 
 def hold_layers(
-    hold: Hold, presence: Floats, taken: Mapping[str, Floats], rig: Rig, polish: bool
+    hold: Hold, presence: Floats, free: Mapping[str, Floats], rig: Rig, polish: bool
 ) -> Iterator[Layer]:
     """Yield a hold as layers that last as long as `presence` (frames,).
 
-    It gives up each part as far as that is `taken`, and takes it again afterwards. The arm goes
+    It has each part as far as that is `free`, so it comes back after a gesture. The arm goes
     there and back along the gesture's own way, which is clear of the body.
     """
     move = hold.move
     groups = [move.leads] if move.joins_arms else [frozenset([part]) for part in sorted(move.leads)]
     for group in groups:
-        held = presence * np.prod([1 - taken[part] for part in group], axis=0)
+        held = presence * np.prod([free[part] for part in sorted(group)], axis=0)
         if held.max() > 1e-9:
             # The trunk's and the head's share in it is split among the groups.
             along = [part in group or (part in ("trunk", "head")) / len(groups) for part in PARTS]

@@ -109,6 +109,16 @@ def shifts_of_weight(seed: int, tempers: Timeline[Temper], times: Floats) -> Ite
         yield flick(controls({"knee.flexion": 2.0}), start + rise / 2, rise / 2, rise * 0.7)
 
 
+def shifts_in_a_seat(seed: int, times: Floats) -> Iterator[Pulse]:
+    """Yield the leans of one who sits, which take the place of shifts of weight."""
+    leans = list(chances(seed, "seat", _SHIFT_SECONDS, times))
+    for (start, dice), (end, _) in pairwise(leans):
+        bend, side, turn = dice.uniform(3, 14), dice.uniform(-5, 5), dice.uniform(-6, 6)
+        trunk = {"spine.bend": bend, "spine.side_bend": side, "spine.turn": turn}
+        head = {name.replace("spine", "head"): -0.7 * value for name, value in trunk.items()}
+        yield Pulse(controls(trunk | head), start, 1.5, end, 1.5)
+
+
 def fidgets(seed: int, times: Floats) -> Iterator[Pulse]:
     for start, dice in chances(seed, "fidget", _FIDGET_SECONDS, times):
         (named, (rise, held, fall)), side = dice.choice(_FIDGETS), dice.choice(SIDES)

@@ -29,8 +29,9 @@ _SHORTEST_HOLD = frame_at(0.25)
 _SAME_WORD = frame_at(0.07)
 _ROOM_FOR_A_GESTURE = frame_at(0.1), frame_at(0.5)
 """Talk has no stroke from the first before a gesture starts to the second after it retracts."""
+_FELT = frame_at(2.0)
 _FELT_SECONDS = 9.0
-"""No phrase bears on a frame that is farther from it."""
+"""No act, and no phrase, bears on a frame that is farther from it."""
 
 
 class Plan:
@@ -93,7 +94,7 @@ class Plan:
         return max((frame_at(span(stroke)[1]) for stroke in strokes), default=0)
 
     def acts_near(self, frames: Floats) -> list[Act]:
-        return [a for a in self.acts if a.start < frames[-1] + FPS and a.end > frames[0] - FPS]
+        return [a for a in self.acts if a.start < frames[-1] + _FELT and a.end > frames[0] - _FELT]
 
     def phrases_near(self, times: Floats) -> list[Phrase]:
         first = bisect_left(self.phrases, times[0] - _FELT_SECONDS, key=lambda p: p.end)

@@ -14,18 +14,29 @@ _EARLY, _YIELDS, _RETURNS = frame_at(0.2), frame_at(0.55), frame_at(1.1)
 """What gives way to an act starts to a little before it, and is slower to come back."""
 
 
-def during(acts: Iterable[Act], frames: Floats, early: int = _EARLY) -> Floats:
-    """Return how far any of some acts is under way. It starts to count `early` frames before."""
+def during(
+    acts: Iterable[Act], frames: Floats, early: float = _EARLY, ramp: int = _YIELDS
+) -> Floats:
+    """Return how far any of some acts is under way. It comes over `ramp` frames, from `early`."""
     idle = np.ones(len(frames))
     for act in acts:
-        coming = ease((frames - act.start + early) / _YIELDS)
-        idle *= 1 - coming * ease((act.end + early - frames) / _YIELDS)
+        coming = ease((frames - act.start + early) / ramp)
+        idle *= 1 - coming * ease((act.end + early - frames) / ramp)
     return 1 - idle
 
 
 def standing_still(stances: list[Stance], frames: Floats) -> Floats:
     """Return how far the body stands, with nothing else for its legs to do."""
     return _share(stances, frames, [Posture.STANDING], lambda _: True)
+
+
+def on_foot(stances: list[Stance], frames: Floats) -> Floats:
+    """Return how far the body stands, whatever it does meanwhile."""
+    return _share(stances, frames, [Posture.STANDING], lambda _: False)
+
+
+def sitting_still(stances: list[Stance], frames: Floats) -> Floats:
+    return _share(stances, frames, [Posture.SEATED], lambda _: True)
 
 
 def upright(stances: list[Stance], frames: Floats) -> Floats:
@@ -46,7 +57,8 @@ def _share(
     breaks: Callable[[Act], bool],
 ) -> Floats:
     """Return how far the body is in one of some postures, and in no act that `breaks` it."""
-    share, before = np.ones(len(frames)), 1.0
+    before = float(Posture.STANDING in postures)
+    share = np.full(len(frames), before)
     for stance in stances:
         after = float(stance.posture in postures)
         if stance.act is None:

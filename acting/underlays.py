@@ -15,8 +15,8 @@ from .base import Base, own_loop
 from .mixer import COLUMN, Underlay, looped
 from .moves import ARMS
 from .plan import Plan
-from .pulses import CONTROL, columns, play
-from .talk.forms import ARM_COLUMNS, as_offsets
+from .pulses import CONTROL, columns, controls, play
+from .talk.forms import ARM_COLUMNS, as_offsets, room_to_hang
 from .talk.hands import arm_pulses, with_loose_wrists
 
 _LEGS, _TRUNK, _HEAD = columns("pelvis", "root", "hip", "knee"), columns("spine"), columns("head")
@@ -28,6 +28,8 @@ _HELD_UP = 1.7
 """How much more an arm drifts when it is held up than when it hangs."""
 _HANGS = 0.8
 """How much of the chest's lean a hanging arm makes up for, by its weight."""
+_OVER_THE_LAP, _OFF_THE_LAP = 82.0, 18.0
+"""Degrees of the forearm, up from hanging."""
 _LOOP_FADE_SECONDS = 0.8
 
 
@@ -70,7 +72,10 @@ def unasked(
 
     trunk, limbs = life.bearing(seed, tempers, times)
     limbs += play(list(life.shifts_of_weight(seed, tempers, times)), times)
+    limbs += controls({"shoulder.abduction": room_to_hang(base.rig)})
     at_ease = standing * (1 - loops)
+    if (seated := shares.sitting_still(plan.stances, frames)).any():
+        values += seated[:, None] * play(list(life.shifts_in_a_seat(seed, times)), times)
     values += trunk + at_ease[:, None] * limbs + gaze.turned_to(plan.foci, body, times)
     values[:, _LEGS] *= standing[:, None]
     values[:, _TRUNK + _HEAD] *= (
@@ -79,12 +84,14 @@ def unasked(
     values[:, _HEAD] *= 1 - shares.during([a for a in acts if a.move.aims_head], frames)[:, None]
 
     talk = play(list(arm_pulses(strokes, base.rig)), times)
-    return with_loose_wrists(_with_arms(values, talk, sway, standing), FPS)
+    return with_loose_wrists(_with_arms(values, talk, sway, standing, seated), FPS)
 
 
-def _with_arms(values: Floats, talk: Floats, sway: Floats, standing: Floats) -> Floats:
+def _with_arms(
+    values: Floats, talk: Floats, sway: Floats, standing: Floats, seated: Floats
+) -> Floats:
     """Let the arms hang by their weight, but for as far as they talk."""
-    values = values.copy()
+    values, stoop = values.copy(), 1.6 * values[:, CONTROL["spine.bend"]]
     bend, lean = (
         _HANGS
         * standing
@@ -96,6 +103,11 @@ def _with_arms(values: Floats, talk: Floats, sway: Floats, standing: Floats) -> 
         values[:, CONTROL[f"{side}_shoulder.abduction"]] += outward * lean
         arm = ARM_COLUMNS[side]
         values[:, arm] += (_HELD_UP * sway[:, arm] - values[:, arm]) * talking[:, None]
+        # A seated hand stays above the lap, and is lifted off it and onto it.
+        flexion, elbow = arm[0], arm[3]
+        low = talking * (_OVER_THE_LAP + stoop) - talk[:, flexion] - talk[:, elbow]
+        lift = np.logaddexp(0.0, low / 4) * 4 * talking + 4 * _OFF_THE_LAP * talking * (1 - talking)
+        values[:, elbow] += seated * lift
     return values + talk
 
 

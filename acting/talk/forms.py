@@ -18,7 +18,7 @@ from ...motion.body.rig import STANDARD_RIG, Rig
 from ...motion.clip import Poses
 from ...motion.scoring.checks.collisions import arm_depths
 from ..base import standing
-from ..pulses import CONTROL
+from ..pulses import CONTROL, controls
 
 ARM = (
     *("shoulder.flexion", "shoulder.abduction", "shoulder.rotation"),
@@ -91,7 +91,8 @@ PLAIN = ("beat", "present", "sweep", "chop", "press", "frame", "pinch")
 _OUTWARD, _STEPS = np.array([5, 4, 5, -2, 0, 0, 0, 0, 0, 0]), np.arange(9)
 _HIGHEST_FOREARM, _MOST_ACROSS = 112.0, -24.0
 """Degrees: up from hanging, and of the shoulder's rotation."""
-_MARGIN = 0.012
+_HANGING_CLOSE = controls({"shoulder.abduction": -7, "shoulder.rotation": -14, "elbow.flexion": 14})
+_MARGIN = 0.02
 """The metres by which an arm's centre line is kept out of the body."""
 
 
@@ -118,21 +119,29 @@ def as_offsets(values: Floats) -> Floats:
 _ALL_AT_ZERO = Poses(standing(STANDARD_RIG).rotations[:1], np.zeros((1, 3)))
 
 
-def clear_of_body(arms: Floats, rig: Rig) -> Floats:
-    """Return poses (n, ARM), each taken outward as far as a rig's build needs."""
-    tried = (arms[:, None] + _STEPS[:, None] * _OUTWARD).reshape(-1, len(ARM))
-    body = displaced(standing(rig).poses[:1], as_offsets(on_arm("left", tried)))
-    depth = arm_depths(Clip.of("", body, rig=rig), "left").max(axis=(1, 2))
-    inside = np.maximum(depth + _MARGIN, 0.0).reshape(len(arms), -1)
-    return arms + inside.argmin(axis=1)[:, None] * _OUTWARD
+def _inside(values: Floats, rig: Rig, margin: float) -> Floats:
+    """Return the metres by which the left arm is within a `margin` of the body, for each pose."""
+    body = displaced(standing(rig).poses[:1], as_offsets(values))
+    depths = arm_depths(Clip.of("", body, rig=rig), "left").max(axis=(1, 2))
+    return np.maximum(depths + margin, 0.0)
 
 
 @lru_cache(maxsize=64)
-def room_needed(rig: Rig) -> dict[str, Floats]:
-    """Return what each form, and "waiting", needs added so that it is clear of a rig's body."""
-    inward = -VARIATION * (_OUTWARD > 0)
-    ends = [(f.pose, f.pose + f.windup) for f in FORMS.values()] + [(WAITING, WAITING)]
-    poses = np.reshape(ends, (-1, len(ARM))) + inward
-    needed = (clear_of_body(poses, rig) - poses).reshape(len(ends), 2, -1)
-    most = needed[np.arange(len(ends)), needed[..., 0].argmax(axis=1)]
-    return dict(zip([*FORMS, "waiting"], most, strict=True))
+def room_to_hang(rig: Rig) -> float:
+    """Return the degrees by which a rig's arms must hang farther out to clear its swaying hips."""
+    degrees = np.arange(0.0, 16.0)
+    values = np.outer(degrees, controls({"shoulder.abduction": 1.0})) + _HANGING_CLOSE
+    return float(degrees[_inside(values, rig, 0.0).argmin()])
+
+
+def clear_of_body(arms: Floats, rig: Rig) -> Floats:
+    """Return poses (n, ARM), each taken outward as far as a rig's build needs."""
+    # A clip has two frames at the least.
+    inside = _inside(on_arm("left", np.vstack([arms, arms[:1]])), rig, _MARGIN)[:-1] > 0
+    if not inside.any():
+        return arms
+    tried = arms[inside, None] + _STEPS[:, None] * _OUTWARD
+    left = _inside(on_arm("left", tried.reshape(-1, len(ARM))), rig, _MARGIN)
+    arms = arms.copy()
+    arms[inside] += left.reshape(len(tried), -1).argmin(axis=1)[:, None] * _OUTWARD
+    return arms

@@ -12,7 +12,7 @@ from ...motion.arrays import Floats, length
 from ...motion.body.bones import SIDES, Side
 from ...motion.body.rig import Rig
 from ..pulses import CONTROL, Pulse, controls, flick
-from .forms import ARM_COLUMNS, on_arm, room_needed
+from .forms import ARM_COLUMNS, clear_of_body, on_arm
 from .phrases import Stroke
 
 LONGEST_WAIT = 2.6
@@ -43,22 +43,36 @@ def _swing(stroke: Stroke) -> tuple[float, float]:
 
 def arm_pulses(strokes: Sequence[Stroke], rig: Rig) -> Iterator[Pulse]:
     """Yield what both arms do for some strokes, which are in order."""
-    for side in SIDES:
-        bouts: list[list[Stroke]] = []
-        for stroke in (stroke for stroke in strokes if side in stroke.hands):
-            if not bouts or stroke.time - bouts[-1][-1].time > LONGEST_WAIT:
-                bouts.append([])
-            bouts[-1].append(stroke)
-        for bout in bouts:
-            yield from _bout(bout, side, rig)
+    bouts = [(side, bout, _keys(bout, side)) for side in SIDES for bout in _bouts(strokes, side)]
+    if not bouts:
+        return
+    poses = iter(clear_of_body(np.array([key[2] for *_, keys in bouts for key in keys]), rig))
+    for side, (*_, last), keys in bouts:
+        drops, seconds = last.time + last.hold - 3 * last.hands[side].lag, _RETRACTION / last.tempo
+        for (start, rise), (end, fall) in pairwise([*(key[:2] for key in keys), (drops, seconds)]):
+            values = on_arm(side, next(poses))
+            values[CONTROL[f"{side}_arm.cover"]] = 1.0
+            yield Pulse(values, start, rise, end, fall)
+        # An arm that has dropped swings a little past where it hangs.
+        yield flick(controls({f"{side}_shoulder.flexion": -2.5}), drops + 0.9 * seconds, 0.5, 0.6)
 
 
-def _bout(strokes: list[Stroke], side: Side, rig: Rig) -> Iterator[Pulse]:
-    """One hand comes up, makes some strokes, and drops."""
-    room, keys = room_needed(rig), list[_Key]()
+def _bouts(strokes: Sequence[Stroke], side: Side) -> list[list[Stroke]]:
+    """Group one hand's strokes into those between which it stays up."""
+    bouts: list[list[Stroke]] = []
+    for stroke in (stroke for stroke in strokes if side in stroke.hands):
+        if not bouts or stroke.time - bouts[-1][-1].time > LONGEST_WAIT:
+            bouts.append([])
+        bouts[-1].append(stroke)
+    return bouts
+
+
+def _keys(strokes: list[Stroke], side: Side) -> list[_Key]:
+    """Return the poses through which a hand comes up and makes a bout of strokes."""
+    keys = list[_Key]()
     for before, stroke, after in zip([None, *strokes], strokes, [*strokes[1:], None], strict=False):
         hand, (swing, seconds) = stroke.hands[side], _swing(stroke)
-        pose, waiting = hand.pose + room[hand.form], hand.waiting + room["waiting"]
+        pose, waiting = hand.pose, hand.waiting
         if before:
             start = max(before.time + 0.14, swing - _PREPARATION / stroke.tempo)
             taken = swing - start + 0.1
@@ -69,21 +83,13 @@ def _bout(strokes: list[Stroke], side: Side, rig: Rig) -> Iterator[Pulse]:
         else:
             # With no time to prepare, the way up is itself the stroke.
             swing, seconds = max(stroke.time - 0.44, start), 0.66
-        keys.append((swing, seconds, pose))
+        keys.append((swing + hand.lag, seconds, pose))
         rebound = pose + 0.12 * hand.windup
         if not after or after.time - stroke.time > 0.95:
-            keys.append((stroke.time + 0.06, 0.3, rebound))
+            keys.append((stroke.time + hand.lag + 0.06, 0.3, rebound))
         if after and after.time - stroke.time > 1.25:
             keys.append((stroke.time + 0.7 * stroke.hold, 0.75, 0.35 * rebound + 0.65 * waiting))
-
-    last = strokes[-1]
-    drops, seconds = last.time + last.hold, _RETRACTION / last.tempo
-    for (start, rise, pose), (end, fall, _) in pairwise([*keys, (drops, seconds, keys[-1][2])]):
-        values = on_arm(side, pose)
-        values[CONTROL[f"{side}_arm.cover"]] = 1.0
-        yield Pulse(values, start, rise, end, fall)
-    # An arm that has dropped swings a little past where it hangs.
-    yield flick(controls({f"{side}_shoulder.flexion": -2.5}), drops + 0.9 * seconds, 0.5, 0.6)
+    return keys
 
 
 def _unhurried(last: Floats, ready: Floats, pose: Floats, longer: float) -> Floats:

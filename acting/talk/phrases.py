@@ -36,6 +36,8 @@ class Hand:
     pose: Floats
     windup: Floats
     waiting: Floats
+    lag: float
+    """The seconds by which it is behind the stroke. Two hands never land quite together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,9 +200,9 @@ class Speaker:
             pose = in_gesture_space(pose)
             if fixed and share > 0.5:
                 pose = form.pose + VARIATION * _normal(dice) * 0.3
-            return Hand(
-                name if share > 0.5 else "waiting", pose, windup * size * min(force, 1.25), waiting
-            )
+            lag = 0.0 if side == self._lead else dice.uniform(0.02, 0.07)
+            made = name if share > 0.5 else "waiting"
+            return Hand(made, pose, windup * size * min(force, 1.25), waiting, lag)
 
         hands: dict[Side, Hand] = {self._lead: hand(self._lead, 1.0, strength)}
         if temper.style.both_hands and together < form.both * (self._both_up or form.both == 1):

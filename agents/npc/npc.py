@@ -77,7 +77,8 @@ class Npc:
             unchanging=lasting_part(self.persona, self.actor.library),
         )
         turn, remembered = self.actor.turn, False
-        async with aclosing(stream(self.model, question)) as chunks:
+        on_leak = turn and turn.forget_speech
+        async with aclosing(stream(self.model, question, on_leak)) as chunks:
             async for chunk in chunks:
                 if turn and not remembered:
                     self._exchanges.append((message, turn))

@@ -32,7 +32,7 @@ class Turn:
         self._phrase: list[Word] = []
         """The settled words that do not yet make a phrase."""
         self._settled = self._directions = 0
-        self._has_begun = False
+        self._has_begun, self._forgotten = False, (0, 0)
 
     @property
     def end(self) -> float:
@@ -52,6 +52,10 @@ class Turn:
             for g in self._director.gestures()
         )
 
+    def forget_speech(self) -> None:
+        """Leave all that has been said so far out of the `script`: it was the model's reasoning."""
+        self._forgotten = len(self.transcript.text), len(self.transcript.words)
+
     def script(self) -> str:
         """Return the line with its cues, as far as it was spoken."""
         transcript = self.transcript
@@ -61,10 +65,12 @@ class Turn:
         text = transcript.text[: transcript.offset_of(spoken)]
         cues = sorted([*self._director.tempers, *self._director.cues], key=lambda cue: cue.word)
         for cue in reversed(cues):
-            if cue.word < spoken or self.cut_at is None:
+            if cue.word >= self._forgotten[1] and (cue.word < spoken or self.cut_at is None):
                 at, kind = transcript.offset_of(cue.word), cue.kind.replace("direction", "gesture")
                 text = f"{text[:at]}[{kind}: {cue.text}] {text[at:]}"
-        return text.strip() + (" (interrupted)" if spoken < len(transcript.words) else "")
+        return text[self._forgotten[0] :].strip() + (
+            " (interrupted)" if spoken < len(transcript.words) else ""
+        )
 
     def withdraw_motion(self) -> list[Motion]:
         """Take back the motion that is waiting in `events`."""
