@@ -27,6 +27,8 @@ class Hold:
     move: Move
     start: float
     end: float = inf
+    bearing: float = 1.0
+    """How much of what the move does with the trunk and the head comes with it."""
 
     @property
     def pose_frame(self) -> int:
@@ -57,7 +59,8 @@ def hold_layers(
         held = presence * np.prod([free[part] for part in sorted(group)], axis=0)
         if held.max() > 1e-9:
             # The trunk's and the head's share in it is split among the groups.
-            along = [part in group or (part in ("trunk", "head")) / len(groups) for part in PARTS]
+            share = hold.bearing / len(groups)
+            along = [part in group or (part in ("trunk", "head")) * share for part in PARTS]
             yield _layer(hold, held, group, along, rig, polish)
 
 

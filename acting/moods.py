@@ -63,7 +63,7 @@ MOODS = {mood.name: mood for mood in [
     Mood(
         "afraid", tempo=1.2, size=0.55, amount=0.9, stir=1.0, gaze=0.6, looks_down=0, bounce=0.8,
         rest="",
-        stance={"shoulder.flexion": 8, "shoulder.rotation": -36, "elbow.flexion": 96,
+        stance={"shoulder.flexion": 8, "shoulder.rotation": -24, "elbow.flexion": 92,
                 "fingers.curl": 0.3, "index.curl": 0.2, "knee.flexion": 15, "root.forward": -0.04,
                 "pelvis.turn": 7},
         hands={"elbow.flexion": 36, "shoulder.flexion": 6, "shoulder.abduction": -5,

@@ -131,7 +131,7 @@ class Plan:
             if move and rests and rests[-1].move is move and rests[-1].end == start * FPS:
                 rests[-1].end = end * FPS
             elif move:
-                rests.append(Hold(move, start * FPS, end * FPS))
+                rests.append(Hold(move, start * FPS, end * FPS, bearing=0.0))
         return rests
 
     def stance_at(self, frame: int) -> Stance:
