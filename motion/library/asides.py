@@ -74,7 +74,7 @@ def asides(words: list[str], is_action: Callable[[str], bool]) -> Iterator[range
             (word in _ADDRESSING and whom)
             or (word in _LOCATING and noun in _PLACES)
             or (word in ("as", "in") and noun in _OCCASIONS)
-            or (word == "with" and _is_person(noun))
+            or (word in ("with", "on", "against") and _is_person(noun))
         ) or (
             words[at : at + 3] == ["in", "front", "of"]
             and (whom := _name(words, at + 3, is_action))

@@ -28,6 +28,7 @@ WAYS_UP = {
     "sit-down": "stand-up",
     "drop-to-knee": "rise-from-knee",
     "lie-down": "get-up-from-floor",
+    "die": "get-up-from-floor",
 }
 """Each gesture that leaves the body lowered, and the one that undoes it."""
 

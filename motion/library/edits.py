@@ -12,6 +12,7 @@ from .carriage import borne
 
 _LEFTWARD = ("turn", "side_bend", "left")
 _ACCUMULATING = ("root.forward", "root.left", "pelvis.turn")
+_STRIDING = ("root", "pelvis", "hip", "knee", "ankle")
 _STRAY_DEGREES = 0.2
 
 
@@ -47,6 +48,8 @@ def scaled(clip: Json, size: float, cycle: tuple[float, float] | None) -> Json:
 
     With a `cycle`, only the swings inside it change: a small wave is still made at head height.
     """
+    # Strides that were written to fit a path through the air would slide at any other size.
+    bounds = {"root.forward", "root.lift"} <= {t["channel"] for t in clip["tracks"]}
 
     def track(channel: str, keys: list) -> Json:
         limits = CHANNELS[channel]
@@ -55,7 +58,8 @@ def scaled(clip: Json, size: float, cycle: tuple[float, float] | None) -> Json:
             np.ones(len(keys), bool) if cycle is None else (cycle[0] <= times) & (times <= cycle[1])
         )
         # A gesture that ends in another posture, or facing another way, must still get there.
-        if limits.unit == "curl" or values[0] != values[-1] or not swinging.any():
+        stays = values[0] != values[-1] or (bounds and limits.joint.endswith(_STRIDING))
+        if limits.unit == "curl" or stays or not swinging.any():
             return {"channel": channel, "keys": keys}
         swings = values[swinging]
         middle = values[0] if cycle is None else np.clip(0.0, swings.min(), swings.max())

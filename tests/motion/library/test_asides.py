@@ -25,6 +25,8 @@ LIBRARY = Library([])
         ("pick up a red key from the floor", "pick up", ["a red key"]),
         ("I want a simple shrug animation", "shrug", ["i want", "simple"]),
         ("clap because the song is good", "clap", ["because the song is good"]),
+        ("drink a health potion", "drink", ["a health potion"]),
+        ("cast a spell on the player", "cast spell", ["on the player"]),
         ("nod wolfishly", "nod", ["wolfishly"]),
     ],
 )
@@ -56,6 +58,8 @@ def test_words_that_leave_the_motion_alone_are_passed_over_and_named(request_, p
         "bow for 3 seconds",
         "turn to the player",
         "pick up the pace",
+        "throw a tantrum",
+        "dance the tango on one leg",
     ],
 )
 def test_words_that_would_change_the_motion_are_refused(request_):

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from kinesic.motion import load, score
@@ -43,6 +44,13 @@ def test_a_gestures_name_and_phrases_ask_for_it_and_no_other(gesture):
             else gesture.name
         )
         assert choose(request, LIBRARY).gesture is gesture, request
+
+
+@pytest.mark.parametrize("size", [0.7, 1.0])
+def test_a_run_leaves_the_floor_and_keeps_its_pace(size):
+    clip = LIBRARY["run"].perform(count=4, size=size).clip().cut(1.2, 4.0)
+    assert (clip.underside.foot_heights.min(axis=1) > 0.02).mean() > 0.2
+    assert np.diff(clip.root[:, 2]) * clip.fps == pytest.approx(2.8, abs=0.1)
 
 
 PROFESSIONAL = {
