@@ -45,6 +45,16 @@ def too_large(name: object, limit: int) -> KinesicError:
     return KinesicError(f"{name} is over the limit of {limit // 2**20} MiB. Split it up.")
 
 
+def require_room(size: int, limit: int, extension: str) -> None:
+    """Refuse to write a file of `size` bytes or more, if its reader stops at `limit`."""
+    if size > limit:
+        raise KinesicError(
+            f"The {extension} file would have {size / 2**20:,.0f} MiB or more, and the limit for "
+            f"reading one is {limit // 2**20} MiB. Lower the frame rate, split the clip up, or "
+            f"{'use a smaller character' if extension == '.glb' else 'write .glb'}."
+        )
+
+
 def decode(raw: bytes, name: object) -> str:
     """Return UTF-8, UTF-16, UTF-32 or Windows-1252 as text. `name` is its source, for the error."""
     from charset_normalizer import from_bytes

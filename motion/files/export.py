@@ -8,17 +8,20 @@ from typing import TypeAlias
 
 from ..clip import Clip
 from ..clip.travel import travel
-from ..disk import to_utf8, write_whole
+from ..disk import MAX_TEXT_BYTES, require_room, to_utf8, write_whole
 from ..document import Document, as_clip, convert
 from ..errors import KinesicError, quote
 from ..formats.registry import DEFAULT_FORMAT
 from ..rigs.character import MANNEQUIN, Character
-from ..rigs.limits import MAX_FPS, require_few_poses
+from ..rigs.limits import MAX_FPS, require_short
 from ..rigs.retargeting import on_rig
+from .bvh.reader import MAX_BYTES as MAX_BVH_BYTES
 from .bvh.writer import write_bvh
 from .characters import as_character
+from .gltf.document import MAX_BYTES as MAX_GLTF_BYTES
 from .gltf.vrma_writer import write_vrma
 from .gltf.writer import write_glb
+from .unity.reader import MAX_BYTES as MAX_ANIM_BYTES
 from .unity.writer import write_anim
 
 Motions: TypeAlias = Document | Clip | Sequence[Document | Clip]
@@ -26,6 +29,13 @@ Motions: TypeAlias = Document | Clip | Sequence[Document | Clip]
 _ONE_CLIP_WRITERS = {".vrma": write_vrma, ".bvh": write_bvh, ".anim": write_anim}
 _FOR_ENGINES = (".glb", *_ONE_CLIP_WRITERS)
 EXTENSIONS = (".json", *_FOR_ENGINES)
+_MOST_BYTES = {
+    ".json": MAX_TEXT_BYTES,
+    ".glb": MAX_GLTF_BYTES,
+    ".vrma": MAX_GLTF_BYTES,
+    ".bvh": MAX_BVH_BYTES,
+    ".anim": MAX_ANIM_BYTES,
+}
 
 
 def extension_of(path: str | os.PathLike[str]) -> str:
@@ -64,25 +74,26 @@ def encode(
     fps: float | None = None,
     in_place: bool = False,
 ) -> bytes:
-    """Return a file's bytes. The arguments are `save`'s."""
+    """Return a file's bytes. The arguments are `save`'s. What could not be read back is refused."""
     require_options(extension, to, fps, in_place)
     given = source if isinstance(source, Iterable) else [source]
     sources = [each if isinstance(each, Document) else as_clip(each) for each in given]
     if len(sources) != 1 and extension != ".glb":
         raise KinesicError(f"A {extension} file holds one clip. Write .glb, or a file for each.")
     if extension == ".json":
-        return _json(sources[0], to, polish)
-
-    character = character or MANNEQUIN
-    clips = [on_rig(source, character.rig, polish=polish) for source in sources]
-    if fps is not None:
-        clips = [_at_rate(clip, fps) for clip in clips]
-    if in_place:
-        clips = [replace(clip, root=clip.root - travel(clip)) for clip in clips]
-    if extension == ".glb":
-        return write_glb(clips, character)
-    content = _ONE_CLIP_WRITERS[extension](clips[0], character)
-    return to_utf8(content) if isinstance(content, str) else content
+        content = _json(sources[0], to, polish)
+    else:
+        for each in sources:
+            _require_short(each, fps)
+        character = character or MANNEQUIN
+        clips = [_played(on_rig(s, character.rig, polish=polish), fps, in_place) for s in sources]
+        if extension == ".glb":
+            content = write_glb(clips, character)
+        else:
+            written = _ONE_CLIP_WRITERS[extension](clips[0], character)
+            content = to_utf8(written) if isinstance(written, str) else written
+    require_room(len(content), _MOST_BYTES[extension], extension)
+    return content
 
 
 def save(
@@ -123,8 +134,16 @@ def _json(source: Document | Clip, to: str | None, polish: bool) -> bytes:
     return written.text().encode()
 
 
-def _at_rate(clip: Clip, fps: float) -> Clip:
-    """Return a clip at exactly this rate, which makes it up to half a frame longer or shorter."""
-    require_few_poses(clip.duration * fps, clip.rotations.shape[1])
-    clip = clip.resample(fps)
-    return replace(clip, duration=(clip.frames - 1) / fps)
+def _require_short(source: Document | Clip, fps: float | None) -> None:
+    """Hold a clip to the readers' limits, before any time goes into solving it."""
+    clip = source.draft.pose if isinstance(source, Document) else source
+    frames = clip.frames if fps is None else clip.duration * fps + 1
+    require_short(clip.duration, frames, clip.rotations.shape[1])
+
+
+def _played(clip: Clip, fps: float | None, in_place: bool) -> Clip:
+    if fps is not None:
+        # The rate is exact, which makes the clip up to half a frame longer or shorter.
+        clip = clip.resample(fps)
+        clip = replace(clip, duration=(clip.frames - 1) / fps)
+    return replace(clip, root=clip.root - travel(clip)) if in_place else clip

@@ -9,14 +9,17 @@ import numpy as np
 
 from ...arrays import Floats
 from ...clip import Clip
-from ...disk import to_utf8
+from ...disk import require_room, to_utf8
 from ...rigs.character import MANNEQUIN, Character
 from ..gltf.kept import gltf_of, is_vrm0
+from .reader import MAX_BYTES
 
 _STILL = 1e-6
 _POSITION, _ROTATION = 1, 2
 """How Unity numbers the attributes of a Transform."""
 _PLAIN = re.compile(r"[A-Za-z_][\w:./|-]*( [\w./|-][\w:./|-]*)*", re.ASCII)
+_NOT_TEXT = ("null", "true", "false", "yes", "no", "on", "off", "y", "n")
+"""Bare words that YAML 1.1 takes for nothing, or for a truth value."""
 
 
 def write_anim(clip: Clip, character: Character = MANNEQUIN) -> str:
@@ -27,6 +30,8 @@ def write_anim(clip: Clip, character: Character = MANNEQUIN) -> str:
     metres = character.skeleton.unit or character.bone_map.scale
     rotations = {_path(character, n): q * (*-mirror, 1) for n, q in take.rotations.items()}
     positions = {_path(character, n): p * mirror * metres for n, p in take.translations.items()}
+    keys = sum(len(v[_keyed(v)]) for v in [*rotations.values(), *positions.values()])
+    require_room(keys * len(_key("xyz").replace("%.8g", "0")), MAX_BYTES, ".anim")
     bindings = [(path, _POSITION) for path in positions] + [(path, _ROTATION) for path in rotations]
     return _CLIP.format(
         name=_scalar(clip.name),
@@ -51,15 +56,23 @@ def _path(character: Character, node: int) -> str:
 
 def _curves(tracks: Mapping[str, Floats], times: Floats) -> Iterator[str]:
     for path, values in tracks.items():
-        frames = [0, -1] if np.abs(values - values[0]).max() <= _STILL else slice(None)
+        frames = _keyed(values)
         at, values = times[frames], values[frames]
-        slopes, axes = np.gradient(values, at, axis=0), "xyzw"[: values.shape[1]]
-        key = _KEY.format(vector=_vector(axes, "%.8g"), weight=_vector(axes, "0.3333333"))
+        slopes, key = np.gradient(values, at, axis=0), _key("xyzw"[: values.shape[1]])
         rows = np.column_stack([at, np.hstack([values, slopes, slopes]).round(7) + 0.0])
         yield "  - curve:\n      serializedVersion: 2\n      m_Curve:"
         yield from (key % tuple(row) for row in rows.tolist())
         yield "      m_PreInfinity: 2\n      m_PostInfinity: 2\n      m_RotationOrder: 4"
         yield f"    path: {_scalar(path)}"
+
+
+def _keyed(values: Floats) -> list[int] | slice:
+    """Return the frames that get a key: all, or only the ends of a track that is still."""
+    return [0, -1] if np.abs(values - values[0]).max() <= _STILL else slice(None)
+
+
+def _key(axes: str) -> str:
+    return _KEY.format(vector=_vector(axes, "%.8g"), weight=_vector(axes, "0.3333333"))
 
 
 def _vector(axes: str, number: str) -> str:
@@ -68,7 +81,7 @@ def _vector(axes: str, number: str) -> str:
 
 def _scalar(text: str) -> str:
     """Return text as YAML: bare where that is safe, and otherwise in quotes with escapes."""
-    if _PLAIN.fullmatch(text) and ": " not in text + " ":
+    if _PLAIN.fullmatch(text) and ": " not in text + " " and text.lower() not in _NOT_TEXT:
         return text
     printable = "".join(letter if letter.isprintable() else " " for letter in text)
     return json.dumps(printable, ensure_ascii=False)

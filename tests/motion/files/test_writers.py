@@ -1,3 +1,4 @@
+import json
 import re
 import zlib
 from dataclasses import replace
@@ -5,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kinesic.motion import KinesicError, load, save
+from kinesic.motion import Clip, KinesicError, load, save
 from kinesic.motion import rotations as rot
 from kinesic.motion.body.bones import BODY_BONES, BONE
+from kinesic.motion.files import export
 from kinesic.motion.files.bvh.reader import parse_bvh
 from kinesic.motion.files.characters import load_character
 from kinesic.motion.files.export import encode
@@ -180,3 +182,33 @@ def test_motion_that_is_too_long_for_json_says_what_holds_it():
 def test_what_cannot_be_written_is_refused(count, extension, options, message):
     with pytest.raises(KinesicError, match=message):
         encode([gesture("nod")] * count, extension, **options)
+
+
+@pytest.mark.parametrize(
+    ("extension", "seconds", "fps", "message"),
+    [
+        *((extension, 600, 240, "144,001 frames") for extension in ENGINE_FILES),
+        (".glb", 1300, None, "1,200 s"),
+        (".anim", 400, 30, "The .anim file would have 2.. MiB or more"),
+    ],
+)
+def test_what_could_not_be_read_back_is_not_written(extension, seconds, fps, message, tmp_path):
+    turning = rot.about(np.eye(3)[0], np.outer([0, 0.1], np.ones(len(BONE))))
+    clip = Clip("long", seconds, turning, np.array([[0, 1, 0], [0, 1, 1.0]]))
+    with pytest.raises(KinesicError, match=message):
+        save(clip, tmp_path / f"long{extension}", fps=fps)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["null", "NULL", "True", "no", "On", "y", "~", "12", "nullify"])
+def test_a_name_in_an_anim_is_text_to_any_yaml_reader(name):
+    text = encode(replace(gesture("nod").clip(), name=name), ".anim").decode()
+    assert f"  m_Name: {name if name == 'nullify' else json.dumps(name)}\n" in text
+
+
+@pytest.mark.parametrize("extension", [".json", *ENGINE_FILES])
+def test_a_file_over_its_readers_limit_is_refused(extension, monkeypatch):
+    size = len(encode(gesture("nod"), extension))
+    monkeypatch.setitem(export._MOST_BYTES, extension, size - 1)
+    with pytest.raises(KinesicError, match="the limit for reading one"):
+        encode(gesture("nod"), extension)
