@@ -68,7 +68,7 @@ class ClipStore:
             )
         path = self._path(clip_id)
         try:
-            record = json.loads(self._unwritten.get(clip_id) or path.read_bytes())
+            record = json.loads(self._unwritten.get(clip_id) or _read(path))
             if record["version"] > VERSION:
                 raise KinesicError(f"{clip_id} was stored by a newer kinesic. Upgrade this one.")
             document = _document(record, format)
@@ -132,6 +132,13 @@ class ClipStore:
             total += size
             if not kept and (count > self._most_clips or total > self._most_bytes):
                 _remove_unless_used(path, used)
+
+
+def _read(path: Path) -> bytes:
+    """Return a record's bytes. A named pipe in its place would never answer, and is damage."""
+    if path.is_fifo():
+        raise ValueError("not a file")
+    return path.read_bytes()
 
 
 def _document(record: dict[str, Any], format: str | None) -> Document:

@@ -65,6 +65,11 @@ class Workspace:
                 f"{quote(name, 200)} is outside the folder {self.folder}, or hidden in it. Give a "
                 'plain name, such as "wave.glb", and copy any file that is to be read there.'
             )
+        # To open a named pipe is to wait until someone writes to it.
+        if os.path.exists(path) and not (path.is_file() or path.is_dir()):  # noqa: PTH110
+            raise KinesicError(
+                f"{quote(name, 200)} is a pipe, a socket or a device. Name an ordinary file."
+            )
         return path
 
     def document(

@@ -119,9 +119,11 @@ class _Routes:
                 'Give either "text", which the player says, or "line", which the character says.'
             )
         check_word_times(body.word_times)
+        things = None if body.things is None else checked_things(body.things)
+        # This sets the clock, so all that can refuse the turn comes first.
         npc = self._npc(request, body)
-        if body.things is not None:
-            npc.actor.things = checked_things(body.things)
+        if things is not None:
+            npc.actor.things = things
         if body.line:
             return EventStream(npc.actor.perform(body.line, word_times=body.word_times))
         return EventStream(npc.reply(body.text or "", word_times=body.word_times))
@@ -148,7 +150,7 @@ class _Routes:
         tool, arguments = TOOLS[name], await read_json(request)
         async with nullcontext() if tool.waiting else self._computing:
             result = await tool.call_async(self.workspace, arguments)
-        return json_response(result.to_json() | {"text": result.text})
+        return json_response(result.to_json())
 
     def clip(self, request: Request) -> Response:
         return self._file(self.workspace.recall(request.path_params["id"]), request)

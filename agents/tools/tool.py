@@ -4,12 +4,14 @@ import asyncio
 import inspect
 import json
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core import from_json
 
 from ...motion.errors import KinesicError, unknown
 from ..npc.words import well_formed
@@ -23,8 +25,8 @@ class Result(BaseModel):
 
     model_config = ConfigDict(defer_build=True)
 
-    text: Annotated[str, AfterValidator(well_formed)] = Field(exclude=True)
-    """The answer in words. Some hosts show a model nothing else, so it stands alone."""
+    text: Annotated[str, AfterValidator(well_formed)] = Field(description="The answer in words.")
+    """It stands alone. Some hosts show a model only the text content, and others only this."""
     png: bytes | None = Field(default=None, exclude=True)
 
     def to_json(self) -> dict[str, Any]:
@@ -91,8 +93,9 @@ class Tool:
         if len(arguments) > _MOST_ARGUMENTS:
             names = ", ".join(self._arguments.model_fields)
             raise KinesicError(f"There are {len(arguments)} arguments. {self.name} takes {names}.")
+        meant = {name: self._as_meant(name, value) for name, value in arguments.items()}
         # Models held to a strict schema send null for what they mean to leave out.
-        given = {name: value for name, value in arguments.items() if value is not None}
+        given = {name: value for name, value in meant.items() if value is not None}
         try:
             return dict(self._arguments.model_validate(given))
         except ValidationError as error:
@@ -102,6 +105,20 @@ class Tool:
                 if (name := str(next(iter(problem["loc"]), "?"))) not in lines:
                     lines[name] = self._explain(name, problem["type"], problem["msg"])
             raise KinesicError("\n".join(lines.values())) from None
+
+    def _as_meant(self, name: str, value: Any) -> Any:
+        """Read an argument that a client has sent as JSON text, as some send all but strings."""
+        schema = self.input_schema["properties"].get(name, {})
+        kinds = {each.get("type") for each in schema.get("anyOf", [schema])}
+        if not isinstance(value, str):
+            return value
+        if value == "null" and "null" in kinds:
+            return None
+        # A clip's text is left to its own reader, which says where in it a fault is.
+        if "array" in kinds or ("object" in kinds and "string" not in kinds):
+            with suppress(ValueError, TypeError):
+                return from_json(value) if value.strip() else None
+        return value
 
     def _explain(self, name: str, kind: str, message: str) -> str:
         fields = self._arguments.model_fields

@@ -113,6 +113,15 @@ def test_bad_requests_say_what_to_change(client, path, body, status, words):
     assert (response.status_code, words in response.json()["error"]) == (status, True)
 
 
+@pytest.mark.parametrize(
+    "fault", [{"things": {"door": [1]}}, {"word_times": [1, 0]}, {"text": "and a line"}]
+)
+def test_a_refused_turn_leaves_the_clock_alone(client, fault):
+    turns = f"/npcs/{client.post('/npcs').json()['id']}/turns"
+    assert client.post(turns, json={"line": "Hm.", "time": 5000} | fault).status_code == 400
+    assert events_in(client.post(turns, json={"line": "Hm."}).text)[-1]["start"] < 5000
+
+
 def test_a_body_is_refused_by_its_stated_size_and_may_be_left_unfinished(client):
     def begin(length):
         connection = socket.create_connection((client.base_url.host, client.base_url.port), 60)

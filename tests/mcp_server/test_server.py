@@ -72,7 +72,7 @@ def test_the_sdks_client_calls_every_tool(transport, request, tmp_path):
     assert results.keys() == TOOLS.keys()
     for name, result in results.items():
         assert CALLS[name][1] in result.content[0].text
-        assert result.structured_content
+        assert result.structured_content["text"] == result.content[0].text
     assert results["preview_clip"].content[1].mime_type == "image/png"
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -163,3 +164,48 @@ def test_no_tool_reads_or_writes_outside_the_folder(call, tmp_path, name):
 def test_bad_arguments_are_named(call, arguments, words):
     with pytest.raises(KinesicError, match=words):
         call("score_clip", **arguments)
+
+
+@pytest.mark.parametrize(
+    ("tool", "plain", "as_text"),
+    [
+        ("score_clip", {"clip": NOD}, {"expect": ["head moves", "head.bend oscillates twice"]}),
+        ("repair_clip", {"clip": NOD}, {"expect": ["head moves"], "changes": None}),
+        ("request_animation", {"text": "nod"}, {"expect": []}),
+        ("score_clip", {"clip": NOD}, {"expect": None, "character": None, "format": None}),
+        ("preview_clip", {"clip": NOD}, {"times": [0, 0.5], "columns": 2}),
+        ("blend_clips", {}, {"clips": [NOD, NOD], "layer": True, "parts": ["head"], "at": None}),
+        (
+            "perform_line",
+            {"line": "[gesture: point at door] Out."},
+            {"things": {"door": [2, 1, 3]}, "word_times": [0.8]},
+        ),
+    ],
+)
+def test_an_argument_that_is_sent_as_json_text_means_the_same(call, tool, plain, as_text):
+    sent = {name: json.dumps(value) for name, value in as_text.items()}
+    assert call(tool, **plain, **sent) == call(tool, **plain, **as_text)
+
+
+def test_text_that_looks_like_json_stays_text(call):
+    assert call("perform_line", line="[1, 2]").speech == "[1, 2]"
+    assert call("score_clip", clip=NOD, expect="head.bend oscillates twice").intent_met
+    assert call("score_clip", clip=NOD, expect="[\ud800").intent_met is False
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs named pipes")
+def test_a_named_pipe_is_refused_and_not_waited_for(call, tmp_path):
+    clip_id = call("validate_clip", clip=NOD).clip_id
+    (tmp_path / "inside" / ".clips" / f"{clip_id}.json").unlink()
+    for name in ("a.json", "a.glb", "a.bvh", f".clips/{clip_id}.json"):
+        os.mkfifo(tmp_path / "inside" / name)
+    for tool, arguments in [
+        ("score_clip", {"clip": "a.json"}),
+        ("score_clip", {"clip": "a.glb#Walk"}),
+        ("score_clip", {"clip": NOD, "character": "a.bvh"}),
+        ("export_clip", {"clip": NOD, "path": "a.glb"}),
+    ]:
+        with pytest.raises(KinesicError, match="is a pipe"):
+            call(tool, **arguments)
+    with pytest.raises(KinesicError, match="has expired"):
+        call("score_clip", clip=clip_id)
