@@ -17,6 +17,7 @@ from ..motion import Clip, Document, KinesicError, parse
 from ..motion.clip.packing import pack, unpack
 from ..motion.disk import write_whole
 from ..motion.document import Imported
+from .allowance import spend
 
 VERSION = 1
 MOST_CLIPS, MOST_BYTES = 5000, 256 * 2**20
@@ -46,6 +47,21 @@ class ClipStore:
         self._added, self._writing = 1.0, True
         self._unwritten: dict[str, str] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_unwritten": self.unwritten}
+
+    @property
+    def unwritten(self) -> dict[str, str]:
+        """The records that are only in this process's memory, by id."""
+        with _HOLDING:
+            return dict(self._unwritten)
+
+    def adopt(self, unwritten: dict[str, str]) -> None:
+        """Take over the records that another process could not write."""
+        for clip_id, text in unwritten.items():
+            if clip_id not in self._unwritten:
+                self._write(clip_id, text)
+
     def put(self, document: Document) -> str:
         """Store a clip as it was written, and return its id."""
         record = {"version": VERSION, "format": document.format, "clip": document.written}
@@ -68,7 +84,9 @@ class ClipStore:
             )
         path = self._path(clip_id)
         try:
-            record = json.loads(self._unwritten.get(clip_id) or _read(path))
+            text = self._unwritten.get(clip_id) or _read(path)
+            spend(clip_bytes=len(text))
+            record = json.loads(text)
             if record["version"] > VERSION:
                 raise KinesicError(f"{clip_id} was stored by a newer kinesic. Upgrade this one.")
             document = _document(record, format)

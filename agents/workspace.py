@@ -1,5 +1,6 @@
 """What the tools may touch: one folder, its clips, a gesture library, and one model."""
 
+import math
 import os
 import re
 from functools import cached_property
@@ -9,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 from ..motion import Document, KinesicError, load, parse
 from ..motion.disk import to_utf8
 from ..motion.errors import quote
-from ..motion.files.kinds import split_animation
+from ..motion.files.kinds import has_reader, split_animation
 from ..motion.library import Library
+from .allowance import spend
 from .models import DEFAULT_MODEL, Model, Settings, load_model
 from .store import ClipStore
 
@@ -44,7 +46,17 @@ class Workspace:
             raise KinesicError(f"{self.folder} is a file. Name a folder for the tools to work in.")
         self.library = library or Library()
         self._model, self._settings = model, settings
-        self._store = ClipStore(self.folder / ".clips")
+        self.store = ClipStore(self.folder / ".clips")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A model cannot be sent to another process, but its name can."""
+        state = {name: value for name, value in vars(self).items() if name != "model"}
+        return state | {"_model": self.model_name}
+
+    @property
+    def model_name(self) -> str | None:
+        """The name from which the model is loaded, unless it was given as an object."""
+        return self._model if isinstance(self._model, str) else None
 
     @cached_property
     def model(self) -> Model:
@@ -79,12 +91,22 @@ class Workspace:
         changes: dict[str, Any] | str | None = None,
     ) -> Document:
         """Read a tool's clip argument: an object, JSON text, a `clip_id` or a file's name."""
+        document = self._read(clip, format, changes)
+        spend_on(document)
+        return document
+
+    def _read(
+        self, clip: dict[str, Any] | str, format: str | None, changes: dict[str, Any] | str | None
+    ) -> Document:
         if isinstance(clip, dict) and isinstance(clip.get("clip_id"), str):
             own_changes = {name: value for name, value in clip.items() if name != "clip_id"}
-            document = self.document(clip["clip_id"], format, own_changes)
+            document = self._read(clip["clip_id"], format, own_changes)
         elif isinstance(clip, str) and _FILE_NAME.fullmatch(clip.strip()):
             name, animation = split_animation(clip.strip())
-            document = load(self.path(name), format, animation=animation)
+            path = self.path(name)
+            # In another tool's file, a few keys can stand for any length of motion.
+            spend(clip_bytes=math.inf if has_reader(path) and _size(path) else _size(path))
+            document = load(path, format, animation=animation)
         elif isinstance(clip, str) and re.fullmatch(r"clip_\w*", name := clip.strip().strip('"')):
             document = self.recall(name, format)
         else:
@@ -97,14 +119,27 @@ class Workspace:
             return None
         from ..motion.files.characters import load_character
 
-        return load_character(self.path(name.strip()))
+        path = self.path(name.strip())
+        spend(character_bytes=_size(path))
+        return load_character(path)
 
     def remember(self, document: Document) -> str | None:
         """Return a clip's id, or None if there was nothing in it to keep."""
-        return self._store.put(document) if document.readable else None
+        return self.store.put(document) if document.readable else None
 
     def recall(self, clip_id: str, format: str | None = None) -> Document:
-        return self._store.get(clip_id, format)
+        return self.store.get(clip_id, format)
+
+
+def spend_on(document: Document) -> None:
+    """Count the work of playing a clip against the call's allowance."""
+    if document.valid:
+        seconds = document.data.get("duration") or document.draft.pose.duration
+        spend(seconds=seconds, goals=len(document.data.get("goals", ())))
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if os.path.isfile(path) else 0  # noqa: PTH113
 
 
 def _data_folder() -> Path:

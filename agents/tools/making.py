@@ -2,19 +2,24 @@
 
 import asyncio
 import json
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
 from ...motion import KinesicError, describe, parse, score
+from ...motion.clip import FPS
 from ...motion.disk import write_whole
 from ...motion.files.export import encode, extension_of
 from ...motion.formats.registry import DEFAULT_FORMAT
+from ...motion.library.compose import plan
 from ...motion.loss import conversion_loss
+from ..allowance import spend
 from ..animator import Animation, Animator
-from ..workspace import Workspace
+from ..workspace import Workspace, spend_on
 from .arguments import CharacterFile, ClipArgument, Expect, FormatName, StatedFormat
 from .checking import Scoring, playable, scored
+from .computing import compute
 from .tool import Result
 
 _MOST_DETAILED = 12
@@ -57,18 +62,29 @@ def request_animation(
     which understands left, right, both, counts, adverbs, "then" and "while", and says so when it
     has no such gesture. In that case, write the clip yourself and call score_clip.
     """
-    return _animated(
-        workspace, Animator(workspace.model, format=format).animate(text, expect or ())
-    )
+    animation = Animator(workspace.model, format=format).animate(text, expect or ())
+    return _animated(workspace, animation)
 
 
 async def request_animation_async(
     workspace: Workspace, text: str, format: str, expect: list[str] | str | None
 ) -> Animated:
+    if workspace.model_name == "offline":
+        return await compute(_from_the_library, workspace, text, format, expect)
     animator = await asyncio.to_thread(lambda: Animator(workspace.model, format=format))
-    return await asyncio.to_thread(
-        _animated, workspace, await animator.animate_async(text, expect or ())
-    )
+    animation = await animator.animate_async(text, expect or ())
+    return await asyncio.to_thread(_animated, workspace, animation)
+
+
+def _from_the_library(
+    workspace: Workspace, text: str, format: str, expect: list[str] | str | None
+) -> Animated:
+    # The animator has the better words for a request that the library cannot meet.
+    with suppress(KinesicError):
+        for step in plan(text, workspace.library):
+            for choice in step:
+                spend_on(choice.perform())
+    return request_animation(workspace, text, format, expect)
 
 
 def _animated(workspace: Workspace, animation: Animation) -> Animated:
@@ -124,20 +140,18 @@ def export_clip(
     With no `path` it saves nothing and returns the clip's JSON, so that you can read its tracks."""
     document, clip_id = playable(workspace, clip, format)
     extension, loaded = extension_of(path) if path else ".json", workspace.character(character)
+    target = workspace.path(path) if path else None
+    spend(seconds=document.draft.pose.duration * max((fps or FPS) / FPS - 1, 0))
     content = encode(
         document, extension, to, polish=polish, character=loaded, fps=fps, in_place=in_place
     )
-    if not path:
+    if not target:
         if len(content) > _LONGEST_INLINE:
             raise KinesicError(f"The JSON is {len(content)} bytes, too long to show. Give a path.")
         return Exported(
             text=content.decode(), clip_id=clip_id, bytes=len(content), clip=json.loads(content)
         )
 
-    target = workspace.path(path)
-    if not overwrite and target.is_file() and target.read_bytes() != content:
-        raise KinesicError(f"{target} is already there. Choose another name, or set overwrite.")
-    write_whole(target, content)
     text = f"Saved {clip_id} as {target} ({len(content)} bytes)."
     judged = score(document, character=loaded)
     if not judged.plausible:
@@ -148,4 +162,9 @@ def export_clip(
         from ...motion.rigs.omissions import left_out
 
         text = "\n".join([text, *judged.details(), *left_out(loaded, document.clip())])
+    # The file comes last, so that a call that is cancelled at any moment before leaves no trace.
+    spend()
+    if not overwrite and target.is_file() and target.read_bytes() != content:
+        raise KinesicError(f"{target} is already there. Choose another name, or set overwrite.")
+    write_whole(target, content)
     return Exported(text=text, clip_id=clip_id, path=str(target), bytes=len(content))

@@ -7,13 +7,18 @@ from typing import Annotated
 from pydantic import Field
 
 from ...motion import KinesicError, convert, score
-from ..npc import Actor, Gesture
+from ...motion.rigs.character import Character
+from ..allowance import MOST_SECONDS, spend
+from ..npc import Actor, Gesture, Performance
 from ..npc.repertoire import inventor
 from ..workspace import Workspace
 from .arguments import CharacterFile
 from .checking import Scoring, scored
+from .computing import compute, compute_apart
 
-_DEADLINE, _LONGEST_PAUSE = 60.0, 10.0
+_DEADLINE, _LONGEST_PAUSE, _LONGEST_CLIP = 60.0, 10.0, 600.0
+_BYTES_A_SECOND = 15
+"""About how fast a line is spoken, in its UTF-8. That holds across scripts better than signs do."""
 
 
 class Performed(Scoring):
@@ -43,7 +48,9 @@ def perform_line(
     Put a cue such as [gesture: nod twice] or [gesture: point at door] before the word that it goes
     with; list_gestures has the names. A line with no cues gets gestures that suit what it says.
     """
-    return asyncio.run(perform_line_async(workspace, line, word_times, things, character))
+    _check(line, word_times)
+    body = workspace.character(character)
+    return _report(workspace, asyncio.run(_perform(workspace, line, word_times, things)), body)
 
 
 async def perform_line_async(
@@ -53,6 +60,16 @@ async def perform_line_async(
     things: dict[str, list[float]] | None,
     character: str | None,
 ) -> Performed:
+    _check(line, word_times)
+    seconds = max([len(line.encode(errors="ignore")) / _BYTES_A_SECOND, *(word_times or ())])
+    if seconds > MOST_SECONDS and workspace.model_name:
+        return await compute_apart(perform_line, workspace, line, word_times, things, character)
+    body = await compute(Workspace.character, workspace, character)
+    performance = await _perform(workspace, line, word_times, things)
+    return await compute(_report, workspace, performance, body)
+
+
+def _check(line: str, word_times: list[float] | None) -> None:
     if not line.strip():
         raise KinesicError("The line is empty. Give the words that the character says.")
     if any(b - a > _LONGEST_PAUSE for a, b in pairwise([0, *(word_times or ())])):
@@ -60,28 +77,39 @@ async def perform_line_async(
             f"word_times has a pause of over {_LONGEST_PAUSE:g} s. Give them in seconds from the "
             "line's start, or split the line there."
         )
-    model, body = await asyncio.to_thread(lambda: (workspace.model, workspace.character(character)))
-    animator = inventor(model)
+
+
+async def _perform(
+    workspace: Workspace,
+    line: str,
+    word_times: list[float] | None,
+    things: dict[str, list[float]] | None,
+) -> Performance:
+    animator = inventor(await asyncio.to_thread(lambda: workspace.model))
     actor = Actor(animator=animator, library=workspace.library, things=things, deadline=_DEADLINE)
     try:
-        performance = await actor.perform_line_async(line, word_times=word_times or ())
+        return await actor.perform_line_async(line, word_times=word_times or ())
     finally:
         await actor.aclose()
 
-    def report() -> Performed:
-        # A stored clip suits any character: it keeps its goals, which are solved on each.
-        document = convert(performance.clip, "anatomical")
-        judged = score(document, character=body)
-        lines = [f"It says: {performance.text}", *performance.notes, *judged.details()]
-        lines += [
-            f"{g.start:.1f}-{g.end:.1f} s: {g.name} ({g.source})" for g in performance.gestures
-        ]
-        return Performed(
-            **scored(workspace, document, judged, lines),
-            speech=performance.text,
-            duration=performance.clip.duration,
-            gestures=list(performance.gestures),
-            word_times=list(performance.word_times),
-        )
 
-    return await asyncio.to_thread(report)
+def _report(workspace: Workspace, performance: Performance, body: Character | None) -> Performed:
+    clip = performance.clip
+    if clip.duration > _LONGEST_CLIP:
+        raise KinesicError(
+            f"The line takes {clip.duration:.0f} s to say, and a clip lasts at most "
+            f"{_LONGEST_CLIP:g} s. Split it up."
+        )
+    spend(seconds=clip.duration, goals=len(clip.goals))
+    # A stored clip suits any character: it keeps its goals, which are solved on each.
+    document = convert(clip, "anatomical")
+    judged = score(document, character=body)
+    lines = [f"It says: {performance.text}", *performance.notes, *judged.details()]
+    lines += [f"{g.start:.1f}-{g.end:.1f} s: {g.name} ({g.source})" for g in performance.gestures]
+    return Performed(
+        **scored(workspace, document, judged, lines),
+        speech=performance.text,
+        duration=clip.duration,
+        gestures=list(performance.gestures),
+        word_times=list(performance.word_times),
+    )

@@ -1,6 +1,5 @@
 """`Tool`: a typed function with the schemas and messages that any protocol needs for it."""
 
-import asyncio
 import inspect
 import json
 from collections.abc import Awaitable, Callable, Mapping
@@ -14,10 +13,13 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import from_json
 
 from ...motion.errors import KinesicError, unknown
+from ..allowance import MOST_CLIP_BYTES, spend
 from ..npc.words import well_formed
 from ..workspace import Workspace
+from .computing import compute
 
 _MOST_ARGUMENTS = 20
+_BYTES_A_VALUE = 8
 
 
 class Result(BaseModel):
@@ -50,6 +52,9 @@ class Tool:
     """The same for an event loop, if the tool waits on a model."""
     writes_files: bool = False
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tool, (self.function, self.waiting, self.writes_files)
+
     @property
     def name(self) -> str:
         return self.function.__name__
@@ -76,9 +81,10 @@ class Tool:
         return self.function(workspace, **self._checked(arguments))
 
     async def call_async(self, workspace: Workspace, arguments: Mapping[str, Any]) -> Result:
+        """As `call`. A heavy call runs in a process of its own, and to cancel a call stops it."""
         if self.waiting:
             return await self.waiting(workspace, **self._checked(arguments))
-        return await asyncio.to_thread(self.call, workspace, arguments)
+        return await compute(_counted_call, workspace, self, dict(arguments))
 
     @cached_property
     def _arguments(self) -> type[BaseModel]:
@@ -127,3 +133,20 @@ class Tool:
         about = (fields[name].description or "").partition("\n")[0]
         fault = "this argument is missing" if kind == "missing" else message
         return f"{name}: {fault}. {about}".strip()
+
+
+def _counted_call(workspace: Workspace, tool: Tool, arguments: dict[str, Any]) -> Result:
+    spend(clip_bytes=_size(arguments))
+    return tool.call(workspace, arguments)
+
+
+def _size(arguments: dict[str, Any]) -> int:
+    """Return roughly the bytes of their JSON, counting no further than an allowance goes."""
+    level: list[Any] = [arguments]
+    size = 0
+    while level and size <= MOST_CLIP_BYTES:
+        size += sum(len(each) for each in level if isinstance(each, str))
+        groups = [each for each in level if isinstance(each, dict | list)]
+        size += _BYTES_A_VALUE * sum(map(len, groups))
+        level = [v for g in groups for v in (g.values() if isinstance(g, dict) else g)]
+    return size

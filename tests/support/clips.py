@@ -36,3 +36,18 @@ def both(**tracks):
 
 NOD = anatomical(head__bend=[[0, 0], [0.4, 20], [0.8, 0], [1.2, 20], [1.6, 0]])
 BACKWARD_KNEE = anatomical(right_hip__flexion=50, right_knee__flexion=-40)
+
+
+def many_pops(seconds):
+    """Return a clip in which each of eight joints snaps to a new angle every 15 seconds."""
+    channels = ["head.turn", "spine.bend"]
+    channels += [
+        f"{s}_{j}.flexion" for s in ("left", "right") for j in ("shoulder", "elbow", "wrist")
+    ]
+    tracks = []
+    for number, channel in enumerate(channels):
+        keys = [[0, 0]]
+        for moment in range(1 + number, seconds - 1, 15):
+            keys += [[moment, keys[-1][1]], [moment + 0.034, 55 - keys[-1][1]]]
+        tracks.append({"channel": channel, "keys": keys})
+    return {"name": "pops", "duration": seconds, "tracks": tracks}

@@ -1,0 +1,107 @@
+"""Computing for an event loop: light work on a thread, and heavy work in a process of its own.
+
+Heavy work on a thread would share the interpreter's lock with every other caller, and could not be
+stopped. The standard library's pools cannot stop one job either, and they and anyio's run the
+program's main module again in each process.
+"""
+
+import asyncio
+import io
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+
+from ...motion import KinesicError
+from ...motion.body.rig import STANDARD_RIG, Rig
+from ...motion.rigs.character import MANNEQUIN, Character
+from ..allowance import Allowance, Overdrawn
+from ..workspace import Workspace
+
+T = TypeVar("T")
+
+MOST_PROCESSES = 4
+# Calls that wait their turn here take no thread from characters, which use the default pool.
+_THREADS = ThreadPoolExecutor(4, thread_name_prefix="kinesic-call")
+_WAITERS = ThreadPoolExecutor(MOST_PROCESSES, thread_name_prefix="kinesic-process")
+_WORKER = f"""
+import os
+if hasattr(os, "nice"):
+    os.nice(10)
+from {__package__}.worker import main
+main()
+"""
+"""It gives way to the server's own work from the start, since its imports take half a second."""
+
+
+async def compute(function: Callable[..., T], workspace: Workspace, *arguments: Any) -> T:
+    """Return `function(workspace, *arguments)`. To cancel this stops the work.
+
+    The function must `spend` before it does anything heavy or lasting, and all must be picklable.
+    """
+    allowance, work = Allowance(), partial(function, workspace, *arguments)
+    try:
+        with suppress(Overdrawn):
+            return await asyncio.wrap_future(_THREADS.submit(allowance.run, work))
+    finally:
+        allowance.withdraw()
+    return await compute_apart(function, workspace, *arguments)
+
+
+def finish_calls() -> None:
+    """Wait for the calls that are running on threads, and begin no other."""
+    _THREADS.shutdown(cancel_futures=True)
+
+
+async def compute_apart(function: Callable[..., T], workspace: Workspace, *arguments: Any) -> T:
+    """As `compute`, for work that is known to be heavy."""
+    over: Future[None] = Future()
+    try:
+        job = function, workspace, arguments
+        return await asyncio.wrap_future(_WAITERS.submit(_in_a_process, job, over))
+    finally:
+        over.set_result(None)
+
+
+def pickled(value: object) -> memoryview:
+    """Return a pickle in which the standard rig and the mannequin stay the ones that they are."""
+    pickler = pickle.Pickler(file := io.BytesIO(), protocol=5)
+    pickler.dispatch_table = {
+        Rig: lambda rig: "STANDARD_RIG" if rig is STANDARD_RIG else rig.__reduce_ex__(5),
+        Character: lambda body: "MANNEQUIN" if body is MANNEQUIN else body.__reduce_ex__(5),
+    }
+    pickler.dump(value)
+    return file.getbuffer()
+
+
+def _in_a_process(job: tuple[Any, Workspace, Any], over: Future[None]) -> Any:
+    with subprocess.Popen(
+        [sys.executable, "-P", "-c", _WORKER],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        # Ctrl-C is for the server, which gives its calls time to end.
+        start_new_session=True,
+    ) as process:
+        assert process.stdin and process.stdout
+        over.add_done_callback(lambda _: process.terminate())
+        try:
+            process.stdin.write(pickled(job))
+            process.stdin.flush()
+            result, error, unwritten = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with suppress(OSError):
+                process.stdin.close()
+            raise KinesicError(
+                "The process that worked on this call was ended, as happens when memory runs out. "
+                "Try again, or with a shorter clip."
+            ) from None
+    job[1].store.adopt(unwritten)
+    if error:
+        raise error
+    return result
