@@ -2,16 +2,20 @@
 
 import socket
 from collections.abc import Callable, Collection
+from types import FrameType
 
 import uvicorn
+from sse_starlette.sse import AppStatus
 from starlette.types import ASGIApp
 
 from ..motion.errors import KinesicError
+from .ending import Curfew
 from .guard import TOKEN_VARIABLE, Guard, is_loopback
 
 # Longer than clients and proxies keep an idle connection. Were the server to close first, a request
 # that was just then on its way would be lost.
 _KEEP_ALIVE_SECONDS = 125
+_GRACE_SECONDS = 3
 
 
 def serve(
@@ -41,11 +45,29 @@ def serve(
         # Accepted connections inherit this; without it each small reply waits 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
+        # Left to itself, it would end every stream of events at once, and with no last event.
+        AppStatus.disable_automatic_graceful_drain()
+        _Server(Curfew(Guard(app, token, open_paths))).run([listener])
+
+
+class _Server(uvicorn.Server):
+    """Ends late requests itself. When uvicorn has to, it prints a traceback for each."""
+
+    def __init__(self, curfew: Curfew) -> None:
         config = uvicorn.Config(
-            Guard(app, token, open_paths),
+            curfew,
             log_level="warning",
             ws="none",
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=3,
+            timeout_graceful_shutdown=_GRACE_SECONDS + 3,
         )
-        uvicorn.Server(config).run([listener])
+        super().__init__(config)
+        self._curfew = curfew
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if not self.should_exit:
+            super().handle_exit(sig, frame)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._curfew.begin_in(_GRACE_SECONDS)
+        await super().shutdown(sockets)

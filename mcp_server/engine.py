@@ -2,8 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
-from dataclasses import replace
+from contextlib import asynccontextmanager
 
 from pydantic import Field
 from starlette.applications import Starlette
@@ -14,18 +13,18 @@ from starlette.routing import Route
 
 from ..acting.aiming import checked_things
 from ..agents import ModelError, Workspace
-from ..agents.npc import Frames, Npc
+from ..agents.npc import Npc
 from ..agents.npc.actor import check_word_times
 from ..agents.npc.npc import LONGEST_MESSAGE
 from ..agents.npc.turn import LONGEST_TURN
 from ..agents.store import NoSuchClip
 from ..agents.tools import TOOLS
+from ..hosting.ending import while_connected
 from ..hosting.limits import TooLarge
-from ..motion import Clip, Document, KinesicError
-from ..motion.clip import FPS
+from ..motion import Clip, KinesicError
 from ..motion.errors import unknown
-from ..motion.files.export import encode, extension_of
 from ..motion.rigs.character import Character
+from .downloads import download
 from .faults import told
 from .roster import NoSuchNpc, Roster, RosterIsFull
 from .wire import Body, EventStream, json_response, read_body, read_json
@@ -92,8 +91,6 @@ def engine_app(workspace: Workspace, roster: Roster | None = None) -> Starlette:
 class _Routes:
     def __init__(self, workspace: Workspace, roster: Roster) -> None:
         self.workspace, self.roster = workspace, roster
-        # Long tool calls must not take every thread from the characters.
-        self._computing = asyncio.Semaphore(2)
 
     def page(self, _: Request) -> Response:
         from ..viewer.web.chat import chat_page
@@ -125,14 +122,16 @@ class _Routes:
         if things is not None:
             npc.actor.things = things
         if body.line:
-            return EventStream(npc.actor.perform(body.line, word_times=body.word_times))
-        return EventStream(npc.reply(body.text or "", word_times=body.word_times))
+            events = npc.actor.perform(body.line, word_times=body.word_times)
+        else:
+            events = npc.reply(body.text or "", word_times=body.word_times)
+        return EventStream(events, npc.actor.now)
 
     async def interrupt(self, request: Request) -> Response:
         npc = self._npc(request, await read_body(request, Moment))
         return json_response({"events": [event.to_json() for event in await npc.actor.interrupt()]})
 
-    def motion(self, request: Request) -> Response:
+    async def motion(self, request: Request) -> Response:
         actor = self.roster.get(request.path_params["id"]).actor
         if actor.turn is None:
             raise KinesicError("This character has had no turn yet. POST one first.")
@@ -141,19 +140,20 @@ class _Routes:
             raise KinesicError(
                 f"The last turn lasts over {_LONGEST_MOTION:g} s. Play it from its motion events."
             )
-        return self._file(actor.clip(start, end), request, actor.character)
+        clip = await asyncio.to_thread(actor.clip, start, end)
+        return await self._file(clip, request, actor.character)
 
     async def tool(self, request: Request) -> Response:
         name = request.path_params["name"]
         if name not in TOOLS:
             return json_response({"error": f"There is {unknown('tool', name, TOOLS)}"}, 404)
         tool, arguments = TOOLS[name], await read_json(request)
-        async with nullcontext() if tool.waiting else self._computing:
-            result = await tool.call_async(self.workspace, arguments)
-        return json_response(result.to_json())
+        with while_connected(request.receive):
+            return json_response((await tool.call_async(self.workspace, arguments)).to_json())
+        raise ClientDisconnect
 
-    def clip(self, request: Request) -> Response:
-        return self._file(self.workspace.recall(request.path_params["id"]), request)
+    async def clip(self, request: Request) -> Response:
+        return await self._file(request.path_params["id"], request)
 
     def _npc(self, request: Request, body: Moment) -> Npc:
         npc = self.roster.get(request.path_params["id"])
@@ -161,17 +161,13 @@ class _Routes:
             npc.actor.set_time(body.time)
         return npc
 
-    def _file(
-        self, source: Document | Clip, request: Request, own: Character | None = None
+    async def _file(
+        self, source: str | Clip, request: Request, own: Character | None = None
     ) -> Response:
-        kind = request.path_params["kind"]
-        if kind == "frames":
-            clip = source.clip() if isinstance(source, Document) else source
-            clip = replace(clip, duration=max(round(clip.duration * FPS), 1) / FPS).resample(FPS)
-            return json_response(Frames(clip.rotations, clip.root, rig=clip.rig).json)
-        character = self.workspace.character(request.query_params.get("character")) or own
-        content = encode(source, extension_of(f"clip.{kind}"), character=character)
-        return Response(content, media_type="application/octet-stream")
+        kind, character = request.path_params["kind"], request.query_params.get("character")
+        with while_connected(request.receive):
+            return await download(self.workspace, source, kind, character, own)
+        raise ClientDisconnect
 
 
 async def _refuse(_: Request, error: Exception) -> Response:

@@ -1,6 +1,5 @@
 """`Roster`: the characters that a server is keeping, each under an id that cannot be guessed."""
 
-import asyncio
 import re
 import secrets
 import time
@@ -11,6 +10,7 @@ from ..acting.aiming import Things
 from ..agents import Workspace
 from ..agents.npc import Actor, Npc
 from ..agents.npc.repertoire import inventor
+from ..agents.tools.computing import compute
 from ..motion import KinesicError
 from ..motion.errors import quote
 from ..motion.files.rigged import mapping_beside
@@ -59,7 +59,7 @@ class Roster:
         self, persona: str, things: Things, deadline: float, character: str | None = None
     ) -> tuple[str, Npc]:
         """Make a character, played on a file in the server's folder, and return it with its id."""
-        body = await asyncio.to_thread(self._character, character) if character else None
+        body = await self._character(character) if character else None
         long_ago = time.monotonic() - self._idle_seconds
         for name in [name for name, member in self._members.items() if member.last_used < long_ago]:
             await self.remove(name)
@@ -81,12 +81,13 @@ class Roster:
         self._members[name] = _Member(npc, time.monotonic())
         return name, npc
 
-    def _character(self, name: str) -> Character | None:
+    async def _character(self, name: str) -> Character | None:
         """Load a character's file, once for all the NPCs that play on it while it is unchanged."""
         path = self._workspace.path(name.strip())
         files = [file for file in (path, mapping_beside(path)) if file and file.is_file()]
         key = path, *(file.stat().st_mtime_ns for file in files)
-        if body := self._bodies.get(key) or self._workspace.character(name):
+        body = self._bodies.get(key) or await compute(Workspace.character, self._workspace, name)
+        if body:
             self._bodies[key] = body
         return body
 

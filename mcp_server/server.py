@@ -9,13 +9,14 @@ from typing import Annotated, Any, get_args
 
 from mcp import MCPError, types
 from mcp.server.caching import CacheableMethod, CacheHint
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.resources import FunctionResource
 from pydantic import Field
 
 from .. import __version__
 from ..agents import Workspace
 from ..agents.tools import TOOLS, Result, Tool
+from ..agents.tools.computing import compute
 from ..motion.errors import KinesicError, unknown
 from ..motion.formats.registry import DEFAULT_FORMAT, FORMATS
 from ..prompts import VARIANTS, render_part, render_prompt
@@ -31,6 +32,7 @@ _INSTRUCTIONS = (
 )
 # The lists and the resources change only with kinesic's version.
 _UNCHANGING = CacheHint(ttl_ms=600_000)
+_PROGRESS_SECONDS = 1.0
 
 
 def build_server(workspace: Workspace | None = None) -> MCPServer:
@@ -71,20 +73,35 @@ class _Server(MCPServer):
         return [_listing(tool) for tool in TOOLS.values()]
 
     async def call_tool(
-        self, name: str, arguments: dict[str, Any], context: Any = None
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> types.CallToolResult:
         if name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, f"There is {unknown('tool', name, TOOLS)}")
+        progress = asyncio.create_task(_report_progress(name, context))
         try:
             result = await TOOLS[name].call_async(self._workspace, arguments)
             reply = _reply(result)
             if name in app.SHOWN_FOR and (clip_id := getattr(result, "clip_id", None)):
-                reply.meta = await asyncio.to_thread(app.result_meta, self._workspace, clip_id)
+                reply.meta = await compute(app.result_meta, self._workspace, clip_id)
             return reply
         except Exception as error:
             return types.CallToolResult(
                 content=[types.TextContent(text=told(error))], is_error=True
             )
+        finally:
+            progress.cancel()
+
+
+async def _report_progress(name: str, context: Context[Any, Any] | None) -> None:
+    """Count the seconds of a call to a client that asked for progress, so that it goes on waiting.
+
+    There is no total: how long a model takes, or how many rounds it needs, is not known.
+    """
+    seconds = 0.0
+    while context:
+        await asyncio.sleep(_PROGRESS_SECONDS)
+        seconds += _PROGRESS_SECONDS
+        await context.report_progress(seconds, message=f"{name} has run for {seconds:g} s.")
 
 
 def _listing(tool: Tool) -> types.Tool:

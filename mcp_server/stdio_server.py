@@ -3,20 +3,20 @@
 import asyncio
 import os
 import signal
-from concurrent.futures import ThreadPoolExecutor
 
 from mcp.server.mcpserver import MCPServer
 
+from ..agents.tools.computing import finish_calls
+
 
 def run_on_stdio(server: MCPServer) -> None:
-    """Serve until the input ends. A signal ends the process, once running calls have finished."""
+    """Serve until the input ends. A signal ends the process, and leaves no file half written."""
 
     async def serve() -> None:
-        loop, calls = asyncio.get_running_loop(), ThreadPoolExecutor()
-        loop.set_default_executor(calls)
+        loop = asyncio.get_running_loop()
 
         def stop(number: int) -> None:
-            calls.shutdown(cancel_futures=True)
+            finish_calls()
             # The SDK reads in a thread, for which an ordinary exit would wait until the next line.
             os._exit(128 + number)
 

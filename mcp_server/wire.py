@@ -1,7 +1,8 @@
 """Requests and responses of the engine routes: JSON in, and JSON or server-sent events out."""
 
-import math
-from collections.abc import AsyncGenerator
+import asyncio
+from collections.abc import AsyncGenerator, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from typing import Any, TypeVar
 
@@ -11,12 +12,14 @@ from sse_starlette import EventSourceResponse
 from starlette.requests import Request
 from starlette.responses import Response
 
-from ..agents.npc import Event
+from ..agents.npc import Done, Event, Interrupted, Motion, Speech
 from ..hosting.limits import read_bytes
 from ..motion import KinesicError
 from ..motion.disk import decode
 from ..motion.errors import unknown
 from .faults import told
+
+_ENCODER = ThreadPoolExecutor(1, thread_name_prefix="kinesic-encode")
 
 
 class Body(BaseModel):
@@ -51,36 +54,71 @@ async def read_body(request: Request, kind: type[B]) -> B:
 
 
 def json_response(data: Any, status: int = 200) -> Response:
-    return Response(_encoded(data), status, media_type="application/json")
+    return Response(encoded(data), status, media_type="application/json")
 
 
 class EventStream(EventSourceResponse):
-    """Sends a turn's events, and stops the turn as soon as the client hangs up."""
+    """Sends a turn's events, and stops the turn as soon as the client hangs up.
 
-    def __init__(self, events: AsyncGenerator[Event]) -> None:
+    The last event is always `done`, `error` or `interrupted`. `now` is the character's clock.
+    """
+
+    def __init__(self, events: AsyncGenerator[Event], now: Callable[[], float]) -> None:
         super().__init__(
-            _messages(events),
-            headers={"content-type": "text/event-stream"},
-            sep="\n",
-            # Leave stopping to the server. It lets a turn finish or breaks the connection, which
-            # clients report; a stream that was ended neatly halfway would pass for a whole turn.
-            shutdown_grace_period=math.inf,
+            _messages(events, now), headers={"content-type": "text/event-stream"}, sep="\n"
         )
 
 
-async def _messages(events: AsyncGenerator[Event]) -> AsyncGenerator[dict[str, str]]:
+async def _messages(
+    events: AsyncGenerator[Event], now: Callable[[], float]
+) -> AsyncGenerator[bytes]:
+    said: list[Speech] = []
+    event = None
     try:
         async with aclosing(events):
             async for event in events:
-                yield _message(event.to_json())
+                if isinstance(event, Speech):
+                    said.append(event)
+                if isinstance(event, Motion):
+                    yield await asyncio.get_running_loop().run_in_executor(_ENCODER, _motion, event)
+                else:
+                    yield _message(event.to_json())
+        if not isinstance(event, Done):
+            yield _message(_interruption(said, round(now(), 3)).to_json() | {"last": True})
     except Exception as error:
         yield _message({"type": "error", "message": told(error)})
 
 
-def _message(event: dict[str, Any]) -> dict[str, str]:
-    return {"event": event["type"], "data": _encoded(event).decode()}
+def _interruption(said: list[Speech], time: float) -> Interrupted:
+    """Return the end of a turn that is cut off at a time, with the words that had begun by then."""
+    spoken = ""
+    for speech in said:
+        unsaid = next((offset for offset, begins in speech.words if begins >= time), None)
+        spoken += speech.text[:unsaid]
+        if unsaid is not None:
+            break
+    return Interrupted(time, spoken.strip(), time)
 
 
-def _encoded(data: Any) -> bytes:
-    # Far quicker with floats than `json`. Some clients would take a bare U+2028 for a line's end.
-    return to_json(data, ensure_ascii=True)
+def _motion(event: Motion) -> bytes:
+    return _message(event.to_json())
+
+
+def _message(event: dict[str, Any]) -> bytes:
+    return b"".join([f"event: {event['type']}\ndata: ".encode(), *_pieces(event), b"\n\n"])
+
+
+def encoded(data: Any) -> bytes:
+    return b"".join(_pieces(data))
+
+
+def _pieces(data: Any) -> Iterator[bytes]:
+    """Yield JSON a field at a time, since each call of the encoder stops all other threads."""
+    if isinstance(data, dict) and data:
+        for index, (name, value) in enumerate(data.items()):
+            yield b"%b%b:" % (b"," if index else b"{", to_json(name, ensure_ascii=True))
+            yield from _pieces(value)
+        yield b"}"
+    else:
+        # Far quicker with floats than `json`. Some clients take a bare U+2028 for a line's end.
+        yield to_json(data, ensure_ascii=True)

@@ -4,18 +4,12 @@ import re
 import signal
 import socket
 from collections import defaultdict
-from contextlib import asynccontextmanager
 
 import httpx2
 import pytest
-import uvicorn
-from mcp import Client
-from mcp.client.streamable_http import streamable_http_client
 
 from kinesic.agents import Workspace
-from kinesic.mcp_server import build_server
 from kinesic.mcp_server.engine import engine_app
-from kinesic.mcp_server.http_server import mcp_app
 from kinesic.mcp_server.roster import Roster
 from kinesic.mcp_server.wire import EventStream
 from kinesic.motion import parse, score
@@ -25,7 +19,7 @@ from support.crowd import Player, marked_model
 from support.model_server import Delay, HttpError
 from support.model_streams import Stream
 from support.npc_events import events_in
-from support.servers import running, started
+from support.servers import in_this_loop, running, started
 
 
 @pytest.fixture(scope="module")
@@ -141,21 +135,6 @@ def test_it_has_the_mcp_servers_guard(client):
     assert client.post("/npcs", headers={"Origin": "https://elsewhere.example"}).status_code == 403
 
 
-@asynccontextmanager
-async def in_this_loop(app):
-    server = uvicorn.Server(uvicorn.Config(app, port=0, log_config=None, ws="none"))
-    serving = asyncio.create_task(server.serve())
-    while not server.started:
-        await asyncio.sleep(0.01)
-    url = f"http://127.0.0.1:{server.servers[0].sockets[0].getsockname()[1]}"
-    try:
-        async with httpx2.AsyncClient(base_url=url, timeout=120, trust_env=False) as client:
-            yield client
-    finally:
-        server.should_exit = True
-        await serving
-
-
 def test_many_characters_talk_at_once_and_nothing_crosses(serve):
     server = serve(marked_model(each_word=0.002))
 
@@ -235,33 +214,6 @@ def test_ctrl_c_lets_a_turn_finish(serve, tmp_path):
             server.process.send_signal(signal.SIGINT)
             assert events_in("\n".join(lines))[-1]["text"] == "Hello there."
         server.process.wait(60)
-
-
-def test_an_mcp_client_that_gives_up_stops_the_models_call():
-    asked, stopped = asyncio.Event(), asyncio.Event()
-
-    class Slow:
-        name, ask = "slow", None
-
-        async def ask_async(self, _):
-            asked.set()
-            try:
-                await asyncio.sleep(600)
-            finally:
-                stopped.set()
-
-    async def give_up():
-        async with (
-            in_this_loop(mcp_app(build_server(Workspace(model=Slow())))) as http,
-            Client(streamable_http_client(f"{http.base_url}/mcp", http_client=http)) as client,
-            asyncio.timeout(60),
-        ):
-            call = asyncio.create_task(client.call_tool("request_animation", {"text": "bow"}))
-            await asked.wait()
-            call.cancel()
-            return await stopped.wait()
-
-    assert asyncio.run(give_up())
 
 
 def test_a_models_failure_is_an_event_without_the_key_and_the_character_lives_on(serve, caplog):

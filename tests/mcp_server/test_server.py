@@ -64,7 +64,9 @@ def test_the_sdks_client_calls_every_tool(transport, request, tmp_path):
         }
 
     stdio = StdioServerParameters(
-        command=KINESIC[0], args=[*KINESIC[1:], "mcp", "--folder", str(tmp_path)]
+        command=KINESIC[0],
+        args=[*KINESIC[1:], "mcp", "--folder", str(tmp_path)],
+        env=dict(os.environ),
     )
     results = with_client(
         stdio if transport == "stdio" else request.getfixturevalue("url"), call_all

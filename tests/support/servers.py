@@ -1,13 +1,17 @@
 """Running the `kinesic` command's servers as users do."""
 
+import asyncio
 import os
 import re
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
+
+import httpx2
+import uvicorn
 
 KINESIC = [sys.executable, "-m", "kinesic.cli"]
 
@@ -47,3 +51,19 @@ def running(*arguments, **variables):
     """The same, for a caller who needs only the URL."""
     with started(*arguments, **variables) as server:
         yield server.url
+
+
+@asynccontextmanager
+async def in_this_loop(app):
+    """Serve an app in the running event loop, and give a client of it."""
+    server = uvicorn.Server(uvicorn.Config(app, port=0, log_config=None, ws="none"))
+    serving = asyncio.create_task(server.serve())
+    while not server.started:
+        await asyncio.sleep(0.01)
+    url = f"http://127.0.0.1:{server.servers[0].sockets[0].getsockname()[1]}"
+    try:
+        async with httpx2.AsyncClient(base_url=url, timeout=120, trust_env=False) as client:
+            yield client
+    finally:
+        server.should_exit = True
+        await serving
