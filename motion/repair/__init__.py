@@ -1,5 +1,6 @@
 """Mending, without a model, the faults that have one plain cure."""
 
-from .procedure import Change, Repair, repair
+from .procedure import Repair, repair
+from .search import Change
 
 __all__ = ["Change", "Repair", "repair"]

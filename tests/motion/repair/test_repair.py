@@ -8,8 +8,8 @@ from kinesic.motion import rotations as rot
 from kinesic.motion.body.bones import BODY_BONES, BONE
 from kinesic.motion.body.joints import JOINT_OF
 from kinesic.motion.intent.measures import Measures
-from kinesic.motion.repair import repair
-from support.clips import BACKWARD_KNEE, NOD, both, document
+from kinesic.motion.repair import repair, search
+from support.clips import BACKWARD_KNEE, NOD, both, document, many_pops
 from support.data import DATA, needs_data
 from support.faults import ERRORS, SOUND, WARNINGS, seeded
 
@@ -95,6 +95,37 @@ def test_no_cure_breaks_an_expectation_that_was_met():
     assert result.score.intent_met
     assert [change.joint for change in result.changes] == ["left_elbow"]
     assert "head.turn above 120" in result.notes[0]
+
+
+@pytest.fixture
+def judgings(monkeypatch):
+    judged = []
+    monkeypatch.setattr(search, "score", lambda *given: judged.append(given) or score(*given))
+    return judged
+
+
+def test_a_long_clips_pops_are_cured_together(judgings):
+    result = repair(parse(many_pops(40)))
+    assert result.score.findings == ()
+    assert len({change.joint for change in result.changes if change.kind == "pop"}) == 8
+    assert len(judgings) <= 4
+
+
+def test_cures_that_are_tried_together_break_no_expectation():
+    result = repair(
+        document(40, head__turn=150, left_elbow__flexion=-40, right_elbow__flexion=-40),
+        ["head.turn above 120"],
+    )
+    assert result.score.intent_met
+    assert sorted(change.joint for change in result.changes) == ["left_elbow", "right_elbow"]
+    assert "head.turn above 120" in result.notes[0]
+
+
+def test_a_repair_that_has_judged_its_fill_stops_and_says_so(monkeypatch, judgings):
+    monkeypatch.setattr(search, "_MOST_SECONDS_JUDGED", 40)
+    result = repair(parse(many_pops(20)))
+    assert (len(judgings), len(result.changes)) == (3, 2)
+    assert "Repair the result again" in result.notes[0]
 
 
 @needs_data
