@@ -84,9 +84,10 @@ def _in_a_process(job: tuple[Any, Workspace, Any], over: Future[None]) -> Any:
         [sys.executable, "-P", "-c", _WORKER],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        # Ctrl-C is for the server, which gives its calls time to end.
-        start_new_session=True,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        # Ctrl-C is for the server, which gives its calls time to end. A new session would keep it
+        # away too, but Linux shares the cores evenly among sessions, however nice they are.
+        process_group=0,
     ) as process:
         assert process.stdin and process.stdout
         over.add_done_callback(lambda _: process.terminate())

@@ -13,7 +13,7 @@ from ..document import Document, as_clip, convert
 from ..errors import KinesicError, quote
 from ..formats.registry import DEFAULT_FORMAT
 from ..rigs.character import MANNEQUIN, Character
-from ..rigs.limits import MAX_FPS, require_short
+from ..rigs.limits import MAX_FPS, MAX_FRAMES, require_short
 from ..rigs.retargeting import on_rig
 from .bvh.reader import MAX_BYTES as MAX_BVH_BYTES
 from .bvh.writer import write_bvh
@@ -138,6 +138,11 @@ def _require_short(source: Document | Clip, fps: float | None) -> None:
     """Hold a clip to the readers' limits, before any time goes into solving it."""
     clip = source.draft.pose if isinstance(source, Document) else source
     frames = clip.frames if fps is None else clip.duration * fps + 1
+    if fps is not None and frames > MAX_FRAMES:
+        raise KinesicError(
+            f"At {fps:g} a second the file would have {frames:,.0f} frames, and the limit for "
+            f"reading one is {MAX_FRAMES:,}. Lower the frame rate, or split the clip up."
+        )
     require_short(clip.duration, frames, clip.rotations.shape[1])
 
 
