@@ -1,21 +1,25 @@
 """`Tool`: a typed function with the schemas and messages that any protocol needs for it."""
 
-import asyncio
 import inspect
 import json
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core import from_json
 
 from ...motion.errors import KinesicError, unknown
+from ..allowance import MOST_CLIP_BYTES, spend
 from ..npc.words import well_formed
 from ..workspace import Workspace
+from .computing import compute
 
 _MOST_ARGUMENTS = 20
+_BYTES_A_VALUE = 8
 
 
 class Result(BaseModel):
@@ -23,8 +27,8 @@ class Result(BaseModel):
 
     model_config = ConfigDict(defer_build=True)
 
-    text: Annotated[str, AfterValidator(well_formed)] = Field(exclude=True)
-    """The answer in words. Some hosts show a model nothing else, so it stands alone."""
+    text: Annotated[str, AfterValidator(well_formed)] = Field(description="The answer in words.")
+    """It stands alone. Some hosts show a model only the text content, and others only this."""
     png: bytes | None = Field(default=None, exclude=True)
 
     def to_json(self) -> dict[str, Any]:
@@ -47,6 +51,9 @@ class Tool:
     waiting: Callable[..., Awaitable[Result]] | None = None
     """The same for an event loop, if the tool waits on a model."""
     writes_files: bool = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tool, (self.function, self.waiting, self.writes_files)
 
     @property
     def name(self) -> str:
@@ -74,9 +81,10 @@ class Tool:
         return self.function(workspace, **self._checked(arguments))
 
     async def call_async(self, workspace: Workspace, arguments: Mapping[str, Any]) -> Result:
+        """As `call`. A heavy call runs in a process of its own, and to cancel a call stops it."""
         if self.waiting:
             return await self.waiting(workspace, **self._checked(arguments))
-        return await asyncio.to_thread(self.call, workspace, arguments)
+        return await compute(_counted_call, workspace, self, dict(arguments))
 
     @cached_property
     def _arguments(self) -> type[BaseModel]:
@@ -91,8 +99,9 @@ class Tool:
         if len(arguments) > _MOST_ARGUMENTS:
             names = ", ".join(self._arguments.model_fields)
             raise KinesicError(f"There are {len(arguments)} arguments. {self.name} takes {names}.")
+        meant = {name: self._as_meant(name, value) for name, value in arguments.items()}
         # Models held to a strict schema send null for what they mean to leave out.
-        given = {name: value for name, value in arguments.items() if value is not None}
+        given = {name: value for name, value in meant.items() if value is not None}
         try:
             return dict(self._arguments.model_validate(given))
         except ValidationError as error:
@@ -103,6 +112,20 @@ class Tool:
                     lines[name] = self._explain(name, problem["type"], problem["msg"])
             raise KinesicError("\n".join(lines.values())) from None
 
+    def _as_meant(self, name: str, value: Any) -> Any:
+        """Read an argument that a client has sent as JSON text, as some send all but strings."""
+        schema = self.input_schema["properties"].get(name, {})
+        kinds = {each.get("type") for each in schema.get("anyOf", [schema])}
+        if not isinstance(value, str):
+            return value
+        if value == "null" and "null" in kinds:
+            return None
+        # A clip's text is left to its own reader, which says where in it a fault is.
+        if "array" in kinds or ("object" in kinds and "string" not in kinds):
+            with suppress(ValueError, TypeError):
+                return from_json(value) if value.strip() else None
+        return value
+
     def _explain(self, name: str, kind: str, message: str) -> str:
         fields = self._arguments.model_fields
         if name not in fields:
@@ -110,3 +133,20 @@ class Tool:
         about = (fields[name].description or "").partition("\n")[0]
         fault = "this argument is missing" if kind == "missing" else message
         return f"{name}: {fault}. {about}".strip()
+
+
+def _counted_call(workspace: Workspace, tool: Tool, arguments: dict[str, Any]) -> Result:
+    spend(clip_bytes=_size(arguments))
+    return tool.call(workspace, arguments)
+
+
+def _size(arguments: dict[str, Any]) -> int:
+    """Return roughly the bytes of their JSON, counting no further than an allowance goes."""
+    level: list[Any] = [arguments]
+    size = 0
+    while level and size <= MOST_CLIP_BYTES:
+        size += sum(len(each) for each in level if isinstance(each, str))
+        groups = [each for each in level if isinstance(each, dict | list)]
+        size += _BYTES_A_VALUE * sum(map(len, groups))
+        level = [v for g in groups for v in (g.values() if isinstance(g, dict) else g)]
+    return size
