@@ -7,7 +7,7 @@ import numpy as np
 
 from ..motion import rotations as rot
 from ..motion.arrays import Floats, Indices, Vectors
-from ..motion.body.bones import BONE, BONES
+from ..motion.body.bones import BONES
 from ..motion.errors import KinesicError
 from ..motion.rigs.bone_map import BoneMap
 from .figure import Figure
@@ -71,19 +71,9 @@ def as_rigged(scene: Scene, bone_map: BoneMap) -> tuple[Model, Figure]:
     if not any(patch.skinned for patch in scene.patches):
         raise KinesicError("The mesh has no skin weights. Give it some with `kinesic skin`.")
     model, skeleton = with_own_skeleton(scene, bone_map)
-    carriers = skeleton.owners[carrying_bones(bone_map).clip(0)]
+    carriers = skeleton.owners[bone_map.carriers.clip(0)]
     weights = np.zeros((len(model.surface), len(BONES)))
     for patch, start in zip(scene.patches, scene.starts, strict=False):
         rows = model.merged[start : start + len(patch.vertices), None]
         np.add.at(weights, (rows, carriers[patch.joints]), patch.weights)
     return model, Figure(model.surface, skeleton, weights / weights.sum(axis=1, keepdims=True))
-
-
-def carrying_bones(bone_map: BoneMap) -> Indices:
-    """Return the nearest of our bones at or above each node, or -1: (nodes,)."""
-    skeleton = bone_map.skeleton
-    own = {node: BONE[name] for name, node in bone_map.bones.items()}
-    bones = np.full(len(skeleton.names) + 1, -1)
-    for node in skeleton.order:
-        bones[node] = own.get(node, bones[skeleton.parents[node]])
-    return bones[:-1]

@@ -17,9 +17,9 @@ from .figure import Figure
 from .files.reading import open_scene, own_humanoid
 from .files.writing import write_skinned
 from .joints.placement import find_turn, misfit, place_joints
-from .model import Model, as_rigged, carrying_bones, with_own_skeleton
+from .model import Model, as_rigged, with_own_skeleton
 from .parameters import load_parameters
-from .scene import Scene
+from .scene import Scene, read_scene
 from .skeleton import BODY, FittedSkeleton, fit_skeleton
 from .surface import HEIGHT, Surface
 from .weights import DEFAULT_METHOD, bind
@@ -62,8 +62,14 @@ def skin(
     and "-y", are found unless given. `force` rigs a mesh that does not look like a humanoid.
     """
     scene = open_scene(Path(path))
-    bone_map = None if new_skeleton else own_humanoid(scene, Path(path))
-    notes = list(scene.notes)
+    try:
+        bone_map = own_humanoid(scene, Path(path))
+    except KinesicError:
+        if not new_skeleton:
+            raise
+        bone_map = None
+    scene, bone_map = _at_rest(scene, bone_map), None if new_skeleton else bone_map
+    notes = [*scene.notes, *(bone_map.notes if bone_map else ())]
     if bone_map:
         if joints or up or forward:
             raise KinesicError(
@@ -83,12 +89,20 @@ def open_skinned(path: str | os.PathLike[str]) -> Skinned:
     scene = open_scene(Path(path))
     if (bone_map := own_humanoid(scene, Path(path))) is None:
         raise KinesicError(f"{path} has no skeleton. Give it one with `kinesic skin`.")
-    return Skinned(*as_rigged(_without_props(scene, bone_map), bone_map), bone_map)
+    body = _without_props(_at_rest(scene, bone_map), bone_map)
+    return Skinned(*as_rigged(body, bone_map), bone_map, bone_map.notes)
+
+
+def _at_rest(scene: Scene, bone_map: BoneMap | None) -> Scene:
+    """Return the meshes as they were bound, if the file shows them in a pose."""
+    if bone_map and bone_map.skeleton.saved:
+        return read_scene(scene.gltf, scene.notes, bone_map.skeleton)
+    return scene
 
 
 def _without_props(scene: Scene, bone_map: BoneMap) -> Scene:
     """Leave out the rigid things that already hang on a bone, unless they are all that there is."""
-    carried, nodes = carrying_bones(bone_map) >= 0, scene.gltf.document["nodes"]
+    carried, nodes = bone_map.carriers >= 0, scene.gltf.document["nodes"]
     body = tuple(p for p in scene.patches if "skin" in nodes[p.node] or not carried[p.node])
     return replace(scene, patches=body) if any(len(p.triangles) for p in body) else scene
 

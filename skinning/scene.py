@@ -11,8 +11,8 @@ import numpy as np
 from ..motion.arrays import Floats, Indices, Vectors
 from ..motion.errors import KinesicError
 from ..motion.files.gltf.document import Gltf, well_formed
-from ..motion.rigs.character import world_matrices
 from ..motion.rigs.limits import require_finite
+from ..motion.rigs.skeleton import Skeleton, world_matrices
 from .deform import carry
 from .limits import MOST, require_few
 
@@ -58,11 +58,12 @@ class Scene:
         return np.vstack([patch.triangles + start for patch, start in pairs])
 
 
-def read_scene(gltf: Gltf, notes: tuple[str, ...] = ()) -> Scene:
+def read_scene(gltf: Gltf, notes: tuple[str, ...] = (), skeleton: Skeleton | None = None) -> Scene:
+    """Return the meshes where the file's nodes put them, or where those of a `skeleton` do."""
     with well_formed("mesh"):
         shown = list(islice(_primitives(gltf), MOST["parts"] + 1))
         _require_small(gltf, [primitive for _, primitive in shown])
-        world = world_matrices(gltf.skeleton)
+        world = world_matrices(skeleton or gltf.skeleton)
         patches = [_patch(gltf, node, primitive, world) for node, primitive in shown]
     if not any(len(patch.triangles) for patch in patches):
         raise KinesicError("The file has no triangles. Export the character's mesh with its faces.")
@@ -125,7 +126,7 @@ def _patch(gltf: Gltf, node: int, primitive: dict[str, Any], world: Floats) -> P
             )
     vertices = carry(np.asarray(placement), stored)
     require_finite([vertices], "The mesh")
-    triangles = _triangles(gltf, primitive, len(stored))
+    triangles = triangles_of(gltf, primitive, len(stored))
     if skin is None and np.linalg.det(world[node]) < 0:
         triangles = triangles[:, ::-1]
     return Patch(
@@ -143,7 +144,8 @@ def _skin(gltf: Gltf, index: int, world: Floats) -> tuple[Indices, Floats]:
     return nodes, (world[nodes] @ unbind)[:, :3]
 
 
-def _triangles(gltf: Gltf, primitive: dict[str, Any], count: int) -> Indices:
+def triangles_of(gltf: Gltf, primitive: dict[str, Any], count: int) -> Indices:
+    """Return the triangles of a primitive that has `count` vertices: (triangles, 3)."""
     mode = primitive.get("mode", _TRIANGLES)
     listed = gltf.accessor(primitive["indices"]) if "indices" in primitive else np.arange(count)
     if listed.ndim != 1 or listed.dtype.kind == "f" or ((listed < 0) | (listed >= count)).any():

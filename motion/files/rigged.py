@@ -1,7 +1,8 @@
 """Reading a file's skeleton, and mapping it to the standard bones."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from ..rigs.bone_map import BoneMap, map_bones
@@ -38,7 +39,10 @@ def read_rigged(
     """
     path = Path(path)
     source = open_source(path)
+    # Mapping a capture reads its first take, which is usually the one that is wanted next.
+    source = replace(source, take=lru_cache(maxsize=1)(source.take))
     mapping = mapping_beside(path) if mapping is None else mapping
     overrides = Overrides() if mapping is None else read_overrides(mapping)
     motion = (lambda: source.take(0)) if source.animations else None
-    return RiggedFile(path, source, map_bones(source.skeleton, overrides, motion), overrides)
+    bone_map = map_bones(source.skeleton, overrides, motion, source.skins)
+    return RiggedFile(path, source, bone_map, overrides)

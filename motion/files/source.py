@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..errors import KinesicError
+from ..rigs.bind_pose import Skin
 from ..rigs.skeleton import Skeleton, Take
 
 MAX_ANIMATIONS = 5_000
@@ -24,6 +25,7 @@ class Source:
     """What was odd about the file, and how it was read all the same."""
     added: int | None = None
     """The first animation of those that kinesic last added to the file, if it has added any."""
+    skins: tuple[Skin, ...] = ()
 
 
 def require_few_animations(count: int) -> None:

@@ -16,7 +16,7 @@ from ..errors import quote
 from .bone_map import BoneMap
 from .limits import require_few_poses, require_finite
 from .retargeting import on_rig
-from .skeleton import Skeleton, Take
+from .skeleton import Skeleton, Take, world_matrices
 
 _ASTRAY = 2e-4
 """A node that its parents would leave these metres from its bone gets a translation track."""
@@ -42,7 +42,17 @@ class Character:
     @cached_property
     def moved(self) -> list[int]:
         """The nodes that play, with all that they hang from, parents first."""
-        return self.skeleton.with_ancestors(self.drivers)
+        return self.skeleton.with_ancestors([*self.drivers, *self._followers])
+
+    @cached_property
+    def _followers(self) -> dict[int, int]:
+        """For each loose node that is no bone, the bone's node with which it goes."""
+        bone_map = self.bone_map
+        return {
+            node: int(bone_map.nodes[bone_map.carriers[node]])
+            for node in bone_map.loose
+            if node not in self.drivers and bone_map.carriers[node] >= 0
+        }
 
     @cached_property
     def root(self) -> int | None:
@@ -63,21 +73,24 @@ class Character:
         rotations = {
             node: local[:, column]
             for column, node in enumerate(self.moved)
-            if node in self.drivers or turned[column]
+            if node in self.drivers or node in self._followers or turned[column]
         }
         translations = self._translations(clip, world)
+        if saved := skeleton.saved:
+            rotations = _held(skeleton.rotations, saved.rotations, clip.frames) | rotations
+            translations = (
+                _held(skeleton.translations, saved.translations, clip.frames) | translations
+            )
         return Take(clip.name, clip.duration, clip.frames, rotations, translations, loop=clip.loop)
 
     def _world_rotations(self, bones: Quats) -> Quats:
         """Return the rotations of `moved` in the file's world. Between bones, the upper leads."""
         skeleton, to_file = self.skeleton, rot.inverse(self.bone_map.turn)
         world = np.tile(skeleton.rest.rotations[self.moved], (len(bones), 1, 1))
-        carriers = dict(self.drivers)
-        for node in self.moved:
-            if (parent := int(skeleton.parents[node])) in carriers:
-                carriers.setdefault(node, carriers[parent])
-        nodes = [node for node in self.moved if node in carriers]
-        posed = rot.multiply(bones[:, [carriers[n] for n in nodes]], self.bone_map.t_pose[nodes])
+        carriers = self.bone_map.carriers
+        nodes = [node for node in self.moved if carriers[node] >= 0]
+        followed = [self.drivers[node] for node in self.bone_map.nodes[carriers[nodes]].tolist()]
+        posed = rot.multiply(bones[:, followed], self.bone_map.t_pose[nodes])
         world[:, np.isin(self.moved, nodes)] = rot.multiply(to_file, posed)
         return world
 
@@ -88,18 +101,24 @@ class Character:
         """
         skeleton, bone_map, rest = self.skeleton, self.bone_map, self.skeleton.rest
         wanted = {n: bone_map.to_file(clip.world.positions[:, b]) for n, b in self.drivers.items()}
+        for node, leader in self._followers.items():
+            turn = rot.multiply(
+                world[:, self.moved.index(leader)], rot.inverse(rest.rotations[leader])
+            )
+            step = rest.positions[node] - rest.positions[leader]
+            wanted[node] = wanted[leader] + rot.rotate(turn, step)
         if self.root is not None:
             start = bone_map.to_ours(rest.positions[self.root])
             wanted[self.root] = bone_map.to_file(start + travel(clip))
 
+        always = {self.root, bone_map.bones["hips"], *bone_map.loose}
         at_rest, tracks = world_matrices(skeleton), {}
         frames: dict[int, tuple[Vectors, Floats]] = {-1: (np.zeros(3), np.eye(3))}
         for column, node in enumerate(self.moved):
             origin, axes = frames[int(skeleton.parents[node])]
             place = origin + axes @ skeleton.translations[node]
             if node in wanted and (
-                node in (self.root, bone_map.bones["hips"])
-                or length(wanted[node] - place).max() * bone_map.scale > _ASTRAY
+                node in always or length(wanted[node] - place).max() * bone_map.scale > _ASTRAY
             ):
                 place = wanted[node]
                 tracks[node] = (np.linalg.pinv(axes) @ (place - origin)[..., None])[..., 0]
@@ -108,18 +127,10 @@ class Character:
         return tracks
 
 
-def world_matrices(skeleton: Skeleton, rotations: Quats | None = None) -> Floats:
-    """Return each node's world matrix (nodes, 4, 4), at rest or with other local `rotations`."""
-    rotations = skeleton.rotations if rotations is None else rotations
-    matrices = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
-    matrices[:, :3, :3] = rot.to_matrix(rotations) * skeleton.scales[:, None]
-    matrices[:, :3, 3] = skeleton.translations
-    with np.errstate(over="ignore", invalid="ignore"):
-        for node in skeleton.order:
-            if (parent := skeleton.parents[node]) >= 0:
-                matrices[node] = matrices[parent] @ matrices[node]
-    require_finite([matrices], "The node tree")
-    return matrices
+def _held(rest: Floats, saved: Floats, frames: int) -> dict[int, Floats]:
+    """Return a constant track for each node that is saved with other values than it rests with."""
+    posed = np.flatnonzero(length(rest - saved) > 1e-4 * length(rest) + 1e-7)
+    return {node: np.tile(rest[node], (frames, 1)) for node in posed.tolist()}
 
 
 def normalised(name: str, rig: Rig, drivers: Mapping[str, int] = BONE) -> Character:
@@ -142,7 +153,9 @@ def normalised(name: str, rig: Rig, drivers: Mapping[str, int] = BONE) -> Charac
     skeleton = Skeleton(
         tuple(nodes), parents, offsets, still, np.ones((count, 3)), joints, unit=1.0
     )
-    bone_map = BoneMap(skeleton, nodes, rot.IDENTITY, 1.0, np.zeros(3), still, rig, "table", "T")
+    bone_map = BoneMap(
+        skeleton, skeleton, nodes, rot.IDENTITY, 1.0, np.zeros(3), still, rig, "table", "T"
+    )
     return Character(name, bone_map, dict(enumerate(drivers.values())))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ..arrays import dot, unit
-from .names import FINGERS, Meaning
+from .names import FINGERS, Meaning, deforms
 from .tree import Tree
 
 JOINTS = dict.fromkeys(FINGERS, ("Proximal", "Intermediate", "Distal")) | {
@@ -15,7 +15,8 @@ _LARGEST_HAND = 300
 
 
 def fingers_by_name(tree: Tree, hand: int, said: Sequence[Meaning]) -> dict[str, int]:
-    below = [node for node in tree.skeleton.subtree(hand)[1:] if tree.skeleton.joints[node]]
+    below = [node for node in tree.anatomy.subtree(hand)[1:] if tree.joints[node]]
+    below = [node for node in below if deforms(tree.skeleton.names[node])] or below
     found: dict[str, int] = {}
     for finger in FINGERS:
         if own := [node for node in below if said[node].part == finger and not said[node].helper]:
@@ -26,7 +27,7 @@ def fingers_by_name(tree: Tree, hand: int, said: Sequence[Meaning]) -> dict[str,
 
 def fingers_by_shape(tree: Tree, hand: int) -> dict[str, int]:
     """Take the chain that starts nearest to the wrist as the thumb, and count on from it."""
-    chains = _chains(tree, hand) if len(tree.skeleton.subtree(hand)) <= _LARGEST_HAND else []
+    chains = _chains(tree, hand) if len(tree.anatomy.subtree(hand)) <= _LARGEST_HAND else []
     if not 2 <= len(chains) <= 5:
         return {}
     knuckles = {chain[0]: _knuckle(tree, hand, chain) for chain in chains}

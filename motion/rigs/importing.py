@@ -10,6 +10,7 @@ from ..body.rig import STANDARD_RIG, Rig
 from ..clip import FPS, Clip
 from ..clip.contacts import with_contacts
 from .bone_map import BoneMap
+from .elbows import without_overfolding
 from .floor import on_the_floor, settled
 from .overrides import AXES
 from .proportions import leg_length
@@ -48,6 +49,7 @@ def import_take(
     if first:
         left_out = "The first frame is" if first == 1 else f"The first {first} frames are"
         notes.append(f"{left_out} left out: a T-pose that is no part of the motion.")
+        rotations = without_overfolding(rotations)
     places, rotations = places[first:] - bone_map.shift, rotations[first:]
     up = None if trust_axes else _other_up(bone_map, places[:, has], places)
     if up is not None:

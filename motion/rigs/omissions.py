@@ -1,4 +1,4 @@
-"""What a character cannot show of a clip."""
+"""What a character cannot show of a clip, or may show wrongly."""
 
 import re
 
@@ -14,7 +14,8 @@ _FINGER = re.compile("Thumb|Index|Middle|Ring|Little")
 
 
 def left_out(character: Character, clip: Clip) -> list[str]:
-    """Return a note if a clip moves bones that the character lacks, and that none stands in for."""
+    """Return any doubts of a character's bone map, and a note if a clip moves bones it lacks."""
+    doubts = [f"{character.name}: {note}" for note in character.bone_map.notes]
     moving = rot.angle_between(clip.rotations, clip.rotations[0]).max(axis=0) > _NOTICEABLE
     played = set(character.drivers.values())
     lost = [n for bone, n in enumerate(BONES) if moving[bone] and played.isdisjoint(subtree(bone))]
@@ -23,5 +24,8 @@ def left_out(character: Character, clip: Clip) -> list[str]:
     if fingers:
         parts.append("the fingers" if len(fingers) == 5 else f"some fingers ({', '.join(fingers)})")
     if not parts:
-        return []
-    return [f"{character.name} has no bones for {', '.join(parts)}, so that motion is left out."]
+        return doubts
+    return [
+        *doubts,
+        f"{character.name} has no bones for {', '.join(parts)}, so that motion is left out.",
+    ]

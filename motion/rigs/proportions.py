@@ -7,7 +7,8 @@ import numpy as np
 from ..arrays import UP, Vectors, length
 from ..body.bones import BONE, BONES, PARENTS, SIDES
 from ..body.rig import STANDARD_RIG, Rig
-from .skeleton import Pose, Skeleton
+from .hierarchy import Hierarchy
+from .skeleton import Pose
 from .stance import both
 
 STATURE = 1.75
@@ -42,12 +43,12 @@ def find_unit(pose: Pose, bones: Mapping[str, int], stated: float | None) -> flo
 
 
 def ankle_height(
-    skeleton: Skeleton, bones: Mapping[str, int], straight: Pose, rest: Pose | None
+    anatomy: Hierarchy, bones: Mapping[str, int], straight: Pose, rest: Pose | None
 ) -> float:
     """Return how far the ankles are above the soles. Both poses are in metres, and Y-up."""
     size = stature(straight.positions, bones) / STATURE
     ankles = both(bones, "Foot")
-    feet = [node for ankle in ankles for node in skeleton.subtree(ankle)]
+    feet = [node for ankle in ankles for node in anatomy.subtree(ankle)]
     drop = straight.positions[ankles, 1].min() - straight.positions[feet, 1].min()
     if rest is not None:
         height = rest.positions[ankles, 1].min()

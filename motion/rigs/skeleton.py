@@ -10,8 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Indices, Mask, Quats, Vectors
+from ..arrays import Floats, Mask, Quats, Vectors
 from ..errors import KinesicError, quote
+from .hierarchy import Hierarchy
 from .limits import MAX_DEPTH, require_few_nodes, require_few_poses, require_finite
 
 
@@ -19,7 +20,7 @@ from .limits import MAX_DEPTH, require_few_nodes, require_few_poses, require_fin
 class Take:
     """One animation on a skeleton, at evenly spaced frames from 0 to `duration`.
 
-    Each mapping gives the local values of the nodes that move. The others stay as they rest.
+    Each mapping gives the local values of the nodes that move. The others stay as they are saved.
     """
 
     name: str
@@ -48,13 +49,9 @@ class Pose:
 
 
 @dataclass(frozen=True, eq=False)
-class Skeleton:
+class Skeleton(Hierarchy):
     """Every node of a file at rest. For glTF, indices are the file's own node indices."""
 
-    names: tuple[str, ...]
-    """Empty where a node has none. They need not be unique."""
-    parents: Indices
-    """(nodes,): -1 for a root. A parent may come after its child; see `order`."""
     translations: Vectors
     """(nodes, 3), each in its parent's space."""
     rotations: Quats
@@ -67,6 +64,8 @@ class Skeleton:
     """The node of each of our `BONES`, as far as the file itself declares them."""
     unit: float | None = None
     """The metres in one unit, if the file says."""
+    saved: "Skeleton | None" = None
+    """The nodes as the file stores them, if that is in a pose and not at rest."""
 
     def __post_init__(self) -> None:
         require_few_nodes(len(self.names))
@@ -75,43 +74,6 @@ class Skeleton:
             raise KinesicError(
                 f"The nodes form a loop, or nest more than {MAX_DEPTH} deep. Export the file again."
             )
-
-    @cached_property
-    def children(self) -> list[list[int]]:
-        children: list[list[int]] = [[] for _ in self.names]
-        for node, parent in enumerate(self.parents.tolist()):
-            if parent >= 0:
-                children[parent].append(node)
-        return children
-
-    @cached_property
-    def order(self) -> list[int]:
-        """Every node, parents first."""
-        return self._below(np.flatnonzero(self.parents < 0).tolist())
-
-    def subtree(self, node: int) -> list[int]:
-        """Return a node and all that hang from it, parents first."""
-        return self._below([node])
-
-    def lineage(self, node: int) -> list[int]:
-        """Return the nodes from the root down to `node`, both included."""
-        line = []
-        while node >= 0:
-            line.append(node)
-            node = int(self.parents[node])
-        return line[::-1]
-
-    def with_ancestors(self, nodes: Iterable[int]) -> list[int]:
-        """Return some nodes and all that they hang from, parents first."""
-        kept, parents = set(nodes), self.parents.tolist()
-        for node in reversed(self.order):
-            if node in kept:
-                kept.add(parents[node])
-        return [node for node in self.order if node in kept]
-
-    def label(self, node: int) -> str:
-        """Return what to call a node in a message."""
-        return quote(self.names[node]) if self.names[node] else f"node {node}"
 
     @cached_property
     def rest(self) -> Pose:
@@ -132,11 +94,12 @@ class Skeleton:
         needed = self.with_ancestors(wanted)
         require_few_poses(take.frames, len(needed))
         world = {-1: (np.zeros(3), rot.IDENTITY, np.eye(3))}
+        saved = self.saved or self
         with np.errstate(over="ignore", invalid="ignore"):
             for node in needed:
                 place, turn, matrix = world[int(self.parents[node])]
-                local = take.rotations.get(node, self.rotations[node])
-                offset = take.translations.get(node, self.translations[node])
+                local = take.rotations.get(node, saved.rotations[node])
+                offset = take.translations.get(node, saved.translations[node])
                 scale = take.scales.get(node, self.scales[node])
                 world[node] = (
                     place + np.einsum("...ij,...j->...i", matrix, offset),
@@ -170,10 +133,16 @@ class Skeleton:
                 signs[node] = signs[parent] * np.where(self.scales[parent] < 0, -1, 1)
         return np.column_stack([signs * signs.prod(axis=1, keepdims=True), np.ones(len(signs))])
 
-    def _below(self, level: list[int]) -> list[int]:
-        found: list[int] = []
-        for _ in range(MAX_DEPTH):
-            found += level
-            if not (level := [child for node in level for child in self.children[node]]):
-                break
-        return found
+
+def world_matrices(skeleton: Skeleton, rotations: Quats | None = None) -> Floats:
+    """Return each node's world matrix (nodes, 4, 4), at rest or with other local `rotations`."""
+    rotations = skeleton.rotations if rotations is None else rotations
+    matrices = np.tile(np.eye(4), (len(skeleton.names), 1, 1))
+    matrices[:, :3, :3] = rot.to_matrix(rotations) * skeleton.scales[:, None]
+    matrices[:, :3, 3] = skeleton.translations
+    with np.errstate(over="ignore", invalid="ignore"):
+        for node in skeleton.order:
+            if (parent := skeleton.parents[node]) >= 0:
+                matrices[node] = matrices[parent] @ matrices[node]
+    require_finite([matrices], "The node tree")
+    return matrices

@@ -22,9 +22,12 @@ def both(bones: Mapping[str, int], bone: str) -> list[int]:
 
 def stands(bones: Mapping[str, int], pose: Pose) -> bool:
     """Return whether a pose is a standing person's, and not bones laid along an axis."""
-    hips, ankles, shoulders, elbows = (
-        pose.positions[both(bones, bone)] for bone in ("UpperLeg", "Foot", "UpperArm", "LowerArm")
-    )
+    joints = ("UpperLeg", "Foot", "UpperArm", "LowerArm")
+    return are_upright(*(pose.positions[both(bones, bone)] for bone in joints))
+
+
+def are_upright(hips: Vectors, ankles: Vectors, shoulders: Vectors, elbows: Vectors) -> bool:
+    """Return whether these joints, each (2, 3) from left to right, are a standing person's."""
     up, left = unit((shoulders - hips).mean(axis=0)), unit(hips[0] - hips[1])
     return bool(
         (dot(unit(hips - ankles), up) > 0.7).all()
@@ -47,7 +50,8 @@ def sampled(take: Take) -> Take:
 def typical_pose(skeleton: Skeleton, take: Take) -> Pose:
     """Return the pose in which each joint has its mean rotation over a take."""
     take = sampled(take)
-    rotations, translations = skeleton.rotations.copy(), skeleton.translations.copy()
+    saved = skeleton.saved or skeleton
+    rotations, translations = saved.rotations.copy(), saved.translations.copy()
     for node, track in take.rotations.items():
         rotations[node] = np.linalg.eigh(track.T @ track)[1][:, -1]
     for node, track in take.translations.items():

@@ -10,6 +10,7 @@ from ..arrays import FORWARD, LEFT, UP, Quats, Vectors, across, cross, dot, leng
 from ..body.bones import BONE, SIDES
 from ..body.rig import STANDARD_RIG
 from .fingers import JOINTS
+from .hierarchy import Hierarchy
 from .overrides import AXES
 from .skeleton import Pose, Skeleton, Take
 from .stance import both, nearest_axis, sampled
@@ -23,13 +24,18 @@ _TRUNK = ("hips", "spine", "chest", "upperChest", "neck", "head")
 
 
 def straighten(
-    skeleton: Skeleton, bones: Mapping[str, int], pose: Pose, take: Take | None, turn: Quats
+    skeleton: Skeleton,
+    anatomy: Hierarchy,
+    bones: Mapping[str, int],
+    pose: Pose,
+    take: Take | None,
+    turn: Quats,
 ) -> tuple[Pose, str]:
     """Return the T-pose for a `pose` in our axes, and a word for the pose that it was.
 
     With a `take`, the pose is only a typical one of that, so no part of it is taken as meant.
     """
-    puppet = _Puppet(skeleton, bones, pose, exact=take is not None)
+    puppet = _Puppet(anatomy, bones, pose, exact=take is not None)
     lowered = _degrees(puppet.step("leftUpperArm", "leftLowerArm"), UP) - 90
     if take:
         _trunk(puppet)
@@ -40,50 +46,13 @@ def straighten(
     return Pose(puppet.places, puppet.rotations), kind
 
 
-def with_true_elbows(
-    skeleton: Skeleton, bones: Mapping[str, int], straight: Pose, take: Take
-) -> Pose:
-    """Roll the upper arms until the elbows bend straight ahead. CMU's rest 30° off that.
-
-    Only hinges that hold still through a take, and that mirror each other, are believed.
-    """
-    rolls = []
-    for side in SIDES:
-        nodes = [bones[side + bone] for bone in ("UpperArm", "LowerArm", "Hand")]
-        arm = skeleton.play(sampled(take), nodes)
-        to_t = rot.multiply(straight.rotations[nodes[0]], rot.inverse(arm.rotations[:, 0]))
-        upper, lower = rot.rotate(to_t[:, None], unit(np.diff(arm.positions, axis=1))).swapaxes(
-            0, 1
-        )
-        folds = across(lower, upper)
-        folds = folds[length(folds) > np.sin(np.radians(2 * _BENT))]
-        angles = np.arctan2(folds[:, 1], folds[:, 2])
-        if len(angles) and np.degrees(angles.std()) < 5:
-            rolls.append(float(angles.mean()))
-    if (
-        len(rolls) < 2
-        or np.degrees(np.ptp(rolls)) > 10
-        or not _BENT < abs(np.degrees(rolls[0])) < 50
-    ):
-        return straight
-    rotations = straight.rotations.copy()
-    for upper, lower, roll in zip(
-        both(bones, "UpperArm"), both(bones, "LowerArm"), rolls, strict=True
-    ):
-        along = unit(straight.positions[lower] - straight.positions[upper])
-        rotations[upper] = rot.multiply(
-            rot.about(along * np.sign(along[0]), roll), rotations[upper]
-        )
-    return Pose(straight.positions, rotations)
-
-
 class _Puppet:
     """A pose that is turned one joint at a time, each taking along all that hangs from it."""
 
     def __init__(
-        self, skeleton: Skeleton, bones: Mapping[str, int], pose: Pose, *, exact: bool
+        self, anatomy: Hierarchy, bones: Mapping[str, int], pose: Pose, *, exact: bool
     ) -> None:
-        self.skeleton, self.bones, self.exact = skeleton, bones, exact
+        self.anatomy, self.bones, self.exact = anatomy, bones, exact
         self.places, self.rotations = pose.positions.copy(), pose.rotations.copy()
 
     def step(self, start: str, end: str) -> Vectors:
@@ -93,7 +62,7 @@ class _Puppet:
         return self.rotations[self.bones[bone]].copy()
 
     def turn(self, bone: str, rotation: Quats) -> None:
-        nodes = self.skeleton.subtree(self.bones[bone])
+        nodes = self.anatomy.subtree(self.bones[bone])
         pivot = self.places[nodes[0]].copy()
         self.places[nodes] = pivot + rot.rotate(rotation, self.places[nodes] - pivot)
         self.rotations[nodes] = rot.multiply(rotation, self.rotations[nodes])

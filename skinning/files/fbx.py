@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from ...motion import rotations as rot
-from ...motion.arrays import LEFT, Floats
+from ...motion.arrays import FORWARD, UP, Floats, Quats, cross, dot
 from ...motion.files.fbx.reader import ask, read_fbx
 from ...motion.files.gltf.builder import GlbBuilder
 from ...motion.files.gltf.document import parse_gltf
 from ...motion.rigs.limits import require_finite
+from ...motion.rigs.overrides import AXES
 from ..deform import carry
 from ..figure import INFLUENCES
 from ..limits import require_few
@@ -20,6 +21,10 @@ from .assembly import add_primitive, triangulate
 from .materials import Materials
 
 _MAPS = {"base_color": "colour", "emission_color": "glow", "normal_map": "normal"}
+_AXES = {
+    f"{'POSITIVE' if name[0] == '+' else 'NEGATIVE'}_{name[1].upper()}": axis
+    for name, axis in AXES.items()
+}
 
 
 def read_fbx_scene(path: Path) -> Scene:
@@ -32,7 +37,7 @@ def read_fbx_scene(path: Path) -> Scene:
             skeleton.children[node],
         )
         if skeleton.parents[node] < 0:
-            turn = rot.about(LEFT, -np.pi / 2) if found["z_up"] else turn
+            turn = _upright(str(found["up"]), str(found["front"]))
             scale = scale * (skeleton.unit or 1.0)
         entry = {"name": name, "translation": skeleton.translations[node].tolist()}
         entry |= {"rotation": turn.tolist(), "scale": scale.tolist()}
@@ -59,6 +64,14 @@ def read_fbx_scene(path: Path) -> Scene:
         builder.document["nodes"][node] |= _add_mesh(builder, arrays)
     left_out = ("The FBX's own animations are left out.",) if source.animations else ()
     return read_scene(parse_gltf(builder.to_bytes()), (*dict.fromkeys(materials.notes), *left_out))
+
+
+def _upright(stated_up: str, stated_front: str) -> Quats:
+    """Return the turn from a file's axes, as ufbx names them, to glTF's."""
+    up, front = _AXES.get(stated_up, UP), _AXES.get(stated_front, FORWARD)
+    if dot(up, front):
+        return rot.arc(up, UP)
+    return rot.from_matrix(np.array([cross(up, front), up, front]))
 
 
 def _add_material(materials: Materials, arrays: dict[str, Any]) -> None:

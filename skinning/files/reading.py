@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ...motion.errors import KinesicError, quote
 from ...motion.files.gltf.document import open_gltf
+from ...motion.files.gltf.skins import skins_of
 from ...motion.files.rigged import mapping_beside
 from ...motion.rigs.bone_map import BoneMap, map_bones
 from ...motion.rigs.overrides import read_overrides
@@ -33,7 +34,7 @@ def own_humanoid(scene: Scene, path: Path) -> BoneMap | None:
     """Return the file's skeleton, or None for a bare mesh. A skin that is no humanoid's fails."""
     overrides = read_overrides(mapping) if (mapping := mapping_beside(path)) else None
     try:
-        return map_bones(scene.gltf.skeleton, overrides)
+        return map_bones(scene.gltf.skeleton, overrides, skins=skins_of(scene.gltf))
     except KinesicError as error:
         if scene.gltf.document.get("skins"):
             raise KinesicError(f"{error} Or replace it: kinesic skin --new-skeleton.") from None

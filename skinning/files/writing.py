@@ -11,10 +11,11 @@ from ...motion.files.gltf.builder import INDICES, VERTICES, GlbBuilder
 from ...motion.files.gltf.document import Gltf, well_formed
 from ...motion.files.gltf.packing import packed
 from ...motion.rigs.bone_map import BoneMap
-from ...motion.rigs.character import world_matrices
+from ...motion.rigs.skeleton import world_matrices
 from ..figure import INFLUENCES, Figure
 from ..model import Model
 from ..scene import Patch
+from .normals import with_unit_normals
 
 _BOUND_TO_NODES = ("VRM", "KHR_lights_punctual", "KHR_animation_pointer")
 """The beginnings of the names of extensions that mean nothing once the nodes are replaced."""
@@ -53,7 +54,7 @@ def write_skinned(model: Model, figure: Figure, bone_map: BoneMap | None) -> byt
             old = gltf.item("nodes", node)
             entry = {key: old[key] for key in ("name", "weights", "extras") if key in old}
             _add_at_root(builder, entry | {"mesh": mesh, "skin": skin}, node if bone_map else None)
-        return builder.to_bytes()
+        return with_unit_normals(builder.to_bytes())
 
 
 def _new_skin(builder: GlbBuilder, model: Model, figure: Figure) -> tuple[int, Indices]:

@@ -14,6 +14,7 @@ from ... import rotations as rot
 from ...clip import FPS
 from ...disk import decode, read_bytes
 from ...errors import KinesicError, quote
+from ...rigs.bind_pose import Skin
 from ...rigs.limits import require_finite
 from ...rigs.skeleton import Skeleton, Take
 from ..keyed import frame_grid
@@ -60,7 +61,10 @@ def read_fbx(path: Path) -> Source:
         duration = float(times[-1] - times[0])
         return Take(names[index], duration, len(times), rotations, translations, scales)
 
-    return Source("fbx", skeleton, names, take)
+    binds = np.tile(np.eye(4), (len(found["bound"]), 1, 1))
+    binds[:, :3] = found["binds"].reshape(-1, 4, 3).swapaxes(1, 2)
+    skins = (Skin(found["bound"].tolist(), binds),) if len(binds) else ()
+    return Source("fbx", skeleton, names, take, skins=skins)
 
 
 def ask(path: Path, job: str, *arguments: object) -> dict[str, NDArray[Any]]:

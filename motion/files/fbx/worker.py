@@ -43,7 +43,10 @@ def skeleton(scene: Any) -> dict[str, Any]:
         if any(len(hold(layer.anim_values)) for layer in items(stack.layers))
     ]
     settings = hold(scene.settings)
+    clusters = [c for c in items(scene.skin_clusters) if hold(c.bone_node) is not None]
     return {
+        "bound": [hold(cluster.bone_node).typed_id for cluster in clusters],
+        "binds": [list(map(tuple, cluster.bind_to_world)) for cluster in clusters],
         "names": [node.name[:_LONGEST_NAME] for node in nodes],
         "parents": [-1 if node.is_root else hold(node.parent).typed_id for node in nodes],
         "transforms": [_numbers(node.local_transform) for node in nodes],
@@ -84,7 +87,8 @@ def meshes(scene: Any) -> dict[str, Any]:
             found |= {f"{node.typed_id}/{name}": values for name, values in arrays.items()}
     for index, material in enumerate(items(scene.materials)):
         found |= {f"material {index}/{k}": v for k, v in _material(material).items()}
-    return found | {"z_up": "POSITIVE_Z" in str(hold(hold(scene.settings).axes).up)}
+    axes = hold(hold(scene.settings).axes)
+    return found | {"up": axes.up.name, "front": axes.front.name}
 
 
 def _polygons(mesh: Any) -> dict[str, Any]:

@@ -8,8 +8,9 @@ import numpy as np
 from ... import rotations as rot
 from ...arrays import LEFT, length
 from ...mannequin import COLOURS, mannequin
-from ...rigs.character import MANNEQUIN, Character, world_matrices
-from ...rigs.skeleton import Skeleton
+from ...rigs.character import MANNEQUIN, Character
+from ...rigs.hierarchy import Hierarchy
+from ...rigs.skeleton import Skeleton, world_matrices
 from .builder import INDICES, VERTICES, GlbBuilder
 from .document import Gltf, parse_gltf
 from .kept import GltfCharacter
@@ -78,15 +79,19 @@ def _upright_in_metres(character: Character) -> Character:
     )
     skeleton.joints[list(character.drivers)] = True
     t_pose = np.vstack([bone_map.t_pose, bone_map.turn])
-    bone_map = replace(bone_map, skeleton=skeleton, turn=rot.IDENTITY, scale=1.0, t_pose=t_pose)
+    parents = np.append(bone_map.anatomy.parents, -1)
+    anatomy = Hierarchy(skeleton.names, np.where(parents < 0, skeleton.parents, parents))
+    bone_map = replace(
+        bone_map, skeleton=skeleton, anatomy=anatomy, turn=rot.IDENTITY, scale=1.0, t_pose=t_pose
+    )
     return replace(character, bone_map=bone_map)
 
 
 def _sticks(builder: GlbBuilder, character: Character) -> list[dict[str, Any]]:
     skeleton, slots = character.skeleton, np.cumsum(character.skeleton.joints) - 1
-    below_hips = np.array(skeleton.subtree(character.bone_map.bones["hips"])[1:])
-    ends = below_hips[skeleton.joints[skeleton.parents[below_hips]]]
-    starts = skeleton.parents[ends]
+    below_hips, parents = np.array(character.bone_map.body[1:]), character.bone_map.anatomy.parents
+    ends = below_hips[skeleton.joints[parents[below_hips]]]
+    starts = parents[ends]
     steps = skeleton.rest.positions[ends] - skeleton.rest.positions[starts]
     girth = np.minimum(0.14 * length(steps), 0.03 * character.rig.scale)
     shapes = _STICK * np.stack([length(steps), girth, girth], axis=-1)[:, None]

@@ -16,6 +16,7 @@ from ..source import Source, require_few_animations
 from .container import last_added
 from .document import Gltf, open_gltf, well_formed
 from .kept import GltfSource
+from .skins import skins_of
 from .vrm import ANIMATION
 
 MAX_KEYS = 3 * MAX_POSES
@@ -41,7 +42,13 @@ def gltf_source(gltf: Gltf) -> Source:
         names = tuple(str(animation.get("name") or "") for animation in animations)
     added = last_added(gltf.document)
     return GltfSource(
-        gltf.format, gltf.skeleton, names, partial(_take, gltf), gltf=gltf, added=added
+        gltf.format,
+        gltf.skeleton,
+        names,
+        partial(_take, gltf),
+        gltf=gltf,
+        added=added,
+        skins=skins_of(gltf),
     )
 
 

@@ -10,8 +10,8 @@ from ... import rotations as rot
 from ...arrays import Floats, Indices, Vectors
 from ...errors import KinesicError
 from ...rigs.bone_map import BoneMap
-from ...rigs.character import world_matrices
 from ...rigs.physique import Surface
+from ...rigs.skeleton import world_matrices
 from .document import Gltf, well_formed
 
 MAX_VERTICES = 2_000_000
@@ -27,7 +27,7 @@ _Placed: TypeAlias = tuple[int, dict[str, Any]]
 
 def surface_of(gltf: Gltf, bone_map: BoneMap) -> Surface | None:
     """Return the body's surface, or None if its meshes are compressed, damaged or too large."""
-    matrices, bones = _t_pose(bone_map)
+    matrices = _t_pose(bone_map)
     try:
         with well_formed("mesh"), np.errstate(all="ignore"):
             placed = list(islice(_primitives(gltf), MAX_PRIMITIVES + 1))
@@ -40,23 +40,23 @@ def surface_of(gltf: Gltf, bone_map: BoneMap) -> Surface | None:
             corners, nodes = map(np.concatenate, zip(*parts, strict=True))
     except KinesicError:
         return None
-    owners = bones[nodes]
+    owners = bone_map.carriers[nodes]
     kept = (owners >= 0).all(axis=1) & (np.abs(corners) < 1e6).all(axis=(1, 2))
     return Surface.of(bone_map.to_ours(corners[kept]), owners[kept]) if kept.any() else None
 
 
-def _t_pose(bone_map: BoneMap) -> tuple[Floats, Indices]:
-    """Return each node's world matrix in the T-pose, and the bone that carries it, or -1."""
-    skeleton = bone_map.skeleton
+def _t_pose(bone_map: BoneMap) -> Floats:
+    """Return each node's world matrix in the T-pose."""
+    skeleton, rest = bone_map.skeleton, bone_map.skeleton.rest
     world = rot.multiply(rot.inverse(bone_map.turn), bone_map.t_pose)
     matrices = world_matrices(skeleton, skeleton.to_local(world))
-    bones = np.full(len(skeleton.names), -1)
-    has = bone_map.nodes >= 0
-    bones[bone_map.nodes[has]] = np.flatnonzero(has)
-    for node in skeleton.order:
-        if bones[node] < 0 <= skeleton.parents[node]:
-            bones[node] = bones[skeleton.parents[node]]
-    return matrices, bones
+    if bone_map.loose:
+        turns = rot.multiply(world, rot.inverse(rest.rotations))
+        for node in bone_map.body[1:]:
+            above = bone_map.anatomy.parents[node]
+            step = rot.rotate(turns[above], rest.positions[node] - rest.positions[above])
+            matrices[node, :3, 3] = matrices[above, :3, 3] + step
+    return matrices
 
 
 def _primitives(gltf: Gltf) -> Iterator[_Placed]:

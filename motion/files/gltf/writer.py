@@ -39,7 +39,7 @@ def write_glb(clips: Sequence[Clip], character: Character = MANNEQUIN) -> bytes:
     builder, skeleton = packed(gltf), character.skeleton
     with well_formed("list of nodes and animations"):
         if not gltf.document.get("skins"):
-            add_skin(builder, skeleton, skeleton.subtree(character.bone_map.bones["hips"]))
+            add_skin(builder, skeleton, character.bone_map.body)
         held, own = _held_at_rest(character, gltf), len(gltf.document.get("animations", []))
         for clip in clips:
             take = character.take(clip)
@@ -51,7 +51,7 @@ def write_glb(clips: Sequence[Clip], character: Character = MANNEQUIN) -> bytes:
             # glTF forbids animating a node that is placed by a matrix.
             for node in {track.node for track in tracks}:
                 if builder.document["nodes"][node].pop("matrix", None):
-                    builder.document["nodes"][node] |= transform(skeleton, node)
+                    builder.document["nodes"][node] |= transform(gltf.skeleton, node)
         if clips:
             builder.document["animations"][own]["extras"] = ADDED
         return builder.to_bytes()
@@ -65,7 +65,7 @@ def _held_at_rest(character: Character, gltf: Gltf) -> list[Track]:
         "rotation": skeleton.rotations,
         "scale": skeleton.scales,
     }
-    bones = {*character.moved, *skeleton.subtree(character.bone_map.bones["hips"])}
+    bones = {*character.moved, *character.bone_map.body}
     animations = gltf.document.get("animations", [])
     targets = (channel["target"] for played in animations for channel in played["channels"])
     moved = {

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from kinesic.motion import KinesicError, load, score
+from kinesic.motion.arrays import dot, unit
 from kinesic.motion.body.bones import BONE
 from kinesic.motion.files.imported import import_clip
 from kinesic.motion.files.kinds import has_reader
+from kinesic.motion.files.readers import open_source
 from support.data import DATA, ROOT, needs_data
 
 pytestmark = [needs_data, pytest.mark.filterwarnings("ignore:Importing PyGLM")]  # By bvhio.
@@ -34,8 +36,22 @@ def test_a_capture_stands_and_moves_as_in_its_file(name):
     assert 1.25 < np.quantile(clip.world.positions[:, BONE["head"], 1], 0.9) < 1.8
     assert measure["off_its_source"](DATA / name, clip) < 15
     assert measure["off_bvhio"](DATA / name, frames=2) < 1e-4
-    # Its high side kick goes past the hip's range.
-    assert score(document).plausible or name == "bvh/rokoko.bvh"
+    assert score(document).plausible == (name != "bvh/rokoko.bvh")
+
+
+def test_rokokos_side_kick_is_past_any_hips_range_in_the_file_itself():
+    path = DATA / "bvh" / "rokoko.bvh"
+    source = open_source(path)
+    joints = ("Hips", "Spine", "LeftUpLeg", "RightUpLeg", "RightLeg")
+    nodes = [source.skeleton.names.index(name) for name in joints]
+    hips, spine, left, right, knee = source.skeleton.play(source.take(0), nodes).positions.swapaxes(
+        0, 1
+    )
+    thigh = knee - right
+    out = np.degrees(np.arctan2(dot(thigh, unit(right - left)), dot(thigh, unit(hips - spine))))
+    assert out.max() > 120
+    errors = {(f.kind, f.bone) for f in score(load(path)).findings if f.severity == "error"}
+    assert errors == {("joint_limit", "rightUpperLeg"), ("collision", "leftLowerArm")}
 
 
 @pytest.mark.parametrize("name", CAPTURES + CHARACTERS)
