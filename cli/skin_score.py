@@ -52,7 +52,7 @@ def run(options: argparse.Namespace) -> int:
     reference = options.reference and on_same_surface(
         open_skinned(options.reference).figure, skinned.figure.surface
     )
-    blend, fields, lines = BLENDS[options.blend], {}, []
+    blend, fields, lines = BLENDS[options.blend], {}, list(skinned.notes)
     score = quality(skinned.figure, poses, blend, options.alpha)
     if output:
         figure, mended = correct(skinned.figure)

@@ -113,9 +113,10 @@ def map_bones(
 
     is_capture = skeleton.unit is None or not (skins or skeleton.declared)
     if motion and not take and is_capture:
+        posed = skeleton.unit is not None and rest_pose != "T"
         # A character can be used even if its animation cannot be read.
         with suppress(KinesicError):
-            straight = with_true_elbows(skeleton, bones, straight, motion(), posed=rest_pose != "T")
+            straight = with_true_elbows(skeleton, bones, straight, motion(), posed=posed)
 
     # A pose from the motion may stand anywhere, so it says nothing of the origin or the floor.
     ankles = ankle_height(anatomy, bones, straight, None if take else pose)

@@ -126,7 +126,9 @@ def joined_by_place(tree: Tree) -> Tree:
 
 
 def _are_twins(tree: Tree, one: int, other: int) -> bool:
-    return one != other and abs(tree.reach[one] - tree.reach[other]) < 0.03 * tree.reach[one]
+    if one == other or abs(tree.reach[one] - tree.reach[other]) >= 0.08 * tree.reach[one]:
+        return False
+    return len(tree.longest_chain(one)) == len(tree.longest_chain(other))
 
 
 def _bones_below(tree: Tree, top: int) -> dict[int, Vectors]:

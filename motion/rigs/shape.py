@@ -21,15 +21,24 @@ def limbs_in_any_tree(tree: Tree) -> tuple[Tree, Limbs | None]:
     That is the file's own, unless its feet or whole limbs are loose, or its wrists are end sites.
     """
     limbs, joined = _limbs(tree), joined_by_place(tree)
-    moved_onto = set(joined.anatomy.parents[joined.anatomy.parents != tree.anatomy.parents])
-    bare = [limb for pair in limbs or () for limb in pair if not tree.children[limb[2]]]
-    has_loose_ends = any(moved_onto & set(limb[1:]) for limb in bare)
-    if limbs and _are_whole(tree, limbs) and not has_loose_ends:
-        return tree, limbs
-    for other in (joined, tree.with_tips(), joined.with_tips()):
+    if limbs and _are_whole(tree, limbs):
+        moved = joined.anatomy.parents != tree.anatomy.parents
+        moved_onto = set(joined.anatomy.parents[moved])
+        bare = [limb for pair in limbs for limb in pair if not tree.children[limb[2]]]
+        if not any(moved_onto & set(limb[1:]) for limb in bare):
+            return tree, limbs
+        return joined, Limbs(*((_to_its_end(joined, a), _to_its_end(joined, b)) for a, b in limbs))
+    for base, other in ((joined, joined), (tree, tree.with_tips()), (joined, joined.with_tips())):
         if other is not tree and (found := _limbs(other)) and _are_whole(other, found):
-            return other, found
+            return base, found
     return tree, limbs
+
+
+def _to_its_end(joined: Tree, limb: Limb) -> Limb:
+    """Return a limb that ends in the foot or hand from which its tip now hangs, if there is one."""
+    upper, lower, tip = limb
+    above = int(joined.anatomy.parents[tip])
+    return upper, lower, tip if above == joined.skeleton.parents[tip] else above
 
 
 def _are_whole(tree: Tree, limbs: Limbs) -> bool:
