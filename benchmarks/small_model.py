@@ -38,7 +38,11 @@ def main(base_url: str, conversations: int) -> None:
             line = npc.reply_whole(message)
             played = [g.cue for g in line.gestures if g.cue and g.source == "library"]
             good += (passed := len(line.text.split()) > 1 and bool(played))
-            print(f"{'ok ' if passed else 'BAD'} {message} -> {line.text!r} {played}", *line.notes, flush=True)
+            print(
+                f"{'ok ' if passed else 'BAD'} {message} -> {line.text!r} {played}",
+                *line.notes,
+                flush=True,
+            )
     print(f"{good} of {conversations * len(PLAYER)} turns had speech, and a cue that played")
 
 
