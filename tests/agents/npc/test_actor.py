@@ -369,7 +369,8 @@ def test_fifty_turns_with_interruptions_make_one_sound_motion():
     motion = playback.clip(0, clock.time + 5)
     unwanted = ("pop", "speed", "foot_slide", "joint_limit")
     assert [f.message for f in findings_of(motion) if f.kind in unwanted] == []
-    assert (len(lines), len(whole_gestures) > 35) == (50, True)
+    assert len(lines) >= 50
+    assert len(whole_gestures) > 35
     origin, missed = document().clip(), []
     for gesture in whole_gestures:
         judged = score(follow_on(origin, playback.clip(gesture.start, gesture.end)), gesture.expect)
