@@ -49,7 +49,8 @@ def perform(plan: Plan, base: Base, first: int, last: int) -> Clip:
     layers = [layer for _, layer in moves]
     feet = mix(under, [layer for _, layer in gestures if _moves_a_foot(layer)])
     clip = on_its_feet(mix(under, layers, beneath), feet, plan.seed, stance, standing)
-    clip = clear_of_body(with_goals_met(clip, under, moves, covered), layers)
+    has_lap = shares.on_foot(plan.stances, frames) < 1
+    clip = clear_of_body(with_goals_met(clip, under, moves, covered), layers, has_lap)
     away, glances = values[:, columns("eyes")], _glances(plan, frames)
     return gaze.with_eyes(clip, facing, frames / FPS, plan.foci, away, glances)
 

@@ -1,12 +1,12 @@
 """A plan's gestures as layers: their weights over time, and their goals in the mixed motion."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..motion import Clip
-from ..motion.arrays import Floats, runs
+from ..motion.arrays import Floats, Mask, runs
 from ..motion.blending import PARTS
 from ..motion.blending.layers import carried_by_body
 from ..motion.body.bones import SIDES, THIGHS
@@ -17,6 +17,7 @@ from ..motion.clip.targets import miss, timed_goals
 from ..motion.curves import rise
 from ..motion.solver import clear_arm
 from .acts import Act
+from .base import standing
 from .following import MixedGoal, follow
 from .mixer import COLUMN, Layer, total_cover
 from .moves import ARMS, Move
@@ -69,7 +70,8 @@ def _layer(act: Act, clip: Clip, first: int, plan: Plan) -> Layer:
     stance = plan.stance_at(act.start)
     if stance.posture is not Posture.STANDING or stance.end > act.start:
         # Legs and arms that are at work or propped somewhere do not go along with it.
-        kept[:, [COLUMN[part] for part in {"legs", *ARMS} - act.move.leads]] = 0.0
+        kept[:, COLUMN["legs"]] = 0.0
+        clip = _with_arms_at_rest(clip, ARMS - act.move.leads)
 
     coming, going = (max(added, _QUICKEST_RAMP) for added in phases.added)
     weight = rise(frames, (act.start, act.start + coming)) * rise(frames, (end, end - going))
@@ -77,6 +79,14 @@ def _layer(act: Act, clip: Clip, first: int, plan: Plan) -> Layer:
     cover = rise(frames, act.entry) * rise(frames, (end, retraction))
     covering = np.isin(list(PARTS), list(act.move.leads & ARMS))
     return Layer(clip, act.start - first, kept * weight[:, None], kept * np.outer(cover, covering))
+
+
+def _with_arms_at_rest(clip: Clip, arms: Iterable[str]) -> Clip:
+    """Return a clip in which some arms do nothing from the shoulder joint down."""
+    bones = [bone for arm in arms for bone in np.flatnonzero(PARTS[arm])[1:]]
+    rotations = clip.rotations.copy()
+    rotations[:, bones] = standing(clip.rig).rotations[0, bones]
+    return replace(clip, rotations=rotations)
 
 
 def _goal_weights(layer: Layer) -> Iterator[tuple[Goal, Floats]]:
@@ -109,11 +119,15 @@ def _still_met(mixed: MixedGoal, clip: Clip) -> list[Goal]:
     ]
 
 
-def clear_of_body(clip: Clip, layers: Sequence[Layer]) -> Clip:
-    """Take the arms round the body where layers move them, but not where they hold a goal."""
+def clear_of_body(clip: Clip, layers: Sequence[Layer], has_lap: Mask) -> Clip:
+    """Take the arms round the body where layers move them, or the thighs have come up to them.
+
+    An arm that holds a goal stays.
+    """
     cover = total_cover(layers, clip.frames)
     for side in SIDES:
-        moved, holding = cover[:, COLUMN[f"{side}_arm"]] > 0, np.zeros(clip.frames, dtype=bool)
+        moved = has_lap | (cover[:, COLUMN[f"{side}_arm"]] > 0)
+        holding = np.zeros(clip.frames, dtype=bool)
         for timed in timed_goals(clip, f"{side}_arm"):
             holding[timed.first : timed.last + 1] = True
         if (moved & ~holding).any():

@@ -35,6 +35,8 @@ _TRAVELS = 0.05
 _A_STEP = 0.8
 _MORE_THAN_A_SWING = np.radians(60.0)
 """An arm whose joints turn less than this in all is only going along."""
+_FROM_START_TO_END = re.compile(r"(?:always|never) \w*(?:hand|palm)s?\b(?!.* near )")
+"""What is asked of a hand throughout, which cannot hold of one that comes straight from talk."""
 _BODY = np.arange(len(BONES)) < BODY_BONES
 
 
@@ -99,12 +101,13 @@ class Move:
 
     @cached_property
     def expect_in_a_line(self) -> tuple[str, ...]:
-        """Its expectations, without those that ask stillness of parts which go on talking."""
+        """Its expectations, but for those that talk breaks before, beside or after it."""
         free = [] if self.needs_legs else ["hips", "foot", "feet"]
         free += [] if self.needs_legs or self.leads >= ARMS else ["hands"]
         free += [arm.replace("arm", "hand") for arm in ARMS - self.leads if not self.needs_legs]
         idle = re.compile(rf"(?:always |never )?(?:{'|'.join(free)})\b(?!.* near )")
-        return tuple(line for line in self.expect if not (free and idle.match(line)))
+        kept = [line for line in self.expect if not _FROM_START_TO_END.match(line)]
+        return tuple(line for line in kept if not (free and idle.match(line)))
 
     @cached_property
     def aims_head(self) -> bool:

@@ -77,9 +77,10 @@ class Plan:
         return self.tempers.last, self.attention.last, self.foci.last.points[-1:], held
 
     def is_acting(self, frame: int) -> bool:
-        """Say whether a gesture or a hold is under way at about some frame."""
+        """Say whether the body does more than stand and talk at about some frame."""
         near = np.array([frame - FPS, frame + FPS])
-        return bool(self.acts_near(near) or self.holds_near(near) or self.rests_near(near))
+        is_down = self.stance_at(frame).posture is not Posture.STANDING
+        return is_down or any(f(near) for f in (self.acts_near, self.holds_near, self.rests_near))
 
     @property
     def acts(self) -> list[Act]:

@@ -65,6 +65,11 @@ def as_style(source: StyleSource) -> Style:
     return preset(source)
 
 
+def style_sent(source: str | Mapping[str, Any]) -> Style:
+    """Return the style that a client asks for, by a preset's name or by its fields."""
+    return preset(source) if isinstance(source, str) else _from_fields(source)
+
+
 def preset(name: str) -> Style:
     """Return a style by its name. Unlike `as_style`, this never reads a file."""
     if style := STYLES.get(name.strip().lower()):

@@ -1,8 +1,10 @@
 """The HTTP routes for game engines: characters, their turns, and clips."""
 
 import asyncio
+import random
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 from pydantic import Field
 from starlette.applications import Starlette
@@ -11,10 +13,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from ..acting.aiming import checked_things
+from ..acting.aiming import checked_things, focus_of
+from ..acting.moods import as_mood
+from ..acting.styles import style_sent
 from ..agents import ModelError, Workspace
-from ..agents.npc import Npc
-from ..agents.npc.actor import check_word_times
+from ..agents.npc import Event, Npc
+from ..agents.npc.actor import check_listening, check_word_times
 from ..agents.npc.npc import LONGEST_MESSAGE
 from ..agents.npc.turn import LONGEST_TURN
 from ..agents.store import NoSuchClip
@@ -45,10 +49,22 @@ class NewNpc(Body):
     things: dict[str, list[float]] = Field(default={})
     deadline: float = 1.5
     character: str | None = None
+    mood: str = "neutral"
+    style: str | dict[str, Any] = "neutral"
+    seed: int = Field(default_factory=lambda: random.getrandbits(31))
+    """Two characters must not look like twins unless that is asked for."""
 
 
 class Moment(Body):
     time: float | None = None
+
+
+class Interruption(Moment):
+    listen: float | None = None
+
+
+class Look(Moment):
+    target: str | list[Any] | None = None
 
 
 class NewTurn(Moment):
@@ -56,6 +72,7 @@ class NewTurn(Moment):
     line: str | None = Field(default=None, min_length=1, max_length=LONGEST_TURN)
     word_times: list[float] = Field(default=[])
     things: dict[str, list[float]] | None = None
+    mood: str | None = None
 
 
 def engine_app(workspace: Workspace, roster: Roster | None = None) -> Starlette:
@@ -74,6 +91,8 @@ def engine_app(workspace: Workspace, roster: Roster | None = None) -> Starlette:
             Route("/npcs/{id}", routes.delete, methods=["DELETE"]),
             Route("/npcs/{id}/turns", routes.turn, methods=["POST"]),
             Route("/npcs/{id}/interrupt", routes.interrupt, methods=["POST"]),
+            Route("/npcs/{id}/look", routes.look, methods=["POST"]),
+            Route("/npcs/{id}/release", routes.release, methods=["POST"]),
             Route("/npcs/{id}/motion.{kind}", routes.motion),
             Route("/tools/{name}", routes.tool, methods=["POST"]),
             Route("/clips/{id}.{kind}", routes.clip),
@@ -99,9 +118,12 @@ class _Routes:
 
     async def create(self, request: Request) -> Response:
         body = await read_body(request, NewNpc)
-        name, npc = await self.roster.add(body.persona, body.things, body.deadline, body.character)
+        manner = {"mood": body.mood, "style": style_sent(body.style), "seed": body.seed}
+        name, npc = await self.roster.add(
+            body.persona, body.things, body.deadline, body.character, **manner
+        )
         events = [event.to_json() for event in await npc.actor.begin()]
-        about = {"id": name, "model": npc.model.name, "scripted": npc.scripted}
+        about = {"id": name, "model": npc.model.name, "scripted": npc.scripted, "seed": body.seed}
         return json_response(about | {"time": round(npc.actor.now(), 3), "events": events}, 201)
 
     async def delete(self, request: Request) -> Response:
@@ -117,19 +139,32 @@ class _Routes:
             )
         check_word_times(body.word_times)
         things = None if body.things is None else checked_things(body.things)
+        mood = body.mood and as_mood(body.mood).name
         # This sets the clock, so all that can refuse the turn comes first.
         npc = self._npc(request, body)
         if things is not None:
             npc.actor.things = things
         if body.line:
-            events = npc.actor.perform(body.line, word_times=body.word_times)
+            events = npc.actor.perform(body.line, word_times=body.word_times, mood=mood)
         else:
-            events = npc.reply(body.text or "", word_times=body.word_times)
+            events = npc.reply(body.text or "", word_times=body.word_times, mood=mood)
         return EventStream(events, npc.actor.now)
 
     async def interrupt(self, request: Request) -> Response:
-        npc = self._npc(request, await read_body(request, Moment))
-        return json_response({"events": [event.to_json() for event in await npc.actor.interrupt()]})
+        body = await read_body(request, Interruption)
+        if body.listen is not None:
+            check_listening(body.listen)
+        return _events(await self._npc(request, body).actor.interrupt(body.listen))
+
+    async def look(self, request: Request) -> Response:
+        body = await read_body(request, Look)
+        if body.target is not None:
+            # A target that is refused must not have set the clock.
+            focus_of(body.target, self.roster.get(request.path_params["id"]).actor.things, 0.0)
+        return _events(await self._npc(request, body).actor.look_at(body.target))
+
+    async def release(self, request: Request) -> Response:
+        return _events(await self._npc(request, await read_body(request, Moment)).actor.release())
 
     async def motion(self, request: Request) -> Response:
         actor = self.roster.get(request.path_params["id"]).actor
@@ -168,6 +203,10 @@ class _Routes:
         with while_connected(request.receive):
             return await download(self.workspace, source, kind, character, own)
         raise ClientDisconnect
+
+
+def _events(events: list[Event]) -> Response:
+    return json_response({"events": [event.to_json() for event in events]})
 
 
 async def _refuse(_: Request, error: Exception) -> Response:

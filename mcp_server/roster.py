@@ -4,6 +4,7 @@ import re
 import secrets
 import time
 from dataclasses import dataclass
+from typing import Any
 from weakref import WeakValueDictionary
 
 from ..acting.aiming import Things
@@ -56,9 +57,17 @@ class Roster:
         self._bodies = WeakValueDictionary[tuple[object, ...], Character]()
 
     async def add(
-        self, persona: str, things: Things, deadline: float, character: str | None = None
+        self,
+        persona: str,
+        things: Things,
+        deadline: float,
+        character: str | None = None,
+        **manner: Any,
     ) -> tuple[str, Npc]:
-        """Make a character, played on a file in the server's folder, and return it with its id."""
+        """Make a character, played on a file in the server's folder, and return it with its id.
+
+        `manner` has its `Actor`'s mood, style and seed.
+        """
         body = await self._character(character) if character else None
         long_ago = time.monotonic() - self._idle_seconds
         for name in [name for name, member in self._members.items() if member.last_used < long_ago]:
@@ -76,6 +85,7 @@ class Roster:
             deadline=deadline,
             history=_HISTORY_SECONDS,
             character=body,
+            **manner,
         )
         name, npc = self._prefix + secrets.token_hex(12), Npc(persona, model, actor=actor)
         self._members[name] = _Member(npc, time.monotonic())

@@ -193,7 +193,7 @@ class Actor:
 
     def perform_listening(self, seconds: float) -> Clip:
         """Return some seconds of listening as one clip. It follows what was performed before."""
-        _check_listening(seconds)
+        check_listening(seconds)
         start = self._next_free()
         self._offset += start - self.now()
         asyncio.run(self._listen(start, seconds))
@@ -214,7 +214,7 @@ class Actor:
         listening. After them a loop plays.
         """
         if listen is not None:
-            _check_listening(listen)
+            check_listening(listen)
         events = await self._cut()
         is_listening = self._stage.plan.attention.last is Attention.LISTENING
         if listen or not is_listening:
@@ -301,7 +301,7 @@ class Actor:
         return events
 
 
-def _check_listening(seconds: float) -> None:
+def check_listening(seconds: float) -> None:
     if not 0 < seconds <= LONGEST_LISTENING:
         raise KinesicError(
             f"Listening lasts {seconds} s. Give above 0, and at most {LONGEST_LISTENING:g}."

@@ -52,20 +52,20 @@ class Npc:
         return self.model.name == "offline"
 
     async def reply(
-        self, message: str, *, word_times: Sequence[float] = ()
+        self, message: str, *, word_times: Sequence[float] = (), mood: str | None = None
     ) -> AsyncGenerator[Event]:
         """Yield the events of the answer to a player. It interrupts an answer still playing."""
         _check_message(message)
         async with aclosing(
-            self.actor.perform(self._speak(message), word_times=word_times)
+            self.actor.perform(self._speak(message), word_times=word_times, mood=mood)
         ) as events:
             async for event in events:
                 yield event
 
-    def reply_whole(self, message: str) -> Performance:
+    def reply_whole(self, message: str, *, mood: str | None = None) -> Performance:
         """Return the whole answer at once, with one clip for it."""
         _check_message(message)
-        return asyncio.run(self.actor.perform_line_async(self._speak(message)))
+        return asyncio.run(self.actor.perform_line_async(self._speak(message), mood=mood))
 
     async def _speak(self, message: str) -> AsyncGenerator[str]:
         message = well_formed(message)

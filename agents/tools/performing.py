@@ -6,6 +6,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from ...acting.moods import MOODS
+from ...acting.styles import STYLES, preset
 from ...motion import KinesicError, convert, score
 from ...motion.rigs.character import Character
 from ..allowance import MOST_SECONDS, spend
@@ -42,15 +44,20 @@ def perform_line(
         Field(description='What to point at, in metres [left, up, forward]: {"door": [2, 1, 3]}.'),
     ] = None,
     character: CharacterFile = None,
+    mood: Annotated[str, Field(description=f"One of {', '.join(MOODS)}.")] = "neutral",
+    style: Annotated[str, Field(description=f"One of {', '.join(STYLES)}.")] = "neutral",
+    seed: Annotated[int, Field(description="Another seed gives another take.")] = 0,
 ) -> Performed:
     """Gives a line of dialogue a body: one clip, with gestures timed to its words.
 
     Put a cue such as [gesture: nod twice] or [gesture: point at door] before the word that it goes
-    with; list_gestures has the names. A line with no cues gets gestures that suit what it says.
+    with; list_gestures has the names. [mood: sad] changes the mood. Between cues, the hands, head
+    and body keep time with the words by themselves.
     """
     _check(line, word_times)
     body = workspace.character(character)
-    return _report(workspace, asyncio.run(_perform(workspace, line, word_times, things)), body)
+    performing = _perform(workspace, line, word_times, things, mood, style, seed)
+    return _report(workspace, asyncio.run(performing), body)
 
 
 async def perform_line_async(
@@ -59,13 +66,18 @@ async def perform_line_async(
     word_times: list[float] | None,
     things: dict[str, list[float]] | None,
     character: str | None,
+    mood: str,
+    style: str,
+    seed: int,
 ) -> Performed:
     _check(line, word_times)
     seconds = max([len(line.encode(errors="ignore")) / _BYTES_A_SECOND, *(word_times or ())])
     if seconds > MOST_SECONDS and workspace.model_name:
-        return await compute_apart(perform_line, workspace, line, word_times, things, character)
+        return await compute_apart(
+            perform_line, workspace, line, word_times, things, character, mood, style, seed
+        )
     body = await compute(Workspace.character, workspace, character)
-    performance = await _perform(workspace, line, word_times, things)
+    performance = await _perform(workspace, line, word_times, things, mood, style, seed)
     return await compute(_report, workspace, performance, body)
 
 
@@ -84,9 +96,20 @@ async def _perform(
     line: str,
     word_times: list[float] | None,
     things: dict[str, list[float]] | None,
+    mood: str,
+    style: str,
+    seed: int,
 ) -> Performance:
     animator = inventor(await asyncio.to_thread(lambda: workspace.model))
-    actor = Actor(animator=animator, library=workspace.library, things=things, deadline=_DEADLINE)
+    actor = Actor(
+        animator=animator,
+        library=workspace.library,
+        things=things,
+        deadline=_DEADLINE,
+        mood=mood,
+        style=preset(style),
+        seed=seed,
+    )
     try:
         return await actor.perform_line_async(line, word_times=word_times or ())
     finally:
