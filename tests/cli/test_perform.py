@@ -92,3 +92,17 @@ def test_a_record_that_is_newer_or_not_ours_is_left(kinesic, record):
     Path("out/lines.json").write_text(record)
     assert kinesic("perform", "--lines", "l.csv", "-o", "out")[0] == 1
     assert Path("out/lines.json").read_text() == record
+
+
+def test_mood_style_seed_and_listening_each_change_the_file(kinesic):
+    def made(*options):
+        assert not kinesic("perform", "The mill has stopped.", "-o", "a.bvh", *options)[0]
+        return Path("a.bvh").read_text()
+
+    Path("mine.json").write_text('{"hand": "left"}')
+    options = ["--seed=0", "--seed=1", "--mood=sad", "--style=gruff", "--style=mine.json"]
+    assert len({made(option) for option in options}) == len(options)
+    assert made() == made("--seed=0")
+    spoken = load("a.bvh").clip().duration
+    made("--listen=5")
+    assert load("a.bvh").clip().duration == pytest.approx(spoken + 5, abs=0.05)

@@ -247,3 +247,34 @@ def test_an_npc_is_solved_on_its_own_character(tmp_path):
     assert refused.status_code == 400
     assert made["events"][0]["rest"]["hips_height"] < 0.55
     assert load_character(tmp_path / "line.glb").rig.scale == pytest.approx(0.5, abs=0.01)
+
+
+def test_characters_differ_unless_they_are_given_one_seed(client):
+    def idle(**body):
+        return client.post("/npcs", json=body).json()["events"][0]["rest"]
+
+    assert idle(seed=4) == idle(seed=4) != idle(seed=4, mood="sad")
+    assert idle() != idle()
+    assert idle(seed=4, style={"like": "gruff"}) == idle(seed=4, style="gruff") != idle(seed=4)
+    assert "no style" in client.post("/npcs", json={"style": "mine.json"}).json()["error"]
+
+
+def test_a_game_sets_the_gaze_and_the_listening_and_releases_a_pose(client):
+    path = f"/npcs/{client.post('/npcs', json={'things': {'door': [2, 1, 2]}}).json()['id']}"
+
+    def motion(route, **body):
+        return client.post(f"{path}/{route}", json=body).raise_for_status().json()["events"]
+
+    client.post(f"{path}/turns", json={"line": "[gesture: keep arms crossed] No.", "time": 1})
+    assert motion("release", time=10)[0]["start"] == pytest.approx(10, abs=0.1)
+    assert motion("look", target="door", time=20)[0]["rest"]
+    assert motion("look", target=[[0, [1, 1, 1]], [2, [-1, 1, 1]]], time=30)[0]["rest"]
+    assert sum(e["frames"]["count"] for e in motion("interrupt", listen=45, time=40)) > 45 * 30
+    for route, body in [
+        ("look", {"target": "moon"}),
+        ("look", {"target": [[1, "x"], None]}),
+        ("interrupt", {"listen": -1}),
+        ("turns", {"line": "No.", "mood": "purple"}),
+    ]:
+        assert client.post(f"{path}/{route}", json=body | {"time": 9000}).status_code == 400
+    assert motion("look", target=[0, 1, 1])[0]["start"] < 1000

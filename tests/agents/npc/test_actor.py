@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kinesic.agents import Animator
-from kinesic.agents.models import Answer, Outage
+from kinesic.agents.models import Outage
 from kinesic.agents.npc import (
     Actor,
     Done,
@@ -23,44 +23,11 @@ from kinesic.motion.blending import follow_on
 from kinesic.motion.intent.measures import Measures
 from kinesic.motion.library import Library
 from kinesic.motion.scoring import findings_of
+from support.acting import Clock, Writer, gather, of
 from support.clips import BACKWARD_KNEE, NOD, document
 from support.model_streams import Stream
 
 THINGS = {"door": [3, 1.2, 1], "old well": [-2, 0.3, 2]}
-
-
-class Clock:
-    time = 0.0
-
-    def __call__(self):
-        return self.time
-
-
-class Writer:
-    """A stand-in for the model that writes new gestures."""
-
-    name = "scripted"
-
-    def __init__(self, answer, seconds=0.0):
-        self.answer, self.seconds, self.asked = answer, seconds, 0
-
-    def ask(self, question):
-        raise NotImplementedError
-
-    async def ask_async(self, question):
-        self.asked += 1
-        await asyncio.sleep(self.seconds)
-        if isinstance(self.answer, Exception):
-            raise self.answer
-        return Answer(json.dumps(self.answer))
-
-
-async def gather(events):
-    return [event async for event in events]
-
-
-def of(kind, events):
-    return [event for event in events if isinstance(event, kind)]
 
 
 def test_a_gesture_is_tied_to_its_word_and_the_text_has_no_cue():
@@ -384,3 +351,26 @@ def test_fifty_turns_with_interruptions_make_one_sound_motion():
 def test_pointing_at_an_unknown_thing_says_that_it_is_unknown():
     line = Actor(things=THINGS).perform_line("Go [gesture: point at the window] there.")
     assert '"window" is not in things' in str(line.notes[0])
+
+
+def test_a_new_gesture_keeps_its_place_before_the_library_gesture_that_follows_it():
+    actor = Actor(animator=Animator(Writer(NOD, seconds=0.2)), deadline=60)
+    said = actor.perform_line("[gesture: tip your hat] [gesture: shake head] Not today.")
+    first, second = sorted(said.gestures, key=lambda gesture: gesture.start)
+    assert (first.source, second.name) == ("invented", "shake-head")
+
+
+def test_a_clock_that_is_set_back_stops_no_gesture():
+    async def converse():
+        actor = Actor(clock=Clock())
+        actor.set_time(500)
+        await gather(actor.perform("[gesture: sit down] So."))
+        actor.set_time(3)
+        return await gather(actor.perform("Well, [gesture: wave] hello.")), actor.clip(3, 6)
+
+    events, clip = asyncio.run(converse())
+    assert [(gesture.name, gesture.start < 4) for gesture in of(Gesture, events)] == [
+        ("wave", True)
+    ]
+    assert score(clip, ["right_hand above shoulder"]).intent_met
+    assert clip.root[:, 1].max() < 0.7

@@ -16,6 +16,7 @@ _LIBRARY = Library([])
 def seeds():
     """Each is three lines: the bodies that make a character, give it a turn, and interrupt it."""
     made = {"persona": "A smith.", "things": {"door": [2, 1, 3]}, "deadline": 0.5}
+    made |= {"mood": "sad", "style": {"like": "gruff", "size": 1.2}, "seed": 3}
     turns = [
         {"text": "Nod twice", "time": 2},
         {
@@ -24,7 +25,10 @@ def seeds():
             "things": {"well": [1, 0, 2]},
         },
     ]
-    return ["\n".join(map(json.dumps, (made, turn, {"time": 0.5}))).encode() for turn in turns]
+    return [
+        "\n".join(map(json.dumps, (made, turn, {"time": 0.5, "listen": 2}))).encode()
+        for turn in turns
+    ]
 
 
 def read(data, folder):
