@@ -53,7 +53,7 @@ _AT_EASE = {
 }
 _ON_THE_LEFT_FOOT = controls(
     {"root.left": 0.047, "pelvis.side_bend": -4.0, "pelvis.turn": 4.0, "spine.side_bend": 5.4}
-    | {"spine.turn": -2.0, "head.turn": -2.0, "left_shoulder.abduction": 3.0}
+    | {"spine.turn": -2.0, "head.turn": -2.0}
 )
 _SHIFT_SECONDS, _FIDGET_SECONDS = 5.5, 9.0
 _MOOD_SECONDS = 0.9
@@ -104,7 +104,9 @@ def shifts_of_weight(seed: int, tempers: Timeline[Temper], times: Floats) -> Ite
         far = dice.uniform(0.6, 1.0) * min(tempers.at(start).stir, 1.25)
         shifts.append((start, dice.uniform(1.2, 2.0), side * far))
     for (start, rise, weight), (end, fall, _) in pairwise(shifts):
-        yield Pulse(_ON_THE_LEFT_FOOT * weight, start, rise, end, fall)
+        # The hip that juts out takes its arm with it.
+        arm = controls({f"{SIDES[weight < 0]}_shoulder.abduction": 3.0 * abs(weight)})
+        yield Pulse(_ON_THE_LEFT_FOOT * weight + arm, start, rise, end, fall)
         # Both knees give a little as the weight passes between them.
         yield flick(controls({"knee.flexion": 2.0}), start + rise / 2, rise / 2, rise * 0.7)
 

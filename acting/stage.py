@@ -50,19 +50,24 @@ class Stage:
         """The frame from which `track` is out of date."""
         self._true = range(0)
         """The frames of `track` that are the plan's own: not a seam, nor the loop."""
-        self._is_blank = True
+        self._began: int | None = None
+        """The first frame that was rendered. Nothing comes before it to carry on from."""
         self._rest: tuple[Hashable, Poses, Poses] | None = None
 
     @property
     def is_rendered(self) -> bool:
         return self._stale is None
 
+    @property
+    def is_blank(self) -> bool:
+        return self._began is None
+
     def changed(self, frame: float, now: int) -> None:
         """Take note that the plan is different from about a frame on. The past stays as it was."""
         first = int(min(frame - _REACH_BACK, self._true.stop - 1))
         first = first if first > max(now, self._true.start) else now
         # One who is first heard long after being made need not be rendered from then on.
-        is_late = self._is_blank and self._stale == 0 and now > _BLOCK
+        is_late = self.is_blank and self._stale == 0 and now > _BLOCK
         self._stale = first if self._stale is None or is_late else min(first, self._stale)
 
     def forget(self, now: int) -> None:
@@ -77,7 +82,7 @@ class Stage:
         self.base.follow(self.plan.stances)
         self.plan.start_again()
         self.base.start_again(self.plan.stances[0])
-        self._stale, self._true = now, range(0)
+        self._stale, self._true, self._began = now, range(0), None
 
     def render(self) -> Update | None:
         """Return the next block of the motion that is out of date."""
@@ -90,7 +95,8 @@ class Stage:
         clip, (lead_in, rest) = self._frames(first - 1, stop), self._loop()
 
         poses, seam = clip.poses, 0
-        if not self._is_blank:
+        self._began = first if self._began is None else self._began
+        if first > self._began:
             poses, seam = leaving(self.track.poses(first - 1, first + 1), poses)
         poses = poses[1:-1]
         poses = arriving(poses, lead_in) if is_last else poses
@@ -102,7 +108,7 @@ class Stage:
 
         begins = self._true.start if first in self._true and not seam else first + seam
         self._true = range(begins, settled if is_last else stop)
-        self._stale, self._is_blank = None if is_last else stop - 1, False
+        self._stale = None if is_last else stop - 1
         return Update(first, poses, rest if is_new else None, goals)
 
     def _frames(self, first: int, last: int) -> Clip:

@@ -104,7 +104,8 @@ class Director:
         await self._change(lambda blocking, _: blocking.begin_line(start, partner, thinks=thinks))
         while True:
             # Announcing a gesture is quick and solving it is not, so announcements go first.
-            if self.beats.empty():
+            # A first line sets off from the idle body too, however soon its text has come.
+            if self.beats.empty() or self._worker.stage.is_blank:
                 await self._render()
             match beat := await self.beats.get():
                 case None:

@@ -1,4 +1,5 @@
 import asyncio
+import inspect
 
 import anthropic
 import openai
@@ -45,7 +46,7 @@ STREAMS = {
 def test_a_stream_is_performed_as_its_sdk_gives_it(serve, name):
     async def converse():
         stream = STREAMS[name]()
-        stream = await stream if asyncio.iscoroutine(stream) else stream
+        stream = await stream if inspect.isawaitable(stream) else stream
         return await Actor().perform_line_async(stream)
 
     serve([Stream(PIECES)])
