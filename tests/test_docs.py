@@ -29,7 +29,7 @@ from support.meshes import obj_text
 from support.servers import KINESIC
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-HERE = ("scoring", "agents", "gestures", "npcs")
+HERE = ("scoring", "agents", "gestures", "npcs", "acting")
 ELSEWHERE = {
     "test_contributing.py": ["contributing"],
     "evals/test_manual.py": ["evals", "statistics", "transitions"],

@@ -23,7 +23,8 @@ SAMPLES = Path(__file__).with_name("v1")
 PAGE = (Path(__file__).parents[2] / "docs" / "interface.md").read_text("utf-8")
 PYTHON = PAGE.partition("| module |")[2].partition("##")[0]
 PROGRAMS = {"kinesic": "kinesic.cli", "evals": "kinesic.evals.cli"}
-BODIES = {"create": engine.NewNpc, "turn": engine.NewTurn, "interrupt": engine.Moment}
+BODIES = {"create": engine.NewNpc, "turn": engine.NewTurn, "interrupt": engine.Interruption}
+BODIES |= {"look": engine.Look, "release": engine.Moment}
 
 PRINTING = (
     "kinesic animate nod -o nod.json",

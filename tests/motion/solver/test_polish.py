@@ -29,3 +29,12 @@ def test_the_trunk_helps_a_reach_that_the_arm_alone_would_miss():
     source = document(goals=[goal("right_hand", point=[-0.15, 1.25, 0.68])])
     assert [finding.kind for finding in score(source).findings] == ["unreachable"]
     assert score(source.clip(polish=True)).findings == ()
+
+
+def test_hips_and_knees_take_part_in_a_gesture_of_the_arm_and_the_feet_stay():
+    source = document(right_shoulder__flexion=110, right_elbow__flexion=40)
+    plain, alive = Measures(source.clip()), Measures(source.clip(polish=True))
+    assert np.ptp(plain.clip.root, axis=0).max() == np.ptp(plain.angle("left_knee.flexion")) == 0
+    assert 0.01 < np.ptp(alive.clip.root, axis=0).max() < 0.09
+    assert 2 < np.ptp(alive.angle("left_knee.flexion")) < 15
+    np.testing.assert_allclose(alive.point("left_foot"), plain.point("left_foot"), atol=1e-4)
