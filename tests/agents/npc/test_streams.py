@@ -57,3 +57,8 @@ def test_a_stream_is_performed_as_its_sdk_gives_it(serve, name):
 def test_a_stream_of_something_else_is_refused():
     with pytest.raises(KinesicError, match="Yield strings"):
         Actor().perform_line([1, 2])
+
+
+def test_ollamas_chunks_are_spoken_without_their_thinking():
+    chunks = [{"message": {"content": "", "thinking": "Hm."}}, {"message": {"content": "Yes."}}]
+    assert Actor().perform_line(chunks).text == "Yes."
