@@ -43,7 +43,9 @@ def _swing(stroke: Stroke) -> tuple[float, float]:
 
 def arm_pulses(strokes: Sequence[Stroke], rig: Rig) -> Iterator[Pulse]:
     """Yield what both arms do for some strokes, which are in order."""
-    bouts = [(side, bout, _keys(bout, side)) for side in SIDES for bout in _bouts(strokes, side)]
+    bouts: list[tuple[Side, list[Stroke], list[tuple[float, float, Floats]]]] = [
+        (side, bout, _keys(bout, side)) for side in SIDES for bout in _bouts(strokes, side)
+    ]
     if not bouts:
         return
     poses = iter(clear_of_body(np.array([key[2] for *_, keys in bouts for key in keys]), rig))

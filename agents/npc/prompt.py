@@ -29,7 +29,8 @@ def lasting_part(persona: str, library: Library) -> str:
 def present_part(things: Mapping[str, Point], body: Clip, posture: str, mood: str) -> str:
     """Return how a body is, and the nearest things as they lie from its first frame."""
     points = np.reshape(list(things.values()), (-1, 3))
-    metres = length((points - body.root[0]) * FLAT)
+    # A finer figure would change with each sway, and a server would read the whole talk anew.
+    metres = np.rint(2 * length((points - body.root[0]) * FLAT)) / 2
     ways = np.rint(bearing_of(points, body.body[:1])[:, 0] / 90).astype(int)
     names = list(things)
     near = [
