@@ -43,7 +43,7 @@ def _swing(stroke: Stroke) -> tuple[float, float]:
 
 def arm_pulses(strokes: Sequence[Stroke], rig: Rig) -> Iterator[Pulse]:
     """Yield what both arms do for some strokes, which are in order."""
-    bouts: list[tuple[Side, list[Stroke], list[tuple[float, float, Floats]]]] = [
+    bouts: list[tuple[Side, list[Stroke], list[_Key]]] = [
         (side, bout, _keys(bout, side)) for side in SIDES for bout in _bouts(strokes, side)
     ]
     if not bouts:
