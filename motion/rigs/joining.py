@@ -73,7 +73,12 @@ def _joined_trunk(tree: Tree, limbs: Limbs) -> Tree:
     if holds_all and has_arms and (any(heads) or not heads):
         return tree
     if not holds_all:
-        hips = next((n for n in back if said[n].part == "hips"), min(back, key=level.__getitem__))
+        lowest = min(back, key=level.__getitem__)
+        # A pelvis may go by any name, as Auto-Rig Pro's "root.x" does.
+        under = int(tree.anatomy.parents[lowest])
+        if under in tree.deforming and -_LOWEST_HIPS * legs < level[under] < level[lowest]:
+            lowest = under
+        hips = next((n for n in back if said[n].part == "hips"), lowest)
 
     def carrier(node: int) -> int:
         below = [n for n in trunk if level[n] < level[node] and tree.hangs(n, hips)]
@@ -105,10 +110,13 @@ def joined_by_place(tree: Tree) -> Tree:
     if hub is None or len(branches := tree.children[hub]) > _MOST_PIECES:
         return tree
     loose = [node for node in branches if any(_are_twins(tree, node, n) for n in branches)]
-    bones = {hub: np.zeros(3)}
-    for node in branches:
-        bones |= {} if node in loose else _bones_below(tree, node)
     widest = _NEAR * length(np.ptp(tree.places[tree.nodes], axis=0))
+    single = [node for node in branches if node not in loose]
+    # Legs belong on a root that is the hips, but feet do not on one that lies between them.
+    on_the_floor = single and all(tree.span(hub, node) > widest for node in single)
+    bones: dict[int, Vectors] = {} if on_the_floor else {hub: np.zeros(3)}
+    for node in single:
+        bones |= _bones_below(tree, node)
     parents, nearest = {}, {node: tree.nearest(node, bones) for node in loose}
     while nearest:
         node = min(nearest, key=nearest.__getitem__)
@@ -121,7 +129,9 @@ def joined_by_place(tree: Tree) -> Tree:
             if not tree.children[tip] and tree.span(tip, node) < 0.1 * tree.span(bone, tip):
                 parents |= {tip: node} if tree.anatomy.children[node] else {node: tip}
         bones = _bones_below(tree, node)
-        nearest = {n: min(before, tree.nearest(n, bones)) for n, before in nearest.items()}
+        # Feet that stand together may be nearer to each other than to their shins.
+        for other in [n for n in nearest if not _are_twins(tree, node, n)]:
+            nearest[other] = min(nearest[other], tree.nearest(other, bones))
     return tree.hung(parents)
 
 

@@ -19,6 +19,7 @@ _ORDER = {
     "hand": ("collar", "shoulder", "arm", "upperarm", "forearm"),
     "foot": ("hip", "thigh", "leg", "shin"),
 }
+_VAGUE = (("collar", "arm"), ("shoulder", "arm"), ("hip", "leg"))
 _MOST_ALIKE = 6
 
 
@@ -69,7 +70,11 @@ def _whole_limb(tree: Tree, side: str, end: str) -> Limb | None:
         parts = [[n for _, n in run] for _, run in groupby(above, key=lambda entry: entry[0])]
         if len(parts) >= 2 and above == sorted(above, key=lambda entry: entry[0]):
             middle = _start(tree, parts[-1], node)
-            found.append((_start(tree, parts[-2], middle), middle, node))
+            readings = [(_start(tree, parts[-2], middle), middle, node)]
+            # Below a shoulder, "Arm" and "Arm.001" may be one bone in two halves, or both bones.
+            if (tree.said[parts[-2][0]].part, tree.said[middle].part) in _VAGUE:
+                readings += [(parts[-1][0], lower, node) for lower in parts[-1][1:_MOST_ALIKE]]
+            found.append(next((r for r in readings if _is_even(tree, r)), readings[0]))
     names = tree.skeleton.names
     # A control rig has several of each limb. The one that deforms the mesh says so.
     sound = [limb for limb in found if _in_proportion(tree, limb)]
@@ -109,6 +114,7 @@ def _pieced_limb(tree: Tree, side: str, end: str) -> Limb | None:
         (upper, lower, last)
         for upper, lower in product(bones, repeat=2)
         if ranks[upper] < ranks[lower] and _may_follow(tree, lower, upper)
+        if _points_at(tree, upper, lower)
         for last in [*ends, *_next_joint(tree, lower)]
         if _may_follow(tree, last, lower) and _in_proportion(tree, (upper, lower, last))
     ]
@@ -121,6 +127,15 @@ def _may_follow(tree: Tree, node: int, bone: int) -> bool:
     said, parts = tree.said, {part for order in _ORDER.values() for part in order}
     on_a_limb = any(said[n].side and said[n].part in parts and not said[n].helper for n in above)
     return bone in above or (bool(above) and tree.hangs(bone, above[0]) and not on_a_limb)
+
+
+def _points_at(tree: Tree, bone: int, node: int) -> bool:
+    """Return whether a node may be at a bone's far end. A pole target that is named Knee is not."""
+    line = tree.anatomy.lineage(tree.longest_chain(bone)[-1])
+    pieces = tree.distinct([n for n in line if tree.said[n][:2] == tree.said[bone][:2]])
+    if tree.hangs(node, bone) or len(pieces) < 2:
+        return True
+    return bool(dot(unit(tree.step(*pieces[:2])), unit(tree.step(pieces[0], node))) > 0.95)
 
 
 def _next_joint(tree: Tree, lower: int) -> list[int]:
@@ -137,6 +152,11 @@ def _next_joint(tree: Tree, lower: int) -> list[int]:
 def _in_proportion(tree: Tree, limb: Limb) -> bool:
     upper, lower = tree.span(*limb[:2]), tree.span(*limb[1:])
     return 0.25 * upper < lower < 4 * upper
+
+
+def _is_even(tree: Tree, limb: Limb) -> bool:
+    upper, lower = tree.span(*limb[:2]), tree.span(*limb[1:])
+    return 0.6 * upper < lower < upper / 0.6
 
 
 def _are_alike(tree: Tree, pair: Pair) -> bool:

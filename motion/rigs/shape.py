@@ -27,7 +27,8 @@ def limbs_in_any_tree(tree: Tree) -> tuple[Tree, Limbs | None]:
         bare = [limb for pair in limbs for limb in pair if not tree.children[limb[2]]]
         if not any(moved_onto & set(limb[1:]) for limb in bare):
             return tree, limbs
-        return joined, Limbs(*((_to_its_end(joined, a), _to_its_end(joined, b)) for a, b in limbs))
+        whole = Limbs(*((_to_its_end(joined, a), _to_its_end(joined, b)) for a, b in limbs))
+        return joined, _left_first(joined, whole)
     for base, other in ((joined, joined), (tree, tree.with_tips()), (joined, joined.with_tips())):
         if other is not tree and (found := _limbs(other)) and _are_whole(other, found):
             return base, found
@@ -77,8 +78,11 @@ def _limbs(tree: Tree) -> Limbs | None:
     ]
     if not rivals:
         return None
-    found = max(rivals, key=lambda rival: rival[0])[1]
-    return found if facing(tree, found, guess=True) >= 0 else found.swapped()
+    return _left_first(tree, max(rivals, key=lambda rival: rival[0])[1])
+
+
+def _left_first(tree: Tree, limbs: Limbs) -> Limbs:
+    return limbs if facing(tree, limbs, guess=True) >= 0 else limbs.swapped()
 
 
 def _is_head(tree: Tree, node: int, limbs: Limbs) -> bool:

@@ -79,6 +79,19 @@ def mmd_with_copied_legs():
     return rigging
 
 
+def renamed(rigging, **names):
+    for bone, name in names.items():
+        key = bone if bone in rigging.names else "left" + bone
+        rigging.add(key, name, rigging.parents[key], key)
+    return rigging
+
+
+def numbered(rigging):
+    """As Blender names the bones that are extruded from a first one."""
+    arms = {"Shoulder": "Shoulder.{}", "UpperArm": "Arm.{}", "LowerArm": "Arm.001.{}"}
+    return renamed(rigging, **arms, UpperLeg="Leg.{}", LowerLeg="Leg.001.{}")
+
+
 KINDS = {
     "IK feet": ik_feet,
     "IK feet, tips and poles": lambda: with_poles(with_tips(ik_feet())),
@@ -88,6 +101,11 @@ KINDS = {
     ),
     "IK feet on the hips": lambda: Rigging().hang("hips", "leftFoot"),
     "IK hands too": lambda: ik_feet().hang("root", "leftHand"),
+    "numbered limbs, and poles called Knee": lambda: with_poles(numbered(ik_feet())),
+    "numbered arms": lambda: renamed(numbered(ik_feet()), LowerLeg="Shin.{}"),
+    "a pelvis called root": lambda: renamed(Rigging(), hips="root.x").hang(
+        "root", "leftShoulder", "leftUpperLeg"
+    ),
     "long ears": lambda: with_ears(ik_feet()),
     "Rigify": rigify,
     "Rigify with controls": with_controls,
@@ -147,6 +165,16 @@ def test_the_mesh_moves_as_on_a_plain_rig(cast, kind):
     assert {b: found.bones[b] for b in REQUIRED} == {b: rigging.node(b) for b in REQUIRED}
     assert found.notes == ()
     assert np.abs(shown(character) - shown(cast(plain_glb()))).max() < 0.02
+
+
+@pytest.mark.parametrize("apart", [0.18, 0.1, 0.06])
+@pytest.mark.parametrize("more", [with_poles, with_tips])
+def test_nameless_feet_on_the_floor_go_with_their_shins_and_not_with_the_root(cast, more, apart):
+    rigging = more(ik_feet().add("leftFoot", "", "root", (apart / 2, 0.02, 0))).nameless()
+    found = cast(rigging.glb()).bone_map
+    assert {b: found.bones[b] for b in REQUIRED} == {b: rigging.node(b) for b in REQUIRED}
+    for side in ("left", "right"):
+        assert found.anatomy.parents[rigging.node(side + "Foot")] == rigging.node(side + "LowerLeg")
 
 
 @pytest.mark.parametrize("extension", [".glb", ".bvh"])
