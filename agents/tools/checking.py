@@ -99,9 +99,15 @@ def score_clip(
             readable += parse_expectations(sentence)
         except KinesicError as error:
             unreadable.append(Verdict(sentence[:200], False, f"not checked. {error}".rstrip(".")))
-    judged = score(document, readable, character=workspace.character(character))
+    body = workspace.character(character)
+    judged = score(document, readable, character=body)
     judged = replace(judged, verdicts=judged.verdicts + tuple(unreadable))
-    return Scoring(**scored(workspace, document, judged))
+    lines = judged.details()
+    if body:
+        from ...motion.rigs.omissions import doubts_about
+
+        lines += doubts_about(body)
+    return Scoring(**scored(workspace, document, judged, lines))
 
 
 def describe_clip(

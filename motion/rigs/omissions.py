@@ -13,9 +13,14 @@ _NOTICEABLE = np.radians(3.0)
 _FINGER = re.compile("Thumb|Index|Middle|Ring|Little")
 
 
+def doubts_about(character: Character) -> list[str]:
+    """Return what speaks against the way in which a character's bones were mapped."""
+    return [f"{character.name}: {note}" for note in character.bone_map.notes]
+
+
 def left_out(character: Character, clip: Clip) -> list[str]:
     """Return any doubts of a character's bone map, and a note if a clip moves bones it lacks."""
-    doubts = [f"{character.name}: {note}" for note in character.bone_map.notes]
+    doubts = doubts_about(character)
     moving = rot.angle_between(clip.rotations, clip.rotations[0]).max(axis=0) > _NOTICEABLE
     played = set(character.drivers.values())
     # A performance always moves the eyes, and few characters have bones for them.

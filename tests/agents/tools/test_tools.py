@@ -9,6 +9,7 @@ from kinesic.agents.tools import TOOLS
 from kinesic.motion import KinesicError, load
 from kinesic.motion.formats.registry import FORMATS
 from support.clips import BACKWARD_KNEE, NOD, anatomical
+from support.loose_rigs import Rigging
 
 MENDED = {"tracks": [{"channel": "right_knee.flexion", "keys": [[0, 0], [1, 60], [2, 0]]}]}
 
@@ -185,6 +186,14 @@ def test_bad_arguments_are_named(call, arguments, words):
 def test_an_argument_that_is_sent_as_json_text_means_the_same(call, tool, plain, as_text):
     sent = {name: json.dumps(value) for name, value in as_text.items()}
     assert call(tool, **plain, **sent) == call(tool, **plain, **as_text)
+
+
+def test_a_score_on_a_doubtful_bone_map_says_so(call, tmp_path):
+    rigging = Rigging()
+    rigging.names |= {"leftLowerArm": "Tail.001", "rightLowerArm": "Tail.002"}
+    (tmp_path / "inside").mkdir(exist_ok=True)
+    (tmp_path / "inside" / "hero.glb").write_bytes(rigging.glb())
+    assert "against the names" in call("score_clip", clip=NOD, character="hero.glb").text
 
 
 def test_text_that_looks_like_json_stays_text(call):
