@@ -50,7 +50,9 @@ def megabytes_held():
 def test_a_clock_that_is_set_back_stops_no_gesture(then, between):
     async def talk():
         async with talking() as (client, npc):
-            await turn(client, npc, "[gesture: bow] Goodbye.", time=500)
+            # By the second turn, all that was before the first has been forgotten.
+            for time in (500, 530):
+                await turn(client, npc, "[gesture: bow] Goodbye.", time=time)
             if between:
                 await client.post(f"{npc}/{between}", json={"time": then})
             return await turn(client, npc, "[gesture: wave] Hello again.", time=then + 1)
