@@ -37,6 +37,7 @@ _RELEASE = re.compile(
     rf"(?: {_OWN}(?P<part>arms?|hands?|pose|hold|gaze))?"
     r"|(?P<limb>arms|hands) down|stops? \w+ing\b.*"
 )
+_JOINS = re.compile(r"(?<=\w)[-_](?=\w)")
 _NARRATOR = re.compile(r"^(?:i|he|she|they|it) ")
 
 
@@ -53,8 +54,13 @@ class Aim:
 
 
 def tidied(cue: str) -> str:
-    """Return a cue in lower case, and without a narrator's "she"."""
-    return _NARRATOR.sub("", " ".join(cue.lower().split()).rstrip(".!"))
+    """Return a cue as plain words, and without a narrator's "she"."""
+    return _NARRATOR.sub("", _plain(cue).rstrip(".!"))
+
+
+def _plain(text: str) -> str:
+    """Return "Look-at-door" as "look at door". Models write cues as our gestures are named."""
+    return " ".join(_JOINS.sub(" ", text.lower()).split())
 
 
 def aim_of(cue: str, things: Mapping[str, Point]) -> Aim | None:
@@ -73,10 +79,7 @@ def aim_of(cue: str, things: Mapping[str, Point]) -> Aim | None:
 
 def _named(said: str, things: Mapping[str, Point]) -> str | None:
     """Return the one thing that some words name: "oak door" is "door", and "well" "old well"."""
-    names = {
-        " ".join(name.lower().replace("_", " ").split()).removeprefix("the "): name
-        for name in things
-    }
+    names = {_plain(name).removeprefix("the "): name for name in things}
     if said in names:
         return names[said]
     # In "the key by the door", the door is not what is meant.

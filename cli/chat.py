@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.output:
         check_output(options, Path(options.output))
-    character = character_of(options)
+    character = character_of(options, warns=True)
     library = Library(options.gestures)
     model = load_model(options.model, settings(options), library)
     # Nothing plays in a terminal, so each turn begins where the last one ended.

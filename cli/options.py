@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from ..motion.formats.registry import FORMATS
 from ..motion.intent import Expectation, parse_expectations
 from ..motion.json_text import read_object_or_list
 from ..terminal.options import MODEL_HELP, add_connection, add_gestures, add_json, format_name
+from .batch import printable
 
 if TYPE_CHECKING:
     from ..agents import Settings
@@ -157,9 +159,14 @@ def add_character(parser: argparse._ActionsContainer) -> None:
     )
 
 
-def character_of(options: argparse.Namespace) -> "Character | None":
+def character_of(options: argparse.Namespace, *, warns: bool = False) -> "Character | None":
+    """Load `--character`. A command whose output has no notes `warns` of a doubtful mapping."""
     if options.character is None:
         return None
     from ..motion.files.characters import load_character
+    from ..motion.rigs.omissions import doubts_about
 
-    return load_character(options.character)
+    character = load_character(options.character)
+    for doubt in doubts_about(character) if warns else ():
+        print(printable(doubt), file=sys.stderr)
+    return character

@@ -18,7 +18,7 @@ from ..motion.files.export import EXTENSIONS
 from ..motion.library import Library
 from ..motion.library.manners import mood_named
 from ..motion.rigs.character import Character
-from ..motion.rigs.omissions import left_out
+from ..motion.rigs.omissions import doubts_about, left_out
 from ..terminal.options import add_json
 from .batch import Report, printable, show
 from .lines import Ledger, Line, fingerprint, read_lines
@@ -128,7 +128,10 @@ class _Studio:
         save(clip, path, character=character, fps=options.fps, in_place=options.in_place)
         gestures = said.gestures if said else ()
         # What a character cannot show is worth a note only if it was asked for.
-        lacking = left_out(character, clip) if character and any(g.cue for g in gestures) else ()
+        lacking = doubts_about(character) if character else []
+        lacking = (
+            left_out(character, clip) if character and any(g.cue for g in gestures) else lacking
+        )
         fields = "name", "word", "start", "stroke", "end", "source"
         return {
             "text": said.text if said else "",

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    expect, character = expectations(options), character_of(options)
+    expect, character = expectations(options), character_of(options, warns=True)
 
     def examine(document: Document) -> Report:
         judged = score(document, expect, character=character)

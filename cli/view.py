@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.output and Path(options.output).suffix.lower() not in (".html", ".htm"):
         raise KinesicError(f"Cannot write a page to {options.output}. End the name in .html.")
-    character, names, shown = character_of(options), list(expanded(options.files)), []
+    character, names, shown = character_of(options, warns=True), list(expanded(options.files)), []
     for name in names:
         try:
             document = read_input(options, name)

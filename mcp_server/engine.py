@@ -17,7 +17,7 @@ from ..acting.aiming import checked_things, focus_of
 from ..acting.moods import as_mood
 from ..acting.styles import style_sent
 from ..agents import ModelError, Workspace
-from ..agents.npc import Event, Npc
+from ..agents.npc import Event, Note, Npc
 from ..agents.npc.actor import check_listening, check_word_times
 from ..agents.npc.npc import LONGEST_MESSAGE
 from ..agents.npc.turn import LONGEST_TURN
@@ -28,6 +28,7 @@ from ..hosting.limits import TooLarge
 from ..motion import Clip, KinesicError
 from ..motion.errors import unknown
 from ..motion.rigs.character import Character
+from ..motion.rigs.omissions import doubts_about
 from .downloads import download
 from .faults import told
 from .roster import NoSuchNpc, Roster, RosterIsFull
@@ -122,7 +123,8 @@ class _Routes:
         name, npc = await self.roster.add(
             body.persona, body.things, body.deadline, body.character, **manner
         )
-        events = [event.to_json() for event in await npc.actor.begin()]
+        doubts = map(Note, doubts_about(npc.actor.character))
+        events = [event.to_json() for event in [*await npc.actor.begin(), *doubts]]
         about = {"id": name, "model": npc.model.name, "scripted": npc.scripted, "seed": body.seed}
         return json_response(about | {"time": round(npc.actor.now(), 3), "events": events}, 201)
 

@@ -10,6 +10,7 @@ from ...acting.moods import MOODS
 from ...acting.styles import STYLES, preset
 from ...motion import KinesicError, convert, score
 from ...motion.rigs.character import Character
+from ...motion.rigs.omissions import doubts_about
 from ..allowance import MOST_SECONDS, spend
 from ..npc import Actor, Gesture, Performance
 from ..npc.repertoire import inventor
@@ -106,6 +107,7 @@ async def _perform(
         library=workspace.library,
         things=things,
         deadline=_DEADLINE,
+        clock=lambda: 0.0,
         mood=mood,
         style=preset(style),
         seed=seed,
@@ -128,6 +130,7 @@ def _report(workspace: Workspace, performance: Performance, body: Character | No
     document = convert(clip, "anatomical")
     judged = score(document, character=body)
     lines = [f"It says: {performance.text}", *performance.notes, *judged.details()]
+    lines += doubts_about(body) if body else []
     lines += [f"{g.start:.1f}-{g.end:.1f} s: {g.name} ({g.source})" for g in performance.gestures]
     return Performed(
         **scored(workspace, document, judged, lines),

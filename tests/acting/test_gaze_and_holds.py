@@ -76,6 +76,8 @@ def test_it_looks_away_while_an_answer_is_awaited():
     [
         ("point at the table with the left hand", "left_arm points at [-2, 0.8, 2]"),
         ("She points her finger towards the table.", "right_arm points at [-2, 0.8, 2]"),
+        ("point-at-table", "right_arm points at [-2, 0.8, 2]"),
+        ("look_at_the_table", "head points at [-2, 0.8, 2]"),
         ("look at me", "head points at [1.5, 1.6, 1.5]"),
         ("glances at the table", "head points at [-2, 0.8, 2]"),
     ],
@@ -85,7 +87,9 @@ def test_a_cue_aims_as_it_is_written(cue, expect):
     assert (said.notes, score(said.clip, [expect]).intent_met) == ((), True)
 
 
-@pytest.mark.parametrize("cue", ["keep your arms crossed", "cross arms and hold it"])
+@pytest.mark.parametrize(
+    "cue", ["keep your arms crossed", "cross arms and hold it", "keep-arms-crossed"]
+)
 @pytest.mark.parametrize("release", ["release", "uncross your arms"])
 def test_a_pose_lasts_through_lines_and_listening_until_it_is_released(cue, release):
     actor = Actor(clock=Clock())

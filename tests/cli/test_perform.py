@@ -1,4 +1,5 @@
 import json
+import webbrowser
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,8 @@ import pytest
 from kinesic.motion import load, score
 from support import checkers
 from support.characters import character
+from support.clips import NOD
+from support.loose_rigs import Rigging
 
 SHEET = (
     'id,character,text\nhello,Mara,"[gesture: wave] Hello, there!"\nno,Mara,[gesture: nod] Yes.\n'
@@ -106,3 +109,16 @@ def test_mood_style_seed_and_listening_each_change_the_file(kinesic):
     spoken = load("a.bvh").clip().duration
     made("--listen=5")
     assert load("a.bvh").clip().duration == pytest.approx(spoken + 5, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "command", ["perform Hello. -o a.glb", "score a.json", "view a.json -o a.html"]
+)
+def test_a_doubtful_bone_map_is_never_used_in_silence(kinesic, monkeypatch, command):
+    monkeypatch.setattr(webbrowser, "open", lambda _: True)
+    rigging = Rigging()
+    rigging.names |= {"leftLowerArm": "Tail.001", "rightLowerArm": "Tail.002"}
+    Path("hero.glb").write_bytes(rigging.glb())
+    Path("a.json").write_text(json.dumps(NOD))
+    status, output, errors = kinesic(*command.split(), "--character=hero.glb")
+    assert (status, "against the names" in output + errors) == (0, True)

@@ -365,6 +365,8 @@ def test_a_clock_that_is_set_back_stops_no_gesture():
         actor = Actor(clock=Clock())
         actor.set_time(500)
         await gather(actor.perform("[gesture: sit down] So."))
+        actor.set_time(530)
+        await gather(actor.perform("[gesture: nod] Yes."))
         actor.set_time(3)
         return await gather(actor.perform("Well, [gesture: wave] hello.")), actor.clip(3, 6)
 

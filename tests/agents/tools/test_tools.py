@@ -194,6 +194,7 @@ def test_a_score_on_a_doubtful_bone_map_says_so(call, tmp_path):
     (tmp_path / "inside").mkdir(exist_ok=True)
     (tmp_path / "inside" / "hero.glb").write_bytes(rigging.glb())
     assert "against the names" in call("score_clip", clip=NOD, character="hero.glb").text
+    assert "against the names" in call("perform_line", line="Hello.", character="hero.glb").text
 
 
 def test_text_that_looks_like_json_stays_text(call):
