@@ -41,10 +41,18 @@ async def one_line(name: str, delays: dict[str, list[float]]) -> None:
 
     actor = Actor()
     await actor.begin()
+    # Talk has gestures and motion too. Only the cue's are timed: its gesture, then its frames.
+    awaited: type[Gesture | Motion] | None = Gesture
     async for event in actor.perform(words()):
-        since = sent.pop(0) if isinstance(event, Speech) else cued
-        if isinstance(event, Speech | Gesture | Motion):
-            delays.setdefault(type(event).__name__, []).append(time.perf_counter() - since)
+        if isinstance(event, Speech):
+            since = sent.pop(0)
+        elif awaited is Gesture and isinstance(event, Gesture) and event.cue:
+            since, awaited = cued, Motion
+        elif awaited is Motion and isinstance(event, Motion):
+            since, awaited = cued, None
+        else:
+            continue
+        delays.setdefault(type(event).__name__, []).append(time.perf_counter() - since)
 
 
 async def main() -> None:
@@ -59,7 +67,7 @@ async def main() -> None:
         for kind, seconds in delays.items():
             median, high = np.percentile(seconds, [50, 95])
             print(
-                f"  {kind:8} median {1000 * median:.2f} ms, 95% {1000 * high:.2f} ms "
+                f"  {len(seconds):4} {kind:8} median {1000 * median:.2f} ms, 95% {1000 * high:.2f} ms "
                 f"({median / no_op:.1f} and {high / no_op:.1f} no-op calls)"
             )
 
