@@ -67,7 +67,8 @@ async def main() -> None:
         for kind, seconds in delays.items():
             median, high = np.percentile(seconds, [50, 95])
             print(
-                f"  {len(seconds):4} {kind:8} median {1000 * median:.2f} ms, 95% {1000 * high:.2f} ms "
+                f"  {len(seconds):4} {kind:8} median {1000 * median:.2f} ms, "
+                f"95% {1000 * high:.2f} ms "
                 f"({median / no_op:.1f} and {high / no_op:.1f} no-op calls)"
             )
 
