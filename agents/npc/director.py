@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import inf
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -36,6 +37,9 @@ _USUAL_PATIENCE = 6.0
 _CLOSE_BEHIND = 2.0
 """A cue within these seconds of one that is still being written waits, to keep their order."""
 _MOOD_LEADS = frame_at(0.4)
+_SOON, _GATHERS = 1.0, 0.3
+"""A model writes faster than speech. A beat that is not due soon waits so long for the next ones,
+since each rendering makes and sends the whole of what is still to play."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,7 @@ class Director:
         self._untold: list[Stroke] = []
         self._pending: tuple[asyncio.Task[None], float] | None = None
         self._requested, self._has_emblem = 0, False
+        self._render_by = -inf
 
     def gestures(self) -> list[Gesture]:
         """Return the line's gestures as they now stand, in order."""
@@ -103,23 +108,36 @@ class Director:
         )
         await self._change(lambda blocking, _: blocking.begin_line(start, partner, thinks=thinks))
         while True:
-            # Announcing a gesture is quick and solving it is not, so announcements go first.
-            # A first line sets off from the idle body too, however soon its text has come.
-            if self.beats.empty() or self._worker.stage.is_blank:
-                await self._render()
-            match beat := await self.beats.get():
+            match beat := await self._next_beat():
                 case None:
                     self.beats.task_done()
                     break
                 case Request():
+                    due = beat.time
                     await self._cue(beat, group)
                 case float() | int():
+                    due = beat
                     await self._begin_speech(frame_at(beat))
                 case _:
+                    due = beat[0].start
                     await self._phrase(beat, group)
+            self._render_by = min(self._render_by, due - _SOON, self._scene.now() + _GATHERS)
             self.beats.task_done()
         self._tell_strokes()
         await self._render()
+
+    async def _next_beat(self) -> Beat | None:
+        """Wait for a beat, and render those that are staged if it does not come in time."""
+        # Announcing a gesture is quick and solving it is not, so beats that wait go first.
+        # A first line sets off from the idle body too, however soon its text has come.
+        spare = self._render_by - self._scene.now()
+        if not self._worker.stage.is_blank and (spare > 0 or not self.beats.empty()):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(spare):
+                    return await self.beats.get()
+        self._render_by = inf
+        await self._render()
+        return await self.beats.get()
 
     async def _begin_speech(self, word: int) -> None:
         await self._change(lambda blocking, now: blocking.speak_from(word, now))

@@ -376,3 +376,37 @@ def test_a_clock_that_is_set_back_stops_no_gesture():
     ]
     assert score(clip, ["right_hand above shoulder"]).intent_met
     assert clip.root[:, 1].max() < 0.7
+
+
+def test_phrases_that_come_long_before_their_time_share_one_motion(monkeypatch):
+    monkeypatch.setattr("kinesic.agents.npc.director._GATHERS", 600.0)
+
+    async def sentences():
+        yield "It is a long story, my friend, and the night is short. "
+        for _ in range(8):
+            await asyncio.sleep(0.05)
+            yield "The river rose. "
+
+    events = asyncio.run(gather(Actor(clock=Clock()).perform(sentences())))
+    last_but_three = events.index(of(Speech, events)[-4])
+    assert len(of(Motion, events[last_but_three:])) <= 2
+
+
+def test_a_phrase_gets_its_motion_though_the_text_stalls_after_it():
+    async def play():
+        moved = asyncio.Event()
+
+        async def stalling():
+            yield "It is a long story, my friend, and the night is short. "
+            await asyncio.sleep(0.1)
+            yield "Many years ago the river rose, and [gesture: shrug] took "
+            await moved.wait()
+
+        cued = False
+        async for event in Actor(clock=Clock()).perform(stalling()):
+            cued = cued or (isinstance(event, Gesture) and event.name == "shrug")
+            if cued and isinstance(event, Motion):
+                moved.set()
+        return cued
+
+    assert asyncio.run(asyncio.wait_for(play(), 30))
