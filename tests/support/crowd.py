@@ -64,7 +64,9 @@ class Player:
             answer.raise_for_status()
             async for line in answer.aiter_lines():
                 if line.startswith("event: "):
-                    firsts.setdefault(line.removeprefix("event: "), time.perf_counter() - started)
+                    # Motion that comes before the first gesture is only thinking.
+                    if (kind := line.removeprefix("event: ")) != "motion" or "gesture" in firsts:
+                        firsts.setdefault(kind, time.perf_counter() - started)
                 elif line.startswith("data: "):
                     last = line.removeprefix("data: ")
                     assert marks_in(last) <= {self._mark}, f"{said} got {line[:300]}"
