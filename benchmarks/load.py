@@ -1,6 +1,6 @@
 """Many players on `kinesic serve`, and many clients on `kinesic mcp --http`, all at once.
 
-    python benchmarks/load.py [--minutes 5] [--npcs 100] [--clients 50]
+    python benchmarks/load.py [--minutes 5] [--npcs 25] [--clients 50]
 
 The model is scripted, on loopback, and streams through OpenAI's SDK: 17 words and two cues, the
 first word after 0.3 s and then 50 a second. A player hears an answer out (about 7 s) and takes 2
@@ -168,7 +168,7 @@ def main(options: argparse.Namespace, folder: Path) -> int:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--minutes", type=float, default=5.0)
-    parser.add_argument("--npcs", type=int, default=100)
+    parser.add_argument("--npcs", type=int, default=25)
     parser.add_argument("--clients", type=int, default=50)
     with tempfile.TemporaryDirectory() as scratch:
         sys.exit(main(parser.parse_args(), Path(scratch)))

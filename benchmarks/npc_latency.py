@@ -25,7 +25,7 @@ async def no_op_seconds() -> list[float]:
 
 
 async def one_line(name: str, delays: dict[str, list[float]]) -> None:
-    """Stream a line at 100 words a second, with a cue in its middle."""
+    """Stream a line at 100 words a second, with a cue on its first word, which is due at once."""
     sent: list[float] = []
     cued = 0.0
 
@@ -33,7 +33,7 @@ async def one_line(name: str, delays: dict[str, list[float]]) -> None:
         nonlocal cued
         for index in range(16):
             await asyncio.sleep(0.01)
-            if index == 4:
+            if index == 0:
                 cued = time.perf_counter()
                 yield f"[gesture: {name}]"
             sent.append(time.perf_counter())
