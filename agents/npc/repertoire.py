@@ -73,6 +73,9 @@ class Repertoire:
 
     def fallback(self, request: str) -> Move:
         """Return the nearest gesture that can be made on the spot, or else a beat."""
+        # To point at food is not to eat: with no place to aim at, the verb is what counts.
+        if aim := aim_of(tidied(request), {}):
+            return required_move(f"{aim.verb}-aside", self._library)
         asked = content(request)
         for gesture in self._library.search(request)[:5]:
             # Sharing only "hand" or "head" with a request does not make a gesture like it.

@@ -353,6 +353,19 @@ def test_pointing_at_an_unknown_thing_says_that_it_is_unknown():
     assert '"window" is not in things' in str(line.notes[0])
 
 
+@pytest.mark.parametrize(
+    ("cue", "played"),
+    [
+        ("point at the food", "point-aside"),
+        ("gesture towards a table", "point-aside"),
+        ("look at the cat", "look-aside"),
+    ],
+)
+def test_an_aim_at_an_unknown_thing_still_points_or_looks(cue, played):
+    (gesture,) = Actor(things=THINGS).perform_line(f"Go [gesture: {cue}] there.").gestures
+    assert (gesture.name, gesture.source) == (played, "fallback")
+
+
 def test_a_new_gesture_keeps_its_place_before_the_library_gesture_that_follows_it():
     actor = Actor(animator=Animator(Writer(NOD, seconds=0.2)), deadline=60)
     said = actor.perform_line("[gesture: tip your hat] [gesture: shake head] Not today.")
