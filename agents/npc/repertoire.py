@@ -61,6 +61,9 @@ class Repertoire:
     ) -> tuple[Move, Source] | None:
         text = tidied(request)
         aim, move = aim_of(text, things), library_move(text, self._library)
+        if not (aim or move) and "," in text:
+            # Models list gestures, as in "nod, hand on heart".
+            move = library_move(text.replace(",", " then "), self._library)
         # "Point at me" is the library's, but "look at me" is a look at the player.
         if aim and not (
             move and aim.thing == PLAYER and aim.verb == "point" and "self" in move.name

@@ -366,6 +366,18 @@ def test_an_aim_at_an_unknown_thing_still_points_or_looks(cue, played):
     assert (gesture.name, gesture.source) == (played, "fallback")
 
 
+@pytest.mark.parametrize(
+    ("cue", "played"),
+    [
+        ("nod, hands-on-heart", "nod, then hand-on-heart"),
+        ("pick up basket, offer", "pick-up, then offer"),
+    ],
+)
+def test_a_cue_that_lists_gestures_plays_them_in_turn(cue, played):
+    (gesture,) = Actor().perform_line(f"I am [gesture: {cue}] so very sorry.").gestures
+    assert (gesture.name, gesture.source) == (played, "library")
+
+
 def test_a_new_gesture_keeps_its_place_before_the_library_gesture_that_follows_it():
     actor = Actor(animator=Animator(Writer(NOD, seconds=0.2)), deadline=60)
     said = actor.perform_line("[gesture: tip your hat] [gesture: shake head] Not today.")
