@@ -5,6 +5,7 @@ in whatever pieces it is rendered.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from .acts import Act
 from .base import Base
 from .face.layer import with_face
 from .footing import Footing
-from .gestures import clear_of_body, gesture_layers, with_goals_met
+from .gestures import clear_of_body, gesture_layers, with_goals_met, with_props
 from .holds import Hold, hold_layers
 from .legs import KNEES_OUT, on_its_feet, with_legs_of
 from .mixer import COLUMN, Layer, mix, total_cover
@@ -32,10 +33,14 @@ _LIFTS_A_HEEL = 0.005
 """A gesture that moves an ankle by these metres does so in a line too."""
 
 
-def perform(plan: Plan, base: Base, footing: Footing, first: int, last: int) -> Clip:
+def perform(
+    plan: Plan, base: Base, footing: Footing, first: int, last: int, *, detailed: bool = True
+) -> Clip:
     """Return the frames from `first` to `last` of a base, with all of a plan's layers over it.
 
-    They are in the base's own space, which is at `footing` in the scene.
+    They are in the base's own space, which is at `footing` in the scene. Unless they are
+    `detailed`, they are for a body that is far away: its face and eyes are still, and an arm may
+    miss its goal or brush the body by a few centimetres.
     """
     under, frames = (
         footing.put(base.track.clip(first, last, base.rig)),
@@ -63,8 +68,11 @@ def perform(plan: Plan, base: Base, footing: Footing, first: int, last: int) -> 
     gives = np.maximum(standing, shares.during(walks, frames))
     clip = on_its_feet(mix(under, layers, beneath), feet, plan.seed, stance, gives)
     clip = clip if plan.own_legs else with_legs_of(under, clip)
-    clip = with_goals_met(handling.with_trunk_at_work(clip, plan, frames), under, moves, covered)
+    clip = with_props(handling.with_trunk_at_work(clip, plan, frames), layers)
+    clip = with_goals_met(clip, under, moves, covered) if detailed else replace(clip, goals=())
     clip = handling.with_arms_at_work(clip, under, plan, frames, gestures)
+    if not detailed:
+        return footing.undone.put(clip.with_poses(replace(clip.poses, curves={})))
     has_lap = (shares.on_foot(plan.stances, frames) < 1) | handling.on_an_errand(plan, frames)
     clip = clear_of_body(clip, layers, has_lap)
     away, glances = values[:, columns("eyes")], _glances(plan, frames)

@@ -54,17 +54,22 @@ def with_goals_met(
             if move and not aim and goal.carrier is None:
                 wanted = carried_by_body(goal, layer.clip)
             followed.append(MixedGoal(wanted.delayed(layer.start / FPS), goal, layer, weights))
+    clip = follow(mixed, followed)
+    goals = [piece for goal in followed for piece in _still_met(goal, clip)]
+    return replace(clip, goals=tuple(sorted(goals, key=lambda goal: goal.start)))
+
+
+def with_props(mixed: Clip, layers: Sequence[Layer]) -> Clip:
+    """Return a mix that holds the props of its layers, for as long as those have the arm."""
     props = [
         piece
-        for _, layer in layers
+        for layer in layers
         for prop in layer.clip.props
         for start, stop in runs(layer.cover[:, COLUMN[prop.chain]] > _SHOWING)
         for shown in prop.within(start / FPS, (stop - 1) / FPS)
         for piece in shown.delayed(layer.start / FPS).within(0.0, mixed.duration)
     ]
-    clip = follow(replace(mixed, props=(*base.props, *props)), followed)
-    goals = [piece for goal in followed for piece in _still_met(goal, clip)]
-    return replace(clip, goals=tuple(sorted(goals, key=lambda goal: goal.start)))
+    return replace(mixed, props=(*mixed.props, *props)) if props else mixed
 
 
 def _layer(act: Act, clip: Clip, first: int, plan: Plan) -> Layer:
