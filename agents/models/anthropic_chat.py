@@ -5,7 +5,8 @@ from typing import Any
 
 from langchain_anthropic import ChatAnthropic
 
-from .whole_replies import Event, http_clients
+from .connections import http_clients
+from .whole_replies import Event
 
 
 class AnthropicChat(ChatAnthropic):

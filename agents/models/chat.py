@@ -10,6 +10,7 @@ from dataclasses import asdict, astuple, replace
 from functools import partial
 from typing import Any
 
+import langchain_core.tracers.context  # noqa: F401 - or the first answer would wait for it
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 from pydantic import SecretStr
@@ -58,6 +59,9 @@ class ChatModel:
         self.dialect: Dialect | None = next((_DIALECTS[k] for k in kinds if k in _DIALECTS), None)
         # OpenRouter passes the mark on to the models that it names so.
         self._marks_cache = self.dialect == "anthropic" or model.startswith("anthropic/")
+        # A pooled connection would fail in the next `asyncio.run`, but for our `connections`.
+        closes = self.dialect and not hasattr(chat, "connection")
+        self._closing: dict[str, Any] = {"extra_headers": {"Connection": "close"}} if closes else {}
         too_old = f"{model.split('/')[-1]}-".startswith(_OLDER_THAN_SCHEMAS)
         self._structured = structured and not too_old
         self._refused: list[dict[str, Any]] = []
@@ -131,12 +135,6 @@ class ChatModel:
             return messages, tries.constraint
         bound: Any = tries.chat.bind_tools([asdict(tool) for tool in question.tools])
         return messages, tries.constraint | bound.kwargs
-
-    @property
-    def _closing(self) -> dict[str, Any]:
-        # A pooled connection belongs to the event loop that opened it, and would fail in the next
-        # `asyncio.run`. A new handshake is little beside the seconds that an answer takes.
-        return {"extra_headers": {"Connection": "close"}} if self.dialect else {}
 
     def _call(self, question: Question, tries: Tries) -> Reply:
         (messages, options), reply = self.request(question, tries), Reply()

@@ -3,7 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from ...motion.errors import nearest, quote
 from .base import ModelError
@@ -39,6 +39,15 @@ class Endpoint:
     """None for the provider's own address."""
     key_variable: str
     key: str | None = field(repr=False)
+
+    @property
+    def address(self) -> str | None:
+        """`url` without its `query`. The SDKs would add a route to the end of that."""
+        return self.url and self.url.partition("?")[0]
+
+    @property
+    def query(self) -> dict[str, str]:
+        return dict(parse_qsl(urlsplit(self.url or "").query, keep_blank_values=True))
 
 
 def find_endpoint(name: str, base_url: str | None = None) -> Endpoint:

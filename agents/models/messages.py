@@ -39,7 +39,7 @@ def _message(message: Message, marks_cache: bool) -> BaseMessage:
     # An earlier answer may have been blank, and providers refuse a blank message.
     text = message.text if message.text.strip() else "(empty)"
     if message.role != "tool":
-        return _ROLES[message.role](text)
+        return _ROLES[message.role](text, id=None)  # Or each would be given a random one.
     # The next turn repeats all up to here, so the whole conversation is worth caching.
     parts: list[Any] = [{"type": "text", "text": text, **(_CACHED if marks_cache else {})}]
     if message.png:

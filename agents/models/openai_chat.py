@@ -3,16 +3,19 @@
 import os
 import re
 from itertools import groupby
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_openai import ChatOpenAI
 from langchain_openai.chat_models.base import _construct_lc_result_from_responses_api
+from openai import AsyncOpenAI, AsyncStream
+from pydantic import model_validator
 from openai.types import ChatModel, ResponsesModel
 from openai.types.responses import Response
 
 from .complaints import Complaint
-from .whole_replies import Event, http_clients
+from .connections import http_clients
+from .whole_replies import Event
 
 _OTHER_LIMIT = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _UNKNOWN = re.compile(r"(?i)unsupported|not supported|not permitted|unknown|unrecognized")
@@ -30,10 +33,40 @@ def needs_responses_route(model: str) -> bool:
     return model in listed - set(get_args(ChatModel))
 
 
+class _PlainCompletions:
+    """The SDK's chat route, but that a stream's request and its chunks stay plain JSON.
+
+    LangChain writes and reads JSON, and the SDK would only convert each message and chunk to its
+    own types and back.
+    """
+
+    def __init__(self, client: AsyncOpenAI) -> None:
+        self._client = client
+        self.with_raw_response = client.chat.completions.with_raw_response
+
+    async def create(
+        self, *, extra_query: Any = None, extra_body: Any = None, **body: Any
+    ) -> AsyncStream[object]:
+        return await self._client.post(
+            "/chat/completions",
+            body=body | (extra_body or {}),
+            # By default the SDK might send an administrator's key from the environment.
+            options={"params": extra_query or {}, "security": {"bearer_auth": True}},
+            cast_to=object,
+            stream=True,
+            stream_cls=AsyncStream[object],
+        )
+
+
 class OpenAIChat(ChatOpenAI):
     limit_name: str = "max_completion_tokens"
     """The name under which `max_tokens` is sent."""
     takes_images: bool = True
+
+    @model_validator(mode="after")
+    def _stream_plainly(self) -> Self:
+        self.async_client = _PlainCompletions(self.root_async_client)
+        return self
 
     @staticmethod
     def connection() -> dict[str, Any]:
@@ -73,6 +106,9 @@ class OpenAIChat(ChatOpenAI):
         for item in () if self.takes_images else payload.get("input", ()):
             if isinstance(item.get("output"), list):
                 item["output"] = item["output"][0]["text"]
+        if "input" in payload:
+            # The SDK would try each message against every type of input, to change nothing.
+            payload["extra_body"] = {"input": payload.pop("input")}
         return payload
 
     def _convert_chunk_to_generation_chunk(

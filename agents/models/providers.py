@@ -55,12 +55,10 @@ def open_batch_route(model: Model) -> "BatchRoute":
 
 
 def _arguments(endpoint: Endpoint, settings: Settings) -> dict[str, Any]:
-    query = dict(parse_qsl(urlsplit(endpoint.url or "").query, keep_blank_values=True))
     return {
         "model": endpoint.model,
-        # The SDKs would add the route to the end of a query, not of the path.
-        "base_url": endpoint.url and endpoint.url.partition("?")[0],
-        "model_kwargs": {"extra_query": query} if query else {},
+        "base_url": endpoint.address,
+        "model_kwargs": {"extra_query": endpoint.query} if endpoint.query else {},
         "api_key": endpoint.key or NO_KEY,
         "temperature": settings.temperature,
         "reasoning_effort": settings.reasoning_effort,

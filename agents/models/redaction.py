@@ -51,9 +51,14 @@ def redact(answer: str, secrets: Collection[str]) -> str:
 def redact_so_far(answer: str, secrets: Collection[str]) -> tuple[str, str]:
     """Split an answer that is still coming: what can be shown, and an end that may start a key."""
     answer = redact(answer, secrets)
-    keys = [secret for secret in secrets if len(secret) >= _SHORTEST_KEY]
-    starts = (n for n in range(len(answer)) if any(key.startswith(answer[n:]) for key in keys))
-    held = next(starts, len(answer))
+    starts = (
+        n
+        for key in secrets
+        if len(key) >= _SHORTEST_KEY and key[0] in answer
+        for n in range(len(answer))
+        if key.startswith(answer[n:])
+    )
+    held = min(starts, default=len(answer))
     return answer[:held], answer[held:]
 
 

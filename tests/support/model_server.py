@@ -67,6 +67,7 @@ class ModelServer:
     `Stream` or `Delay`. An exception in the script, or a request past its end, is raised on
     leaving the block. Connections close after each reply unless `keep_alive`, so that clients hold
     no open sockets. `batches` has the batch routes, whose requests the same script answers.
+    `hung_up` is set when the first connection has ended.
     """
 
     def __init__(self, script, *, keep_alive=False):
@@ -75,6 +76,7 @@ class ModelServer:
         self.batches = Batches(self._respond, lambda: self.url)
         self._faults = []
         self._connections = []
+        self.hung_up = threading.Event()
         self._lock = threading.Lock()
         self._stopping = threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self, keep_alive), False)
@@ -179,6 +181,7 @@ def _handler(server, keep_alive):
             with suppress(ConnectionError):
                 if not server._stopping.is_set():
                     super().handle()
+            server.hung_up.set()
 
         def do_POST(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -197,16 +200,21 @@ def _handler(server, keep_alive):
 
         def _send(self, status, headers, text):
             whole = isinstance(text, str)
-            framing = {"Content-Length": len(text.encode())} if whole else {"Connection": "close"}
+            chunked = keep_alive and not whole
+            framing = {"Transfer-Encoding": "chunked"} if chunked else {"Connection": "close"}
+            framing = {"Content-Length": len(text.encode())} if whole else framing
             self.send_response(status)
             for name, value in (headers | framing).items():
                 self.send_header(name, str(value))
             self.end_headers()
             for piece in [text] if whole else text:
                 if isinstance(piece, str):
-                    self.wfile.write(piece.encode())
+                    data = piece.encode()
+                    self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data) if chunked else data)
                 elif server._stopping.wait(piece):
                     return
+            if chunked:
+                self.wfile.write(b"0\r\n\r\n")
 
         def log_message(self, format, *args):
             """Keep the tests' output clean."""

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import socket
 import threading
 from dataclasses import replace
 
@@ -148,6 +149,37 @@ def test_one_model_serves_successive_event_loops(serve, name):
     serve(["1", "2", "3"], keep_alive=True)
     model = open_provider_model(name, Settings(retries=0))
     assert [asyncio.run(model.ask_async(HELD)).text for _ in range(3)] == ["1", "2", "3"]
+
+
+def test_a_loops_questions_share_a_connection_which_ends_with_it(serve, name):
+    server = serve(["1", "2", "3"], keep_alive=True)
+
+    async def ask_in_turn():
+        return [(await open_provider_model(name).ask_async(PLAIN)).text for _ in range(3)]
+
+    assert asyncio.run(ask_in_turn()) == ["1", "2", "3"]
+    assert len(server._connections) == 1
+    assert server.hung_up.wait(60)
+
+
+def test_a_connection_that_the_server_has_closed_is_not_used_again(serve, name):
+    server = serve(["1", "2"], keep_alive=True)
+    model = open_provider_model(name, Settings(retries=0))
+
+    async def ask_twice():
+        await model.ask_async(PLAIN)
+        server._connections[0].shutdown(socket.SHUT_RDWR)
+        assert await asyncio.to_thread(server.hung_up.wait, 60)
+        return await model.ask_async(PLAIN)
+
+    assert asyncio.run(ask_twice()).text == "2"
+
+
+def test_an_administrators_key_is_never_sent(serve, ask, monkeypatch):
+    server = serve(["1"])
+    monkeypatch.setenv("OPENAI_ADMIN_KEY", "made-up-admin-key")
+    ask(open_provider_model("llama3", Settings(base_url=server.openai_url)), PLAIN)
+    assert "made-up-admin-key" not in str(server.requests[0].headers)
 
 
 def test_questions_are_in_flight_together(serve, name):
