@@ -114,7 +114,7 @@ def test_the_readmes_settings_start_the_server(tmp_path):
 
 
 def test_the_load_benchmark_runs_with_a_small_crowd():
-    sizes = ["--minutes", "0.05", "--npcs", "3", "--clients", "2"]
+    sizes = ["--minutes", "0.05", "--clients", "2"]
     command = [sys.executable, ROOT / "benchmarks" / "load.py", *sizes]
     assert "No error, nothing crossed" in subprocess.check_output(command, encoding="utf-8")
 

@@ -1,0 +1,54 @@
+"""What the benchmarks with many callers share. They need `psutil`."""
+
+import asyncio
+import random
+import ssl
+import sys
+import time
+from collections.abc import Awaitable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import httpx2
+import numpy as np
+import psutil
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+Timings = dict[str, list[float]]
+
+
+def connect(url: str) -> httpx2.AsyncClient:
+    # By default each client would load every certificate, while the others' clocks ran.
+    unused = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return httpx2.AsyncClient(base_url=url, timeout=60, trust_env=False, verify=unused)
+
+
+async def arrive(chance: random.Random, until: float) -> None:
+    """Wait for one's own moment in the first half minute, or the first eighth of a shorter run."""
+    await asyncio.sleep(chance.uniform(0, min(30, (until - time.monotonic()) / 8)))
+
+
+async def sleep_until(moment: float) -> None:
+    await asyncio.sleep(moment - time.monotonic())
+
+
+async def errors_of(callers: Iterable[Awaitable[None]]) -> list[str]:
+    return [repr(e) for e in await asyncio.gather(*callers, return_exceptions=True) if e]
+
+
+def usage(pid: int) -> tuple[float, float]:
+    """Return the MiB that a process and its children hold, and the CPU seconds they have used."""
+    memory = seconds = 0.0
+    for process in [parent := psutil.Process(pid), *parent.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            memory += process.memory_info().rss / 2**20
+            seconds += sum(process.cpu_times()[:4])
+    return memory, seconds
+
+
+def print_timings(timings: Timings) -> None:
+    print(f"{'milliseconds':14}{'count':>7}{'50%':>7}{'95%':>7}{'99%':>7}{'most':>7}")
+    for name, taken in sorted(timings.items()):
+        cells = "".join(f"{1000 * each:7.0f}" for each in np.percentile(taken, [50, 95, 99, 100]))
+        print(f"{name:14}{len(taken):7}{cells}", flush=True)
