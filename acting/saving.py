@@ -22,7 +22,7 @@ from .timeline import Timeline
 class BodyState:
     posture: Posture
     rests_in: Clip
-    """The pose of its base."""
+    """The pose of its base. Like all else here, it is in the scene's space."""
     playing: Clip
     """The last two frames that it showed."""
     temper: Temper
@@ -33,8 +33,8 @@ class BodyState:
     """Where that is, if not simply ahead."""
 
 
-def state_of(blocking: Blocking, now: int) -> BodyState:
-    """Return a body as it would stay if all that it is doing stopped at a frame."""
+def state_of(blocking: Blocking, playing: Clip, now: int) -> BodyState:
+    """Return a body as it would stay if all stopped at a frame, up to which two are `playing`."""
     stage, plan = blocking.stage, blocking.plan
     stage.base.follow(plan.stances)
     stance, under = plan.stance_at(now), stage.base.track
@@ -51,8 +51,8 @@ def state_of(blocking: Blocking, now: int) -> BodyState:
     focus = plan.foci.last
     return BodyState(
         posture,
-        rests_in.with_spans(()),
-        stage.track.clip(now - 1, now, stage.rig).with_spans(()),
+        stage.base.footing.put(rests_in).with_spans(()),
+        playing.with_spans(()),
         plan.tempers.at(now / FPS),
         tuple(h.move for h in plan.holds if h.end == inf and not h.move.document.draft.pose.props),
         focus.points[-1] if focus.points and focus != blocking.partner else None,
@@ -62,13 +62,17 @@ def state_of(blocking: Blocking, now: int) -> BodyState:
 
 def resume(blocking: Blocking, state: BodyState, now: int) -> None:
     """Drop all that was planned, and go on at a frame as if a state had always been."""
-    stage, plan = blocking.stage, blocking.plan
+    stage, plan, base = blocking.stage, blocking.plan, blocking.stage.base
+    if not plan.own_legs:
+        base.footing = base.footing_of(state.rests_in)
+    from_the_scene = base.footing.undone.put
+    plan.carries = []
     stage.start_again(now)
     plan.stances = [Stance(0, state.posture)]
     plan.holds = [Hold(move, -inf) for move in state.holds]
     plan.tempers = Timeline(state.temper)
     blocking.partner = Focus.on(state.partner)
     plan.foci = Timeline(Focus.on(state.looks_at or state.partner))
-    stage.base.start_again(plan.stances[0], state.rests_in)
-    stage.carry_on_from(state.playing.poses, now)
+    base.start_again(plan.stances[0], from_the_scene(state.rests_in))
+    stage.carry_on_from(from_the_scene(state.playing).poses, now)
     blocking.set_clock(now)

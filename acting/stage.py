@@ -1,18 +1,22 @@
 """`Stage`: one character's plan, and the frames that it comes to."""
 
 from collections.abc import Hashable
+from copy import copy
 from dataclasses import dataclass, replace
+from math import inf
 
 from ..motion import Clip
+from ..motion.body.flesh import PLACES
 from ..motion.clip import FPS, Poses, frame_at
-from ..motion.clip.span import Span
+from ..motion.clip.span import Point, Span
 from .base import Base
 from .footing import Footing
 from .frames import perform
 from .grips import props_of
 from .plan import Plan
 from .seams import arriving, leaving
-from .track import Track
+from .things import as_point
+from .track import Track, frames_between
 
 _REACH_BACK = frame_at(4.0)
 """No change to the plan is felt longer before its time: a hand waits for its next stroke."""
@@ -21,6 +25,10 @@ _FAR_OFF = 10**10
 """A frame after all that can be planned. The loop is cut from the life that goes on there."""
 _BLOCK = frame_at(20.0)
 """The most that is rendered at once, so that a long line holds up no one else."""
+_LEAST, _STRIDE = frame_at(1.5), frame_at(6.0)
+"""What is rendered on demand: little just after a change, since more may follow, and then more."""
+_LINGERS = frame_at(15.0)
+"""On demand, one who has nothing to do for so long is worth a loop, which then costs nothing."""
 _CONTEXT = frame_at(1.5)
 """An arm goes round the body in one smooth way, which depends on the frames to each side."""
 _REMEMBERED = frame_at(15.0)
@@ -47,9 +55,11 @@ class Update:
 
 
 class Stage:
-    """Whoever changes the `plan` says so with `changed`, and `render` plays it out onto `track`.
+    """Whoever changes the `plan` says so with `changed`, and it is played out onto `track`.
 
-    It keeps `history` frames of what has been played. Only `track` is safe among threads.
+    `render` plays out all of it. Or `defer` leaves that to `on_demand`, which makes only the
+    frames that someone asks for. It keeps `history` frames of what has been played. Only what
+    reads `track`, or the base's, is safe among threads.
     """
 
     def __init__(self, plan: Plan, base: Base, history: int) -> None:
@@ -57,6 +67,9 @@ class Stage:
         self.track = Track(base.track.poses(0, 1))
         self.aimed_from = base.footing
         """Where the base was in the scene when frames were last rendered."""
+        self.is_detailed = True
+        self.changed_at: int | None = 0
+        """The first frame of the changes that have been neither rendered nor deferred."""
         self._history = history
         self._stale: int | None = 0
         """The frame from which `track` is out of date."""
@@ -64,23 +77,27 @@ class Stage:
         """The frames of `track` that are the plan's own: not a seam, nor the loop."""
         self._began: int | None = None
         """The first frame that was rendered. Nothing comes before it to carry on from."""
+        self._skipped_to = -inf
+        """Some frames before this one were never rendered, as no one asked for them."""
+        self._stride = _LEAST
         self._rest: tuple[Hashable, Poses, Poses] | None = None
-
-    @property
-    def is_rendered(self) -> bool:
-        return self._stale is None
+        self._eyes: tuple[Hashable, Point] | None = None
 
     @property
     def is_blank(self) -> bool:
-        return self._began is None
+        """Whether its first frames have yet to be rendered or deferred."""
+        return self._began is None and self.changed_at is not None
 
     def changed(self, frame: float, now: int) -> None:
         """Take note that the plan is different from about a frame on. The past stays as it was."""
         first = int(min(frame - _REACH_BACK, self._true.stop - 1))
         first = first if first > max(now, self._true.start) else now
         # One who is first heard long after being made need not be rendered from then on.
-        is_late = self.is_blank and self._stale == 0 and now > _BLOCK
-        self._stale = first if self._stale is None or is_late else min(first, self._stale)
+        if self._began is None and self._stale == 0 and now > _BLOCK:
+            self._stale = self.changed_at = None
+        self._stale = first if self._stale is None else min(first, self._stale)
+        self.changed_at = first if self.changed_at is None else min(first, self.changed_at)
+        self._stride = _LEAST
 
     def forget(self, now: int) -> None:
         """Free the distant past."""
@@ -95,63 +112,142 @@ class Stage:
         self.base.follow(self.plan.stances)
         self.plan.start_again(now)
         self.base.start_again(self.plan.stances[0])
-        self._stale, self._true, self._began = now, range(0), None
+        self.cut_to(now)
+
+    def cut_to(self, now: int) -> None:
+        """Have all rendered anew from a frame on, with no regard for what was playing."""
+        self._stale = self.changed_at = now
+        self._true, self._began, self._rest, self._skipped_to = range(0), None, None, -inf
 
     def carry_on_from(self, playing: Poses, now: int) -> None:
         """Have the next frames leave two that were playing elsewhere, up to the frame `now`."""
         self.track = Track(playing[1:])
         self.track.put(now - 1, playing, None)
-        self._stale, self._true, self._began = now, range(0), now - 1
-
-    def excerpt(self, start: float, end: float) -> Clip:
-        """Return the motion between two times, in the scene, with the things that it handles."""
-        clip = self.base.footing.put(self.track.excerpt(start, end, self.rig))
-        props = props_of(self.plan.carries, self.rig)
-        shown = [
-            p
-            for prop in props
-            for p in prop.delayed(-frame_at(start) / FPS).within(0.0, clip.duration)
-        ]
-        return replace(clip, props=(*clip.props, *shown)) if shown else clip
+        self.cut_to(now)
+        self._began = now - 1
 
     def render(self) -> Update | None:
         """Return the next block of the motion that is out of date."""
         if (first := self._stale) is None:
             return None
-        self.base.follow(self.plan.stances)
-        self.aimed_from = self.base.footing
-        settled = max(self.plan.settled, self.base.track.settled_at(_FAR_OFF), first) + _SETTLE
-        is_last = settled <= first + _BLOCK + _SETTLE
-        stop = settled + _INTO_LOOP if is_last else first + _BLOCK
-        clip, (lead_in, rest) = self._frames(first - 1, stop), self._loop()
+        self.defer()
+        settled = max(self._settled, first) + _SETTLE
+        if settled <= first + _BLOCK + _SETTLE:
+            return self._render_into_loop(first, settled)
+        update = self._render_up_to(first, first + _BLOCK, self._loop()[1])
+        self.changed_at = self._stale
+        return update
 
+    def defer(self) -> None:
+        """Take in the changes, with no frame rendered."""
+        self.base.follow(self.plan.stances)
+        self.changed_at, self.aimed_from = None, self.base.footing
+
+    def on_demand(self, first: int, last: int, now: int) -> Clip:
+        """Return the frames from `first` to `last` in the base's space, rendering any it lacks."""
+        self.base.follow(self.plan.stances)
+        if self._stale is not None and self._stale < min(first, now):
+            self._stale = self._skipped_to = min(first, now)
+            self._true, self._began = range(0), None
+        is_apart = self._stale is not None and first > max(self._stale, now) + _STRIDE
+        if is_apart or first < self._skipped_to:
+            return self._frames(first, last)
+        while (stale := self._stale) is not None and stale < last:
+            if stale > self._settled + _LINGERS:
+                self._render_into_loop(stale, stale + _SETTLE)
+            else:
+                stop = min(max(last + 1, stale + self._stride), stale + _BLOCK)
+                self._render_up_to(stale, stop, None)
+                self._stride, self._rest = min(2 * (stop - stale), _STRIDE), None
+            self.track.forget(min(first, now - self._history))
+        return self.track.clip(first, last, self.rig)
+
+    def excerpt(self, start: float, end: float, now: int | None = None) -> Clip:
+        """Return the motion between two times, in the scene, with the things that it handles.
+
+        Given the frame that is playing `now`, it is rendered on demand.
+        """
+        first, last = frames_between(start, end)
+        if now is None:
+            clip = self.base.footing.put(self.track.clip(first, last, self.rig))
+        else:
+            clip = self.base.footing.put(self.on_demand(first, last, now))
+        props = props_of(self.plan.carries, self.rig)
+        shown = [p for prop in props for p in prop.delayed(-first / FPS).within(0.0, clip.duration)]
+        return replace(clip, props=(*clip.props, *shown)) if shown else clip
+
+    def understudy(self) -> "Stage":
+        """Return a stage that keeps the plan as it now is, and can play it in full at any time."""
+        plan, base = copy(self.plan), copy(self.base)
+        vars(plan).update({name: copy(part) for name, part in vars(plan).items()})
+        base.track = copy(base.track)
+        stage = Stage(plan, base, self._history)
+        stage._stale, stage._skipped_to = None, inf
+        return stage
+
+    def outline(self, first: int, last: int) -> Clip:
+        """Return the base alone, in the scene: where the body is, and in what posture."""
+        return self.base.footing.put(self.base.track.clip(first, last, self.rig))
+
+    def eyes(self, frame: int) -> Point:
+        """Return about where the eyes are in the scene, with no frame rendered."""
+        under = self.base.track
+        state = min(frame, under.settled_at(frame)), under.rest_at(frame), self.base.footing
+        if not (known := self._eyes) or known[0] != state:
+            place = PLACES["eyes"].path(self.rig, self.outline(frame, frame + 1).body)[0]
+            known = self._eyes = state, as_point(place)
+        return known[1]
+
+    @property
+    def legs_settled(self) -> int:
+        """When the last move of the legs is over."""
+        return self.base.track.settled_at(_FAR_OFF)
+
+    @property
+    def _settled(self) -> int:
+        return max(self.plan.settled, self.legs_settled)
+
+    def _render_up_to(self, first: int, stop: int, rest: Poses | None) -> Update:
+        """Render the frames before `stop`. Without a `rest`, the last is held."""
+        poses, spans, begins = self._carrying_on(first, stop)
+        self._true, self._stale = range(begins, stop), stop - 1
+        return self._put(first, poses, rest or poses[-1:], spans)
+
+    def _render_into_loop(self, first: int, settled: int) -> Update:
+        poses, spans, begins = self._carrying_on(first, settled + _INTO_LOOP)
+        lead_in, rest = self._loop()
+        self._true, self._stale = range(begins, settled), None
+        return self._put(first, arriving(poses, lead_in), rest, spans)
+
+    def _carrying_on(self, first: int, stop: int) -> tuple[Poses, tuple[Span, ...], int]:
+        """Return frames that leave the track's, their spans, and where the plan's own begin."""
+        clip = self._frames(first - 1, stop)
         poses, seam = clip.poses, 0
         self._began = first if self._began is None else self._began
         if first > self._began:
             poses, seam = leaving(self.track.poses(first - 1, first + 1), poses)
-        poses = poses[1:-1]
-        poses = arriving(poses, lead_in) if is_last else poses
         spans = tuple(
             s.delayed(-1 / FPS) for span in clip.spans for s in span.within(1 / FPS, clip.duration)
         )
+        begins = self._true.start if first in self._true and not seam else first + seam
+        return poses[1:-1], spans, begins
+
+    def _put(self, first: int, poses: Poses, rest: Poses, spans: tuple[Span, ...]) -> Update:
         is_new = rest is not self.track.rest_at(first - 1)
         self.track.put(first, poses, rest, spans)
-
-        begins = self._true.start if first in self._true and not seam else first + seam
-        self._true = range(begins, settled if is_last else stop)
-        self._stale = None if is_last else stop - 1
         return Update(first, poses, rest if is_new else None, spans)
 
     def _frames(self, first: int, last: int) -> Clip:
         """Return the plan's own frames from `first` to `last`."""
         before, after = (_CONTEXT if self.plan.is_acting(end) else 1 for end in (first, last))
-        clip = perform(self.plan, self.base, self.aimed_from, first - before, last + after)
+        frames = first - before, last + after
+        clip = perform(self.plan, self.base, self.aimed_from, *frames)
         return clip.cut(before / FPS, (before + last - first) / FPS)
 
     def _loop(self) -> tuple[Poses, Poses]:
         """Return the frames that lead into the loop in which the plan ends, and that loop."""
         under = self.base.track.rest_at(_FAR_OFF)
-        state = under, self.plan.lasting, self.plan.is_aiming and self.aimed_from
+        state = under, self.plan.lasting, self.plan.is_aiming and self.aimed_from, self.is_detailed
         if not self._rest or self._rest[0] != state:
             length = max(round(_LOOP / len(under)), 1) * len(under)
             poses = self._frames(_FAR_OFF - _INTO_LOOP, _FAR_OFF + length - 1).poses

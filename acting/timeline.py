@@ -18,6 +18,11 @@ class Timeline(Generic[T]):
     def __init__(self, first: T) -> None:
         self._starts, self._values = [-inf], [first]
 
+    def __copy__(self) -> "Timeline[T]":
+        twin = Timeline(self.last)
+        twin._starts, twin._values = [*self._starts], [*self._values]
+        return twin
+
     @property
     def last(self) -> T:
         return self._values[-1]

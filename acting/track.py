@@ -71,11 +71,7 @@ class Track:
 
     def excerpt(self, start: float, end: float, rig: Rig, name: str = "performance") -> Clip:
         """As `clip`, between two times in seconds that a caller gives."""
-        if not 0 <= end - start <= _LONGEST_EXCERPT:
-            raise KinesicError(
-                f"A clip runs forward, for at most {_LONGEST_EXCERPT:g} s. Check its times."
-            )
-        return self.clip(frame_at(start), max(frame_at(end), frame_at(start) + 1), rig, name)
+        return self.clip(*frames_between(start, end), rig, name)
 
     def rest_at(self, frame: int) -> Poses:
         """Return the loop that plays at a frame, or that would follow what does."""
@@ -95,6 +91,15 @@ class Track:
         playing = segments[_playing(segments, first) : _playing(segments, stop - 1) + 1]
         bounds = [first, *(segment.start for segment in playing[1:]), stop]
         return list(zip(playing, bounds, bounds[1:], strict=False))
+
+
+def frames_between(start: float, end: float) -> tuple[int, int]:
+    """Return the first and last frames of a clip that a caller asks for by its times."""
+    if not 0 <= end - start <= _LONGEST_EXCERPT:
+        raise KinesicError(
+            f"A clip runs forward, for at most {_LONGEST_EXCERPT:g} s. Check its times."
+        )
+    return frame_at(start), max(frame_at(end), frame_at(start) + 1)
 
 
 def _playing(segments: list[_Segment], frame: int) -> int:

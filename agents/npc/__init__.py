@@ -1,7 +1,7 @@
 """Characters that talk and move in one stream."""
 
 from ...acting.things import Thing
-from .actor import Actor, Performance
+from .actor import Actor
 from .events import (
     Call,
     Cancel,
@@ -18,6 +18,7 @@ from .events import (
     Speech,
 )
 from .npc import Npc
+from .performance import Performance
 from .playback import Playback
 
 __all__ = [

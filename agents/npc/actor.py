@@ -2,11 +2,11 @@
 
 import asyncio
 import os
-import time
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
-from typing import Literal
+from functools import partial
+from typing import Literal, TypeAlias, get_args
 
 from ...acting.aiming import Target, checked_things, focus_of, focus_on
 from ...acting.attention import Attention
@@ -26,7 +26,8 @@ from ...acting.things import Thing, Things, as_facing, as_point, as_things
 from ...motion import Clip, KinesicError
 from ...motion.blending import PARTS
 from ...motion.clip import FPS, frame_at
-from ...motion.errors import quote
+from ...motion.clip.span import Point
+from ...motion.errors import quote, unknown
 from ...motion.files.characters import as_character
 from ...motion.library import Library
 from ...motion.library.catalogue import FOLDERS_VARIABLE
@@ -35,34 +36,24 @@ from ..animator import Animator
 from ..voices import Audio, Utterance, Voice, load_voice
 from ..voices.audio import placed
 from ..voices.base import check_times
-from .director import Director, Request, Scene
+from .clock import LATEST, Clock
+from .director import Director, Request, Setting
 from .errands import Errands, as_gesture
 from .events import Done, Event, Gesture, Grab, Interrupted, Note, Sound
 from .handling import grab_of
+from .performance import Performance
 from .prompt import Template, lasting_part, present_part
 from .repertoire import Repertoire
 from .streams import Line, chunks_of
 from .turn import Turn
 from .worker import StageWorker
 
+Detail: TypeAlias = Literal["full", "far", "hidden"]
+
 LONGEST_LISTENING, LONGEST_DIRECTION, LONGEST_ROUTE = 600.0, 300, 200
-_LATEST = 1e8
-_LISTENS = 10.0
+LISTENS = 10.0
 """The seconds of listening that follow an interruption, before a loop takes over."""
 _DEFAULT_LIBRARY = Library([])
-
-
-@dataclass(frozen=True, eq=False)
-class Performance:
-    """A whole turn. Times count from the start of `clip`."""
-
-    text: str
-    clip: Clip
-    gestures: tuple[Gesture, ...]
-    word_times: tuple[float, ...]
-    notes: tuple[str, ...]
-    audio: Audio | None = None
-    """Its voice or its recording, as long as `clip`."""
 
 
 class Actor:
@@ -80,7 +71,7 @@ class Actor:
     `voice` speaks its lines: a name such as `piper:en_US-john-medium`, or any `Voice`.
 
     It begins at `place`, `facing` some degrees to the left of +Z. With `legs="game"` it never
-    steps: the game moves it, and says where with `move_to`.
+    steps: the game moves it, and says where with `move_to`. `detail` is as for `set_detail`.
     """
 
     def __init__(
@@ -102,7 +93,9 @@ class Actor:
         place: Sequence[float] = (0.0, 0.0, 0.0),
         facing: float = 0.0,
         legs: Literal["own", "game"] = "own",
+        detail: Detail = "full",
     ) -> None:
+        check_detail(detail)
         if legs not in ("own", "game"):
             raise KinesicError(f'legs is {legs!r}. Use "own", or "game" if the game moves it.')
         if not 0 <= deadline <= 600:
@@ -123,11 +116,11 @@ class Actor:
         self.character = as_character(character or MANNEQUIN)
         is_file = not (character is None or isinstance(character, Character))
         self.character_file = str(character) if is_file else None
-        self.partner: Focus | None = None
-        """Where the one whom it talks with is, if its scene has said."""
+        self.addressee: Focus | None = None
+        """Whom its next line is for, if its scene has said."""
         self.voice = None if voice is None else load_voice(voice)
         self._temper = Temper(as_style(style), as_mood(mood))
-        self._clock, self._offset = (clock, 0.0) if clock else (time.monotonic, -time.monotonic())
+        self._clock = Clock(clock)
         self._stage = Stage(
             Plan(
                 library,
@@ -137,10 +130,13 @@ class Actor:
                 legs == "own",
             ),
             Base(library, self.character.rig, polish, _footing(place, facing), legs == "own"),
-            history=frame_at(min(history, _LATEST)),
+            history=frame_at(min(history, LATEST)),
         )
-        self._worker = StageWorker(self._stage)
-        self.errands = Errands(self, self._worker, self._flush)
+        self.worker = StageWorker(self._stage)
+        self._detail: Detail = detail
+        self._on_demand, self.worker.defers = False, detail == "hidden"
+        self._stage.is_detailed = detail != "far"
+        self.errands = Errands(self, self.worker, self._flush)
         self._doing = asyncio.Lock()
         self._taking_turns = asyncio.Lock()
         """Lines and interruptions take effect in the order in which they were asked for."""
@@ -149,7 +145,7 @@ class Actor:
         self._task: asyncio.Task[None] | None = None
 
     def now(self) -> float:
-        return self._clock() + self._offset
+        return self._clock()
 
     @property
     def posture(self) -> Posture:
@@ -172,8 +168,8 @@ class Actor:
         return is_heard or self.is_streaming
 
     @property
-    def attends_to(self) -> Focus:
-        return self._worker.blocking.partner
+    def detail(self) -> Detail:
+        return self._detail
 
     @property
     def seed(self) -> int:
@@ -189,11 +185,7 @@ class Actor:
 
     def set_time(self, seconds: float) -> None:
         """Set the clock to the time that the engine is playing."""
-        if not 0 <= seconds < _LATEST:
-            raise KinesicError(
-                f"The time is {seconds}. Give the seconds since the character was made."
-            )
-        self._offset += seconds - self.now()
+        self._clock.set(seconds)
 
     @property
     def mood(self) -> str:
@@ -223,10 +215,10 @@ class Actor:
             utterance = replace(utterance, word_times=word_times)
         speaker = utterance or (None if len(word_times) else self.voice)
         temper = replace(self._temper, mood=as_mood(mood)) if mood else self._temper
-        scene = self._scene(temper)
+        setting = self._setting(temper)
         async with self._taking_turns:
             ending = await self._cut(keeps_errands=True) if self._is_busy() else []
-            turn = self.turn = Turn(self._worker, self.repertoire, scene, word_times, speaker)
+            turn = self.turn = Turn(self.worker, self.repertoire, setting, word_times, speaker)
             self._listens_until = 0.0
             thinks = not isinstance(line, str | Sequence)
             task = self._task = asyncio.create_task(turn.run(chunks_of(line), thinks=thinks))
@@ -269,38 +261,27 @@ class Actor:
     ) -> Performance:
         start = self._next_free()
         # Nothing is playing yet, so the clock stands still while the line is worked out.
-        running, self._clock, self._offset = self._clock, lambda: start, 0.0
-        stream = self.perform(line, word_times=word_times, mood=mood, utterance=utterance)
-        try:
+        with self._clock.stopped_at(start):
+            stream = self.perform(line, word_times=word_times, mood=mood, utterance=utterance)
             async with aclosing(stream):
                 events = [event async for event in stream]
-        finally:
-            self._clock, self._offset = running, start - running()
         done = next(event for event in events if isinstance(event, Done))
         assert self.turn
-        sounds = [(e.start - done.start, e.audio) for e in events if isinstance(e, Sound)]
-        return Performance(
-            done.text,
-            self.clip(start, done.end),
-            self.turn.gestures(start),
-            tuple(round(seconds - done.start, 3) for seconds in done.word_times),
-            tuple(event.message for event in events if isinstance(event, Note)),
-            placed(sounds, done.end - done.start),
-        )
+        return Performance.of(done, events, self.clip(start, done.end), self.turn.gestures(start))
 
     def perform_listening(self, seconds: float) -> Clip:
         """Return some seconds of listening as one clip. It follows what was performed before."""
         check_listening(seconds)
         start = self._next_free()
-        self._offset += start - self.now()
-        asyncio.run(self._listen(start, seconds))
+        with self._clock.stopped_at(start):
+            asyncio.run(self._listen(start, seconds))
         self._listens_until = start + seconds
         return self.clip(start, start + seconds)
 
     async def begin(self) -> list[Event]:
         """Return the idle motion that plays until there is a first line."""
         events: list[Event] = []
-        while motions := await self._worker.render():
+        while motions := await self.worker.render():
             events += motions
         return events
 
@@ -316,7 +297,7 @@ class Actor:
             events = await self._cut()
         is_listening = self._stage.plan.attention.last is Attention.LISTENING
         if listen or not is_listening:
-            return [*events, *await self._listen(self.now(), listen or _LISTENS)]
+            return [*events, *await self._listen(self.now(), listen or LISTENS)]
         return [*events, *await self.begin()]
 
     async def look_at(self, target: Target | None) -> list[Event]:
@@ -325,13 +306,13 @@ class Actor:
         None looks at the player again.
         """
         now = self.now()
-        focus = None if target is None else focus_of(target, self.errands.places(in_hand=True), now)
-        return await self._change(lambda blocking: blocking.look(focus, frame_at(now)))
+        focus = None if target is None else focus_of(target, await self.errands.targets(), now)
+        return await self.change(lambda blocking: blocking.look(focus, frame_at(now)))
 
     async def release(self) -> list[Event]:
         """Let go of every pose that is held, and of what the gaze is kept on."""
         now = frame_at(self.now())
-        return await self._change(lambda blocking: blocking.release(now, now, PARTS))
+        return await self.change(lambda blocking: blocking.release(now, now, PARTS))
 
     async def do(self, direction: str, *, route: Sequence[Sequence[float]] = ()) -> list[Event]:
         """Act a cue now, without breaking off a line. `route` has places to go by."""
@@ -342,9 +323,9 @@ class Actor:
             )
         now, events = self.now(), list[Event]()
         request = Request(direction, 0, now, "direction", tuple(map(as_point, route)))
-        scene = self._scene(self._stage.plan.tempers.last)
+        setting = self._setting(self._stage.plan.tempers.last)
         async with self._doing, asyncio.TaskGroup() as group:
-            director = Director(self._worker, self.repertoire, scene, now, events.append)
+            director = Director(self.worker, self.repertoire, setting, now, events.append)
             is_known = await director.cue(request, group)
         if not is_known:
             names = ", ".join([*self.company, *self.things][:10]) or "nothing"
@@ -359,19 +340,22 @@ class Actor:
 
         There are new frames only if its gaze, its aim or a reach would be off.
         """
-        if self.legs != "game":
-            raise KinesicError('This character walks by itself. Make it with legs="game".')
+        self.require_game_legs()
         footing, now = _footing(place, facing), frame_at(self.now())
         self._stage.base.footing = footing
         notes = (await self.errands.mend()).notes if self.errands.agenda.pending(now) else []
-        if self._worker.blocking.is_off_target(now):
-            await self._worker.change(lambda blocking: blocking.stage.changed(now, now))
-        return [*notes, *([] if self._stage.is_rendered else await self._flush())]
+        if self.worker.blocking.is_off_target(now):
+            await self.worker.change(lambda blocking: blocking.stage.changed(now, now))
+        return [*notes, *([] if self.worker.is_up_to_date else await self._flush())]
+
+    def require_game_legs(self) -> None:
+        if self.legs != "game":
+            raise KinesicError('This character walks by itself. Make it with legs "game" to move it.')
 
     async def replan(self) -> list[Event]:
         """Mend the errands that are not yet done, after `things` has changed."""
         staged = await self.errands.mend()
-        events = [] if self._stage.is_rendered else await self._flush()
+        events = [] if self.worker.is_up_to_date else await self._flush()
         return [*map(as_gesture, staged.acts), *staged.notes, *events]
 
     def holding(self, time: float | None = None) -> dict[str, Grab]:
@@ -386,56 +370,67 @@ class Actor:
             grab.hand, size_of(thing) if thing else HANDLE, grab.offset, grab.rotation
         )
         carry = Carry(grab.thing, grip, grip.grasp(self.character.rig), now, thing)
-        return await self._change(lambda blocking: blocking.take_up(carry))
-
-    async def attend(self, partner: Focus, *, listens: bool) -> list[Event]:
-        """Turn to someone, as to the player, and perhaps listen. Nothing is interrupted."""
-        self.partner, now = partner, frame_at(self.now())
-
-        def attend(blocking: Blocking) -> None:
-            blocking.attend(partner, now)
-            if listens and not self.is_speaking:
-                blocking.listen(now, now + frame_at(_LISTENS))
-
-        return await self._change(attend)
+        return await self.change(lambda blocking: blocking.take_up(carry))
 
     async def show_temper(self) -> list[Event]:
         """Take on its `mood` and `style` now, and not from the next line."""
         now = frame_at(self.now())
-        return await self._change(lambda blocking: blocking.feel(self._temper, now, now))
+        return await self.change(lambda blocking: blocking.feel(self._temper, now, now))
 
-    async def body_state(self) -> BodyState:
-        now = frame_at(self.now())
-        state = await self._worker.change(lambda blocking: state_of(blocking, now))
-        put = self._stage.base.footing.put
-        return replace(state, rests_in=put(state.rests_in), playing=put(state.playing))
+    async def set_detail(self, detail: Detail) -> list[Event]:
+        """Spend less on a character that is "far", and make no frames for one that is "hidden"."""
+        check_detail(detail)
+        self._detail, now = detail, frame_at(self.now())
+
+        def show(blocking: Blocking) -> None:
+            stage, worker, is_hidden = blocking.stage, self.worker, self._detail == "hidden"
+            if not is_hidden and stage.is_detailed != (self._detail == "full"):
+                stage.is_detailed = not stage.is_detailed
+                stage.changed(now, now)
+            if worker.defers and not (is_hidden or self._on_demand):
+                stage.cut_to(now)
+            worker.defers = is_hidden or self._on_demand
+
+        return await self.change(show)
 
     async def resume(self, state: BodyState, seed: int, time: float | None) -> list[Event]:
         """Stop all, and go on from a saved state: at its `time`, or else now."""
         events = await self._cut()
-        if time is not None:
-            self.set_time(time)
+        self._clock.set(time)
         self.turn, self._stage.plan.seed, now = None, seed, frame_at(self.now())
-        self._stage.plan.carries, base = [], self._stage.base
-        if self.legs == "game":
-            base.footing = base.footing_of(state.rests_in)
-            put = base.footing.undone.put
-            state = replace(state, rests_in=put(state.rests_in), playing=put(state.playing))
-        return [*events, *await self._change(lambda blocking: resume(blocking, state, now))]
+        return [*events, *await self.change(lambda blocking: resume(blocking, state, now))]
 
     def prompt(self, persona: str, template: Template | None = None) -> str:
         """Return a system prompt with which any model writes lines for this actor.
 
         It ends with where things are from where the character now stands, so ask for it each turn.
         """
-        time = max(self.now(), self._ends())
+        frame = frame_at(max(self.now(), self._ends()))
+        body = self._stage.outline(frame, frame + 1)
         mood = self._stage.plan.tempers.last.mood.name
-        scene = present_part(self.errands.surroundings(), self.clip(time, time), self.posture, mood)
+        scene = present_part(self.errands.surroundings(), body, self.posture, mood)
         return f"{lasting_part(persona, self.library, template)}\n\n{scene}"
 
     def clip(self, start: float, end: float) -> Clip:
         """Return any stretch of the motion that is remembered, or of what is planned."""
-        return self._stage.excerpt(start, end)
+        return self.worker.clip(start, end, self.now())
+
+    def replay(self) -> Callable[[float, float], Clip]:
+        """Return a `clip` for all that is now planned, in full, however long after it is called."""
+        return partial(self._stage.understudy().excerpt, now=0)
+
+    def eyes(self) -> Point:
+        """Return about where its eyes are."""
+        return self._stage.eyes(frame_at(self.now()))
+
+    def render_on_demand(self) -> None:
+        """Make no `Motion` from now on, and no frame until `clip` is asked for it."""
+        self._on_demand = self.worker.defers = True
+
+    async def change(self, work: Callable[[Blocking], object]) -> list[Event]:
+        """Run some work on its plan, and return the motion that comes of it."""
+        await self.worker.change(work)
+        return await self._flush()
 
     async def aclose(self) -> None:
         """Stop the turn in progress, and any gesture that is still being written."""
@@ -447,9 +442,9 @@ class Actor:
     def _is_busy(self) -> bool:
         return self.is_streaming or self.now() < self._ends(errands=False) - 0.05
 
-    def _scene(self, temper: Temper) -> Scene:
+    def _setting(self, temper: Temper) -> Setting:
         errands = self.errands
-        return Scene(errands.places(), temper, self.deadline, self.now, errands, self.partner)
+        return Setting(errands.places(), temper, self.deadline, self.now, errands, self.addressee)
 
     def _ends(self, *, errands: bool = True) -> float:
         end = self._stage.plan.end if errands else self._stage.plan.gestures_end
@@ -461,10 +456,6 @@ class Actor:
         over = self.now(), self._ends(), self._stage.plan.hands_down / FPS, self._listens_until
         return frame_at(max(over)) / FPS
 
-    async def _change(self, work: Callable[[Blocking], object]) -> list[Event]:
-        await self._worker.change(work)
-        return await self._flush()
-
     async def _flush(self) -> list[Event]:
         # Motion that the turn's reader has yet to take must not arrive after what replaces it.
         motion = await self.begin()
@@ -472,7 +463,7 @@ class Actor:
 
     async def _listen(self, start: float, seconds: float) -> list[Event]:
         frames = frame_at(start), frame_at(start + seconds)
-        return await self._change(lambda blocking: blocking.listen(*frames))
+        return await self.change(lambda blocking: blocking.listen(*frames))
 
     async def _cut(self, *, keeps_errands: bool = False) -> list[Event]:
         """Stop the line, and return its `Interrupted`. The motion is left to what follows.
@@ -490,7 +481,7 @@ class Actor:
             await asyncio.wait([self._task])
         notes = (await self.errands.give_up(unspoken=keeps_errands)).notes
         if busy:
-            until = await self._worker.change(lambda blocking: blocking.cut(frame_at(now))) / FPS
+            until = await self.worker.change(lambda blocking: blocking.cut(frame_at(now))) / FPS
         events: list[Event] = [*notes, *(turn.withdraw_motion() if turn else ())]
         if turn and busy:
             transcript = turn.transcript
@@ -501,6 +492,11 @@ class Actor:
 
 def _footing(place: Sequence[float], facing: float) -> Footing:
     return Footing.at(as_point(place), as_facing(facing))
+
+
+def check_detail(detail: str) -> None:
+    if detail not in get_args(Detail):
+        raise KinesicError(f"There is {unknown('detail', str(detail), get_args(Detail))}")
 
 
 def check_listening(seconds: float) -> None:

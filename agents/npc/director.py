@@ -64,7 +64,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Scene:
+class Setting:
     """What a line is played in. `deadline` is as an `Actor`'s."""
 
     things: Mapping[str, Point]
@@ -85,7 +85,7 @@ class Director:
         self,
         worker: StageWorker,
         repertoire: Repertoire,
-        scene: Scene,
+        setting: Setting,
         start: float,
         announce: Callable[[Event], None],
     ) -> None:
@@ -96,8 +96,8 @@ class Director:
         self.tempers: list[Request] = []
         """The cues that changed the mood or the style."""
         self.is_cut = False
-        self._worker, self._repertoire, self._scene = worker, repertoire, scene
-        self._announce, self._temper = announce, scene.temper
+        self._worker, self._repertoire, self._setting = worker, repertoire, setting
+        self._announce, self._temper = announce, setting.temper
         self._speaker = Speaker(worker.stage.plan.seed, start)
         self._played: list[tuple[Act, Gesture]] = []
         self._shown: list[Stroke | Gesture] = []
@@ -117,7 +117,7 @@ class Director:
         """Stage the beats as they come. With `thinks`, the first may be some time coming."""
         start, partner = (
             frame_at(self._speaker.start),
-            self._scene.partner or focus_on(directions.PLAYER, self._scene.things),
+            self._setting.partner or focus_on(directions.PLAYER, self._setting.things),
         )
         await self._change(lambda blocking, _: blocking.begin_line(start, partner, thinks=thinks))
         while True:
@@ -134,7 +134,7 @@ class Director:
                 case _:
                     due = beat[0].start
                     await self._phrase(beat, group)
-            self._render_by = min(self._render_by, due - _SOON, self._scene.now() + _GATHERS)
+            self._render_by = min(self._render_by, due - _SOON, self._setting.now() + _GATHERS)
             self.beats.task_done()
         self._tell_strokes()
         await self._render()
@@ -143,7 +143,7 @@ class Director:
         """Wait for a beat, and render those that are staged if it does not come in time."""
         # Announcing a gesture is quick and solving it is not, so beats that wait go first.
         # A first line sets off from the idle body too, however soon its text has come.
-        spare = self._render_by - self._scene.now()
+        spare = self._render_by - self._setting.now()
         if not self._worker.stage.is_blank and (spare > 0 or not self.beats.empty()):
             with suppress(TimeoutError):
                 async with asyncio.timeout(spare):
@@ -163,7 +163,7 @@ class Director:
     async def _phrase(self, words: Sequence[Word], group: asyncio.TaskGroup) -> None:
         before, temper = self._speaker.sentence, self._temper
         if not self.cues and temper.amount:
-            things = [name for name in self._scene.things if name != directions.PLAYER]
+            things = [name for name in self._setting.things if name != directions.PLAYER]
             found = meanings.emblem(words, before, temper.mood.name)
             if found := found or meanings.thing_named(words, before, things):
                 self._has_emblem = True
@@ -202,7 +202,7 @@ class Director:
             return True
         self._requested += 1
         is_asked = request.kind != "automatic" and self._requested <= MOST_GESTURES
-        clauses = self._scene.errands.read(request.text, request.route) if is_asked else []
+        clauses = self._setting.errands.read(request.text, request.route) if is_asked else []
         if request.kind == "gesture" or clauses:
             self.cues.append(request)
         if self._requested > MOST_GESTURES:
@@ -215,7 +215,7 @@ class Director:
         return bool(clauses) or await self._gesture(request, group)
 
     async def _errand(self, request: Request, errand: Errand, group: asyncio.TaskGroup) -> None:
-        errands = self._scene.errands
+        errands = self._setting.errands
         if errand.verb == "face" and not errands.agenda.own_legs:
             await self._gesture(request.clause(f"look at {errand.target}"), group)
             return
@@ -228,7 +228,7 @@ class Director:
     async def _gesture(self, request: Request, group: asyncio.TaskGroup) -> bool:
         if await self._lasting(request):
             return True
-        things, mood = self._scene.errands.places(in_hand=True), self._temper.mood
+        things, mood = await self._setting.errands.targets(), self._temper.mood
         found = await asyncio.to_thread(self._repertoire.find, request.text, things, mood)
         if not found and request.kind == "clause":
             self._announce(Note(f"{quote(request.text)} was left out: it is not understood."))
@@ -265,16 +265,13 @@ class Director:
 
     async def _lasting(self, request: Request) -> bool:
         """Take up or let go of a pose or a gaze, if that is what a cue asks for."""
-        text, word, things = (
-            directions.tidied(request.text),
-            frame_at(request.time),
-            self._scene.errands.places(in_hand=True),
-        )
+        text, word = directions.tidied(request.text), frame_at(request.time)
         if parts := directions.released(text):
             await self._change(lambda blocking, now: blocking.release(word, now, parts))
             return True
         if not (pose := directions.kept(text)) or self._repertoire.names_a_gesture(text):
             return False
+        things = await self._setting.errands.targets()
         aim = directions.aim_of(pose, things)
         if aim and aim.verb == "look" and place_of(aim.thing, things):
             focus = focus_on(aim.thing, things)
@@ -303,7 +300,7 @@ class Director:
             await asyncio.wait([earlier])
         # What is known of the rest of the line is staged first, however quick the writer was.
         await self.beats.join()
-        now = self._scene.now()
+        now = self._setting.now()
         if any(
             told.word > request.word and told.cue and told.start < now for _, told in self._played
         ):
@@ -314,10 +311,10 @@ class Director:
 
     async def _invented(self, request: Request) -> tuple[Move, Source]:
         """Return a new gesture for a cue, or a stand-in if there is none in time."""
-        aim = directions.aim_of(directions.tidied(request.text), self._scene.things)
+        aim = directions.aim_of(directions.tidied(request.text), self._setting.things)
         why = f"{quote(aim.thing)} is not in things" if aim else "the library has no such gesture"
         if making := not aim and self._repertoire.invent(request.text):
-            seconds = max(request.time - self._scene.now(), 0.0) + self._scene.deadline
+            seconds = max(request.time - self._setting.now(), 0.0) + self._setting.deadline
             await asyncio.wait([making], timeout=seconds)
             is_over = making.done() and not making.cancelled()
             if is_over and not making.exception():
@@ -365,7 +362,7 @@ class Director:
 
     async def _change(self, work: Callable[[Blocking, int], T]) -> T | None:
         """Change the plan, unless the line has been cut off by the time that it is free."""
-        now = frame_at(self._scene.now())
+        now = frame_at(self._setting.now())
         return await self._worker.change(lambda b: None if self.is_cut else work(b, now))
 
     async def _render(self) -> None:

@@ -13,7 +13,6 @@ from ...acting.errands.agenda import Agenda
 from ...acting.errands.running import Outcome
 from ...acting.errands.wording import Errand, Names, errands_in
 from ...acting.things import Thing, Things, as_point, as_things
-from ...motion.body.flesh import PLACES
 from ...motion.clip import FPS, Clip, frame_at
 from ...motion.clip.span import Point
 from ...motion.errors import quote
@@ -37,6 +36,7 @@ class Runner(Protocol):
     @property
     def announce(self) -> Callable[[Event], None]: ...
     def now(self) -> float: ...
+    def eyes(self) -> Point: ...
     def clip(self, start: float, end: float) -> Clip: ...
 
 
@@ -85,19 +85,19 @@ class Errands:
                 things[name] = carry.left
         return things
 
-    def places(self, *, in_hand: bool = False) -> dict[str, Point]:
-        """Return all that can be pointed at: the things that lie about, and the company."""
-        places, now = (
-            {name: thing.place for name, thing in self.things().items()},
-            self._actor.now(),
-        )
-        for name, other in self._actor.company.items():
-            clip = other.clip(now, now)
-            places[name] = as_point(PLACES["eyes"].path(clip.rig, clip.body)[0])
-        for actor in (self._actor, *self._actor.company.values()) if in_hand else ():
+    def places(self) -> dict[str, Point]:
+        """Return where the things are that lie about, and the company's eyes."""
+        places = {name: thing.place for name, thing in self.things().items()}
+        return places | {name: other.eyes() for name, other in self._actor.company.items()}
+
+    async def targets(self) -> dict[str, Point]:
+        """Return all that can be pointed at: the `places`, and the things in anyone's hands."""
+        places, now = self.places(), self._actor.now()
+        for actor in (self._actor, *self._actor.company.values()):
             for carry in actor.errands.agenda.held:
                 time = max(now, carry.start / FPS)
-                places[carry.name] = as_point(carry.grip.pose(actor.clip(time, time))[0][0])
+                holder = await asyncio.to_thread(actor.clip, time, time)
+                places[carry.name] = as_point(carry.grip.pose(holder)[0][0])
         return places
 
     def surroundings(self) -> Surroundings:

@@ -23,7 +23,7 @@ class Deed:
 class Exchange:
     said: str
     turn: Turn | str
-    """A turn is kept as such, since an interruption may yet shorten what was heard of it."""
+    """The last turn is kept as such, since an interruption may yet shorten what was heard of it."""
     deeds: list[Deed] = field(default_factory=list[Deed])
 
     @property
@@ -49,6 +49,8 @@ class Memory:
 
     def keep(self, exchange: Exchange) -> None:
         if exchange not in self.exchanges:
+            if self.exchanges:  # It is over, so its words are all that need be kept.
+                self.exchanges[-1].turn = self.exchanges[-1].answer
             self.exchanges.append(exchange)
             self.overheard.clear()
 

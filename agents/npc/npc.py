@@ -13,10 +13,11 @@ from ...motion.errors import quote
 from ..models import DEFAULT_MODEL, Answer, Message, Model, Question, load_model
 from ..models.base import ToolCall
 from ..models.streaming import stream
-from .actor import Actor, Performance
+from .actor import Actor
 from .events import Call, Event, Note
 from .game_tools import GameTools, ToolFailed, ToolSource
 from .memory import Deed, Exchange, Memory
+from .performance import Performance
 from .prompt import USUAL_PROMPT, check_persona, lasting_part, read_template
 from .repertoire import inventor
 from .turn import Turn

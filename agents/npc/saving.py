@@ -10,7 +10,7 @@ import numpy as np
 from ...acting.moods import as_mood
 from ...acting.moves import LONGEST_MOVE, Move
 from ...acting.postures import Posture
-from ...acting.saving import BodyState
+from ...acting.saving import BodyState, state_of
 from ...acting.styles import Temper, style_sent
 from ...acting.things import as_things
 from ...motion import Clip, KinesicError, convert, parse
@@ -18,6 +18,7 @@ from ...motion import rotations as rot
 from ...motion.arrays import UP
 from ...motion.body.face import FACE_CURVES
 from ...motion.body.rig import Rig
+from ...motion.clip import FPS, frame_at
 from ...motion.clip.packing import pack, unpack
 from ...motion.errors import quote
 from .actor import Actor
@@ -32,7 +33,10 @@ _SAME_BUILD = 0.001
 
 
 async def save_npc(persona: str, memory: Memory, tools: GameTools, actor: Actor) -> dict[str, Any]:
-    now, body = actor.now(), await actor.body_state()
+    now = actor.now()
+    frame = frame_at(now)
+    playing = await asyncio.to_thread(actor.clip, (frame - 1) / FPS, frame / FPS)
+    body = await actor.worker.change(lambda blocking: state_of(blocking, playing, frame))
     # What it has yet to say of its line will not be said.
     exchanges = [
         {"said": e.said, "answer": e.answer_by(now), "deeds": [*map(asdict, e.deeds)]}

@@ -14,7 +14,7 @@ from ...acting.talk.stress import Word
 from ...motion.clip import FPS
 from ..voices import Utterance, Voice
 from .cues import Cue, CueReader
-from .director import MOST_GESTURES, Director, Request, Scene
+from .director import MOST_GESTURES, Director, Request, Setting
 from .events import Cancel, Done, Event, Gesture, Grab, Motion, Note, Release, Sound
 from .narration import Narrator, Passage
 from .repertoire import Repertoire
@@ -32,18 +32,18 @@ class Turn:
         self,
         worker: StageWorker,
         repertoire: Repertoire,
-        scene: Scene,
+        setting: Setting,
         word_times: Sequence[float],
         speaker: Voice | Utterance | None = None,
     ) -> None:
-        self.transcript = Transcript(round(scene.now(), 3), word_times)
+        self.transcript = Transcript(round(setting.now(), 3), word_times)
         self.events: asyncio.Queue[Event | BaseException | None] = asyncio.Queue()
         self.cut_at: float | None = None
         self.cues: list[Cue] = []
         """Those that have been read so far, whatever becomes of them."""
-        self._plan, self._repertoire, self._now = worker.stage.plan, repertoire, scene.now
+        self._plan, self._repertoire, self._now = worker.stage.plan, repertoire, setting.now
         start = self.transcript.start
-        self._director = Director(worker, repertoire, scene, start, self.events.put_nowait)
+        self._director = Director(worker, repertoire, setting, start, self.events.put_nowait)
         self._phrase: list[Word] = []
         """The settled words that do not yet make a phrase."""
         self._settled = self._directions = 0

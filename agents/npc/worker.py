@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from ...acting.blocking import Blocking
 from ...acting.stage import Stage, Update
+from ...motion.clip import Clip, frame_at
 from .events import Event, Motion
 from .handling import Handling
 
@@ -20,10 +21,23 @@ _RENDERER = ThreadPoolExecutor(1, thread_name_prefix="kinesic-render")
 
 
 class StageWorker:
+    """It renders all that is planned and tells of it in `Motion`s, unless `defers`.
+
+    Then there is no `Motion`, and only the frames that `clip` is asked for are ever rendered.
+    """
+
     def __init__(self, stage: Stage) -> None:
         self.stage, self.blocking, self._lock = stage, Blocking(stage), threading.Lock()
-        self._rendered: list[Update | Event] = []
+        self.defers = False
+        self.on_change: Callable[[], None] = lambda: None
+        """Called once the motion is different, whether or not it has been rendered."""
+        self._news: list[Update | Event | None] = []
+        """None stands for frames that were deferred."""
         self._handling = Handling()
+
+    @property
+    def is_up_to_date(self) -> bool:
+        return self.stage.changed_at is None
 
     async def change(self, work: Callable[[Blocking], T]) -> T:
         """Run some work on the plan. It runs on even if its caller is cancelled."""
@@ -39,20 +53,34 @@ class StageWorker:
 
         Each piece comes once, and at last nothing.
         """
-        if not self._rendered and (not self.stage.is_rendered or self._lock.locked()):
-            await asyncio.get_running_loop().run_in_executor(_RENDERER, self._render_block)
-        count = len(self._rendered)
-        taken, self._rendered[:count] = self._rendered[:count], []
-        return [self._motion(each) if isinstance(each, Update) else each for each in taken]
+        if not self._news and (not self.is_up_to_date or self._lock.locked()):
+            thread = None if self.defers else _RENDERER
+            await asyncio.get_running_loop().run_in_executor(thread, self._render_block)
+        count = len(self._news)
+        news, self._news[:count] = self._news[:count], []
+        if news:
+            self.on_change()
+        events = [self._motion(each) if isinstance(each, Update) else each for each in news if each]
+        return await self.render() if news and not events else events
+
+    def clip(self, start: float, end: float, now: float) -> Clip:
+        """Return the motion between two times. If it `defers` this takes a while: use a thread."""
+        if not self.defers:
+            return self.stage.excerpt(start, end)
+        with self._lock:
+            return self.stage.excerpt(start, end, frame_at(now))
 
     def _motion(self, update: Update) -> Motion:
         return Motion.of(update.at(self.stage.base.footing), self.stage.rig)
 
     def _render_block(self) -> None:
         with self._lock:
-            if update := self.stage.render():
-                news = self._handling.news(self.stage.plan.carries, update.start)
-                self._rendered += [update, *news]
+            if (first := self.stage.changed_at) is None:
+                return
+            update = None if self.defers else self.stage.render()
+            if not update:
+                self.stage.defer()
+            self._news += [update, *self._handling.news(self.stage.plan.carries, first)]
 
 
 async def change_together(workers: Sequence[StageWorker], work: Callable[[], T]) -> T:

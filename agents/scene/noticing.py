@@ -3,16 +3,19 @@
 import asyncio
 import logging
 from collections.abc import Callable, Mapping
+from math import dist
 
 import numpy as np
 
 from ...acting.aiming import checked_things, focus_on
+from ...acting.blocking import Blocking
 from ...acting.directions import PLAYER
 from ...acting.gaze import Focus
 from ...motion.arrays import length
 from ...motion.body.bones import BONE
-from ...motion.clip import FPS
+from ...motion.clip import FPS, frame_at
 from ..npc import Actor, Event, Npc
+from ..npc.actor import LISTENS
 from .whereabouts import Whereabouts
 
 _AHEAD, _EVERY = 12.0, 15
@@ -56,7 +59,7 @@ class Noticing:
         self.partners[name] = partner
         self._to_listen.discard(name)
         self.inform()
-        self._npcs[name].actor.partner = self._focus_on(partner)
+        self._npcs[name].actor.addressee = self._focus_on(partner)
 
     def speaks(self, speaker: str) -> None:
         """Have all in earshot who are not talking themselves turn to a speaker, and listen."""
@@ -84,12 +87,6 @@ class Noticing:
             if not self._task or self._task.done():
                 self._task = asyncio.create_task(self._keep_up())
 
-    async def settle(self) -> None:
-        """Bring them up to date, and wait for that."""
-        self.update()
-        assert self._task
-        await asyncio.wait([self._task])
-
     async def aclose(self) -> None:
         if self._task:
             self._task.cancel()
@@ -116,8 +113,8 @@ class Noticing:
         if partner != PLAYER and partner not in self._npcs:
             return  # It is yet to be loaded.
         focus = self._focus_on(partner)
-        if listens or not _looks_alike(focus, actor.attends_to, actor, self._now()):
-            for event in await actor.attend(focus, listens=listens):
+        if listens or not _looks_alike(focus, actor.worker.blocking.partner, actor, self._now()):
+            for event in await _attend(actor, focus, listens):
                 self._publish(name, event)
 
     def _focus_on(self, name: str) -> Focus:
@@ -128,14 +125,28 @@ class Noticing:
         return self._eyes[name]
 
     def _within_earshot(self, of: str | None) -> list[str]:
-        now = self._now()
-        places = {name: npc.actor.clip(now, now).root[0] for name, npc in self._npcs.items()}
-        return [n for n in places if of in places and length(places[n] - places[of]) < _EARSHOT]
+        places = {name: npc.actor.eyes() for name, npc in self._npcs.items()}
+        return [n for n in places if of in places and dist(places[n], places[of]) < _EARSHOT]
+
+
+async def _attend(actor: Actor, partner: Focus, listens: bool) -> list[Event]:
+    """Have an actor turn to someone, and perhaps listen. Nothing is interrupted."""
+    actor.addressee, now = partner, frame_at(actor.now())
+
+    def attend(blocking: Blocking) -> None:
+        blocking.attend(partner, now)
+        if listens and not actor.is_speaking:
+            blocking.listen(now, now + frame_at(LISTENS))
+
+    return await actor.change(attend)
 
 
 def _eyes_of(actor: Actor, now: float) -> Focus:
     """Return where an actor's eyes are, or their way for as long as they move."""
-    clip = actor.clip(now, now + _AHEAD)
+    stage, frame = actor.worker.stage, frame_at(now)
+    if stage.legs_settled <= frame:
+        return Focus.on(stage.eyes(frame))
+    clip = stage.outline(frame, frame + frame_at(_AHEAD))
     sparse = clip.with_poses(clip.poses[::_EVERY])
     points = sparse.world.positions[:, [BONE["leftEye"], BONE["rightEye"]]].mean(axis=1)
     moving = np.flatnonzero(length(points - points[-1]) > _ON_THE_SPOT)
@@ -148,9 +159,9 @@ def _eyes_of(actor: Actor, now: float) -> Focus:
 
 def _looks_alike(one: Focus, other: Focus, watcher: Actor, now: float) -> bool:
     """Say whether it would hardly show if a watcher went from one focus to another."""
-    if not (one.points and other.points):
+    if one == other or not (one.points and other.points):
         return one == other
     times = now + np.arange(0.0, _AHEAD, _EVERY / FPS)
     a, b = one.at(times), other.at(times)
-    away = length((a - watcher.clip(now, now).root[0])[:, ::2])
+    away = length((a - watcher.eyes())[:, ::2])
     return bool((length(a - b) < np.maximum(_UNNOTICED * away, _ON_THE_SPOT / 2)).all())

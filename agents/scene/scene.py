@@ -20,8 +20,9 @@ from ...motion.files.characters import load_character
 from ...motion.library import Library
 from ...motion.rigs.character import Character
 from ..models import DEFAULT_MODEL, Model, load_model
-from ..npc import Actor, Done, Event, Motion, Npc, Speech
-from ..npc.actor import check_word_times
+from ..npc import Actor, Done, Event, Npc, Speech
+from ..npc.actor import Detail, check_detail, check_word_times
+from ..npc.clock import Clock
 from ..npc.game_tools import ToolSource
 from ..npc.npc import LONGEST_MESSAGE, check_message
 from ..npc.prompt import check_persona
@@ -29,7 +30,6 @@ from ..npc.repertoire import inventor
 from ..npc.saves import SavedNpc, read_save
 from ..npc.streams import Line
 from ..voices import Utterance, Voice, load_voice
-from .clock import Clock
 from .noticing import Noticing
 from .saves import MOST_ACTORS, SavedScene
 from .whereabouts import Whereabouts
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 Listener: TypeAlias = Callable[[str, Event], None]
 
-_HISTORY_SECONDS = 15.0
+_HISTORY_SECONDS, _HISTORY_ON_DEMAND = 15.0, 3.0
 _LOG = logging.getLogger(__name__)
 
 
@@ -67,6 +67,7 @@ class Scene:
         self._listeners: list[Listener] = []
         self._turns: set[asyncio.Task[None]] = set()
         self._noticing = Noticing(self.npcs, self._whereabouts, self._clock, self._publish)
+        self._watcher: Callable[[str], None] | None = None
 
     def now(self) -> float:
         return self._clock()
@@ -89,6 +90,13 @@ class Scene:
         self._listeners.append(listener)
         return partial(self._listeners.remove, listener)
 
+    def render_on_demand(self, watcher: Callable[[str], None]) -> None:
+        """Have actors that are added make no `Motion`, and only the frames asked of their `clip`.
+
+        `watcher` is called with an actor's name whenever its motion has become different.
+        """
+        self._watcher = watcher
+
     async def add(
         self,
         name: str,
@@ -102,6 +110,7 @@ class Scene:
         seed: int | None = None,
         voice: str | None = None,
         legs: Literal["own", "game"] = "own",
+        detail: Detail = "full",
         tools: Iterable[ToolSource] = (),
         save: Mapping[str, Any] | None = None,
     ) -> Npc:
@@ -120,7 +129,7 @@ class Scene:
             library=self._library,
             things=self.things,
             clock=self._clock,
-            history=_HISTORY_SECONDS,
+            history=_HISTORY_ON_DEMAND if self._watcher else _HISTORY_SECONDS,
             character=body,
             mood=mood,
             style=style,
@@ -129,13 +138,18 @@ class Scene:
             place=place,
             facing=facing,
             legs=legs,
+            detail=detail,
         )
+        if self._watcher:
+            actor.render_on_demand()
         actor.character_file = character
         npc = Npc(persona, self.model, actor=actor, tools=tools)
         events = await (actor.begin() if save is None else npc.load(save, set_time=False))
         self._require_free(name)
         self.npcs[name], actor.announce = npc, partial(self._publish, name)
+        actor.worker.on_change = partial(self._moved, name)
         self._noticing.inform()
+        self._moved(name)
         self._publish_all(name, events)
         return npc
 
@@ -159,10 +173,6 @@ class Scene:
     ) -> None:
         """Put or move the `player`, a thing, or an actor whose legs are the game's."""
         if npc := self.npcs.get(name):
-            if npc.actor.legs != "game":
-                raise KinesicError(
-                    f'{quote(name)} walks by itself. Add it with legs "game" to move it.'
-                )
             self._publish_all(name, await npc.actor.move_to(place, facing or 0.0))
             return self._noticing.update()
         name = PLAYER if name.strip().lower() == PLAYER else name
@@ -232,15 +242,19 @@ class Scene:
         mood: str | None = None,
         style: "StyleSource | None" = None,
         persona: str | None = None,
+        detail: Detail | None = None,
     ) -> None:
-        """Change how an actor acts, from now on."""
+        """Change how an actor acts, or how much of that is shown, from now on."""
         npc = self._npc(name)
         actor, persona = npc.actor, npc.persona if persona is None else persona
         check_persona(persona)
+        check_detail(detail or actor.detail)
         actor.mood, actor.style = as_mood(mood or actor.mood).name, as_style(style or actor.style)
         npc.persona = persona
         if mood or style:
             self._publish_all(name, await actor.show_temper())
+        if detail:
+            self._publish_all(name, await actor.set_detail(detail))
 
     def answer(self, name: str, call: str, result: object) -> None:
         """Give the result of a tool that an actor has called."""
@@ -347,6 +361,12 @@ class Scene:
             task.cancel()
         await asyncio.gather(*turns, return_exceptions=True)
 
+    def _moved(self, name: str) -> None:
+        if name in self.npcs:
+            self._noticing.update(moved=name)
+            if self._watcher:
+                self._watcher(name)
+
     def _publish_all(self, name: str, events: Iterable[Event]) -> None:
         for event in events:
             self._publish(name, event)
@@ -355,8 +375,6 @@ class Scene:
         if name not in self.npcs:
             return
         self._whereabouts.follow(name, event)
-        if isinstance(event, Motion):
-            self._noticing.update(moved=name)
         for listener in list(self._listeners):
             try:
                 listener(name, event)

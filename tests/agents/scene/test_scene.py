@@ -43,7 +43,8 @@ async def tavern(model="offline"):
 
 
 async def after(scene, clock, seconds):
-    await scene._noticing.settle()
+    scene._noticing.update()
+    await scene._noticing._task
     clock.time += seconds
 
 

@@ -1,0 +1,127 @@
+"""Frames that are made only when asked for, and less of them for those far away or unseen."""
+
+import asyncio
+
+import numpy as np
+import pytest
+
+from kinesic.acting import stage
+from kinesic.agents.npc import Actor, Grab, Motion, Playback, Speech
+from kinesic.agents.scene import Scene
+from kinesic.motion import Clip, KinesicError, score
+from kinesic.motion import rotations as rot
+from kinesic.motion.body.bones import BODY_BONES
+from kinesic.motion.clip import Poses
+
+LINE = "Well, [gesture: shrug] who can say? I gave you [gesture: hand on heart] my word, my friend."
+
+
+class Game:
+    """A scene of one actor on a clock that the test moves, which keeps what the scene tells it."""
+
+    def __init__(self, on_demand):
+        self.time, self.events, self.changes = 0.0, [], []
+        self.scene = Scene(clock=lambda: self.time)
+        self.scene.subscribe(lambda _, event: self.events.append(event))
+        if on_demand:
+            self.scene.render_on_demand(self.changes.append)
+
+    async def add(self, **fields):
+        await self.scene.place("mug", (0.3, 0.95, 3), use="hold")
+        self.actor = (await self.scene.add("Mara", seed=3, **fields)).actor
+        return self
+
+    def play(self, seconds):
+        """Return the next seconds as a client gets them: one at a time, and looking ahead."""
+        pieces = []
+        for _ in range(seconds):
+            pieces.append(self.actor.clip(self.time, self.time + 2.5).poses[:30])
+            self.time += 1
+        return Clip.of("", Poses.join(pieces))
+
+    def told(self, kind):
+        return [event for event in self.events if isinstance(event, kind)]
+
+
+@pytest.fixture
+def rendered(monkeypatch):
+    """The count of frames in each rendering."""
+    counts, perform = [], stage.perform
+
+    def counted(*arguments, **options):
+        counts.append((clip := perform(*arguments, **options)).frames)
+        return clip
+
+    monkeypatch.setattr(stage, "perform", counted)
+    return counts
+
+
+def degrees_apart(one, other):
+    return np.degrees(rot.angle_between(one.rotations, other.rotations))[:, :BODY_BONES].max()
+
+
+def test_a_line_on_demand_is_the_line_that_is_rendered_whole():
+    async def played(on_demand):
+        game = await Game(on_demand).add()
+        await game.scene.say("Mara", LINE)
+        return game, game.play(5)
+
+    (game, ours), (_, whole) = asyncio.run(played(True)), asyncio.run(played(False))
+    assert degrees_apart(ours, whole) < 0.5
+    assert np.allclose(ours.poses.curves["jaw_open"], whole.poses.curves["jaw_open"], atol=0.01)
+    assert game.told(Speech) and not game.told(Motion) and set(game.changes) == {"Mara"}
+
+
+def test_lines_interruptions_and_the_loop_after_them_join_with_no_pop(rendered):
+    async def run():
+        game, clips = await Game(True).add(), []
+        for line in (LINE, "[gesture: walk 3 steps] Follow me.", LINE):
+            await game.scene.say("Mara", line)
+            clips.append(game.play(3))
+        await game.scene.interrupt("Mara")
+        clips.append(game.play(40))
+        count = len(rendered)
+        clips.append(game.play(15))
+        assert len(rendered) == count, "one who has long had nothing to do costs nothing"
+        return Clip.of("", Poses.join([clip.poses for clip in clips]))
+
+    assert not score(asyncio.run(run())).findings
+
+
+@pytest.mark.parametrize("on_demand", [True, False])
+def test_one_who_is_hidden_does_its_errands_with_no_frame_made(rendered, on_demand):
+    async def run():
+        game = await Game(on_demand).add(detail="hidden")
+        await game.scene.say("Mara", "I shall [gesture: pick up mug] fetch it.")
+        assert [grab.thing for grab in game.told(Grab)] == ["mug"] and game.told(Speech)
+        assert not rendered and not game.told(Motion)
+
+        game.time = 600.0
+        await game.scene.set("Mara", detail="full")
+        seen = game.play(2)
+        assert seen.root[0, 2] > 2 and np.ptp(seen.root, axis=0).max() < 0.1
+        assert sum(rendered) < 30 * 30
+        if not on_demand:
+            playback = Playback()
+            for event in game.events:
+                playback.add(event)
+            assert degrees_apart(playback.clip(600, 630), game.actor.clip(600, 630)) < 1e-3
+
+    asyncio.run(run())
+
+
+def test_a_replay_outlasts_the_frames_and_the_plan():
+    async def run():
+        game = await Game(True).add()
+        await game.scene.say("Mara", LINE)
+        replay, played = game.actor.replay(), game.play(6)
+        game.time = 100.0
+        await game.scene.say("Mara", "[gesture: sit down] Enough.")
+        assert degrees_apart(replay(0, 179 / 30), played) < 0.5
+
+    asyncio.run(run())
+
+
+def test_an_unknown_detail_is_refused_with_the_nearest():
+    with pytest.raises(KinesicError, match='"hidden"'):
+        Actor(detail="hiden")
