@@ -239,9 +239,12 @@ class Stage:
 
     def _frames(self, first: int, last: int) -> Clip:
         """Return the plan's own frames from `first` to `last`."""
-        before, after = (_CONTEXT if self.plan.is_acting(end) else 1 for end in (first, last))
+        before, after = (
+            _CONTEXT if self.is_detailed and self.plan.is_acting(end) else 1
+            for end in (first, last)
+        )
         frames = first - before, last + after
-        clip = perform(self.plan, self.base, self.aimed_from, *frames)
+        clip = perform(self.plan, self.base, self.aimed_from, *frames, detailed=self.is_detailed)
         return clip.cut(before / FPS, (before + last - first) / FPS)
 
     def _loop(self) -> tuple[Poses, Poses]:

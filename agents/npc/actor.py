@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Literal, TypeAlias, get_args
 
@@ -19,7 +19,7 @@ from ...acting.grips import HANDLE, Carry, Grip, size_of
 from ...acting.moods import as_mood
 from ...acting.plan import Plan
 from ...acting.postures import Posture
-from ...acting.saving import BodyState, resume, state_of
+from ...acting.saving import BodyState, resume
 from ...acting.stage import Stage
 from ...acting.styles import Style, StyleSource, Temper, as_style
 from ...acting.things import Thing, Things, as_facing, as_point, as_things
@@ -33,13 +33,12 @@ from ...motion.library import Library
 from ...motion.library.catalogue import FOLDERS_VARIABLE
 from ...motion.rigs.character import MANNEQUIN, Character
 from ..animator import Animator
-from ..voices import Audio, Utterance, Voice, load_voice
-from ..voices.audio import placed
+from ..voices import Utterance, Voice, load_voice
 from ..voices.base import check_times
 from .clock import LATEST, Clock
 from .director import Director, Request, Setting
 from .errands import Errands, as_gesture
-from .events import Done, Event, Gesture, Grab, Interrupted, Note, Sound
+from .events import Done, Event, Grab, Interrupted
 from .handling import grab_of
 from .performance import Performance
 from .prompt import Template, lasting_part, present_part
@@ -350,7 +349,9 @@ class Actor:
 
     def require_game_legs(self) -> None:
         if self.legs != "game":
-            raise KinesicError('This character walks by itself. Make it with legs "game" to move it.')
+            raise KinesicError(
+                'This character walks by itself. Make it with legs "game" to move it.'
+            )
 
     async def replan(self) -> list[Event]:
         """Mend the errands that are not yet done, after `things` has changed."""

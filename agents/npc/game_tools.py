@@ -5,6 +5,7 @@ import json
 import logging
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...motion import KinesicError
@@ -20,6 +21,8 @@ ToolSource: TypeAlias = "Callable[..., object] | BaseTool | Mapping[str, Any]"
 """A function or a LangChain tool, which is run here; or a JSON Schema of one that the game runs."""
 
 MOST_TOOLS, LONGEST_RESULT, PATIENCE = 64, 4000, 10.0
+LARGEST_SCHEMAS = 100_000
+"""Characters of JSON, in all of one NPC's tools."""
 _NAME = re.compile(r"[\w-]{1,64}", re.ASCII)
 _LOG = logging.getLogger(__name__)
 
@@ -33,6 +36,11 @@ class GameTools:
         self.specs: dict[str, ToolSpec] = {}
         self._own: dict[str, BaseTool] = {}
         self._waiting: dict[str, asyncio.Future[object]] = {}
+        sources = list(sources)
+        schemas = [dict(source) for source in sources if isinstance(source, Mapping)]
+        require_shallow(schemas)
+        if len(json.dumps(schemas, default=str, skipkeys=True)) > LARGEST_SCHEMAS:
+            raise KinesicError(f"Keep the tools to {LARGEST_SCHEMAS:,} characters of JSON in all.")
         for source in sources:
             spec = _declared(source) if isinstance(source, Mapping) else self._adopt(source)
             if spec.name in self.specs or len(self.specs) == MOST_TOOLS:
@@ -62,10 +70,13 @@ class GameTools:
         # With a registry of its own, a schema cannot have an address fetched.
         schema = Draft202012Validator(self.specs[name].parameters, registry=Registry())
         try:
-            if error := best_match(schema.iter_errors(arguments)):
-                raise ToolFailed(f"{error.json_path}: {error.message[:200]}")
+            error = best_match(schema.iter_errors(arguments))
         except (Unresolvable, RecursionError):
             raise ToolFailed("The tool's schema has a $ref that leads nowhere.") from None
+        except (AttributeError, OverflowError, TypeError):
+            raise ToolFailed("The tool's schema cannot be applied to these arguments.") from None
+        if error:
+            raise ToolFailed(f"{error.json_path}: {error.message[:200]}")
         return arguments
 
     def expect(self, call: str) -> None:
@@ -98,13 +109,15 @@ class GameTools:
         from langchain_core.tools import BaseTool, tool
         from langchain_core.utils.function_calling import convert_to_openai_function
 
-        try:
-            own = source if isinstance(source, BaseTool) else tool(source)
-        except (ValueError, TypeError):
+        own = source
+        if callable(source) and not isinstance(source, BaseTool):
+            with suppress(ValueError, TypeError):
+                own = tool(source)
+        if not isinstance(own, BaseTool):
             raise KinesicError(
                 f"The tool {quote(getattr(source, '__name__', source))} must be a function with a "
                 "docstring, a LangChain tool, or a JSON Schema."
-            ) from None
+            )
         spec = _declared(convert_to_openai_function(own))
         self._own[spec.name] = own
         return spec
@@ -114,7 +127,6 @@ def _declared(schema: Mapping[str, Any]) -> ToolSpec:
     """Read a function's schema as OpenAI, Anthropic or MCP writes it."""
     from jsonschema import Draft202012Validator, SchemaError
 
-    require_shallow(dict(schema))
     schema = schema["function"] if isinstance(schema.get("function"), Mapping) else schema
     given = (schema.get(key) for key in ("parameters", "input_schema", "inputSchema"))
     name, parameters = schema.get("name"), next(filter(None, given), {"properties": {}})
@@ -125,10 +137,9 @@ def _declared(schema: Mapping[str, Any]) -> ToolSpec:
         )
     try:
         Draft202012Validator.check_schema(dict(parameters))
-    except SchemaError as error:
-        raise KinesicError(
-            f"The parameters of {name} are no JSON Schema: {quote(error.message, 200)}."
-        ) from None
+    except (SchemaError, OverflowError) as error:
+        why = quote(error.args[0], 200)
+        raise KinesicError(f"The parameters of {name} are no JSON Schema: {why}.") from None
     return ToolSpec(name, str(schema.get("description") or ""), {"type": "object", **parameters})
 
 

@@ -143,7 +143,7 @@ class Scene:
         if self._watcher:
             actor.render_on_demand()
         actor.character_file = character
-        npc = Npc(persona, self.model, actor=actor, tools=tools)
+        npc = await asyncio.to_thread(Npc, persona, self.model, actor=actor, tools=tools)
         events = await (actor.begin() if save is None else npc.load(save, set_time=False))
         self._require_free(name)
         self.npcs[name], actor.announce = npc, partial(self._publish, name)

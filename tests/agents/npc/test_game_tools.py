@@ -80,6 +80,16 @@ def test_a_call_that_goes_wrong_is_told_to_the_model(
     assert (bool(of(Call, events)), events[-1].text) == (reaches_the_game, "Sorry.")
 
 
+@pytest.mark.parametrize(
+    "parameters",
+    [{"$ref": "#/description", "description": "x"}, {"properties": {"x": {"multipleOf": 0.5}}}],
+)
+def test_a_schema_that_cannot_be_applied_fails_only_its_call(parameters):
+    tools = game_tools.GameTools([{"name": "a", "parameters": parameters}])
+    with pytest.raises(game_tools.ToolFailed, match="cannot be applied"):
+        tools.check("a", {"x": 10**400})
+
+
 def test_a_model_that_only_calls_is_stopped(serve):
     server = serve(lambda _: calling("price", item="sword"))
     assert "rounds of tools" in of(Note, reply(Npc(model="gpt-4", tools=[price])))[0].message
@@ -106,7 +116,10 @@ def test_a_bound_models_calls_are_events(serve):
     [
         ([{"name": "open gate"}], "letters, digits"),
         ([{"name": "a", "parameters": {"type": "thing"}}], "no JSON Schema"),
+        ([{"name": "a", "parameters": {"pattern": "a{99999999999}"}}], "no JSON Schema"),
+        ([{"name": "a", "description": "a" * 100_000}], "100,000 characters"),
         ([lambda: 0], "docstring"),
+        (["pay"], "must be a function"),
         ([price, price], "its own name"),
     ],
 )

@@ -11,6 +11,7 @@ from kinesic.agents.scene import Scene
 from kinesic.motion import Clip, KinesicError, score
 from kinesic.motion import rotations as rot
 from kinesic.motion.body.bones import BODY_BONES
+from kinesic.motion.body.face import VISEMES
 from kinesic.motion.clip import Poses
 
 LINE = "Well, [gesture: shrug] who can say? I gave you [gesture: hand on heart] my word, my friend."
@@ -68,7 +69,8 @@ def test_a_line_on_demand_is_the_line_that_is_rendered_whole():
 
     (game, ours), (_, whole) = asyncio.run(played(True)), asyncio.run(played(False))
     assert degrees_apart(ours, whole) < 0.5
-    assert np.allclose(ours.poses.curves["jaw_open"], whole.poses.curves["jaw_open"], atol=0.01)
+    for name, values in whole.poses.curves.items():
+        assert np.allclose(ours.poses.curves.get(name, 0.0), values, atol=0.02), name
     assert game.told(Speech) and not game.told(Motion) and set(game.changes) == {"Mara"}
 
 
@@ -108,6 +110,23 @@ def test_one_who_is_hidden_does_its_errands_with_no_frame_made(rendered, on_dema
             assert degrees_apart(playback.clip(600, 630), game.actor.clip(600, 630)) < 1e-3
 
     asyncio.run(run())
+
+
+def test_one_who_is_far_has_the_same_outline_and_no_face_until_it_comes_near():
+    async def played(detail):
+        game = await Game(True).add(detail=detail)
+        await game.scene.say("Mara", LINE)
+        before = game.play(3)
+        await game.scene.set("Mara", detail="full")
+        return before, game.play(3)
+
+    (far, near), (full, _) = asyncio.run(played("far")), asyncio.run(played("full"))
+    assert np.linalg.norm(far.world.positions - full.world.positions, axis=2).max() < 0.1
+    assert (
+        not far.poses.curves
+        and max(near.poses.curves[v][15:].max() for v in near.poses.curves.keys() & VISEMES) > 0.3
+    )
+    assert not score(Clip.of("", Poses.join([far.poses, near.poses]))).findings
 
 
 def test_a_replay_outlasts_the_frames_and_the_plan():
