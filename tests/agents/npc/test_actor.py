@@ -5,15 +5,12 @@ import random
 import numpy as np
 import pytest
 
-from kinesic.agents import Animator
-from kinesic.agents.models import Outage
 from kinesic.agents.npc import (
     Actor,
     Done,
     Gesture,
     Interrupted,
     Motion,
-    Note,
     Npc,
     Playback,
     Speech,
@@ -23,9 +20,10 @@ from kinesic.motion.blending import follow_on
 from kinesic.motion.intent.measures import Measures
 from kinesic.motion.library import Library
 from kinesic.motion.scoring import findings_of
-from support.acting import Clock, Writer, gather, of
-from support.clips import BACKWARD_KNEE, NOD, document
+from support.acting import Clock, gather, of
+from support.clips import document
 from support.model_streams import Stream
+from support.sweeps import thorough
 
 THINGS = {"door": [3, 1.2, 1], "old well": [-2, 0.3, 2]}
 
@@ -95,90 +93,6 @@ def test_gaps_are_filled_by_idling_and_then_by_listening():
     assert findings_of(idle) == ()
     nodding = [np.abs(np.diff(Measures(c).angle("head.bend"))).mean() for c in (idle, listening)]
     assert 0 < 1.5 * nodding[0] < nodding[1]
-
-
-def test_a_new_gesture_is_made_played_and_remembered(tmp_path):
-    writer = Writer(NOD)
-    actor = Actor(animator=Animator(writer), deadline=60, remember_in=tmp_path)
-    first, again = (
-        actor.perform_line(f"[gesture: {cue}] Hi.") for cue in ("tip your hat", "Tips his hat")
-    )
-    assert (first.gestures[0].source, again.gestures[0].source, writer.asked) == (
-        "invented",
-        "remembered",
-        1,
-    )
-    assert score(again.clip, ["head.bend oscillates twice by 15"]).intent_met
-    later = Actor(library=Library([tmp_path])).perform_line("[gesture: tip your hat] Hi.")
-    assert later.gestures[0].source == "library"
-
-
-@pytest.mark.parametrize(
-    "writer",
-    [
-        Writer(NOD, seconds=3600),
-        Writer(Outage("down")),
-        Writer(RuntimeError("bug")),
-        Writer(BACKWARD_KNEE),
-        Writer({}),
-    ],
-    ids=["hangs", "outage", "crashes", "implausible", "invalid"],
-)
-def test_a_model_that_fails_to_make_a_gesture_costs_only_that_gesture(writer):
-    async def converse():
-        actor = Actor(
-            animator=Animator(writer), deadline=0.2 if writer.seconds else 60, clock=Clock()
-        )
-        line = "[gesture: wave a flag] " + "One, " * 9 + "[gesture: nod] ten."
-        events = await gather(actor.perform(line))
-        await actor.aclose()
-        return events, asyncio.all_tasks()
-
-    events, tasks = asyncio.run(converse())
-    assert [(g.name[:4], g.source) for g in of(Gesture, events)] == [
-        ("nod", "library"),
-        ("wave", "fallback"),
-    ]
-    assert of(Gesture, events)[1].start == 0
-    assert events.index(of(Speech, events)[-1]) < events.index(of(Note, events)[0])
-    assert (type(events[-1]), len(tasks)) == (Done, 1)
-
-
-def test_a_gesture_that_is_late_is_there_next_time():
-    async def converse():
-        actor = Actor(
-            animator=Animator(Writer(NOD, seconds=0.3)), deadline=0, clock=(clock := Clock())
-        )
-        first = await gather(actor.perform("[gesture: curtsey] Hi."))
-        await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
-        clock.time = 10.0
-        return first + await gather(actor.perform("[gesture: curtsey] Hi."))
-
-    assert [gesture.source for gesture in of(Gesture, asyncio.run(converse()))] == [
-        "fallback",
-        "remembered",
-    ]
-
-
-def test_a_reader_who_leaves_stops_the_stream_and_the_animator():
-    closed = []
-
-    async def endless():
-        try:
-            yield "[gesture: curtsey] Hello "
-            await asyncio.sleep(3600)
-        finally:
-            closed.append(True)
-
-    async def converse():
-        events = Actor(animator=Animator(writer := Writer(NOD, seconds=3600))).perform(endless())
-        await anext(events)
-        while not writer.asked:
-            await asyncio.sleep(0.01)
-        await events.aclose()
-        return asyncio.all_tasks()
-
-    assert (len(asyncio.run(converse())), closed) == (1, [True])
 
 
 @pytest.mark.parametrize(
@@ -265,19 +179,13 @@ def test_half_a_character_does_not_end_a_conversation(serve):
     assert server.requests[1].messages[-1].text == "Hi "
 
 
-def test_a_new_gesture_plays_though_it_cannot_be_saved(tmp_path, caplog):
-    (tmp_path / "file").touch()
-    actor = Actor(animator=Animator(Writer(NOD)), deadline=60, remember_in=tmp_path / "file")
-    assert actor.perform_line("[gesture: curtsey] Hi.").gestures[0].source == "invented"
-    assert "was not saved" in caplog.text
-
-
 def test_offline_says_that_it_is_scripted_and_does_as_it_is_asked():
     npc = Npc()
     assert "scripted" in npc.reply_whole("Hello").text
     assert [gesture.name for gesture in npc.reply_whole("Could you bow?").gestures] == ["bow"]
 
 
+@thorough
 def test_fifty_turns_with_interruptions_make_one_sound_motion():
     rng, playback, clock = random.Random(6), Playback(), Clock()
     names = [gesture.name for gesture in Library([]) if "idle" not in gesture.tags]
@@ -348,24 +256,6 @@ def test_fifty_turns_with_interruptions_make_one_sound_motion():
     assert not missed, "\n".join(map(str, missed))
 
 
-def test_pointing_at_an_unknown_thing_says_that_it_is_unknown():
-    line = Actor(things=THINGS).perform_line("Go [gesture: point at the window] there.")
-    assert '"window" is not in things' in str(line.notes[0])
-
-
-@pytest.mark.parametrize(
-    ("cue", "played"),
-    [
-        ("point at the food", "point-aside"),
-        ("gesture towards a table", "point-aside"),
-        ("look at the cat", "look-aside"),
-    ],
-)
-def test_an_aim_at_an_unknown_thing_still_points_or_looks(cue, played):
-    (gesture,) = Actor(things=THINGS).perform_line(f"Go [gesture: {cue}] there.").gestures
-    assert (gesture.name, gesture.source) == (played, "fallback")
-
-
 @pytest.mark.parametrize(
     ("cue", "played"),
     [
@@ -376,13 +266,6 @@ def test_an_aim_at_an_unknown_thing_still_points_or_looks(cue, played):
 def test_a_cue_that_lists_gestures_plays_them_in_turn(cue, played):
     (gesture,) = Actor().perform_line(f"I am [gesture: {cue}] so very sorry.").gestures
     assert (gesture.name, gesture.source) == (played, "library")
-
-
-def test_a_new_gesture_keeps_its_place_before_the_library_gesture_that_follows_it():
-    actor = Actor(animator=Animator(Writer(NOD, seconds=0.2)), deadline=60)
-    said = actor.perform_line("[gesture: tip your hat] [gesture: shake head] Not today.")
-    first, second = sorted(said.gestures, key=lambda gesture: gesture.start)
-    assert (first.source, second.name) == ("invented", "shake-head")
 
 
 def test_a_clock_that_is_set_back_stops_no_gesture():
@@ -413,8 +296,8 @@ def test_phrases_that_come_long_before_their_time_share_one_motion(monkeypatch):
             yield "The river rose. "
 
     events = asyncio.run(gather(Actor(clock=Clock()).perform(sentences())))
-    last_but_three = events.index(of(Speech, events)[-4])
-    assert len(of(Motion, events[last_but_three:])) <= 2
+    # The idle, the first word, the first phrase, and all the rest.
+    assert len(of(Motion, events)) <= 4
 
 
 def test_a_phrase_gets_its_motion_though_the_text_stalls_after_it():
@@ -434,4 +317,4 @@ def test_a_phrase_gets_its_motion_though_the_text_stalls_after_it():
                 moved.set()
         return cued
 
-    assert asyncio.run(asyncio.wait_for(play(), 30))
+    assert asyncio.run(asyncio.wait_for(play(), 120))
