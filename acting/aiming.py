@@ -42,7 +42,7 @@ def place_of(name: str, things: Mapping[str, Point]) -> Point | None:
 def focus_on(name: str, things: Mapping[str, Point]) -> Focus:
     """Return the focus on a thing. A player who is not in `things` is wherever the body faces."""
     known = any(name.lower() == thing.lower() for thing in things)
-    return Focus((0.0,), (place,)) if known and (place := place_of(name, things)) else Focus()
+    return Focus.on(place_of(name, things) if known else None)
 
 
 def focus_of(target: Target, things: Mapping[str, Point], now: float) -> Focus:

@@ -25,6 +25,8 @@ _STIR = {
     Attention.TALKING: 1.0,
 }
 _LOOK_SECONDS, _NOD_SECONDS, _TILT_SECONDS = 3.5, 2.4, 2.7
+_LONGEST = 5.2
+"""The seconds by which any of the three is over."""
 _LOOKS_AWAY = {Attention.IDLE: 0.7, Attention.LISTENING: 0.45}
 """The share of chances to look away that are taken. A listener does so about 1 s in 7."""
 _SACCADE, _FIXATION_SECONDS = 0.08, 0.8
@@ -52,7 +54,8 @@ def look_away(turn: float, bend: float, start: float, end: float) -> list[Pulse]
 
 def saccades(seed: int, times: Floats) -> Iterator[Pulse]:
     """Yield the small jumps of eyes that read a face: to one eye, the other, or the mouth."""
-    for (start, dice), (end, _) in pairwise(chances(seed, "saccade", _FIXATION_SECONDS, times)):
+    jumps = chances(seed, "saccade", _FIXATION_SECONDS, times, 2 * _SACCADE, until_next=True)
+    for (start, dice), (end, _) in pairwise(jumps):
         turn, bend = dice.choice(_FEATURES)
         values = controls({"eyes.turn": turn, "eyes.bend": bend})
         yield Pulse(values, start, _SACCADE / 2, end, _SACCADE / 2)
@@ -78,23 +81,23 @@ def attend(
     seed: int, attention: Timeline[Attention], tempers: Timeline[Temper], times: Floats
 ) -> Iterator[Pulse]:
     """Yield the pulses of a character that idles, listens or thinks."""
-    for start, dice in chances(seed, "look", _LOOK_SECONDS, times):
+    for start, dice in chances(seed, "look", _LOOK_SECONDS, times, _LONGEST):
         state, temper = attention.at(start), tempers.at(start)
         if dice.random() * temper.gaze < _LOOKS_AWAY.get(state, 0.0):
             seconds = dice.uniform(0.7, 1.6 if state is Attention.LISTENING else 2.6)
             seconds = min(seconds / min(temper.gaze, 1.0) ** 0.5, 0.9 * _LOOK_SECONDS)
             yield from look_away(*somewhere(dice, temper), start, start + seconds)
 
-    for start, dice in chances(seed, "nod", _NOD_SECONDS, times):
-        temper = tempers.at(start)
+    for start, dice in chances(seed, "nod", _NOD_SECONDS, times, _LONGEST):
         if attention.at(start) is Attention.LISTENING and dice.random() < 0.8:
+            temper = tempers.at(start)
             degrees = dice.uniform(4.5, 10.0) * min(temper.stir, 1.2)
             tempo, peak = dice.uniform(0.8, 1.1) * temper.tempo, start + 0.6
             for _ in range(dice.choice([1, 1, 2, 2, 3])):
                 yield from nod(degrees, peak, tempo)
                 degrees, peak = 0.7 * degrees, peak + 0.44 / tempo
 
-    for start, dice in chances(seed, "tilt", _TILT_SECONDS, times):
+    for start, dice in chances(seed, "tilt", _TILT_SECONDS, times, _LONGEST):
         if attention.at(start) is Attention.LISTENING:
             tilt = {"head.side_bend": dice.gauss(0, 4), "head.turn": dice.gauss(0, 3)}
             values = controls(tilt | {"spine.bend": dice.uniform(-0.5, 2.5)})

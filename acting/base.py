@@ -5,19 +5,20 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..motion import Clip, parse
+from ..motion import Clip
 from ..motion import rotations as rot
-from ..motion.arrays import UP, Floats
+from ..motion.arrays import UP
 from ..motion.blending import follow_on, hold
 from ..motion.blending.joining import inertialize, inertialize_onto
 from ..motion.body.flesh import PLACES
-from ..motion.body.kinematics import WorldPose
 from ..motion.body.rig import Rig
 from ..motion.clip import FPS, Poses, frame_at
 from ..motion.library import Library
 from ..motion.rigs.retargeting import on_rig
 from .acts import Stance
+from .base_pose import BasePose
 from .footing import Footing
+from .offsets import standing
 from .placed import Placed
 from .postures import Posture
 from .track import Track
@@ -25,12 +26,6 @@ from .track import Track
 _SETTLE_SECONDS, _JOIN_SECONDS = 0.8, 0.3
 _SAME_TURN, _SAME_PLACE = np.radians(0.5), 0.002
 """No one would see a cut between poses that differ by less."""
-
-
-@lru_cache(maxsize=64)
-def standing(rig: Rig) -> Clip:
-    """Return two frames of a rig at rest at the origin."""
-    return on_rig(parse({"name": "standing", "duration": 1 / FPS, "tracks": []}), rig)
 
 
 @lru_cache(maxsize=64)
@@ -56,12 +51,17 @@ class Base:
     ) -> None:
         self.library, self.rig, self.polish = library, rig, polish
         self.idle = own_loop(library, "idle", rig)
+        self.askew = (
+            float(rot.twist_angle(self.idle.rotations[:, 0], UP).mean()) if self.idle else 0
+        )
+        """The radians by which that has the hips left of the way that it faces, as a soldier's."""
         self.footing = Footing() if own_legs else start
         """Where the track's origin is in the scene. A game that has the legs moves it."""
         self._origin = start.put(standing(rig)) if own_legs else standing(rig)
         self.track = Track(self._loop(self._origin, Posture.STANDING))
         self._held: dict[Stance, Clip] = {}
         """For each stance that has been played, the pose in which it leaves the body."""
+        self._still: tuple[Poses, Footing, BasePose] | None = None
 
     def follow(self, stances: list[Stance]) -> None:
         """Play those that are new, and take back the last ones if they are gone."""
@@ -91,17 +91,15 @@ class Base:
         self._held = {stance: self._origin}
         self.track = Track(self._loop(self._origin, stance.posture))
 
-    def squared(self, clip: Clip, idling: Floats) -> WorldPose:
-        """Return a stretch of the base with its hips turned the way that the character faces.
-
-        A soldier's idle has them at 45° to that.
-        """
-        if not self.idle:
-            return clip.body
-        askew = rot.twist_angle(self.idle.rotations[:, 0], UP).mean()
-        rotations = clip.body.rotations.copy()
-        rotations[:, 0] = rot.multiply(rot.about(UP, -askew * idling), rotations[:, 0])
-        return WorldPose(clip.body.positions, rotations)
+    def stretch(self, first: int, last: int, footing: Footing) -> tuple[Clip, BasePose]:
+        """Return the frames from `first` to `last` as they play at a footing, and their pose."""
+        clip, rest = self.track.clip(first, last, self.rig), self.track.rest_at(last)
+        if len(rest) > 1 or self.track.settled_at(last) > first:
+            clip = footing.put(clip)
+            return clip, BasePose(clip.poses, self.rig)
+        if not self._still or self._still[:2] != (rest, footing):
+            self._still = rest, footing, BasePose(footing.put_poses(rest), self.rig)
+        return footing.put(clip), self._still[2]
 
     def _play(self, stance: Stance, held: Clip) -> Clip:
         if not stance.act:

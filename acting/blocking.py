@@ -14,6 +14,7 @@ from ..motion.library import Library
 from .acts import Act, Stance
 from .aiming import aimed_from
 from .attention import Attention
+from .footing import wrapped
 from .gaze import Focus, bearing_of
 from .grips import Carry
 from .holds import Hold
@@ -189,9 +190,8 @@ class Blocking:
 
     def _turns_to(self, points: Vectors, frame: int) -> Floats:
         """Return the degrees by which points are left of the way that the body faces at a frame."""
-        return bearing_of(points, self.stage.base.squared(self._body_at(frame), np.ones(2))[:1])[
-            :, 0
-        ]
+        turns = bearing_of(points, self._body_at(frame).body[:1])[:, 0]
+        return wrapped(turns + np.degrees(self.stage.base.askew))
 
     def _can_step(self, frame: int) -> bool:
         last = self.plan.stances[-1]

@@ -1,16 +1,18 @@
 """`Footing`: where on the floor a body stands, and which way it faces."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
 from ..motion import Clip
 from ..motion import rotations as rot
-from ..motion.arrays import FLAT, UP, Quats, Vectors
+from ..motion.arrays import FLAT, UP, Floats, Quats, Vectors
 from ..motion.blending.placing import stood_at
 from ..motion.clip import Poses
 from ..motion.clip.span import Point
+
+_Angles = TypeVar("_Angles", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Footing:
     @property
     def undone(self) -> "Footing":
         """The footing that takes this one back to the origin."""
-        return Footing.at(self.seen(np.zeros(3)), -self.facing)
+        return Footing.at(self.seen(np.zeros(3)), -self.facing) if self != Footing() else self
 
     def seen(self, points: Vectors) -> Vectors:
         """Return points of the scene as metres left, up and forward of the body."""
@@ -66,6 +68,6 @@ def heading_of(way: Vectors) -> float:
     return float(np.degrees(np.arctan2(way[0], way[2])))
 
 
-def wrapped(degrees: float) -> float:
+def wrapped(degrees: _Angles) -> _Angles:
     """Return the same turn the short way round."""
     return (degrees + 180.0) % 360.0 - 180.0

@@ -6,6 +6,7 @@ in whatever pieces it is rendered.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import prod
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from ..motion.curves import rise
 from . import gaze, handling, shares, underlays
 from .acts import Act
 from .base import Base
-from .face.layer import with_face
+from .face.layer import face_of
 from .footing import Footing
 from .gestures import clear_of_body, gesture_layers, with_goals_met, with_props
 from .holds import Hold, hold_layers
@@ -29,6 +30,7 @@ from .placed import Placed
 from .plan import Plan
 from .pulses import columns
 
+_EYES = columns("eyes")
 _LIFTS_A_HEEL = 0.005
 """A gesture that moves an ankle by these metres does so in a line too."""
 
@@ -42,42 +44,47 @@ def perform(
     `detailed`, they are for a body that is far away: its face and eyes are still, and an arm may
     miss its goal or brush the body by a few centimetres.
     """
-    under, frames = (
-        footing.put(base.track.clip(first, last, base.rig)),
-        np.arange(first, last + 1.0),
-    )
-    standing = shares.standing_still(plan.stances, frames)
-    facing = base.squared(under, standing)
+    (under, pose), frames = base.stretch(first, last, footing), np.arange(first, last + 1.0)
+    times, standing = frames / FPS, shares.standing_still(plan.stances, frames)
+    heading = pose.heading - base.askew * standing
     # The user's own idle has its own way to stand.
     stance = shares.feet_flat(plan.stances, frames) * (base.idle is None)
 
     loops = list(underlays.own_loops(plan, base, frames))
     own = sum((loop.cover[:, COLUMN["trunk"]] for loop in loops), np.zeros(len(frames)))
-    own = np.maximum(own, standing * (base.idle is not None))
-    pulses = underlays.pulses_near(plan, frames / FPS)
-    values = underlays.unasked(plan, pulses, base, facing, frames, own, standing)
-    beneath = [*loops, underlays.as_underlay(values + np.outer(stance, KNEES_OUT))]
-    covered = 1 - np.prod([1 - underlay.cover for underlay in beneath], axis=0)
+    own = np.maximum(own, standing) if base.idle else own
+    pulses = underlays.pulses_near(plan, times, detailed)
+    watching = gaze.turned_to(plan.foci, pose, heading, times)
+    values = underlays.unasked(plan, pulses, base.rig, frames, watching, own, standing, detailed)
+    beneath = [*loops, underlays.as_underlay(values + stance[:, None] * KNEES_OUT)]
+    covered = 1 - prod(1 - underlay.cover for underlay in beneath)
 
     gestures = gesture_layers(under, first, plan, base.polish)
     moves = [*_holds(plan, base, frames, covered), *gestures]
     layers = [layer for _, layer in moves]
-    feet = mix(under, [layer for _, layer in gestures if _moves_a_foot(layer)])
+    stepping = [layer for _, layer in gestures if _moves_a_foot(layer)]
+    feet = mix(under, pose, stepping, detailed=False).body if stepping else pose.world
     # A leg at the end of a stride has no length to spare for a wider stance, so the hips give.
     walks = [act for act in plan.acts_near(frames) if isinstance(act.move, Placed) and act.is_walk]
     gives = np.maximum(standing, shares.during(walks, frames))
-    clip = on_its_feet(mix(under, layers, beneath), feet, plan.seed, stance, gives)
-    clip = clip if plan.own_legs else with_legs_of(under, clip)
+    clip = mix(under, pose, layers, beneath, detailed=detailed)
+    if plan.own_legs:
+        clip = on_its_feet(clip, feet, plan.seed, stance, gives)
+    else:
+        clip = with_legs_of(under, clip)
+
     clip = with_props(handling.with_trunk_at_work(clip, plan, frames), layers)
     clip = with_goals_met(clip, under, moves, covered) if detailed else replace(clip, goals=())
     clip = handling.with_arms_at_work(clip, under, plan, frames, gestures)
-    if not detailed:
-        return footing.undone.put(clip.with_poses(replace(clip.poses, curves={})))
-    has_lap = (shares.on_foot(plan.stances, frames) < 1) | handling.on_an_errand(plan, frames)
-    clip = clear_of_body(clip, layers, has_lap)
-    away, glances = values[:, columns("eyes")], _glances(plan, frames)
-    clip = gaze.with_eyes(clip, facing, frames / FPS, plan.foci, away, glances)
-    return footing.undone.put(with_face(clip, plan, pulses, frames / FPS))
+    if detailed:
+        has_lap = (shares.on_foot(plan.stances, frames) < 1) | handling.on_an_errand(plan, frames)
+        clip = clear_of_body(clip, layers, has_lap)
+        partner, away = gaze.partner_of(pose, heading), values[:, _EYES].T
+        eyes = gaze.eye_angles(clip, partner, times, plan.foci, away, _glances(plan, frames))
+        face = face_of(plan, pulses, clip.poses.curves, eyes[1], times)
+        poses = replace(clip.poses, rotations=gaze.with_eyes(clip.rotations, eyes), curves=face)
+        clip = clip.with_poses(poses)
+    return footing.undone.put(clip)
 
 
 def _moves_a_foot(layer: Layer) -> bool:
@@ -86,6 +93,9 @@ def _moves_a_foot(layer: Layer) -> bool:
 
 def _holds(plan: Plan, base: Base, frames: Floats, talking: Floats) -> list[tuple[Move, Layer]]:
     """Return the poses that were asked for, and those in which the arms rest when they are free."""
+    holds, rests = plan.holds_near(frames), plan.rests_near(frames)
+    if not (holds or rests):
+        return []
     acts, carrying = plan.acts_near(frames), handling.arms_full(plan, frames)
 
     def played(hold: Hold, room: Floats, over: list[Act]) -> list[tuple[Move, Layer]]:
@@ -99,10 +109,8 @@ def _holds(plan: Plan, base: Base, frames: Floats, talking: Floats) -> list[tupl
         return [(hold.move, layer) for layer in layers]
 
     whole = [act for act in acts if act.needs_whole_body]
-    asked = [
-        each for h in plan.holds_near(frames) for each in played(h, np.ones_like(talking), whole)
-    ]
-    if not (rests := plan.rests_near(frames)):
+    asked = [each for h in holds for each in played(h, np.ones_like(talking), whole)]
+    if not rests:
         return asked
     held = np.minimum(total_cover([layer for _, layer in asked], len(frames)), 1.0)
     room = (1 - talking) * (1 - held) * shares.on_foot(plan.stances, frames)[:, None]

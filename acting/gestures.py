@@ -1,27 +1,25 @@
 """A plan's gestures as layers: their weights over time, and their goals in the mixed motion."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
 from ..motion import Clip
 from ..motion.arrays import Floats, Mask, runs
 from ..motion.blending import PARTS
-from ..motion.blending.layers import carried_by_body
 from ..motion.body.bones import SIDES, THIGHS
-from ..motion.body.flesh import PLACES
 from ..motion.clip import FPS
 from ..motion.clip.easing import holding, timed_goals
 from ..motion.clip.goal import Goal
-from ..motion.clip.targets import miss
 from ..motion.curves import rise
 from ..motion.solver import clear_arm
 from .acts import Act
-from .base import standing
-from .following import MixedGoal, follow
+from .following import MixedGoal, alone, follow
 from .mixer import COLUMN, Layer, total_cover
 from .moves import ARMS, Move
+from .offsets import standing
 from .plan import Plan
 from .postures import Posture
 
@@ -44,16 +42,19 @@ def with_goals_met(
     mixed: Clip, base: Clip, layers: Sequence[tuple[Move, Layer]], talking: Floats
 ) -> Clip:
     """Return a mix that meets the goals of its layers, and of what `talking` leaves of its base."""
+    if not (base.goals or any(layer.clip.goals for _, layer in layers)):
+        return mixed
     followed = list[MixedGoal]()
     cover = total_cover([layer for _, layer in layers], base.frames)
     showing = (1 - np.minimum(cover, 1.0)) * (1 - talking)
     for move, layer in [(None, Layer(base, 0, showing, showing)), *layers]:
         for goal, weights in _goal_weights(layer):
-            aim = move and move.aim
-            wanted = replace(goal, target=aim) if aim else goal
-            if move and not aim and goal.carrier is None:
-                wanted = carried_by_body(goal, layer.clip)
-            followed.append(MixedGoal(wanted.delayed(layer.start / FPS), goal, layer, weights))
+            solo = alone(layer.as_solved(goal), layer.clip)
+            if move and move.aim:
+                goal = replace(goal, target=move.aim)
+            elif move and goal.carrier is None:
+                goal = replace(solo.on_the_body, start=goal.start, end=goal.end)
+            followed.append(MixedGoal(goal.delayed(layer.start / FPS), solo, layer, weights))
     clip = follow(mixed, followed)
     goals = [piece for goal in followed for piece in _still_met(goal, clip)]
     return replace(clip, goals=tuple(sorted(goals, key=lambda goal: goal.start)))
@@ -64,7 +65,8 @@ def with_props(mixed: Clip, layers: Sequence[Layer]) -> Clip:
     props = [
         piece
         for layer in layers
-        for prop in layer.clip.props
+        if layer.clip.props
+        for prop in layer.timing.props
         for start, stop in runs(layer.cover[:, COLUMN[prop.chain]] > _SHOWING)
         for shown in prop.within(start / FPS, (stop - 1) / FPS)
         for piece in shown.delayed(layer.start / FPS).within(0.0, mixed.duration)
@@ -91,11 +93,12 @@ def _layer(act: Act, clip: Clip, first: int, plan: Plan) -> Layer:
     weight = rise(frames, (act.start, act.start + coming)) * rise(frames, (end, end - going))
     retraction = min(act.start + phases.retraction, end - going)
     cover = rise(frames, act.entry) * rise(frames, (end, retraction))
-    covering = np.isin(list(PARTS), list(act.move.leads & ARMS))
+    covering = [part in act.move.leads & ARMS for part in PARTS]
     return Layer(clip, act.start - first, kept * weight[:, None], kept * np.outer(cover, covering))
 
 
-def _with_arms_at_rest(clip: Clip, arms: Iterable[str]) -> Clip:
+@lru_cache(maxsize=32)
+def _with_arms_at_rest(clip: Clip, arms: frozenset[str]) -> Clip:
     """Return a clip in which some arms do nothing from the shoulder joint down."""
     bones = [bone for arm in arms for bone in np.flatnonzero(PARTS[arm])[1:]]
     rotations = clip.rotations.copy()
@@ -105,7 +108,7 @@ def _with_arms_at_rest(clip: Clip, arms: Iterable[str]) -> Clip:
 
 def _goal_weights(layer: Layer) -> Iterator[tuple[Goal, Floats]]:
     """Yield each goal of the head and the arms, and how much it counts in each frame of a layer."""
-    clip = layer.clip
+    clip = layer.timing
     for chain in sorted({goal.effector.chain for goal in clip.goals} & COLUMN.keys()):
         left = layer.weight[:, COLUMN[chain]]
         # Where one goal hands over to the next, the two share the limb.
@@ -124,11 +127,10 @@ def _still_met(mixed: MixedGoal, clip: Clip) -> list[Goal]:
     whole = layer.weight[:, COLUMN[goal.effector.chain]] > _WHOLLY
     if goal.is_second_grip:
         whole &= layer.cover[:, COLUMN[goal.chain]] > _WHOLLY
-    if goal.place and PLACES[goal.place].bone in THIGHS:
+    if mixed.is_on(THIGHS):
         # A hand that rests on a leg leaves its spot when the trunk leans out of reach of it.
         frames, own = layer.overlap(clip.frames)
-        farther = miss(goal, clip, frames) - miss(mixed.alone, layer.clip, own)
-        whole[own] &= farther < _LET_GO * clip.rig.scale
+        whole[own] &= mixed.behind(clip, frames, own) < _LET_GO * clip.rig.scale
     return [
         piece
         for start, stop in runs(whole)
@@ -142,6 +144,8 @@ def clear_of_body(clip: Clip, layers: Sequence[Layer], has_lap: Mask) -> Clip:
 
     An arm that holds a goal stays.
     """
+    if not (layers or has_lap.any()):
+        return clip
     cover = total_cover(layers, clip.frames)
     for side in SIDES:
         moved = has_lap | (cover[:, COLUMN[f"{side}_arm"]] > 0)

@@ -21,10 +21,10 @@ from ..motion.clip import FPS, frame_at
 from ..motion.clip.span import Point, Span
 from ..motion.curves import rise
 from . import shares
-from .base import standing
 from .grips import Carry, carrying, levelled, with_second_hand
 from .mixer import COLUMN, Layer
 from .moves import Move
+from .offsets import standing
 from .placed import HANDS_BACK, Placed
 from .plan import Plan
 from .pulses import ease
@@ -72,8 +72,8 @@ def arms_full(plan: Plan, frames: Floats) -> dict[str, Floats]:
 def with_trunk_at_work(clip: Clip, plan: Plan, frames: Floats) -> Clip:
     for start, move, weights in _reaches(plan, frames):
         clip = _toward(clip, _played(move, frames - start), PARTS["trunk"], weights)
-    aimed = shares.during([act for act in plan.acts_near(frames) if act.move.aim], frames)
     for point, weights, _ in looks(plan, frames):
+        aimed = shares.during([act for act in plan.acts_near(frames) if act.move.aim], frames)
         clip = _looking(clip, point, _INTENT * weights * (1 - aimed))
     return clip
 

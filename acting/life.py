@@ -1,6 +1,7 @@
 """The life layer: breath, sway, shifts of weight from foot to foot, and a rare fidget."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from random import Random
 
@@ -9,11 +10,12 @@ import numpy as np
 from ..motion.arrays import Floats
 from ..motion.body.bones import SIDES
 from ..motion.library.bearings import BEARINGS
-from .pulses import CONTROL, Pulse, chances, controls, drift, flick
+from .moods import Mood
+from .pulses import CONTROL, MOST_ACTORS, Pulse, chances, controls, drift, flick
 from .styles import Temper
 from .timeline import Timeline
 
-_BREATH_SECONDS = 3.9
+_BREATH_SECONDS, _BREATH_RATES = 3.9, np.array([0.13, 0.2])
 _INHALED = controls({"spine.bend": -1.3, "head.bend": 1.0, "clavicle.elevation": 1.5})
 
 # Each way in which a body drifts while it talks: turns a second, and degrees or metres. The parts
@@ -56,6 +58,8 @@ _ON_THE_LEFT_FOOT = controls(
     | {"spine.turn": -2.0, "head.turn": -2.0}
 )
 _SHIFT_SECONDS, _FIDGET_SECONDS = 5.5, 9.0
+_LONGEST = 3.0
+"""The seconds by which a shift or a fidget is over."""
 _MOOD_SECONDS = 0.9
 
 # What a fidget moves, with `SIDE` for either side, and its seconds out, held and back.
@@ -75,31 +79,33 @@ _FIDGETS = [
 
 def sway(seed: int, times: Floats, stir: Floats) -> Floats:
     """Return the breath, and the drift of a body that is never quite still: (frames, controls)."""
-    uneven, depth = drift(seed, "breath", np.array([0.13, 0.2]), times).T
+    uneven, depth = drift(seed, "breath", _BREATH_RATES, times)
     phase = 2 * np.pi * (times / _BREATH_SECONDS + 0.22 * uneven)
     # The breath comes in faster than it goes out.
     inhaled = np.sin(phase + 0.35 * np.sin(phase)) / 2 * (1 + 0.25 * depth)
-    swaying = drift(seed, "sway", _SWAY_RATES, times) * stir[:, None]
-    return inhaled[:, None] * _INHALED + swaying @ _SWAY_SHAPES
+    swaying = drift(seed, "sway", _SWAY_RATES, times) * stir
+    return inhaled[:, None] * _INHALED + swaying.T @ _SWAY_SHAPES
 
 
 def bearing(seed: int, tempers: Timeline[Temper], times: Floats) -> tuple[Floats, Floats]:
     """Return how the trunk is carried, and how legs and hanging arms are: (frames, controls)."""
-    dice = Random(f"{seed} bearing")
-    uneven = controls({f"{side}_elbow.flexion": dice.uniform(-4, 5) for side in SIDES})
-    trunk = np.zeros((len(times), len(CONTROL)))
-    limbs = trunk + controls(_AT_EASE) + uneven
-    for temper, share in tempers.shares(times, _MOOD_SECONDS):
-        carried = BEARINGS[temper.mood.name]
-        trunk[:, : len(carried)] += share[:, None] * carried
-        limbs += share[:, None] * controls(temper.mood.stance)
+    felt, shares = zip(*tempers.shares(times, _MOOD_SECONDS), strict=True)
+    trunk, limbs = np.array(shares).T @ np.stack([_carried(seed, t.mood) for t in felt], axis=1)
     return trunk, limbs
+
+
+@lru_cache(maxsize=MOST_ACTORS)
+def _carried(seed: int, mood: Mood) -> Floats:
+    dice, trunk = Random(f"{seed} bearing"), BEARINGS[mood.name]
+    uneven = controls({f"{side}_elbow.flexion": dice.uniform(-4, 5) for side in SIDES})
+    limbs = controls(_AT_EASE) + uneven + controls(mood.stance)
+    return np.array([np.pad(trunk, (0, len(CONTROL) - len(trunk))), limbs])
 
 
 def shifts_of_weight(seed: int, tempers: Timeline[Temper], times: Floats) -> Iterator[Pulse]:
     """Yield a pulse for each stretch in which the weight stays where it is."""
     shifts = []
-    for start, dice in chances(seed, "weight", _SHIFT_SECONDS, times):
+    for start, dice in chances(seed, "weight", _SHIFT_SECONDS, times, _LONGEST, until_next=True):
         side = (-1) ** (int(start // _SHIFT_SECONDS) + seed) * dice.choice([1, 1, 1, 0.2, -0.7])
         far = dice.uniform(0.6, 1.0) * min(tempers.at(start).stir, 1.25)
         shifts.append((start, dice.uniform(1.2, 2.0), side * far))
@@ -113,7 +119,7 @@ def shifts_of_weight(seed: int, tempers: Timeline[Temper], times: Floats) -> Ite
 
 def shifts_in_a_seat(seed: int, times: Floats) -> Iterator[Pulse]:
     """Yield the leans of one who sits, which take the place of shifts of weight."""
-    leans = list(chances(seed, "seat", _SHIFT_SECONDS, times))
+    leans = chances(seed, "seat", _SHIFT_SECONDS, times, _LONGEST, until_next=True)
     for (start, dice), (end, _) in pairwise(leans):
         bend, side, turn = dice.uniform(3, 14), dice.uniform(-5, 5), dice.uniform(-6, 6)
         trunk = {"spine.bend": bend, "spine.side_bend": side, "spine.turn": turn}
@@ -122,7 +128,7 @@ def shifts_in_a_seat(seed: int, times: Floats) -> Iterator[Pulse]:
 
 
 def fidgets(seed: int, times: Floats) -> Iterator[Pulse]:
-    for start, dice in chances(seed, "fidget", _FIDGET_SECONDS, times):
+    for start, dice in chances(seed, "fidget", _FIDGET_SECONDS, times, _LONGEST):
         (named, (rise, held, fall)), side = dice.choice(_FIDGETS), dice.choice(SIDES)
         values = controls({name.replace("SIDE", side): value for name, value in named.items()})
         if dice.random() < 0.7:

@@ -10,29 +10,30 @@ from one stroke to the other without dropping to the side.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..motion import Clip
 from ..motion import rotations as rot
-from ..motion.arrays import UP, Floats
+from ..motion.arrays import Floats, Quats
 from ..motion.blending import PARTS
-from ..motion.blending.coordinates import difference, displaced
 from ..motion.body.bones import BODY_BONES, BONES
+from ..motion.body.joints import FROM_T_POSE
 from ..motion.body.limits import clamp
 from ..motion.clip import Poses
-from .base import standing
+from ..motion.clip.goal import Goal
+from . import offsets
+from .angles import past_limits
+from .base_pose import BasePose
 
 COLUMN = {part: index for index, part in enumerate(PARTS)}
 """Each part's place in a layer's weights."""
 
 _PART_OF_ROW = np.append(np.argmax(list(PARTS.values()), axis=0), COLUMN["legs"])
-_IN_THE_WORLD = [0, len(BONES)]
-"""The rows of a `difference` that are in the world's space: the hips' turn and their place."""
-_UPPER_BODY = [bone for bone in range(BODY_BONES) if not PARTS["legs"][bone]]
-_OFFSETS = WeakKeyDictionary[Clip, Floats]()
-_NO_BONES = np.zeros(len(BONES), dtype=bool)
+_SPREAD = np.eye(len(PARTS))[:, _PART_OF_ROW.repeat(3)]
+"""Takes a weight for each part to one for each column of the offsets."""
+_IN_THE_WORLD = np.s_[:, :: len(BONES)]
+"""The rows of the offsets that are in the world's space: the hips' turn and their place."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +45,30 @@ class Layer:
     weight: Floats
     """(frames, parts): how much of it plays. A part that is masked out has 0."""
     cover: Floats
-    """(frames, parts): how much it replaces of what is under it. Where this is 0, it adds."""
+    """(frames, parts): how much it replaces of what is under it. Where this is 0, it adds, as it
+    always does to the legs."""
+
+    @property
+    def timing(self) -> Clip:
+        """A clip of the layer's length, with its goals and props at the times when they play."""
+        return self.clip
+
+    def as_solved(self, goal: Goal) -> Goal:
+        """Return a goal of `timing` at its time in `clip`."""
+        return goal
+
+    def played(self, values: Floats, own: slice) -> Floats:
+        """Return what has a row for each frame of `clip`, in some of the layer's `own` frames."""
+        return values[own]
+
+    def turned(self, rotations: Quats, own: slice) -> Quats:
+        """As `played`, for rotations."""
+        return rotations[own]
 
     def overlap(self, frames: int) -> tuple[slice, slice]:
         """Return the frames in which it meets a base of some length: the base's, and its own."""
         first = min(max(self.start, 0), frames)
-        stop = max(min(self.start + self.clip.frames, frames), first)
+        stop = max(min(self.start + len(self.weight), frames), first)
         return slice(first, stop), slice(first - self.start, stop - self.start)
 
 
@@ -58,42 +77,71 @@ class Underlay:
     """Motion that lasts as long as a base, and lies between it and the layers."""
 
     offsets: Floats
-    """(frames, bones + 1, 3): a `difference` from standing, with its weight already in it."""
+    """With its weight already in them."""
     cover: Floats
 
 
-def mix(base: Clip, layers: Sequence[Layer], underlays: Sequence[Underlay] = ()) -> Clip:
-    """Return a base with layers over it, within the joints' limits. Goals are not seen to."""
-    if not layers and not underlays:
-        return base
-    poses = base.poses
-    adding, covering = np.zeros((2, base.frames, len(_PART_OF_ROW), 3))
-    beneath = difference(poses, standing(base.rig).poses[:1])
+def mix(
+    base: Clip,
+    pose: BasePose,
+    layers: Sequence[Layer],
+    underlays: Sequence[Underlay] = (),
+    *,
+    detailed: bool = True,
+) -> Clip:
+    """Return a base with layers over it, within the joints' limits. Goals are not seen to.
+
+    Unless it is `detailed`, it has the base's fingers, and no curves.
+    """
+    total = np.zeros((base.frames, 3 * offsets.ROWS))
     for underlay in underlays:
-        adding += underlay.offsets - (beneath + adding) * underlay.cover[:, _PART_OF_ROW, None]
+        if underlay.cover.any():
+            total -= (pose.offsets + total) * (underlay.cover @ _SPREAD)
+        total += underlay.offsets
+    hidden = np.minimum(total_cover(layers, base.frames), 1.0)
+    if layers:
+        total -= (pose.offsets + total) * (hidden @ _SPREAD)
     for layer in layers:
         frames, own = layer.overlap(base.frames)
-        offsets = _offsets(layer.clip)[own] * layer.weight[own, _PART_OF_ROW, None]
-        covers = layer.cover.max(axis=0)[_PART_OF_ROW, None] > 0
-        covering[frames] += offsets * covers
-        adding[frames] += offsets * ~covers
-        if layer.clip.poses.curves:
-            over = poses[frames].blend(layer.clip.poses[own], layer.weight[own].max(1), _NO_BONES)
-            poses = Poses.join([poses[: frames.start], over, poses[frames.stop :]])
+        weight = layer.weight[own] * (1 - hidden[frames] * ~layer.cover.any(axis=0))
+        total[frames] += layer.played(offsets.of_clip(layer.clip), own) * (weight @ _SPREAD)
 
-    facing = rot.about(UP, rot.twist_angle(base.rotations[:, :1], UP))
-    adding[:, _IN_THE_WORLD] = rot.rotate(facing, adding[:, _IN_THE_WORLD])
-    hidden = np.minimum(total_cover(layers, base.frames), 1.0)[:, _PART_OF_ROW, None]
-    body = displaced(poses, adding - (beneath + adding) * hidden + covering)
-    body.rotations[:, _UPPER_BODY] = clamp(body.rotations[:, _UPPER_BODY], _UPPER_BODY)
-    return base.with_poses(poses.with_body(body))
+    total = total.reshape(base.frames, -1, 3)
+    total[_IN_THE_WORLD] = total[_IN_THE_WORLD] @ pose.facing
+    rotations, root = _displaced(base, pose, total, detailed), base.root + total[:, -1]
+    curves = _curves(base, layers) if detailed else {}
+    return base.with_poses(Poses(rotations, root, base.poses.contacts, curves))
+
+
+def _displaced(base: Clip, pose: BasePose, total: Floats, detailed: bool) -> Quats:
+    """As `blending.displaced`, within the limits, and with no work on fingers that do not move."""
+    rotations, angles = base.rotations.copy(), pose.angles + np.degrees(total[:, :BODY_BONES])
+    rotations[:, :BODY_BONES] = FROM_T_POSE.join(angles)
+    if strained := past_limits(angles):
+        rotations[:, strained] = clamp(rotations[:, strained], strained)
+    moves = total.reshape(base.frames, -1).any(axis=0).reshape(-1, 3)[BODY_BONES:-1] & detailed
+    bones = np.append(0, BODY_BONES + moves.any(axis=1).nonzero()[0])
+    turns = rot.from_rotvec(total.take(bones, axis=1))
+    rotations[:, bones] = rot.multiply(turns, pose.poses.rotations.take(bones, axis=1))
+    return rotations
+
+
+def _curves(base: Clip, layers: Sequence[Layer]) -> dict[str, Floats]:
+    curves = {name: values.copy() for name, values in base.poses.curves.items()}
+    for layer in (layer for layer in layers if layer.clip.poses.curves):
+        frames, own = layer.overlap(base.frames)
+        weight = layer.weight[own].max(axis=1)
+        for name, values in layer.clip.poses.curves.items():
+            under = curves.setdefault(name, np.zeros(base.frames))[frames]
+            under += (layer.played(values, own) - under) * weight
+    return curves
 
 
 def looped(loop: Clip, frames: Floats, weights: Floats) -> Underlay:
     """Return a loop that replaces each part by `weights` (frames, parts), but adds to the legs."""
-    offsets = _offsets(loop)[frames.astype(int) % (loop.frames - 1)]
+    played = offsets.of_clip(loop)[frames.astype(int) % (loop.frames - 1)]
     cover = weights * (np.arange(len(PARTS)) != COLUMN["legs"])
-    return Underlay(offsets * weights[:, _PART_OF_ROW, None], cover)
+    return Underlay(played * (weights @ _SPREAD), cover)
 
 
 def total_cover(layers: Sequence[Layer], frames: int) -> Floats:
@@ -103,9 +151,3 @@ def total_cover(layers: Sequence[Layer], frames: int) -> Floats:
         met, own = layer.overlap(frames)
         cover[met] += layer.cover[own]
     return cover
-
-
-def _offsets(clip: Clip) -> Floats:
-    if clip not in _OFFSETS:
-        _OFFSETS[clip] = difference(clip.poses, standing(clip.rig).poses[:1])
-    return _OFFSETS[clip]

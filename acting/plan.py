@@ -34,7 +34,7 @@ _SAME_WORD = frame_at(0.07)
 _ROOM_FOR_A_GESTURE = frame_at(0.1), frame_at(0.5)
 """Talk has no stroke from the first before a gesture starts to the second after it retracts."""
 _FELT = frame_at(2.0)
-_FELT_SECONDS = 9.0
+_FELT_SECONDS = 5.0
 """No act, and no phrase, bears on a frame that is farther from it."""
 
 
@@ -113,7 +113,8 @@ class Plan:
         return max((frame_at(span(stroke)[1]) for stroke in strokes), default=0)
 
     def acts_near(self, frames: Floats) -> list[Act]:
-        return [a for a in self.acts if a.start < frames[-1] + _FELT and a.end > frames[0] - _FELT]
+        first, last = float(frames[0]) - _FELT, float(frames[-1]) + _FELT
+        return [act for act in self.acts if act.start < last and act.end > first]
 
     def phrases_near(self, times: Floats) -> list[Phrase]:
         first = bisect_left(self.phrases, times[0] - _FELT_SECONDS, key=lambda p: p.end)
@@ -122,8 +123,10 @@ class Plan:
 
     def strokes(self, times: Floats) -> list[Stroke]:
         """Return the strokes of talk around some times, but for those that have no hands free."""
+        if not (phrases := self.phrases_near(times)):
+            return []
         (before, after), busy = _ROOM_FOR_A_GESTURE, list[tuple[float, float]]()
-        for act in self.acts:
+        for act in self.acts_near(np.array([phrases[0].start, phrases[-1].end]) * FPS):
             if act.needs_whole_body:
                 busy.append((act.start - before, act.end + after))
             elif act.move.leads & {*ARMS, "trunk"}:
@@ -132,7 +135,7 @@ class Plan:
         busy += [(h.start, h.end + h.ramp) for h in self.holds if h.move.leads >= ARMS]
         return [
             made
-            for phrase in self.phrases_near(times)
+            for phrase in phrases
             for stroke in phrase.strokes
             # The user's own talk has its own beats.
             if not (self._has_own_talk and stroke.form in PLAIN)
@@ -256,9 +259,8 @@ class Plan:
         self.holds = [Hold(hold.move, -inf) for hold in self.holds if hold.end == inf]
         self.carries = [replace(carry, start=now) for carry in self.carries if carry.end == inf]
         self.gestures, self.phrases, self.fresh_until = [], [], 0
-        points = self.foci.last.points[-1:]
         self.tempers, self.attention = Timeline(self.tempers.last), Timeline(Attention.IDLE)
-        self.foci = Timeline(Focus((0.0,) * len(points), points))
+        self.foci = Timeline(Focus.on(next(reversed(self.foci.last.points), None)))
 
     def _with_changes_of_posture(self, move: Move) -> list[Move]:
         now, (begins, ends) = self.stances[-1].posture, move.postures

@@ -5,16 +5,20 @@ such overlapping pieces. Each is a function of time alone, so any stretch can be
 and gives the same values as it does in a longer one.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from math import floor
+from functools import lru_cache
+from math import ceil, floor
 from random import Random
 
 import numpy as np
 
-from ..motion.arrays import Floats
+from ..motion.arrays import Floats, Indices
+from ..motion.body.bones import SIDES
 from ..motion.body.channels import CHANNELS
-from ..motion.library.bearings import channel_values
+
+MOST_ACTORS = 1024
+"""For how many actors, or rigs, the little that each needs at every frame is kept."""
 
 _NOT_CHANNELS = ("left_arm.cover", "right_arm.cover", "eyes.turn", "eyes.bend")
 CONTROL = {name: index for index, name in enumerate([*CHANNELS, *_NOT_CHANNELS])}
@@ -30,21 +34,40 @@ _LAG_SECONDS = {
 """A movement starts in the trunk, and reaches the fingers last."""
 
 
-def columns(*joints: str) -> list[int]:
+def columns(*joints: str) -> Indices:
     """Return the controls of some kinds of joint, on both sides."""
-    return [i for name, i in CONTROL.items() if name.split(".")[0].split("_")[-1] in joints]
+    return np.array([i for n, i in CONTROL.items() if n.split(".")[0].split("_")[-1] in joints])
 
 
-_LAGGING = {lag: columns(*joints) for lag, joints in _LAG_SECONDS.items()}
+def on_both_sides(name: str) -> Indices:
+    """Return the left and the right control of a limb's channel, such as "elbow.flexion"."""
+    return np.array([CONTROL[f"{side}_{name}"] for side in SIDES])
+
+
+_LAGS = np.array(list(_LAG_SECONDS))
+_LAGGING = np.array(
+    [np.isin(range(len(CONTROL)), columns(*j)) for j in _LAG_SECONDS.values()], float
+)
+_NAMED = {name: [index] for name, index in CONTROL.items()} | {
+    limb: on_both_sides(limb).tolist()
+    for limb in (name.removeprefix("left_") for name in CONTROL if name.startswith("left_"))
+}
+_LEADS = 1.0
+"""The most seconds by which what is done at a moment begins before it."""
+_LATEST = 0.7
+"""How far into its slot a moment may come."""
 
 
 def controls(named: Mapping[str, float]) -> Floats:
     """Return some values by name as (controls,). A limb's channel with no side is on both."""
-    channels = channel_values({k: v for k, v in named.items() if k not in _NOT_CHANNELS})
-    return np.append(channels, [named.get(name, 0.0) for name in _NOT_CHANNELS])
+    values = np.zeros(len(CONTROL))
+    for name, value in named.items():
+        for index in _NAMED[name]:
+            values[index] = value
+    return values
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Pulse:
     """It rises from `start` for `rise` seconds, and falls from `end` for `fall` seconds."""
 
@@ -62,48 +85,68 @@ def flick(values: Floats, peak: float, rise: float, fall: float) -> Pulse:
 
 def ease(x: Floats) -> Floats:
     """Rise from 0 at x <= 0 to 1 at x >= 1 with the least jerk, as a reaching hand does."""
-    t = np.clip(x, 0.0, 1.0)
+    t = np.minimum(np.maximum(x, 0.0), 1.0)
     return t * t * t * (10 + t * (6 * t - 15))
 
 
-def play(pulses: Sequence[Pulse], times: Floats) -> Floats:
+def ramp(times: Floats, start: float, seconds: float) -> Floats | float:
+    """As `ease` over some `seconds` from `start`, but one number if rising `times` miss them."""
+    if times[-1] <= start:
+        return 0.0
+    return 1.0 if times[0] >= start + seconds else ease((times - start) / seconds)
+
+
+def playing(pulses: Iterable[Pulse], times: Floats) -> list[Pulse]:
+    """Return those that move anything at some rising `times`."""
+    first, last = float(times[0]) - max(_LAG_SECONDS), float(times[-1]) - min(_LAG_SECONDS)
+    return [p for p in pulses if p.start < last and p.end + p.fall > first]
+
+
+def play(pulses: Iterable[Pulse], times: Floats) -> Floats:
     """Return the sum of some pulses at rising `times`: (frames, controls)."""
-    values = np.zeros((len(times), len(CONTROL)))
-    first, last = times[0] - max(_LAG_SECONDS), times[-1] - min(_LAG_SECONDS)
-    if playing := [p for p in pulses if p.start < last and p.end + p.fall > first]:
-        start, rise, end, fall = np.array([(p.start, p.rise, p.end, p.fall) for p in playing]).T
-        heights = np.array([pulse.values for pulse in playing])
-        for lag, own in _LAGGING.items():
-            used = heights[:, own].any(axis=1)
-            late = times[:, None] - lag
-            weights = ease((late - start[used]) / rise[used]) - ease(
-                (late - end[used]) / fall[used]
-            )
-            values[:, own] = weights @ heights[used][:, own]
-    return values
+    if not (pulses := playing(pulses, times)):
+        return np.zeros((len(times), len(CONTROL)))
+    heights = np.array([pulse.values for pulse in pulses])
+    # A pulse has one weight for each lag at which it moves anything.
+    which, lag = (np.abs(heights) @ _LAGGING.T).nonzero()
+    timing = np.array([(p.start, p.end, p.rise, p.fall) for p in pulses]).T[:, which, None]
+    rising, falling = ease((times - (timing[:2] + _LAGS[lag, None])) / timing[2:])
+    return (rising - falling).T @ (heights[which] * _LAGGING[lag])
 
 
-def chances(seed: int, name: str, every: float, times: Floats) -> Iterator[tuple[float, Random]]:
-    """Yield uneven moments, about `every` seconds apart, each with dice of its own.
+def chances(
+    seed: int, name: str, every: float, times: Floats, lasts: float, *, until_next: bool = False
+) -> Iterator[tuple[float, Random]]:
+    """Yield those of some uneven moments that can be felt at `times`, each with its own dice.
 
-    They reach two past each end of `times`, and are the same whatever stretch is asked for.
+    They are about `every` seconds apart, and the same whatever stretch is asked for. What is done
+    at one `lasts` so many seconds at the most: from then, or from the next if it goes `until_next`.
     """
-    for slot in range(floor(times[0] / every) - 2, floor(times[-1] / every) + 3):
+    first = ceil((float(times[0]) - lasts) / every - _LATEST) - until_next
+    last = floor((float(times[-1]) + _LEADS) / every) + until_next
+    for slot in range(first, last + 1):
         dice = Random(f"{seed} {name} {slot}")
-        yield (slot + dice.uniform(0.0, 0.7)) * every, dice
+        yield (slot + dice.uniform(0.0, _LATEST)) * every, dice
 
 
 # NumPy promises that this generator's numbers never change.
 _NOISE = np.random.RandomState(0).standard_normal(65_537)
+_KNOTS = np.arange(4)[:, None]
+_B_SPLINE = np.array([(1, 4, 1, 0), (-3, 0, 3, 0), (3, -6, 3, 0), (-1, 3, -3, 1)]) / 4
+"""From four knots to the powers of a cubic, whose speed and acceleration are smooth too."""
 
 
 def drift(seed: int, name: str, rates: Floats, times: Floats) -> Floats:
-    """Return smooth noise of about unit size, at `rates` turns a second: (frames, rates)."""
+    """Return smooth noise of about unit size, at `rates` turns a second: (rates, frames)."""
+    places = rates[:, None] * times + _origins(seed, name, len(rates))
+    whole = np.floor(places)
+    # Wrapping takes a step for each lap, so it is left only the last.
+    knots = _NOISE.take(whole.astype(int).ravel() % len(_NOISE) + _KNOTS, mode="wrap")
+    (a, b, c, d), t = (_B_SPLINE @ knots).reshape(4, *places.shape), places - whole
+    return a + t * (b + t * (c + t * d))
+
+
+@lru_cache(maxsize=3 * MOST_ACTORS)
+def _origins(seed: int, name: str, count: int) -> Floats:
     dice = Random(f"{seed} {name}")
-    origins = np.array([dice.uniform(0, len(_NOISE)) for _ in rates])
-    whole, t = np.divmod(times[:, None] * rates + origins, 1.0)
-    a, b, c, d = (_NOISE.take(whole.astype(int) + step, mode="wrap") for step in range(4))
-    # A cubic B-spline, so that speed and acceleration are smooth too.
-    return (
-        a + 4 * b + c + t * (3 * (c - a) + t * (3 * (a + c) - 6 * b + t * (d - a + 3 * (b - c))))
-    ) / 4
+    return np.array([[dice.uniform(0, len(_NOISE))] for _ in range(count)])

@@ -8,20 +8,20 @@ from ..motion.arrays import Floats
 from ..motion.clip import frame_at
 from .acts import Act, Stance
 from .postures import Posture
-from .pulses import ease
+from .pulses import ramp
 
 _EARLY, _YIELDS, _RETURNS = frame_at(0.2), frame_at(0.55), frame_at(1.1)
 """What gives way to an act starts to a little before it, and is slower to come back."""
 
 
 def during(
-    acts: Iterable[Act], frames: Floats, early: float = _EARLY, ramp: int = _YIELDS
+    acts: Iterable[Act], frames: Floats, early: float = _EARLY, over: int = _YIELDS
 ) -> Floats:
-    """Return how far any of some acts is under way. It comes over `ramp` frames, from `early`."""
+    """Return how far any of some acts is under way. It comes `over` some frames, from `early`."""
     idle = np.ones(len(frames))
     for act in acts:
-        coming = ease((frames - act.start + early) / ramp)
-        idle *= 1 - coming * ease((act.end + early - frames) / ramp)
+        going = ramp(frames, act.end + early - over, over)
+        idle *= 1 - ramp(frames, act.start - early, over) * (1 - going)
     return 1 - idle
 
 
@@ -57,16 +57,15 @@ def _share(
     breaks: Callable[[Act], bool],
 ) -> Floats:
     """Return how far the body is in one of some postures, and in no act that `breaks` it."""
-    before = float(Posture.STANDING in postures)
-    share = np.full(len(frames), before)
+    share = before = float(Posture.STANDING in postures)
     for stance in stances:
         after = float(stance.posture in postures)
         if stance.act is None:
             share += after - before
         elif breaks(stance.act):
-            share -= before * ease((frames - stance.start + _EARLY) / _YIELDS)
-            share += after * ease((frames - stance.end + _EARLY) / _RETURNS)
-        else:
-            share += (after - before) * ease((frames - stance.start) / (stance.end - stance.start))
+            share -= before * ramp(frames, stance.start - _EARLY, _YIELDS)
+            share += after * ramp(frames, stance.end - _EARLY, _RETURNS)
+        elif after != before:
+            share += (after - before) * ramp(frames, stance.start, stance.end - stance.start)
         before = after
-    return np.clip(share, 0.0, 1.0)
+    return (np.zeros(len(frames)) + share).clip(0.0, 1.0)

@@ -1,11 +1,13 @@
 """`Timeline`: something that has one value at a time, such as a mood."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from math import inf
 from typing import Generic, TypeVar
 
+import numpy as np
+
 from ..motion.arrays import Floats
-from .pulses import ease
+from .pulses import ramp
 
 T = TypeVar("T")
 
@@ -38,7 +40,7 @@ class Timeline(Generic[T]):
         """Have a value from some time on, for good. Say whether that changes anything."""
         if self.last_change <= time and self.last == value:
             return False
-        kept = sum(start < time for start in self._starts)
+        kept = bisect_left(self._starts, time)
         del self._starts[kept:], self._values[kept:]
         if self.last != value:
             self._starts.append(time)
@@ -47,14 +49,20 @@ class Timeline(Generic[T]):
 
     def spans(self, times: Floats) -> list[tuple[float, float, T]]:
         """Return the start, end and value of each stretch that can be felt in some `times`."""
-        spans = zip(self._starts, [*self._starts[1:], inf], self._values, strict=True)
-        return [s for s in spans if s[0] < times[-1] + 1 and s[1] > times[0] - _LONGEST_FADE]
+        starts = self._starts
+        first = bisect_right(starts, times[0] - _LONGEST_FADE) - 1
+        stop = bisect_left(starts, times[-1] + 1)
+        ends = [*starts[first + 1 : stop + 1], inf]
+        return list(zip(starts[first:stop], ends, self._values[first:stop], strict=False))
 
     def shares(self, times: Floats, seconds: float) -> list[tuple[T, Floats]]:
-        """Return each value with its weight at some `times`, where a change takes `seconds`."""
+        """Return each value that shows at some `times` with its weight, where a change takes
+        `seconds`."""
+        none = np.zeros(len(times))
         return [
-            (value, ease((times - start) / seconds) - ease((times - end) / seconds))
+            (value, none + (ramp(times, start, seconds) - ramp(times, end, seconds)))
             for start, end, value in self.spans(times)
+            if start < times[-1] and end + seconds > times[0]
         ]
 
     def forget(self, before: float) -> None:

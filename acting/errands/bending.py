@@ -16,8 +16,8 @@ from ...motion.body.flesh import PLACES
 from ...motion.body.kinematics import forward_kinematics
 from ...motion.body.posing import STANDING, pose
 from ...motion.body.rig import Rig
-from ..base import standing
 from ..grips import Grasp, arm_length, outward
+from ..offsets import standing
 
 _MASS = {0: 0.28, BONE["chest"]: 0.2, BONE["upperChest"]: 0.22, BONE["head"]: 0.08}
 _MASS |= dict.fromkeys(SHINS, 0.08) | dict.fromkeys(FEET, 0.03)

@@ -7,11 +7,8 @@ from random import Random
 
 import numpy as np
 
-from ...motion import Clip
-from ...motion import rotations as rot
-from ...motion.arrays import FORWARD, Floats
-from ...motion.body.bones import BONE
-from ...motion.curves import rise
+from ...motion.arrays import Floats
+from ...motion.curves import smoothstep
 from ..plan import Plan
 from ..pulses import Pulse, chances, columns
 
@@ -23,35 +20,35 @@ _LARGE_LOOK, _ELSEWHERE = 14.0, 1.0
 _CLOSING, _SHUT, _OPENING = 0.08, 0.04, 0.17
 _LID_DOWN, _LID_UP = 0.3, 0.35
 """How far the lids close, and widen, with eyes that look 20° down, or up."""
-_EYES = columns("eyes")
+_LIDS_MOVE_TO = np.sin(np.radians(20.0))
+_TURN, _BEND = columns("eyes").tolist()
 
 
 def blinks(plan: Plan, pulses: Iterable[Pulse], times: Floats) -> Floats:
     """Return how far the eyes are shut by blinking, among the `pulses` of the body: (frames,)."""
-    shut = np.zeros(len(times))
-    for start in _blink_times(plan, pulses, times):
-        # A heavy mood has heavy lids.
-        slow = plan.tempers.at(start).mood.tempo ** -1.2
-        opens = start + _CLOSING + _SHUT * slow**2
-        near = slice(*np.searchsorted(times, [start, opens + _OPENING * slow]))
-        closing = rise(times[near] - start, (0.0, _CLOSING))
-        opening = rise(times[near] - opens, (_OPENING * slow, 0.0)) ** 1.5
-        shut[near] = np.maximum(shut[near], closing * opening)
-    return shut
+    if not (starts := list(_blink_times(plan, pulses, times))):
+        return np.zeros(len(times))
+    # A heavy mood has heavy lids.
+    start, slow = np.array([(s, plan.tempers.at(s).mood.tempo ** -1.2) for s in starts]).T[
+        ..., None
+    ]
+    since = times - start
+    opening = smoothstep(1 - (since - (_CLOSING + _SHUT * slow**2)) / (_OPENING * slow))
+    return (smoothstep(since / _CLOSING) * opening * np.sqrt(opening)).max(axis=0)
 
 
-def lids(clip: Clip) -> dict[str, Floats]:
-    """Return how far the upper lids go down or up with a clip's eyes."""
-    up = rot.rotate(clip.rotations[:, BONE["leftEye"]], FORWARD)[:, 1] / np.sin(np.radians(20))
-    return {"eyeBlink": _LID_DOWN * np.clip(-up, 0, 1), "eyeWide": _LID_UP * np.clip(up, 0, 1)}
+def lids(down: Floats) -> tuple[Floats, Floats]:
+    """Return how far the upper lids close, and widen, over eyes that look some radians `down`."""
+    share = np.sin(down) / _LIDS_MOVE_TO
+    return _LID_DOWN * share.clip(0.0, 1.0), _LID_UP * (-share).clip(0.0, 1.0)
 
 
 def _blink_times(plan: Plan, pulses: Iterable[Pulse], times: Floats) -> Iterator[float]:
-    for start, dice in chances(plan.seed, "blink", _BLINK_SECONDS, times):
+    for start, dice in chances(plan.seed, "blink", _BLINK_SECONDS, times, _BLINK_SECONDS / 2):
         yield (start := start + dice.uniform(0.0, 0.25 * _BLINK_SECONDS))
         if dice.random() < _TWICE:
             yield start + 0.4
-    looks = (pulse for pulse in pulses if np.abs(pulse.values[_EYES]).max() > _LARGE_LOOK)
+    looks = (p for p in pulses if max(abs(p.values[_TURN]), abs(p.values[_BEND])) > _LARGE_LOOK)
     causes = [(time, _WITH_A_LOOK) for pulse in looks for time in (pulse.start, pulse.end)]
     causes += [(phrase.end, _AFTER_A_PHRASE) for phrase in plan.phrases_near(times)]
     # A focus that is only brought up to date, as when the player walks by, is no new one.

@@ -4,16 +4,23 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...motion import Clip
-from ...motion.arrays import Floats
-from ...motion.body.face import SHAPES, Curves
+from ...motion.arrays import Floats, Indices
+from ...motion.body.face import FACE_CURVES, SHAPES, Curves
 from ..plan import Plan
 from ..pulses import Pulse
 from .expressions import expressions
 from .eyes import blinks, lids
 from .lips import visemes
 
-_REGIONS = (("brow",), ("eye",), ("mouth", "jaw", "cheek", "nose", "tongue"))
+
+def _rows(*beginnings: str) -> Indices:
+    return np.flatnonzero([name.startswith(beginnings) for name in FACE_CURVES])
+
+
+_ROW = {name: row for row, name in enumerate(FACE_CURVES)}
+_EYES, _SHUT, _WIDE = _rows("eye"), _rows("eyeBlink"), _rows("eyeWide")
+_REGIONS = (_rows("brow"), _EYES, _rows("mouth", "jaw", "cheek", "nose", "tongue"))
+_LIPS_SHUT, _O, _U = (_ROW[f"viseme_{name}"] - len(SHAPES) for name in ("PP", "O", "U"))
 _HEAVIEST_LID = 0.45
 """Some faces have only open eyes and shut ones, and take a half for shut."""
 # fmt: off
@@ -25,49 +32,49 @@ _UNDER_SPEECH = {
 }
 # fmt: on
 """How much of a shape gives way to any speech, to lips that shut, and to lips that round."""
+_YIELDING = _rows(*_UNDER_SPEECH)
+_YIELDS = np.array(
+    [_UNDER_SPEECH[FACE_CURVES[r].removesuffix("Left").removesuffix("Right")] for r in _YIELDING]
+).T[..., None]
 
 
-def with_face(clip: Clip, plan: Plan, pulses: Iterable[Pulse], times: Floats) -> Clip:
-    """Return a performance with its face. Any curves that it has are those of its gestures."""
-    face = expressions(plan, times)
-    for name, values in lids(clip).items():
-        face |= {name + side: face.get(name + side, 0.0) + values for side in ("Left", "Right")}
-    for name in ("eyeBlinkLeft", "eyeBlinkRight"):
-        face[name] = np.minimum(face[name], _HEAVIEST_LID)
-    face = _blinking(_under(face, clip.poses.curves), blinks(plan, pulses, times))
-    phones = [phone for phrase in plan.phrases_near(times) for phone in phrase.phones]
-    face = _speaking(face, visemes(phones, times))
-    return clip.with_curves(
-        {
-            name: np.clip(values, 0.0, 1.0) if name in SHAPES else values
-            for name, values in face.items()
-            if values.any() or name in clip.poses.curves
-        }
-    )
+def face_of(
+    plan: Plan, pulses: Iterable[Pulse], made: Curves, eyes_down: Floats, times: Floats
+) -> dict[str, Floats]:
+    """Return the curves of a performance, with those that its gestures have `made`.
 
-
-def _under(face: Curves, made: Curves) -> dict[str, Floats]:
-    """Return a face that gives way to one that is `made`, in each region where that shows."""
-    face = dict(face)
-    for region in _REGIONS:
-        if shown := [values for name, values in made.items() if name.startswith(region)]:
-            left = 1 - np.minimum(2 * np.max(shown, axis=0), 1.0)
-            face |= {name: v * left for name, v in face.items() if name.startswith(region)}
-    return face | {name: face.get(name, 0.0) + values for name, values in made.items()}
-
-
-def _blinking(face: Curves, shut: Floats) -> dict[str, Floats]:
+    `pulses` are the body's, and `eyes_down` is in radians.
+    """
+    face, (closed, wide) = expressions(plan, times), lids(eyes_down)
+    face[_SHUT] = np.minimum(face[_SHUT] + closed, _HEAVIEST_LID)
+    face[_WIDE] += wide
+    face = _under(face, made) if made else face
     # A lid that is shut and squints as well would go through the other.
-    face = {name: v * (1 - shut) if name.startswith("eye") else v for name, v in face.items()}
-    return face | {name: face[name] + shut for name in ("eyeBlinkLeft", "eyeBlinkRight")}
+    shut = blinks(plan, pulses, times)
+    face[_EYES] *= 1 - shut
+    face[_SHUT] += shut
+    if phones := [phone for phrase in plan.phrases_near(times) for phone in phrase.phones]:
+        face = _speaking(face, visemes(phones, times))
+    face[: len(SHAPES)] = face[: len(SHAPES)].clip(0.0, 1.0)
+    moves = face.any(axis=1).tolist()
+    shown = [name for name, row in _ROW.items() if moves[row] or name in made]
+    return {**made, **dict(zip(shown, face[[_ROW[name] for name in shown]], strict=True))}
 
 
-def _speaking(face: Curves, speech: Curves) -> dict[str, Floats]:
-    talks = np.minimum(1.5 * np.sum(list(speech.values()), axis=0), 1.0)
-    rounded = speech.get("viseme_O", 0.0) + speech.get("viseme_U", 0.0)
-    face = dict(face)
-    for name in face:
-        if yields := _UNDER_SPEECH.get(name.removesuffix("Left").removesuffix("Right")):
-            for share, need in zip(yields, (talks, speech["viseme_PP"], rounded), strict=True):
-                face[name] = face[name] * (1 - share * need)
-    return face | {name: face.get(name, 0.0) + values for name, values in speech.items()}
+def _under(face: Floats, made: Curves) -> Floats:
+    """Return a face that gives way to one that is `made`, in each region where that shows."""
+    face, over = face.copy(), np.zeros_like(face)
+    for name in made.keys() & _ROW:
+        over[_ROW[name]] = made[name]
+    for region in _REGIONS:
+        face[region] *= 1 - np.minimum(2 * over[region].max(axis=0), 1.0)
+    return face + over
+
+
+def _speaking(face: Floats, speech: Floats) -> Floats:
+    talks = np.minimum(1.5 * speech.sum(axis=0), 1.0)
+    needs = np.array([talks, speech[_LIPS_SHUT], speech[_O] + speech[_U]])
+    face = face.copy()
+    face[_YIELDING] *= (1 - _YIELDS * needs[:, None]).prod(axis=0)
+    face[len(SHAPES) :] += speech
+    return face

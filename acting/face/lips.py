@@ -5,11 +5,12 @@ mouth is the weighted mean (Cohen and Massaro's dominance). A phone that needs t
 not averaged: it overrules the rest for at least one frame.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from ...motion.arrays import Floats
+from ...motion.body.face import VISEMES
 from ...motion.curves import rise
 from ..talk.phones import Phone
 
@@ -21,40 +22,55 @@ _AT_REST = 0.05
 """The dominance of silence, which shuts the mouth in a pause."""
 _BEFORE, _ROUNDING, _AFTER = 0.05, 0.07, 0.04
 """The seconds over which a phone's pull grows, more for rounded lips, and dies away."""
-_TOUCHING = ("FF", "PP")
+_TEETH, _LIPS = VISEMES.index("viseme_FF"), VISEMES.index("viseme_PP")
+"""The two that touch. They have no dominance."""
 _CLOSING, _SHORTEST_TOUCH, _PARTING = 0.07, 0.05, 0.06
 _FELT = 0.3
+_AROUND = np.array([[-_FELT], [_FELT]])
+_OF_VISEME = {
+    name: (
+        row,
+        0.0 if row in (_TEETH, _LIPS) else _DOMINANCE.get(name, 1.0),
+        _ROUNDING if name in ("O", "U") else _BEFORE,
+    )
+    for row, name in enumerate(viseme.removeprefix("viseme_") for viseme in VISEMES)
+}
 
 
-def visemes(phones: Sequence[Phone], times: Floats) -> dict[str, Floats]:
-    """Return the visemes' curves at rising `times`. They sum to 1 at the most."""
-    phones = [p for p in phones if p.start < times[-1] + _FELT and p.end > times[0] - _FELT]
-    times = times + _LEAD
-    pulls, total = dict[str, Floats](), np.full(len(times), _AT_REST)
-    touches = {viseme: np.zeros(len(times)) for viseme in _TOUCHING}
-    for phone in phones:
-        near = slice(*np.searchsorted(times, [phone.start - _FELT, phone.end + _FELT]))
-        if phone.viseme in touches:
-            touch = touches[phone.viseme]
-            touch[near] = np.maximum(touch[near], _touch(phone, times[near]))
-        else:
-            pull = _pull(phone, times[near])
-            total[near] += pull
-            pulls.setdefault(phone.viseme, np.zeros(len(times)))[near] += pull * phone.strength
-    curves = {viseme: pull / total for viseme, pull in pulls.items()}
-    for viseme, touch in touches.items():
-        curves = {name: values * (1 - touch) for name, values in curves.items()} | {viseme: touch}
-    return {f"viseme_{viseme}": values for viseme, values in curves.items()}
+def visemes(phones: Iterable[Phone], times: Floats) -> Floats:
+    """Return the mouth at rising `times`: (`VISEMES`, frames). They sum to 1 at the most."""
+    first, last = float(times[0]) - _FELT, float(times[-1]) + _FELT
+    rows = [
+        (*_OF_VISEME[p.viseme], p.start, p.end, p.strength)
+        for p in phones
+        if p.start < last and p.end > first
+    ]
+    mouth, times = np.zeros((len(VISEMES), len(times))), times + _LEAD
+    if not rows:
+        return mouth
+    # One column for each frame that each phone is felt in, so the cost grows only with the length.
+    table = np.array(rows).T
+    begins, stops = times.searchsorted(table[3:5] + _AROUND)
+    counts = stops - begins
+    frame = np.arange(counts.sum()) + (stops - counts.cumsum()).repeat(counts)
+    row, dominance, before, start, end, strength = table.repeat(counts, axis=1)
+    cell, since, seconds = row.astype(int) * len(times) + frame, times[frame] - start, end - start
 
-
-def _pull(phone: Phone, times: Floats) -> Floats:
-    before = _ROUNDING if phone.viseme in ("O", "U") else _BEFORE
-    away = np.maximum((phone.start - times) / before, (times - phone.end) / _AFTER)
+    away = np.maximum(np.maximum(-since / before, (since - seconds) / _AFTER), 0.0)
     # A long phone is no stronger than a short one at its edges, but one that is very short is.
-    brief = min((phone.end - phone.start) / 0.06, 1.0)
-    return brief * _DOMINANCE.get(phone.viseme, 1.0) * np.exp(-(np.maximum(away, 0.0) ** 2))
+    pull = np.minimum(seconds / 0.06, 1.0) * dominance * np.exp(-away * away)
+    mouth += np.bincount(cell, pull * strength, mouth.size).reshape(mouth.shape)
+    mouth /= _AT_REST + np.bincount(frame, pull, len(times))
+
+    touches = dominance == 0
+    np.maximum.at(mouth.ravel(), cell[touches], _touch(since[touches], seconds[touches]))
+    teeth, lips = mouth[_TEETH].copy(), mouth[_LIPS].copy()
+    mouth *= (1 - teeth) * (1 - lips)
+    mouth[_TEETH], mouth[_LIPS] = teeth * (1 - lips), lips
+    return mouth
 
 
-def _touch(phone: Phone, times: Floats) -> Floats:
-    parts = max(phone.end - 0.015, phone.start + _SHORTEST_TOUCH)
-    return rise(times - phone.start, (-_CLOSING, 0.0)) * rise(times - parts, (_PARTING, 0.0))
+def _touch(since: Floats, seconds: Floats) -> Floats:
+    """Return how far the lips touch, at some seconds `since` a phone of some `seconds` began."""
+    parts = np.maximum(seconds - 0.015, _SHORTEST_TOUCH)
+    return rise(since, (-_CLOSING, 0.0)) * rise(since - parts, (_PARTING, 0.0))

@@ -8,17 +8,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...motion import Clip
 from ...motion.arrays import Floats
-from ...motion.blending.coordinates import difference, displaced
-from ...motion.body.bones import SIDES
-from ...motion.body.channels import CHANNELS
-from ...motion.body.posing import pose
-from ...motion.body.rig import STANDARD_RIG, Rig
-from ...motion.clip import Poses
-from ...motion.scoring.checks.collisions import arm_depths
-from ..base import standing
-from ..pulses import CONTROL, controls
+from ...motion.body.bones import SIDES, arm_bones
+from ...motion.body.collision import depths
+from ...motion.body.joints import FROM_T_POSE
+from ...motion.body.kinematics import WorldPose
+from ...motion.body.rig import Rig
+from ...motion.solver.clearance import arm_line
+from .. import offsets
+from ..pulses import CONTROL, MOST_ACTORS, controls
 
 ARM = (
     *("shoulder.flexion", "shoulder.abduction", "shoulder.rotation"),
@@ -26,7 +24,7 @@ ARM = (
     *("thumb.curl", "index.curl", "fingers.curl"),
 )
 """The channels of an arm's pose, in the order of the tables below."""
-ARM_COLUMNS = {side: [CONTROL[f"{side}_{name}"] for name in ARM] for side in SIDES}
+ARM_COLUMNS = {side: np.array([CONTROL[f"{side}_{name}"] for name in ARM]) for side in SIDES}
 
 WAITING = np.array([3, 9, -18, 79, -16, -4, -5, 0.1, -0.1, 0.15])
 VARIATION = np.array([4, 2.5, 7, 7, 10, 6, 4, 0.12, 0.15, 0.18])
@@ -92,6 +90,8 @@ _OUTWARD, _STEPS = np.array([5, 4, 5, -2, 0, 0, 0, 0, 0, 0]), np.arange(9)
 _HIGHEST_FOREARM, _MOST_ACROSS = 112.0, -24.0
 """Degrees: up from hanging, and of the shoulder's rotation."""
 _HANGING_CLOSE = controls({"shoulder.abduction": -7, "shoulder.rotation": -14, "elbow.flexion": 14})
+_LEFT_ARM = arm_bones("left")
+_LEFT_ANGLES = FROM_T_POSE.only(_LEFT_ARM)
 _MARGIN = 0.02
 """The metres by which an arm's centre line is kept out of the body."""
 
@@ -100,7 +100,8 @@ def in_gesture_space(arm: Floats) -> Floats:
     """Return a pose whose hand is under the shoulder's height, and not across the body."""
     flexion, _, rotation, elbow = arm[:4]
     over = max(flexion + elbow - _HIGHEST_FOREARM, 0.0)
-    return arm + np.pad([-0.3 * over, 0, max(_MOST_ACROSS - rotation, 0), -0.7 * over], (0, 6))
+    back = -0.3 * over, 0, max(_MOST_ACROSS - rotation, 0), -0.7 * over
+    return np.concatenate([arm[:4] + back, arm[4:]])
 
 
 def on_arm(side: str, arm: Floats) -> Floats:
@@ -110,34 +111,32 @@ def on_arm(side: str, arm: Floats) -> Floats:
     return values
 
 
-def as_offsets(values: Floats) -> Floats:
-    """Return what some controls add to a standing body, as `blending.difference` gives it."""
-    root = [CONTROL["root.left"], CONTROL["root.lift"], CONTROL["root.forward"]]
-    return difference(Poses(pose(values[:, : len(CHANNELS)]), values[:, root]), _ALL_AT_ZERO)
-
-
-_ALL_AT_ZERO = Poses(standing(STANDARD_RIG).rotations[:1], np.zeros((1, 3)))
-
-
 def _inside(values: Floats, rig: Rig, margin: float) -> Floats:
     """Return the metres by which the left arm is within a `margin` of the body, for each pose."""
-    body = displaced(standing(rig).poses[:1], as_offsets(values))
-    depths = arm_depths(Clip.of("", body, rig=rig), "left").max(axis=(1, 2))
-    return np.maximum(depths + margin, 0.0)
+    world, at_rest = _standing_arm(rig)
+    turns = offsets.of_controls(values).reshape(len(values), -1, 3)[:, _LEFT_ARM]
+    points = arm_line(rig, world, "left", _LEFT_ANGLES.join(at_rest + np.degrees(turns)))[0]
+    inside = depths(rig, world, points.reshape(1, -1, 3))[0].max(axis=0) / rig.scale
+    return np.maximum(inside.reshape(len(values), -1).max(axis=1) + margin, 0.0)
 
 
-@lru_cache(maxsize=64)
-def room_to_hang(rig: Rig) -> float:
-    """Return the degrees by which a rig's arms must hang farther out to clear its swaying hips."""
-    degrees = np.arange(0.0, 16.0)
-    values = np.outer(degrees, controls({"shoulder.abduction": 1.0})) + _HANGING_CLOSE
-    return float(degrees[_inside(values, rig, 0.0).argmin()])
+@lru_cache(maxsize=MOST_ACTORS)
+def _standing_arm(rig: Rig) -> tuple[WorldPose, Floats]:
+    """Return a rig at rest, and the angles of its left arm."""
+    rest = offsets.standing(rig)
+    return rest.body[:1], _LEFT_ANGLES.split(rest.rotations[:1, _LEFT_ARM])
+
+
+@lru_cache(maxsize=MOST_ACTORS)
+def room_to_hang(rig: Rig) -> Floats:
+    """Return the controls that hang a rig's arms far enough out to clear its swaying hips."""
+    outward = np.outer(np.arange(16), controls({"shoulder.abduction": 1.0}))
+    return outward[_inside(outward + _HANGING_CLOSE, rig, 0.0).argmin()].copy()
 
 
 def clear_of_body(arms: Floats, rig: Rig) -> Floats:
     """Return poses (n, ARM), each taken outward as far as a rig's build needs."""
-    # A clip has two frames at the least.
-    inside = _inside(on_arm("left", np.vstack([arms, arms[:1]])), rig, _MARGIN)[:-1] > 0
+    inside = _inside(on_arm("left", arms), rig, _MARGIN) > 0
     if not inside.any():
         return arms
     tried = arms[inside, None] + _STEPS[:, None] * _OUTWARD

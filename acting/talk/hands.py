@@ -3,16 +3,16 @@
 When another stroke follows soon, the retraction is dropped and the hand waits in front of the body.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from bisect import bisect_left
+from collections.abc import Sequence
 
 import numpy as np
 
 from ...motion.arrays import Floats, length
 from ...motion.body.bones import SIDES, Side
 from ...motion.body.rig import Rig
-from ..pulses import CONTROL, Pulse, controls, flick
-from .forms import ARM_COLUMNS, clear_of_body, on_arm
+from ..pulses import Pulse, controls, flick, on_both_sides, playing
+from .forms import clear_of_body, on_arm
 from .phrases import Stroke
 
 LONGEST_WAIT = 2.6
@@ -20,11 +20,28 @@ LONGEST_WAIT = 2.6
 _PREPARATION, _FROM_REST, _STROKE, _RETRACTION = 0.55, 1.0, 0.3, 1.1
 _LANDS = 0.04
 """A stroke ends this long after its syllable begins, so that it is fastest just before it."""
+_LANDED = 0.5
+"""The seconds from its syllable within which a stroke arrives at its pose."""
 _WRIST_DRAG = 0.045
 """The seconds by which a loose hand trails its forearm."""
 
 _WRIST_TRAVEL = np.array([(0, 1.0, 0.9), (1.0, 0.3, 0), (1.0, 0, 0), (0, 1.0, 0)])
 """About how far out, up and forward a waiting wrist goes with the first channels of an arm."""
+
+_SHORTER = np.linspace(1.0, 0.0, 11)[:, None]
+_SWING = {side: controls({f"{side}_shoulder.flexion": -2.5}) for side in SIDES}
+_COVERED = {side: controls({f"{side}_arm.cover": 1.0}) for side in SIDES}
+_FOREARMS = np.transpose(
+    [
+        controls({f"{side}_{name}": 1.0 for name in names})
+        for names in (("shoulder.flexion", "elbow.flexion"), ("shoulder.rotation",))
+        for side in SIDES
+    ]
+)
+"""From the controls to how far each forearm is raised, and then how far each is swung out."""
+_PRONATION, _WRIST, _DEVIATION = map(
+    on_both_sides, ("elbow.pronation", "wrist.flexion", "wrist.deviation")
+)
 
 _Key = tuple[float, float, Floats]
 """When the arm sets off for a pose, the seconds that it takes, and the pose."""
@@ -41,28 +58,42 @@ def _swing(stroke: Stroke) -> tuple[float, float]:
     return stroke.time + _LANDS - seconds, seconds
 
 
-def arm_pulses(strokes: Sequence[Stroke], rig: Rig) -> Iterator[Pulse]:
-    """Yield what both arms do for some strokes, which are in order."""
-    bouts: list[tuple[Side, list[Stroke], list[_Key]]] = [
-        (side, bout, _keys(bout, side)) for side in SIDES for bout in _bouts(strokes, side)
-    ]
-    if not bouts:
-        return
-    poses = iter(clear_of_body(np.array([key[2] for *_, keys in bouts for key in keys]), rig))
-    for side, (*_, last), keys in bouts:
-        drops, seconds = last.time + last.hold - 3 * last.hands[side].lag, _RETRACTION / last.tempo
-        for (start, rise), (end, fall) in pairwise([*(key[:2] for key in keys), (drops, seconds)]):
-            values = on_arm(side, next(poses))
-            values[CONTROL[f"{side}_arm.cover"]] = 1.0
-            yield Pulse(values, start, rise, end, fall)
-        # An arm that has dropped swings a little past where it hangs.
-        yield flick(controls({f"{side}_shoulder.flexion": -2.5}), drops + 0.9 * seconds, 0.5, 0.6)
+def arm_pulses(strokes: Sequence[Stroke], times: Floats, rig: Rig | None) -> list[Pulse]:
+    """Return what both arms do at some `times`, for strokes that are in order.
+
+    With a `rig`, they keep clear of its body.
+    """
+    held, swings = list[tuple[Side, Pulse]](), list[Pulse]()
+    for side in SIDES:
+        for bout in _bouts(_around([s for s in strokes if side in s.hands], times)):
+            last, keys = bout[-1], _keys(bout, side)
+            drops = last.time + last.hold - 3 * last.hands[side].lag, _RETRACTION / last.tempo
+            ends = [*(key[:2] for key in keys[1:]), drops]
+            own = (Pulse(key[2], *key[:2], *end) for key, end in zip(keys, ends, strict=True))
+            held += [(side, pulse) for pulse in playing(own, times)]
+            # An arm that has dropped swings a little past where it hangs.
+            swings.append(flick(_SWING[side], drops[0] + 0.9 * drops[1], 0.5, 0.6))
+    if held:
+        poses = np.array([pulse.values for _, pulse in held])
+        poses = clear_of_body(poses, rig) if rig else poses
+        on = {side: on_arm(side, poses) + _COVERED[side] for side in SIDES}
+        swings += [
+            Pulse(on[side][i], p.start, p.rise, p.end, p.fall) for i, (side, p) in enumerate(held)
+        ]
+    return playing(swings, times)
 
 
-def _bouts(strokes: Sequence[Stroke], side: Side) -> list[list[Stroke]]:
+def _around(strokes: list[Stroke], times: Floats) -> list[Stroke]:
+    """Return one hand's strokes from the last that has landed before some times to the next."""
+    first = bisect_left(strokes, times[0] - _LANDED, key=lambda stroke: stroke.time)
+    last = bisect_left(strokes, times[-1] + _LANDED, key=lambda stroke: stroke.time)
+    return strokes[max(first - 1, 0) : last + 1]
+
+
+def _bouts(strokes: Sequence[Stroke]) -> list[list[Stroke]]:
     """Group one hand's strokes into those between which it stays up."""
     bouts: list[list[Stroke]] = []
-    for stroke in (stroke for stroke in strokes if side in stroke.hands):
+    for stroke in strokes:
         if not bouts or stroke.time - bouts[-1][-1].time > LONGEST_WAIT:
             bouts.append([])
         bouts[-1].append(stroke)
@@ -99,19 +130,17 @@ def _unhurried(last: Floats, ready: Floats, pose: Floats, longer: float) -> Floa
 
     An eye takes the quickest movement for the accent.
     """
-    ways = last + np.linspace(1.0, 0.0, 11)[:, None] * (ready - last)
+    ways = last + _SHORTER * (ready - last)
     preparing, striking = (length((ways - end)[:, :4] @ _WRIST_TRAVEL) for end in (last, pose))
     return ways[np.argmax(preparing <= 0.72 * longer * striking)]
 
 
 def with_loose_wrists(values: Floats, fps: float) -> Floats:
     """Return controls (frames, controls) in which each hand trails its forearm."""
-    values = values.copy()
-    for side in SIDES:
-        flexion, _, rotation, elbow, pronation, wrist, deviation, *_ = ARM_COLUMNS[side]
-        paths = np.stack([values[:, flexion] + values[:, elbow], values[:, rotation]])
-        rising, outward = np.gradient(paths, axis=1) * fps * _WRIST_DRAG
-        palm_down = np.radians(values[:, pronation])
-        values[:, wrist] += rising * np.sin(palm_down) + outward * np.cos(palm_down)
-        values[:, deviation] -= 0.6 * rising * np.cos(palm_down)
+    steps = np.diff(values @ _FOREARMS, axis=0) * (fps * _WRIST_DRAG)
+    speeds = np.concatenate([steps[:1], (steps[1:] + steps[:-1]) / 2, steps[-1:]])
+    rising, outward, palm_down = speeds[:, :2], speeds[:, 2:], np.radians(values[:, _PRONATION])
+    values, level = values.copy(), np.cos(palm_down)
+    values[:, _WRIST] += rising * np.sin(palm_down) + outward * level
+    values[:, _DEVIATION] -= 0.6 * rising * level
     return values

@@ -1,21 +1,20 @@
-"""From a phrase of speech to its strokes, and to what the head and the chest do with it."""
+"""From a phrase of speech to its strokes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from random import Random
 
 import numpy as np
 
 from ...motion.arrays import Floats
 from ...motion.body.bones import OTHER_SIDE, Side
-from ..attention import look_away, nod, somewhere
-from ..pulses import Pulse, controls, flick
+from ..pulses import MOST_ACTORS, Pulse, controls, flick
 from ..styles import Temper
-from . import meanings
+from . import head, meanings
 from .forms import ARM, FORMS, PLAIN, VARIATION, WAITING, in_gesture_space
 from .phones import Phone
-from .stress import Word, prominence
+from .stress import STRESSED, Word, prominence
 
 _LONGEST_PHRASE = 2.4
 _SOONEST_STROKE = 0.45
@@ -23,7 +22,6 @@ _SOONEST_STROKE = 0.45
 _STROKE_GAP = 0.64
 _BREATHER, _LONGEST_BOUT = 1.9, 7.0
 """Hands that have worked for the latter let the first seconds of a sentence go by."""
-_STRESSED = 0.42
 _REGISTER = np.array([18, 6, 5, 17, 0, -6, 0, 0, 0, 0])
 _REACH = np.array([11, 2, 3, -9, 0, 0, 0, 0, 0, 0])
 """Each phrase is gestured at its own height, up to the shoulder's, and its own distance."""
@@ -64,6 +62,8 @@ class Phrase:
     strokes: tuple[Stroke, ...]
     pulses: tuple[Pulse, ...]
     words: tuple[Word, ...]
+    brows: tuple[tuple[float, float, float], ...]
+    """The start, the end and the strength of each of their movements."""
 
     @cached_property
     def phones(self) -> list[Phone]:
@@ -83,7 +83,7 @@ class Phrase:
         strokes = tuple(stroke for stroke in self.strokes if stroke.time < time + 0.3)
         begun = (pulse for pulse in self.pulses if pulse.start < time)
         pulses = tuple(replace(p, end=min(p.end, max(time, p.start + p.rise))) for p in begun)
-        return Phrase(self.start, min(self.end, time), strokes, pulses, self.words)
+        return replace(self, end=min(self.end, time), strokes=strokes, pulses=pulses)
 
 
 def is_whole(words: Sequence[Word]) -> bool:
@@ -118,10 +118,10 @@ class Speaker:
             self._lead = OTHER_SIDE[self._lead]
         self._items = (self._items + 1) * meanings.is_list_item(words, self.sentence)
         sentence = [*self.sentence, *words]
-        meant = [meanings.form_of(word, sentence) for word in words]
+        meant, stresses = [meanings.form_of(word, sentence) for word in words], prominence(words)
         weights = [
             weight + dice.gauss(0, 0.05) + _pull(form, dice)
-            for weight, form in zip(prominence(words), meant, strict=True)
+            for weight, form in zip(stresses, meant, strict=True)
         ]
         form, strokes = self._phrase_form(words, temper, dice), list[Stroke]()
         shapes = {side: VARIATION * _normal(dice) for side in OTHER_SIDE}
@@ -137,12 +137,14 @@ class Speaker:
             hands = self._hands(own, again, strength, together, shapes, temper, dice)
             strokes.append(self._stroke(own, words[i], strength, hands, temper, dice))
         pulses = (
-            *self._stance(words, temper, dice),
-            *_accents(words, weights, meant, temper, dice),
-            *self._glances(words, temper, dice),
+            *head.poses(words, self.start, self._lead, temper, dice),
+            *head.accents(words, weights, meant, temper, dice),
+            *head.glances(words, not self.sentence, temper, dice),
         )
         self.sentence = [] if words[-1].ends_sentence else sentence[-40:]
-        return Phrase(words[0].start, words[-1].end, tuple(strokes), pulses, tuple(words))
+        start, end = words[0].start, words[-1].end
+        brows = head.brows(words, stresses, Random(f"{self.seed} brows {start}"))
+        return Phrase(start, end, tuple(strokes), pulses, tuple(words), tuple(brows))
 
     def _begin_sentence(self, time: float, temper: Temper, dice: Random) -> None:
         style = temper.style
@@ -179,7 +181,7 @@ class Speaker:
         for i in sorted(range(len(words)), key=lambda i: -weights[i]):
             time = words[i].stressed_at
             free = time >= soonest and all(abs(time - words[j].stressed_at) >= gap for j in chosen)
-            if free and weights[i] > _STRESSED - 0.1 * (not chosen):
+            if free and weights[i] > STRESSED - 0.1 * (not chosen):
                 chosen.append(i)
         return sorted(chosen)
 
@@ -200,8 +202,7 @@ class Speaker:
         fixed = name in ("self", "small", "up")
 
         def hand(side: Side, share: float, force: float) -> Hand:
-            habit = VARIATION * _normal(Random(f"{self.seed} {side} waits")) * 0.8
-            waiting = WAITING + habit + mood
+            waiting = _waiting(self.seed, side) + mood
             pose = waiting + (form.pose - WAITING) * size * share + shapes[side] * share
             pose += VARIATION * _normal(dice) * 0.4
             pose[2] += 13 * (min(self._items, 3) - 1) * (name == "list") * share
@@ -247,37 +248,6 @@ class Speaker:
             body.append(Pulse(lift * 2.5, time - 0.3, 0.35, time + 0.3, 0.6))
         return Stroke(form, word.number, time, self.start, tempo, hold, hands, tuple(body))
 
-    def _stance(self, words: Sequence[Word], temper: Temper, dice: Random) -> Iterator[Pulse]:
-        """Head and chest take a new pose for each phrase, and keep it."""
-        start, end = max(words[0].start - 0.2, self.start), words[-1].end
-        tilt, side = dice.gauss(0, 4), 1 if self._lead == "left" else -1
-        head = {
-            "head.side_bend": tilt,
-            "head.turn": dice.gauss(0, 3.5),
-            "head.bend": dice.gauss(0, 2.5),
-        }
-        if meanings.is_question(words):
-            head |= {"head.side_bend": 7 * np.sign(tilt), "head.bend": -3}
-        turn, lean, shift = dice.gauss(0, 6), dice.gauss(0.3, 2.4), dice.gauss(0, 0.011)
-        turn += 5 * side * meanings.is_contrast(words)
-        trunk = {"spine.turn": 0.6 * turn, "pelvis.turn": 0.4 * turn, "head.turn": -0.7 * turn}
-        trunk |= {"spine.bend": lean, "head.bend": -0.7 * lean, "root.forward": 0.004 * lean}
-        trunk |= {"root.left": shift, "spine.side_bend": dice.gauss(0, 2.2)}
-        stir = min(temper.stir, 1.4)
-        yield Pulse(controls(head) * stir, start, 0.55 / temper.tempo, max(end, start + 0.4), 0.7)
-        yield Pulse(controls(trunk) * stir, start, 1.0 / temper.tempo, max(end, start + 0.6), 1.1)
-
-    def _glances(self, words: Sequence[Word], temper: Temper, dice: Random) -> list[Pulse]:
-        """A thought is begun looking away, and ended looking at the one who hears it."""
-        start, end = words[0].start + 0.05, words[-1].stressed_at - 0.35
-        likely = (0.45 if self.sentence else 0.8) * (not meanings.is_question(words))
-        if not words[-1].ends_sentence:
-            end = max(end, words[-1].end - 0.3)
-        if end - start < 0.5 or dice.random() * temper.gaze > likely:
-            return []
-        longest = dice.uniform(1.0, 2.2) / min(temper.gaze, 1.0)
-        return look_away(*somewhere(dice, temper), start, min(end, start + longest))
-
 
 def _pull(form: str | None, dice: Random) -> float:
     """Return how much more a word draws a stroke for having a form. "I" and "you" seldom do."""
@@ -286,29 +256,11 @@ def _pull(form: str | None, dice: Random) -> float:
     return 0.3 if form else 0.0
 
 
+@lru_cache(maxsize=2 * MOST_ACTORS)
+def _waiting(seed: int, side: Side) -> Floats:
+    """Return where one speaker's hand waits between strokes."""
+    return WAITING + VARIATION * _normal(Random(f"{seed} {side} waits")) * 0.8
+
+
 def _normal(dice: Random) -> Floats:
-    return np.clip([dice.gauss(0, 1) for _ in ARM], -1.5, 1.5)
-
-
-def _accents(
-    words: Sequence[Word],
-    weights: list[float],
-    meant: list[str | None],
-    temper: Temper,
-    dice: Random,
-) -> Iterator[Pulse]:
-    """The head marks stressed words, whether or not the hands do."""
-    for word, weight, form in zip(words, weights, meant, strict=True):
-        time, force = word.stressed_at, min(weight, 1.2) * min(temper.stir, 1.3)
-        if weight < _STRESSED or not word.number:
-            continue
-        if form == "refuse":
-            side = dice.choice([-1, 1])
-            for step, degrees in enumerate([6, -7, 3.5]):
-                turn = controls({"head.turn": side * degrees * force})
-                yield flick(turn, time - 0.1 + 0.24 * step, 0.24, 0.26)
-        elif dice.random() < 0.7:
-            yield from nod(dice.uniform(3.0, 7.0) * force, time + 0.06, temper.tempo**0.5)
-        else:
-            aside = {"head.side_bend": dice.gauss(0, 3), "head.turn": dice.gauss(0, 3.5)}
-            yield flick(controls(aside | {"head.bend": -2.5}) * force, time + 0.04, 0.26, 0.5)
+    return np.array([dice.gauss(0, 1) for _ in ARM]).clip(-1.5, 1.5)

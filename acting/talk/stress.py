@@ -13,6 +13,9 @@ from functools import cached_property
 from .phones import VOWELS, Phone, spread
 from .spelling import pronounce
 
+STRESSED = 0.42
+"""The `prominence` from which the hands or the head mark a word."""
+
 _SMALL_WORDS = frozenset(
     """
     a about am an and any are as at be because been being but by can could did do does for from had

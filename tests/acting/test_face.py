@@ -11,7 +11,7 @@ from kinesic.agents.npc import Actor, Playback
 from kinesic.motion import rotations as rot
 from kinesic.motion.arrays import FORWARD, runs
 from kinesic.motion.body.bones import BONE
-from kinesic.motion.body.face import FACE_CURVES
+from kinesic.motion.body.face import FACE_CURVES, VISEMES
 from support.acting import Clock, gather, performed
 from support.speech import OPEN, SHUT, blink_times, opening
 
@@ -42,6 +42,10 @@ def test_spelling_shuts_the_lips_where_speech_does(word, closures):
     assert [p.viseme for p in spread(pronounce(word), 0, 1)].count("PP") == closures
 
 
+def mouth_of(phones, times):
+    return dict(zip(VISEMES, visemes(phones, times), strict=True))
+
+
 def test_numbers_are_said_in_words():
     assert " ".join(spoken_words("2,041-Gun")) == "two thousand forty one gun"
 
@@ -49,14 +53,14 @@ def test_numbers_are_said_in_words():
 @pytest.mark.parametrize("start", np.linspace(0.5, 0.533, 5))
 def test_the_briefest_closure_is_whole_in_some_frame(start):
     phones = [Phone("aa", 0.3, start), Phone("PP", start, start + 0.01)]
-    mouth = visemes([*phones, Phone("aa", start + 0.01, 0.8)], np.arange(30) / 30)
+    mouth = mouth_of([*phones, Phone("aa", start + 0.01, 0.8)], np.arange(30) / 30)
     assert mouth["viseme_aa"][mouth["viseme_PP"].argmax()] == 0
     assert mouth["viseme_PP"].max() == 1 >= sum(mouth.values()).max()
 
 
 def test_lips_round_ahead_of_the_vowel_and_shut_in_a_pause():
     phones = [Phone("DD", 0.5, 0.58), Phone("U", 0.58, 0.8), Phone("aa", 1.2, 1.4)]
-    mouth = visemes(phones, np.array([0.3, 0.52, 1.0, 1.12]))
+    mouth = mouth_of(phones, np.array([0.3, 0.52, 1.0, 1.12]))
     before, in_the_t, in_the_pause, ahead = sum(mouth.values())
     assert max(before, in_the_pause) < 0.02 < 0.5 < min(in_the_t, ahead)
     assert mouth["viseme_U"][1] > mouth["viseme_DD"][1]

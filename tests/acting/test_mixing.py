@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kinesic.acting.base import standing
+from kinesic.acting.base_pose import BasePose
 from kinesic.acting.mixer import Layer, mix
 from kinesic.acting.moves import library_move
+from kinesic.acting.offsets import standing
 from kinesic.agents import Workspace
 from kinesic.agents.tools import TOOLS
 from kinesic.motion import score
@@ -68,7 +69,7 @@ def test_a_layers_curves_come_through_the_mixer():
     base, nod = hold(standing(STANDARD_RIG), 2.0), hold(standing(STANDARD_RIG), 0.5)
     smiling = nod.with_poses(replace(nod.poses, curves={"smile": np.ones(nod.frames)}))
     weight = np.full((nod.frames, len(PARTS)), 0.5)
-    mixed = mix(base, [Layer(smiling, 10, weight, weight * 0)])
+    mixed = mix(base, BasePose(base.poses, base.rig), [Layer(smiling, 10, weight, weight * 0)])
     assert mixed.poses.curves["smile"][[0, 15, 50]].tolist() == [0.0, 0.5, 0.0]
 
 
