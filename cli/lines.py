@@ -1,30 +1,30 @@
-"""A writer's sheet of lines, and the record of which of them a folder already has."""
+"""A writer's sheet of lines."""
 
 import hashlib
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import TypeAlias
 
-from .. import __version__
-from ..agents.voices.audio import MAX_BYTES
 from ..motion import KinesicError
-from ..motion.disk import read_bytes, read_text, slug, write_whole
+from ..motion.disk import read_text, slug
 from ..motion.errors import quote
-from ..motion.files.rigged import mapping_beside
-from ..motion.library import Library
-from ..motion.rigs.character import Character
+from ..motion.files.export import EXTENSIONS
 from ..motion.spreadsheet import records
 
-MOST_LINES = 20_000
+Cells: TypeAlias = dict[str, str]
+
+MOST_LINES, MOST_ROWS = 20_000, 200_000
 _TEXT_COLUMNS, _NAME_COLUMNS = ("text", "dialogue", "line"), ("id", "key", "file")
+_AUDIO_COLUMNS = ("audio", "recording", "wav")
 _CHARACTER_FILES = (".glb", ".gltf", ".vrm", ".fbx", ".bvh")
-_AUDIO_COLUMNS, _AUDIO_FILE = ("audio", "recording", "wav"), re.compile(r"\.[a-z]\w{1,3}\Z", re.I)
-_LEDGER, _VERSION = "lines.json", 1
+_AUDIO_FILES = (".wav", ".flac", ".ogg", ".mp3", ".aiff")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_ANY_EXTENSION = re.compile(r"\.[a-z]\w{1,3}\Z", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,23 @@ class Line:
     """Its recording's file."""
     voice: str = ""
 
+    @property
+    def is_recorded(self) -> bool:
+        return os.path.isfile(self.audio)  # noqa: PTH113
+
 
 def read_lines(path: str, character: str | None) -> list[Line]:
     """Return a sheet's rows that have text. `character` plays those that name no file for one."""
+    if path.lower().endswith(_WORKBOOKS):
+        raise KinesicError(f"{path} is a workbook. Save its sheet of lines as CSV, in UTF-8.")
+    sheet = read_text(path)
     try:
-        lines = _lines(read_text(path), Path(path).parent, character)
+        rows = _spoken_rows(sheet)
     except KinesicError as error:
         raise KinesicError(f"Cannot use the sheet {path}: {error}") from None
     named: dict[str, Line] = {}
-    for line in lines:
+    for row, cells in rows:
+        line = _line(row, cells, Path(path).parent, character)
         # Many file systems take names that differ only in case for the same.
         first = named.setdefault(line.name.lower(), line)
         if replace(first, row=line.row, name=line.name) != line:
@@ -59,96 +67,68 @@ def read_lines(path: str, character: str | None) -> list[Line]:
     return list(named.values())
 
 
-def _lines(sheet: str, folder: Path, character: str | None) -> list[Line]:
+def _spoken_rows(sheet: str) -> list[tuple[int, Cells]]:
+    """Return the rows that have speech, with that under "text"."""
+    # A spreadsheet may save a million empty rows under the last line.
+    if max(map(sheet.rstrip(",;|\t\r\n ").count, "\r\n")) > MOST_ROWS:
+        raise KinesicError(f"it has over {MOST_ROWS:,} rows. Split it up.")
+    lower = sheet.lower()
     for column in _TEXT_COLUMNS:
-        if (rows := records(sheet, [column], strict=True)) is not None:
+        if column in lower and (rows := records(sheet, [column], strict=True)) is not None:
             break
     else:
         raise KinesicError('no column is headed "text". Put that above the speech.')
-    if not 0 < len(rows := [row for row in rows if row[1].get(column)]) <= MOST_LINES:
-        raise KinesicError(f"it has {len(rows)} lines of speech. Give 1 to {MOST_LINES}.")
-    lines = []
-    for row, cells in rows:
-        text, speaker = cells[column], cells.get("character", "")
-        # In most sheets this column says who speaks, and is no file.
-        own = speaker.lower().endswith(_CHARACTER_FILES)
-        name = slug(next(filter(None, map(cells.get, _NAME_COLUMNS)), "").removesuffix(".glb"))
-        name = name or f"{slug(text.lower(), 40) or 'line'}-{_digest([speaker, text])[:6]}"
-        body = str(folder / speaker) if own else character
-        # Likewise these may say that a line is yet to be recorded, or by whom.
-        audio = next(filter(_AUDIO_FILE.search, (cells.get(c, "") for c in _AUDIO_COLUMNS)), "")
-        audio = audio and str(folder / audio.replace("\\", "/"))
-        voice = cells.get("voice", "")
-        voice = voice if voice.lower().startswith(("piper:", "openai:")) else ""
-        lines.append(Line(row, name, text, body, cells.get("mood", ""), audio, voice))
-    return lines
+    rows = [(n, c | {"text": c[column]}) for n, c in rows if c.get(column) and not _is_header(c)]
+    if not 0 < len(rows) <= MOST_LINES:
+        raise KinesicError(f"it has {len(rows):,} lines of speech. Give 1 to {MOST_LINES:,}.")
+    if column == "line" and all(cells["text"].isdecimal() for _, cells in rows):
+        raise KinesicError('its column "line" has only numbers. Put "text" above the speech.')
+    return rows
 
 
-def fingerprint(line: Line, character: Character | None, library: Library, options: object) -> str:
-    """Return a digest of a line, and of all else that its file is made from."""
-    body = character and _of_character(character, line.character)
-    recording = os.path.isfile(line.audio) and hashlib.sha256(read_bytes(line.audio, MAX_BYTES))  # noqa: PTH113
-    sound = recording.hexdigest() if recording else line.audio
-    return _digest([__version__, line.text, sound, body, _of_library(library), options])
+def _is_header(cells: Cells) -> bool:
+    """Sheets that were pasted together have theirs again."""
+    return len(cells) > 1 and all(cell.lower() == column for column, cell in cells.items())
 
 
-@lru_cache(maxsize=64)
-def _of_character(character: Character, path: str) -> str:
-    with Path(path).open("rb") as file:
-        content = hashlib.file_digest(file, "sha256").hexdigest()
-    # These stand for the files beside it: its mapping, and a glTF's buffers.
-    rig, mapping = character.rig, mapping_beside(Path(path))
-    found = character.bone_map.bones, rig.positions, rig.build.stretch
-    return _digest([content, *found, mapping and read_text(mapping)])
+def _line(row: int, cells: Cells, folder: Path, character: str | None) -> Line:
+    text, speaker, voice = _composed(cells["text"]), cells.get("character", ""), cells.get("voice")
+    # In most sheets these two columns say who speaks, and name no file or engine.
+    if (body := _path(speaker, folder)).lower().endswith(_CHARACTER_FILES):
+        character = body
+    voice = voice if voice and voice.lower().startswith(("piper:", "openai:")) else ""
+    name = _given_name(_filled(cells, _NAME_COLUMNS)) or _made_name(_composed(speaker), text)
+    audio = _recording(_filled(cells, _AUDIO_COLUMNS), folder)
+    return Line(row, name, text, character, cells.get("mood", ""), audio, voice)
 
 
-@lru_cache(maxsize=1)
-def _of_library(library: Library) -> str:
-    return _digest([vars(gesture) for gesture in library])
+def _filled(cells: Cells, columns: Iterable[str]) -> list[str]:
+    return [cells[column] for column in columns if cells.get(column)]
 
 
-def _digest(value: object) -> str:
-    text = json.dumps(value, default=lambda array: array.round(5).tolist())
-    return hashlib.sha256(text.encode()).hexdigest()[:24]
+def _given_name(given: list[str]) -> str:
+    name = _composed(given[0]) if given else ""
+    is_file = name.lower().endswith((*EXTENSIONS, *_AUDIO_FILES))
+    return slug(name.rpartition(".")[0] if is_file else name)
 
 
-class Ledger:
-    """A folder's `lines.json`: each file's timings, and the fingerprint that it was made from."""
+def _made_name(speaker: str, text: str) -> str:
+    digest = hashlib.sha256(json.dumps([speaker, text]).encode()).hexdigest()
+    return f"{slug(text.lower(), 40) or 'line'}-{digest[:6]}"
 
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / _LEDGER
-        self._lines: dict[str, dict[str, Any]] = {}
-        if not self._path.exists():
-            return
-        try:
-            stored = json.loads(read_text(self._path))
-            if stored["version"] > _VERSION:
-                raise KinesicError(f"{self._path} is from a newer kinesic. Upgrade to add to it.")
-            self._lines = {name: dict(entry) for name, entry in stored["lines"].items()}
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise KinesicError(
-                f"{self._path} is no record of performed lines. Move it, or use another folder."
-            ) from None
 
-    def __enter__(self) -> Self:
-        return self
+def _recording(given: list[str], folder: Path) -> str:
+    """A cell with no extension may be a file's name, or say that the line is yet to be recorded."""
+    paths = [_path(cell, folder) for cell in given]
+    meant = (path + extension for path in paths for extension in _AUDIO_FILES)
+    return next(filter(_ANY_EXTENSION.search, paths), "") or next(filter(os.path.isfile, meant), "")
 
-    def __exit__(self, *_: object) -> None:
-        write_whole(self._path, json.dumps({"version": _VERSION, "lines": self._lines}, indent=1))
 
-    def current(self, path: Path, made_from: str) -> dict[str, Any] | None:
-        """Return what was recorded of a file, if it is there and nothing has changed."""
-        entry = dict(self._lines.get(path.name, ()))
-        files = [path, *[path.with_suffix(".wav")] * bool(entry.get("audio"))]
-        is_whole = {"duration", "gestures", "notes"} <= entry.keys() and all(
-            map(Path.is_file, files)
-        )
-        return entry if is_whole and entry.pop("made_from", None) == made_from else None
+def _path(cell: str, folder: Path) -> str:
+    """Windows copies a path with backslashes, and in quotes."""
+    return str(folder / cell.strip('"').replace("\\", "/")) if cell else ""
 
-    def record(self, path: Path, made_from: str, played: dict[str, Any]) -> None:
-        self._lines[path.name] = played | {"made_from": made_from}
 
-    def others(self, paths: Iterable[Path]) -> list[str]:
-        """Return the names of files that an earlier run wrote, and that are not among these."""
-        names = self._lines.keys() - {path.name for path in paths}
-        return sorted(name for name in names if (self._path.parent / name).is_file())
+def _composed(text: str) -> str:
+    """macOS keeps an accent apart from its letter, which must not change a file's name."""
+    return unicodedata.normalize("NFC", text)

@@ -1,5 +1,4 @@
 import argparse
-import os
 import sys
 import zlib
 from collections.abc import Sequence
@@ -27,7 +26,8 @@ from ..motion.rigs.character import Character
 from ..motion.rigs.omissions import doubts_about, face_notes, left_out
 from ..terminal.options import add_json
 from .batch import Report, printable, show
-from .lines import Ledger, Line, fingerprint, read_lines
+from .ledger import Ledger, fingerprint
+from .lines import Line, read_lines
 from .options import add_acting, add_model, add_things, add_voice, settings, voice_of
 from .output import add_output, check_output
 
@@ -91,7 +91,7 @@ def run(options: argparse.Namespace) -> int:
         )
     path = Path(options.output)
     line = Line(0, "", text, options.character, audio=options.audio or "")
-    _show(options, path, "Wrote", _Studio(options).perform(line, path))
+    _show(options, path, _Studio(options).perform(line, path), written=True)
     return 0
 
 
@@ -112,9 +112,8 @@ class _Studio:
     def fingerprint(self, line: Line) -> str:
         """Return a digest of all that a line's file depends on."""
         options, character = self._options, self._character(line.character)
-        given = self._things, options.fps, options.in_place, options.model
-        acting = line.mood or self._mood, vars(self._style), options.seed, options.listen
-        given += (line.voice or options.voice,)
+        given = self._things, options.fps, options.in_place, options.model, options.listen
+        acting = line.mood or self._mood, self._style, options.seed, line.voice or options.voice
         return fingerprint(line, character, self._library, (*given, *acting))
 
     def is_final(self, played: dict[str, Any]) -> bool:
@@ -127,13 +126,12 @@ class _Studio:
         options, character = self._options, self._character(line.character)
         check_output(options, path)
         # A writer's column of moods has words that are none of ours.
-        mood = mood_named(line.mood)
-        unknown = [f"{quote(line.mood)} is no mood, and is passed over."] * bool(
-            line.mood and not mood
-        )
+        mood, notes = mood_named(line.mood), list[str]()
+        if line.mood and not mood:
+            notes.append(f"{quote(line.mood)} is no mood, and is passed over.")
         # Nor is every line of a sheet recorded yet.
-        if line.row and line.audio and not os.path.isfile(line.audio):  # noqa: PTH113
-            unknown.append(f"There is no recording {line.audio}, so the line is played without.")
+        if line.row and line.audio and not line.is_recorded:
+            notes.append(f"There is no recording {line.audio}, so the line is played without.")
             line = replace(line, audio="")
         utterance = self._utterance(line)
         voice = None if utterance else line.voice or options.voice
@@ -167,7 +165,7 @@ class _Studio:
             "text": said.text if said else "",
             "duration": round(clip.duration, 3),
             "word_times": list(said.word_times if said else ()),
-            "notes": [*unknown, *(said.notes if said else ()), *lacking, *export_loss(clip, path)],
+            "notes": [*notes, *(said.notes if said else ()), *lacking, *export_loss(clip, path)],
             "gestures": [{name: getattr(g, name) for name in fields} for g in gestures],
         } | ({"audio": path.with_suffix(".wav").name} if sound else {})
 
@@ -203,11 +201,11 @@ def _perform_sheet(options: argparse.Namespace, studio: _Studio) -> int:
             try:
                 made_from = studio.fingerprint(line)
                 if played := ledger.current(path, made_from):
-                    _show(options, path, "Kept", played)
+                    _show(options, path, played, written=False)
                     continue
                 played = studio.perform(line, path)
                 ledger.record(path, made_from if studio.is_final(played) else "", played)
-                _show(options, path, "Wrote", played)
+                _show(options, path, played, written=True)
             except KinesicError as error:
                 print(f"{options.lines}, line {line.row}: {error}", file=sys.stderr)
                 status = 1
@@ -216,9 +214,12 @@ def _perform_sheet(options: argparse.Namespace, studio: _Studio) -> int:
     return status
 
 
-def _show(options: argparse.Namespace, path: Path, verb: str, played: dict[str, Any]) -> None:
-    gestures = [f"{g['start']:.1f}-{g['end']:.1f} s: {g['name']}" for g in played["gestures"]]
-    sound = [f"Its voice is in {played['audio']}."] if "audio" in played else []
-    lines = [printable(f"  {line}") for line in (*gestures, *played["notes"], *sound)]
-    report = Report(played, f"{played['duration']:.1f} s", lines if verb == "Wrote" else [])
-    show(options, {"file": str(path), "written": verb == "Wrote"}, f"{verb} {path}", report)
+def _show(options: argparse.Namespace, path: Path, played: dict[str, Any], written: bool) -> None:
+    lines = []
+    if written:
+        gestures = [f"{g['start']:.1f}-{g['end']:.1f} s: {g['name']}" for g in played["gestures"]]
+        sound = [f"Its voice is in {played['audio']}."] if "audio" in played else []
+        lines = [printable(f"  {line}") for line in (*gestures, *played["notes"], *sound)]
+    report = Report(played, f"{played['duration']:.1f} s", lines)
+    subject = f"{'Wrote' if written else 'Kept'} {path}"
+    show(options, {"file": str(path), "written": written}, subject, report)

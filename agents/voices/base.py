@@ -49,7 +49,9 @@ class Voice(Protocol):
 
 def check_times(field: str, times: Sequence[float], each: str) -> None:
     if len(times) > MOST_TIMES:
-        raise KinesicError(f"There are {len(times)} {field}. Give one for each {each}.")
+        raise KinesicError(
+            f"There are {len(times):,} {field}. Give one for each {each}, {MOST_TIMES:,} at most."
+        )
     if not all(0 <= seconds < LONGEST_AUDIO for seconds in times) or sorted(times) != list(times):
         raise KinesicError(
             f"{field} must be seconds from the line's start, one a {each}, in order, and under "

@@ -1,7 +1,6 @@
 """The voices of any server that has OpenAI's speech route. It gives sound, and no times."""
 
 import asyncio
-from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
 import openai
@@ -12,8 +11,8 @@ from ..models import ModelError
 from ..models.endpoints import NO_KEY, find_endpoint
 from ..models.redaction import keep_addresses_out_of_logs, redact_error, secrets_in, spellings
 from . import aligner
-from .audio import decode_audio
 from .base import Utterance
+from .decoding import decode_audio
 
 _MOST_BYTES = 32 * 2**20
 
@@ -61,11 +60,10 @@ class OpenAIVoice:
         return bytes(content)
 
     def _client(self) -> openai.AsyncOpenAI:
-        url = self._endpoint.url
         return openai.AsyncOpenAI(
             api_key=self._endpoint.key or NO_KEY,
-            base_url=url and url.partition("?")[0],
-            default_query=dict(parse_qsl(urlsplit(url or "").query)),
+            base_url=self._endpoint.address,
+            default_query=self._endpoint.query,
             max_retries=1,
             http_client=openai.DefaultAsyncHttpxClient(verify=self._trust),
         )

@@ -133,7 +133,7 @@ def _download(name: str) -> Path:
         return fetch(cached=True)
     try:
         return fetch(cached=False)
-    except Exception as error:  # So has the hub's client.
+    except Exception as error:  # The hub's client has many errors of its own.
         raise KinesicError(
             f"Cannot download the voice {name} from {_REPOSITORY} ({type(error).__name__}). Check "
             "its name and the network, or give the path of an .onnx file."

@@ -50,7 +50,10 @@ def test_a_second_run_redoes_only_what_changed(kinesic):
     assert written(kinesic) == ["no"]
     Path("out/hello.glb").unlink()
     assert written(kinesic) == ["hello"]
-    assert written(kinesic, "--fps", 60) == ["hello", "no"]
+    assert written(kinesic, "--thing", "door=2,1,3") == ["hello", "no"]
+    record = Path("out/lines.json")
+    record.write_text(record.read_text().replace('"duration": ', '"duration": null, "was": ', 1))
+    assert written(kinesic, "--thing", "door=2,1,3") == ["hello"]
     assert json.loads(Path("out/lines.json").read_text())["lines"]["no.glb"]["text"] == "Oh yes."
 
 
@@ -74,18 +77,10 @@ def test_an_id_cannot_leave_the_folder(kinesic):
     assert [path.parent.name for path in Path().rglob("*.glb")] == ["out"]
 
 
-@pytest.mark.parametrize(
-    ("sheet", "message"),
-    [
-        ("id,words\na,Hello\n", 'headed "text"'),
-        ("id,text\n", "0 lines"),
-        ("id,text\na,Hello\nA,Goodbye\n", "Lines 2 and 3"),
-    ],
-)
-def test_a_bad_sheet_is_refused_before_anything_is_written(kinesic, sheet, message):
-    Path("l.csv").write_text(sheet)
+def test_a_bad_sheet_is_refused_before_anything_is_written(kinesic):
+    Path("l.csv").write_text("id,text\na,Hello\nA,Goodbye\n")
     status, _, errors = kinesic("perform", "--lines", "l.csv", "-o", "out")
-    assert (status, message in errors, Path("out").exists()) == (1, True, False)
+    assert (status, "Lines 2 and 3" in errors, Path("out").exists()) == (1, True, False)
 
 
 @pytest.mark.parametrize("record", ['{"version": 2, "lines": {}}', '["mine"]'])

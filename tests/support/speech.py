@@ -1,5 +1,6 @@
 """Measuring a mouth against the sounds that it should make, and a voice server on loopback."""
 
+import io
 import json
 import os
 import threading
@@ -10,6 +11,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
+import soundfile
 
 from kinesic.agents.voices import Audio, load_voice
 from kinesic.motion.arrays import runs
@@ -73,6 +75,13 @@ def hum(*spans, seconds, rate=16_000):
     times = np.arange(round(seconds * rate)) / rate
     sounding = np.any([times < 0, *((a <= times) & (times < b) for a, b in spans)], axis=0)
     return Audio((0.5 * np.sin(2 * np.pi * 180 * times) * sounding).astype("f4"), rate)
+
+
+def saved(audio, subtype, kind="WAV", channels=1):
+    """Return a sound as a file's bytes."""
+    samples = np.tile(audio.samples.reshape(len(audio.samples), -1), channels)
+    soundfile.write(content := io.BytesIO(), samples, audio.rate, subtype, format=kind)
+    return content.getvalue()
 
 
 @contextmanager

@@ -1,32 +1,25 @@
 """Sound from files, and times from a user's own speech engine."""
 
-import io
 import json
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-import soundfile
 
 from kinesic.agents.npc import Actor
-from kinesic.agents.voices import Utterance, aligner, read_audio
-from kinesic.agents.voices.audio import decode_audio
+from kinesic.agents.voices import Audio, Utterance, aligner, read_audio
+from kinesic.agents.voices.decoding import decode_audio
+from kinesic.agents.voices.times_file import read_times
 from kinesic.motion import KinesicError, load
 from support.data import DATA, needs_data
-from support.speech import OPEN, SHUT, closures, hum, opening
+from support.speech import OPEN, SHUT, closures, hum, opening, saved
 
 BURSTS = hum((0.5, 0.8), (1.6, 1.9), seconds=2.5)
 
 
 def said(text, **known):
     return Actor(clock=float).perform_line(text, utterance=Utterance(**known))
-
-
-def saved(audio, subtype, kind="WAV", channels=1):
-    samples = np.tile(audio.samples[:, None], channels)
-    soundfile.write(content := io.BytesIO(), samples, audio.rate, subtype, format=kind)
-    return content.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -46,10 +39,38 @@ def test_audio_of_any_usual_kind_is_the_same_sound(rate, subtype, kind, channels
     assert np.abs(audio.resample(16_000).samples - BURSTS.samples).mean() < 0.01
 
 
-def test_a_streamed_wav_that_does_not_know_its_length_is_read_whole():
-    content = BURSTS.wav()
-    content = content[:4] + b"\xff" * 4 + content[8:40] + b"\xff" * 4 + content[44:]
-    assert decode_audio(content, "It").duration == 2.5
+WAV = BURSTS.wav()
+FLAC, MP3 = saved(BURSTS, "PCM_16", "FLAC"), saved(BURSTS, "MPEG_LAYER_III", "MP3")
+ID3 = b"ID3\4\0\0\0\0\1\0" + bytes(128)
+
+
+def stating(length):
+    riff, data = (min(size, 2**32 - 1).to_bytes(4, "little") for size in (length + 36, length))
+    return WAV[:4] + riff + WAV[8:40] + data + WAV[44:]
+
+
+def opposed():
+    return saved(Audio(BURSTS.samples[:, None] * [1, -1], BURSTS.rate), "PCM_16")
+
+
+AS_SAVED = {
+    "streamed, of endless length": stating(2**32 - 1),
+    "streamed, of no length": stating(0),
+    "streamed, with its first piece's length": stating(4096),
+    "tags before": WAV[:36] + b"iXML\x0a\0\0\0<metadata>" + WAV[36:],
+    "tags after": WAV + b"LIST\x04\0\0\0INFO",
+    "opposite channels": opposed(),
+    "streamed FLAC": FLAC[:22] + bytes(4) + FLAC[26:],
+    "tagged FLAC": ID3 + FLAC + b"TAG" + bytes(125),
+    "tagged MP3": ID3 + MP3 + b"TAG" + bytes(125),
+}
+
+
+@pytest.mark.parametrize("way", AS_SAVED)
+def test_audio_as_people_save_it_is_the_same_sound_whatever_its_extension(way, tmp_path):
+    (tmp_path / "a.ogg").write_bytes(AS_SAVED[way])
+    audio = read_audio(tmp_path / "a.ogg")
+    assert audio.duration == 2.5 and np.abs(audio.samples - BURSTS.samples).mean() < 0.01
 
 
 @pytest.mark.parametrize(
@@ -60,8 +81,10 @@ def test_a_streamed_wav_that_does_not_know_its_length_is_read_whole():
         (hum(seconds=0).wav(), "no sound"),
         (hum(seconds=1, rate=100).wav(), "100 Hz"),
         (saved(hum(seconds=601, rate=4000), "PCM_16", "FLAC"), "Split it up"),
+        (MP3 * 5, "goes on after the 2.5 s"),
+        (FLAC[:-2000], "is damaged"),
     ],
-    ids=["m4a", "empty", "no samples", "rate", "long"],
+    ids=["m4a", "empty", "no samples", "rate", "long", "joined", "cut off"],
 )
 def test_other_audio_is_told_what_to_do(content, advice):
     with pytest.raises(KinesicError, match=advice):
@@ -134,6 +157,23 @@ def test_letters_time_the_sounds_within_a_word():
 def test_wrong_times_are_refused(known, message):
     with pytest.raises(KinesicError, match=message):
         Utterance(**known)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"characters": ["M"], "character_start_times_seconds": [0]}', 'no field "characters"'),
+        ('{"word_times": null}', "has none"),
+        ('{"visemes": [["PP", 0.1]]}', r"visemes\.0\.0"),
+        (json.dumps({"word_times": [0] * 20_001}), "20,000 at most"),
+        (" " * 2**22 + "{}", "4 MiB"),
+    ],
+    ids=["an engine's own", "empty", "swapped", "many", "large"],
+)
+def test_a_wrong_file_of_times_is_refused(text, message, tmp_path):
+    (tmp_path / "t.json").write_text(text)
+    with pytest.raises(KinesicError, match=message):
+        read_times(tmp_path / "t.json")
 
 
 def test_the_command_takes_a_recording_or_times(kinesic):

@@ -7,10 +7,20 @@ import numpy as np
 import pytest
 
 from kinesic.agents import Workspace
-from kinesic.agents.npc import Actor, Done, Gesture, Interrupted, Note, Sound, Speech, narration
+from kinesic.agents.npc import (
+    Actor,
+    Done,
+    Gesture,
+    Interrupted,
+    Motion,
+    Note,
+    Sound,
+    Speech,
+    narration,
+)
 from kinesic.agents.voices import Utterance, load_voice, read_audio
 from kinesic.agents.voices.aligner import align
-from kinesic.agents.voices.audio import decode_audio
+from kinesic.agents.voices.decoding import decode_audio
 from kinesic.agents.voices.loudness import Loudness
 from kinesic.mcp_server.engine import engine_app
 from kinesic.mcp_server.roster import Roster
@@ -114,19 +124,15 @@ def test_a_voice_that_hangs_is_waited_for_once(monkeypatch):
 
 def test_an_interruption_stops_the_voice_and_the_mouth_together():
     async def cut_off():
-        waiting = asyncio.Event()
-
-        async def hang():
-            waiting.set()
-            await asyncio.Event().wait()
-
-        voice = Drawl(fails={2: hang})
+        voice, events = Drawl(fails={2: asyncio.Event().wait}), []
         actor = Actor(voice=voice, clock=voice.clock)
-        speaking = asyncio.create_task(gather(actor.perform("One two three. Four. Five.")))
-        await waiting.wait()
-        await asyncio.sleep(0.5)
+        speaking = actor.perform("One two three. Four. Five.")
+        async for event in speaking:
+            events.append(event)
+            if isinstance(event, Motion) and opening(actor.clip(0, 4), 2).max() > OPEN:
+                break
         voice.clock.time = 1.3
-        return actor, await actor.interrupt(), await speaking
+        return actor, await actor.interrupt(), events + await gather(speaking)
 
     actor, cut, events = asyncio.run(cut_off())
     assert [(e.time, e.spoken) for e in of(Interrupted, cut)] == [(1.3, "One two")]
@@ -136,11 +142,11 @@ def test_an_interruption_stops_the_voice_and_the_mouth_together():
 def test_any_server_with_openais_route_speaks(kinesic, monkeypatch):
     monkeypatch.setenv("KINESIC_API_KEY", "a-long-secret")
     with voice_server(lambda _: (200, WAV)) as (url, asked):
-        voice = "--voice", "openai:org/tts/nova", "--voice-url", url
+        voice = "--voice", "openai:org/tts/nova", "--voice-url", f"{url}?v=1&beta="
         status, output, _ = kinesic("perform", "Да. Нет!", *voice, "-o", "a.glb", "--json")
     assert status == 0 and json.loads(output)["audio"] == "a.wav"
     first = {"model": "org/tts", "voice": "nova", "input": "Да.", "response_format": "wav"}
-    assert asked[0] == first | {"path": "/v1/audio/speech", "key": "Bearer a-long-secret"}
+    assert asked[0] == first | {"path": "/v1/audio/speech?v=1&beta=", "key": "Bearer a-long-secret"}
     audio, clip = read_audio("a.wav"), load("a.glb").clip()
     assert audio.duration == pytest.approx(clip.duration, abs=0.04)
     sounding = Loudness.of(audio).speaking[
