@@ -10,11 +10,14 @@ from ..motion import KinesicError
 from ..motion.body.bones import Side
 from ..motion.disk import read_text
 from ..motion.errors import unknown
-from ..motion.formats.problems import list_problems
+from ..motion.formats.problems import is_number
 from ..motion.formats.validation import validate
 from ..motion.json_text import read_object, require_shallow
 from ..schemas import inlined_schema
 from .moods import MOODS, Mood
+
+VERSION, MAX_BYTES = 1, 2**20
+_MOST_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -57,11 +60,11 @@ def as_style(source: StyleSource) -> Style:
     if isinstance(source, Mapping):
         return _from_fields(source)
     if not isinstance(source, str) or Path(source).suffix:
-        text = read_text(Path(source))
+        text = read_text(source, MAX_BYTES)
         try:
             return _from_fields(read_object(text)[0])
         except KinesicError as error:
-            raise KinesicError(f"The style file {source} cannot be used. {error}") from None
+            raise KinesicError(f"Cannot use the style {source}: {error}") from None
     return preset(source)
 
 
@@ -78,10 +81,12 @@ def preset(name: str) -> Style:
 
 
 def _from_fields(given: Mapping[str, Any]) -> Style:
+    if is_number(version := given.get("version")) and version > VERSION:
+        raise KinesicError("The style's version is of a newer kinesic. Upgrade to use it.")
     require_shallow(dict(given))
     fields, problems = validate(dict(given), inlined_schema("style"), guess=lambda _: None)
     if errors := [problem for problem in problems if problem.severity == "error"]:
-        raise KinesicError("\n".join(list_problems(errors)))
+        raise KinesicError(" ".join(map(str, errors[:_MOST_SHOWN])))
     habits = {name: value for name, value in fields.items() if name in vars(Style())}
     return replace(STYLES[fields.get("like", "neutral")], **habits)
 

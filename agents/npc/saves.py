@@ -15,6 +15,7 @@ Seconds = Annotated[float, Field(ge=0, lt=1e8)]
 Metres = Annotated[float, Field(gt=-1e6, lt=1e6)]
 Place = tuple[Metres, Metres, Metres]
 Name = Annotated[str, Field(min_length=1, max_length=240)]
+Overheard = Annotated[str, Field(max_length=1000)]
 
 
 class Saved(BaseModel):
@@ -30,7 +31,7 @@ class SavedDeed(Saved):
 class SavedExchange(Saved):
     said: str
     answer: str
-    deeds: list[SavedDeed] = Field(default=[], max_length=100)
+    deeds: list[SavedDeed] = Field(default=[], max_length=100, fail_fast=True)
 
 
 class SavedGrab(Saved):
@@ -57,8 +58,8 @@ class SavedBody(Saved):
     mood: Name
     style: dict[str, Any]
     holds: list[SavedMove] = Field(max_length=8)
-    looks_at: Place | None
-    partner: Place | None
+    looks_at: Place | None = None
+    partner: Place | None = None
 
 
 class SavedNpc(Saved):
@@ -72,10 +73,10 @@ class SavedNpc(Saved):
     seed: int
     mood: Name
     style: dict[str, Any]
-    tools: list[dict[str, Any]] = Field(default=[])
+    tools: list[dict[str, Any]] = Field(default=[], fail_fast=True)
     things: dict[str, dict[str, Any]] = Field(default={})
-    memory: list[SavedExchange] = Field(max_length=1000)
-    overheard: list[str] = Field(default=[], max_length=100)
+    memory: list[SavedExchange] = Field(max_length=1000, fail_fast=True)
+    overheard: list[Overheard] = Field(default=[], max_length=100)
     holding: list[SavedGrab] = Field(max_length=2)
     gestures: list[SavedMove] = Field(max_length=64)
     body: SavedBody

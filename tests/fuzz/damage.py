@@ -5,6 +5,7 @@ import re
 NUMBER = re.compile(rb"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
 WORD = re.compile(rb'"[^"\n]{0,80}"|[A-Za-z_][\w.]*')
 GROUP = re.compile(rb"\[[^\[\]]*\]|\{[^{}]*\}")
+FIELD = re.compile(rb'(?<=": )(?:"[^"]*"|[\w.-]+)')
 LINE = re.compile(rb"[^\n]*\n")
 
 NUMBERS = (
@@ -25,12 +26,13 @@ def damaged(data, random):
 
 
 def _with_fault(data, random):
-    pattern = random.choice((NUMBER, NUMBER, NUMBER, WORD, WORD, GROUP, LINE, None))
+    pattern = random.choice((NUMBER, NUMBER, NUMBER, WORD, WORD, GROUP, FIELD, LINE, None))
     found = list(pattern.finditer(data)) if pattern else []
     if not found:
         at = random.randrange(len(data) + 1)
         return data[:at] + random.choice((b"", random.randbytes(4) + data[at + 4 :]))
     chosen, other = random.choice(found), random.choice(found)[0]
     fitting = NUMBERS if pattern is NUMBER else (other, chosen[0] + other, chosen[0].swapcase())
+    fitting = (other, *NUMBERS, *VALUES) if pattern is FIELD else fitting
     new = random.choice(random.choice((fitting, fitting, fitting, VALUES)))
     return data[: chosen.start()] + new + data[chosen.end() :]

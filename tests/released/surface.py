@@ -4,22 +4,30 @@ A term ends in ? if a caller may leave it out, and starts with its position if i
 """
 
 import argparse
+import asyncio
 import inspect
 import io
 import json
 import re
 import shutil
+import sys
 import tempfile
-from contextlib import chdir, redirect_stdout
+from contextlib import chdir, redirect_stdout, suppress
 from importlib import import_module
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
 from kinesic.agents import Workspace
+from kinesic.agents.npc import Call
 from kinesic.agents.tools import TOOLS
 from kinesic.mcp_server import engine
+from kinesic.mcp_server.scenes.messages import KINDS
+from support.servers import in_this_loop
+from support.wire_client import Refused, joined
 
 RECORD = Path(__file__).with_name("interface.txt")
-SAMPLES = Path(__file__).with_name("v1")
+SAMPLES, LATER_SAMPLES = (Path(__file__).with_name(name) for name in ("v1", "v1b"))
 PAGE = (Path(__file__).parents[2] / "docs" / "interface.md").read_text("utf-8")
 PYTHON = PAGE.partition("| module |")[2].partition("##")[0]
 PROGRAMS = {"kinesic": "kinesic.cli", "evals": "kinesic.evals.cli"}
@@ -32,12 +40,13 @@ PRINTING = (
     *(f"kinesic {name} nod.json" for name in ("validate", "score", "describe", "repair")),
     "kinesic blend nod.json nod.json -o twice.json",
     "kinesic gestures",
+    "kinesic perform --lines lines.csv -o lines",
     "kinesic rig actor.bvh",
     "kinesic dataset clips --to tokens --workers 1 -o set",
     "evals rescore run",
     "evals compare run run",
 )
-WRITTEN = ("set/dataset.json", "set/bundles/tokens-1.json", "run/report.json")
+WRITTEN = ("set/dataset.json", "set/bundles/tokens-1.json", "run/report.json", "lines/lines.json")
 
 
 def recorded():
@@ -46,7 +55,7 @@ def recorded():
 
 
 def current():
-    return dict([*python_names(), *commands(), *outputs(), *tools(), *routes()])
+    return dict([*python_names(), *commands(), *outputs(), *tools(), *routes(), *messages()])
 
 
 def python_names():
@@ -93,6 +102,7 @@ def outputs():
     """Yield the keys that commands print with --json, and those of the files that they write."""
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         shutil.copytree(SAMPLES, folder, dirs_exist_ok=True)
+        shutil.copy(LATER_SAMPLES / "lines.csv", folder)
         for command in PRINTING:
             program, name, *arguments = command.split()
             with redirect_stdout(io.StringIO()) as printed:
@@ -114,6 +124,41 @@ def routes():
         for route in engine.engine_app(Workspace(folder)).routes:
             body = BODIES.get(route.name)
             yield engine.name_of(route), _fields(body.model_json_schema()) if body else []
+
+
+def messages():
+    """Yield the fields of each message that the socket takes, and of each that it sends."""
+    for name, kind in KINDS.items():
+        yield f"message {name}", _fields(kind.model_json_schema())
+    with tempfile.TemporaryDirectory() as folder:
+        sent = asyncio.run(_converse(folder))
+    keys = {}
+    for message in sent:
+        keys.setdefault("server's " + message["type"], {}).update(message)
+        if "rig" in message:
+            keys["server's actor.rig"] = message["rig"]
+    for subject, names in sorted(keys.items()):
+        yield subject, [f"{name}?" for name in names if name != "type"]
+
+
+async def _converse(folder):
+    async with (
+        in_this_loop(engine.engine_app(Workspace(folder))) as http,
+        joined(http.base_url) as c,
+    ):
+        with suppress(Refused):
+            await c.open(scene="scene_0")
+        await c.open_paused(1)
+        await c.ask("place", name="mug", place=[0.3, 1, 0.4], use="hold")
+        await c.ask("add", actor="Mara", seed=1)
+        await c.ask("do", actor="Mara", direction="pick up mug and put it down")
+        await c.ask("say", actor="Mara", line="[gesture: nod] [gesture: xyzzy] So.")
+        await c.hear("done")
+        await c.ask("interrupt", actor="Mara")
+        await c.ask("save")
+        await c.ask("remove", name="mug")
+    # Only a model calls a tool.
+    return [*c.messages, Call("", "", {}, 0).to_json() | {"actor": ""}]
 
 
 def _fields(schema):

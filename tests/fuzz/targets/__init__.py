@@ -2,7 +2,8 @@
 
 `seeds()` returns small sound files, as bytes. `read(data, folder)` reads `data` as the product
 would, with an empty folder to work in, and asserts that what comes out is finite. It may raise
-`KinesicError`, and nothing else.
+`KinesicError`, and nothing else. A slow reader sets `EXAMPLES`: how many damaged files it gets in a
+thorough run of the tests.
 """
 
 import pkgutil

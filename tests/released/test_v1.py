@@ -1,4 +1,4 @@
-"""What version 1 stored still opens, whole. The samples are never rewritten."""
+"""What the first release stored still opens, whole. The samples are never rewritten."""
 
 import shutil
 import zipfile
