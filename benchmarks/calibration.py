@@ -7,8 +7,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from kinesic.evals.statistics.power import plan_power, power
 from kinesic.evals.statistics.wording import columns
-from support.calibration import rating_coverage, true_power
-from support.experiments import Design, simulate
+from support.calibration import Design, rating_coverage, simulate, true_power
 
 EXPERIMENTS = 500
 DESIGNS = {

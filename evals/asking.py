@@ -161,7 +161,7 @@ class Asker:
 def _ask(model: Model, question: Question) -> tuple[Answer, Arrivals | None]:
     if question.wants != "speech":
         return model.ask(question), None
-    from .timing import ask_timed
+    from .dialogue.timing import ask_timed
 
     return ask_timed(model, question)
 

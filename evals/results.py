@@ -9,8 +9,9 @@ from functools import cache, cached_property
 from typing import Self
 
 from ..motion import KinesicError
+from .labels import labels
 from .measures import DIALOGUE_MEASURES, MEASURES, Measure
-from .records import Condition, Run, Sample, Slot, labels
+from .records import Condition, Run, Sample, Slot
 from .statistics import Analysis, Measurements, analyse, verdict
 from .statistics.wording import counted, series
 from .store import Store, read_run, task_key

@@ -39,7 +39,7 @@ def add_connection(group: argparse._ActionsContainer) -> None:
     group.add_argument("--base-url", metavar="URL", help="a compatible server to ask instead")
     group.add_argument("--max-tokens", type=int, metavar="N", help="the longest answer")
     group.add_argument(
-        "--timeout", type=float, default=600.0, metavar="S", help="seconds to wait for an answer"
+        "--timeout", type=float, default=600.0, metavar="S", help="the longest silence, in seconds"
     )
 
 

@@ -16,7 +16,7 @@ from .base import Answer, ModelError, Outage, Question
 from .batch_errors import Cancelled, NoSuchBatch, NotSent, Remedied, TooLarge
 from .chat import ChatModel
 from .complaints import read_complaint
-from .failures import explain
+from .failures import GARBLED, explain
 from .replies import Reply
 
 _SDK_OPTIONS = ("stream", "extra_query", "extra_headers", "betas")
@@ -247,7 +247,7 @@ class OpenAIBatches(BatchRoute):
             return _Failed(body, response.get("status_code"))
         try:
             return self._chat.read_body(body)
-        except (ValueError, TypeError, LookupError, AttributeError):
+        except GARBLED:
             return Outage("the server's reply could not be read. Try again later.")
 
     def _unanswered(self, batch: Any) -> _Result:

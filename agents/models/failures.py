@@ -42,8 +42,8 @@ _SETTINGS = {
     "reasoning_effort": _any_of("effort|thinking"),
     "max_tokens": _any_of("max_(completion_|output_)?tokens"),
 }
-# What the SDKs raise when they go to read fields that a reply does not have.
-_GARBLED = (ValueError, TypeError, LookupError, AttributeError)
+GARBLED = (ValueError, TypeError, LookupError, AttributeError)
+"""What is raised on reading fields that a reply does not have."""
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def _without_reply(error: Exception, source: Source, said: str) -> ModelError:
         if source.provider == "ollama":
             fix = "Start it with `ollama serve`, or set OLLAMA_HOST to where it runs."
         return Outage(f"{name}: the connection to {host} failed or was dropped. {fix}")
-    if getattr(error, "is_retryable", False) or (source.provider and isinstance(error, _GARBLED)):
+    if getattr(error, "is_retryable", False) or (source.provider and isinstance(error, GARBLED)):
         return Outage(
             f"{name}: the server's reply could not be read. Try again, and check the base URL if "
             f"it keeps happening. {said}"

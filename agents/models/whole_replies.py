@@ -7,11 +7,11 @@ would find no event in either, and the answer that was paid for, or the error, w
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from importlib import import_module
 from typing import Any
 
 import httpx2
+
+from .failures import GARBLED
 
 Event = dict[str, Any]
 Restate = Callable[[dict[str, Any]], list[Event]]
@@ -27,7 +27,7 @@ def is_whole(request: httpx2.Request, response: httpx2.Response) -> bool:
 
 def as_stream(request: httpx2.Request, body: bytes, restate: Restate) -> httpx2.Response:
     # What is no such reply is left for the SDK to read or to refuse.
-    with suppress(ValueError, LookupError, TypeError, AttributeError):
+    with suppress(*GARBLED):
         reply = json.loads(body)
         reply = reply[0] if isinstance(reply, list) else reply
         events = [reply | {"type": "error"}] if reply.get("error") else restate(reply)

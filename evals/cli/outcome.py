@@ -60,13 +60,9 @@ def conclude(
     if not options.no_report:
         page = write_report(results, folder / "report.html", executor, progress.playables)
     if options.json:
+        place = {"folder": str(folder), "report": page and str(page)}
         for row in ranking(results, results.analyse(SUCCESS)):
-            entry = row.entry
-            identity = {"condition": entry.name, "source": entry.condition.source}
-            counts = {"samples": len(entry.samples), "missing": entry.missing, "means": row.means}
-            place = {"folder": str(folder), "report": page and str(page)}
-            origin = {"provenance": vars(entry.provenance)}
-            print(json.dumps(identity | vars(entry.condition) | counts | place | origin))
+            print(json.dumps(row.to_json() | place))
     elif page:
         print(f"\nReport: {page}")
     return int(progress.left > 0)

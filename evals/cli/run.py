@@ -1,27 +1,17 @@
 import argparse
-import json
-import sys
-from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 
-from ...agents.models import ModelError
-from ...motion.errors import quote
 from ...motion.formats.registry import FORMATS
 from ...prompts import VARIANTS
 from ...terminal.options import MODEL_HELP, add_connection, add_gestures
-from ..database import NoRun
-from ..estimate import estimate
 from ..executors import open_executor
 from ..grid import DEFAULT_CALLS, Grid, read_grid
-from ..plan import Plan, make_plan
+from ..plan import make_plan
 from ..playback import MOST_SAMPLES
 from ..progress import Progress
-from ..records import labels
 from ..runner import run_plan
-from ..statistics.power import plan_power, planning_lines
-from ..statistics.wording import columns, counted, dollars
-from ..store import Store
 from ..suites import built_in_suites
+from .dry_run import add_dry_run, show_plan
 from .grid_options import add_field, add_price, add_scoring, given_fields
 from .outcome import add_outcome, conclude, get_ready
 from .progress import ProgressLine
@@ -32,16 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "file", nargs="?", metavar="FILE", help="a TOML file of these options; flags override it"
     )
     add_field(parser, "out", "DIR", "the folder to store in and resume (default: eval-runs/SUITE)")
-    parser.add_argument(
-        "--dry-run", action="store_true", help="show the plan and its rough cost, and ask nothing"
-    )
-    parser.add_argument(
-        "--detect",
-        type=_points,
-        default=10.0,
-        metavar="POINTS",
-        help="the difference in success rate that --dry-run plans for (default: 10)",
-    )
+    add_dry_run(parser)
     add_outcome(parser)
 
     grid = parser.add_argument_group("grid", "Each may repeat, and every combination is run.")
@@ -94,7 +75,7 @@ def run(options: argparse.Namespace) -> int:
     grid = replace(read_grid(options.file) if options.file else Grid(), **given)
     plan = make_plan(grid, given)
     if options.dry_run:
-        _show_plan(plan, options.json, options.detect)
+        show_plan(plan, options.json, options.detect)
         return 0
     line = ProgressLine()
 
@@ -115,47 +96,3 @@ def run(options: argparse.Namespace) -> int:
                 without_earlier_batches=options.forget_batches,
             )
         return conclude(options, plan.folder, progress, executor)
-
-
-def _points(text: str) -> float:
-    with suppress(ValueError):
-        if 1 <= (points := float(text)) <= 99:
-            return points
-    raise argparse.ArgumentTypeError(f"it is {quote(text)}. Give 1 to 99 percentage points.")
-
-
-def _show_plan(plan: Plan, as_json: bool, points: float) -> None:
-    try:
-        plan.open_models()
-    except ModelError as error:
-        print(f"A real run would stop here: {error}", file=sys.stderr)
-    with suppress(NoRun), Store(plan.folder) as store:
-        for note in plan.rewordings(store.conditions()):
-            print(note, file=sys.stderr)
-    estimates, names = estimate(plan), labels(plan.conditions)
-    design = len(plan.tasks), plan.repeats, len(plan.conditions), points / 100
-    if as_json:
-        power = asdict(plan_power(*design))
-        for row in estimates:
-            fields = asdict(row) | {"power": power}
-            print(
-                json.dumps(fields.pop("condition") | {"condition": names[row.condition]} | fields)
-            )
-        return
-
-    print(
-        f"{counted(plan.size, 'sample')}: {counted(len(plan.conditions), 'condition')} x "
-        f"{counted(len(plan.tasks), 'task')} of {plan.suite.name} x "
-        f"{counted(plan.repeats, 'repeat')}, in {plan.folder}\n"
-    )
-    rows = [["condition", "samples", "stored", "to ask", "corrections", "rough cost"]]
-    for row in estimates:
-        counts = row.samples, row.finished, row.questions, f"0-{row.corrections}".removesuffix("-0")
-        rows.append([names[row.condition], *map(str, counts), dollars(row.cost)])
-    print(columns(rows))
-    costs = [row.cost for row in estimates if row.cost is not None]
-    total = dollars(sum(costs) if len(costs) == len(estimates) else None)
-    print(f"\nRough cost in all: {total}, without corrections or hidden reasoning.")
-    if any(row.condition.tools and row.corrections for row in estimates):
-        print("With tools that is only the first turn, and each later one repeats all before it.")
-    print("", *planning_lines(*design), "", "Nothing was asked.", sep="\n")

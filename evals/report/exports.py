@@ -6,7 +6,6 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from typing import Any
 
 from ...motion.disk import to_utf8
@@ -45,13 +44,7 @@ def as_json(digest: Digest) -> Iterator[bytes]:
         "version": VERSION,
         "verdict": verdict_on(digest.analyses[SUCCESS.name], SUCCESS),
         "caveats": results.caveats(),
-        "ranking": [
-            {"condition": row.entry.name, "source": row.entry.condition.source}
-            | asdict(row.entry.condition)
-            | {"samples": len(row.entry.samples), "missing": row.entry.missing, "means": row.means}
-            | {"provenance": row.entry.provenance}
-            for row in digest.rows
-        ],
+        "ranking": [row.to_json() for row in digest.rows],
         "measures": {
             name: {"verdict": verdict_on(analysis, results.measures[name])} | analysis.to_json()
             for name, analysis in digest.analyses.items()

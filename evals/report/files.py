@@ -1,7 +1,6 @@
 """Writing a report's three files."""
 
 import os
-from collections.abc import Iterable
 from concurrent.futures import Executor
 from pathlib import Path
 
@@ -16,12 +15,12 @@ from .html import as_html
 
 
 def write_report(
-    source: Iterable[str | os.PathLike[str]] | Results,
+    results: Results,
     out: str | os.PathLike[str],
     executor: Executor | None = None,
     playables: Playables | None = None,
 ) -> Path:
-    """Report on runs, given by their folders, and return the page's path.
+    """Write a report's files, and return the page's path.
 
     `out` is an .html file, or a folder for report.html. The CSV and the JSON go beside the page.
     Most of the time goes on solving the clips, which an `executor` can share out, unless a run has
@@ -33,9 +32,7 @@ def write_report(
     if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
         page /= "report.html"
     require_writable(page)
-    digest = Digest.of(
-        source if isinstance(source, Results) else Results.read(source, outline=True)
-    )
-    write_whole(page.with_suffix(".csv"), as_csv(digest.results))
+    digest = Digest.of(results)
+    write_whole(page.with_suffix(".csv"), as_csv(results))
     write_whole(page.with_suffix(".json"), as_json(digest))
     return write_whole(page, as_html(digest, gallery(digest, executor, playables)))

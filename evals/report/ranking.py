@@ -1,6 +1,7 @@
 """The ranking's rows, which the terminal, the page and the JSON all show."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ..measures import DIALOGUE_MEASURES, MEASURES
 from ..results import Entry, Results
@@ -15,6 +16,15 @@ class Row:
     """None if no sample is finished."""
     means: dict[str, float | None]
     """Each measure's mean over tasks, and then what a sample takes. None is unknown."""
+
+    def to_json(self) -> dict[str, Any]:
+        entry = self.entry
+        return (
+            {"condition": entry.name, "source": entry.condition.source}
+            | vars(entry.condition)
+            | {"samples": len(entry.samples), "missing": entry.missing, "means": self.means}
+            | {"provenance": vars(entry.provenance)}
+        )
 
     def shown(self, name: str) -> str:
         value = self.means[name]

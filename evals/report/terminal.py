@@ -1,7 +1,6 @@
 """The ranking and the verdict as text."""
 
 from ..measures import SUCCESS
-from ..records import Run
 from ..results import Results, verdict_on
 from ..statistics.wording import columns, percent, printable, span
 from .ranking import ranking
@@ -9,9 +8,8 @@ from .ranking import ranking
 _HEADINGS = {"intent_met": "intent", "cost": "cost each"}
 
 
-def summary(source: Run | Results) -> str:
+def summary(results: Results) -> str:
     """Return what was run, the ranking, what must be said beside it, and the verdict."""
-    results = source if isinstance(source, Results) else Results.of([source])
     success = results.analyse(SUCCESS)
     names = [*list(results.measures)[1:], "cost", "latency"]
     headings = (_HEADINGS.get(name, name.replace("_", " ")) for name in names)

@@ -11,7 +11,7 @@ from ..store import Store
 from ..toolbox import ToolResult, result_key
 
 
-class Turn(NamedTuple):
+class Passage(NamedTuple):
     role: str
     """A message's role, or "call" for a tool's call, or "failed" for a tool's error."""
     heading: str
@@ -19,24 +19,26 @@ class Turn(NamedTuple):
     png: str | None = None
 
 
-def transcript(entry: Entry, sample: Sample) -> Iterator[Turn]:
+def transcript(entry: Entry, sample: Sample) -> Iterator[Passage]:
     rounds, results = sample.rounds, _tool_results(entry, sample)
     for message in rounds[0].sent if rounds else ():
-        yield Turn(message.role, message.role, message.text)
+        yield Passage(message.role, message.role, message.text)
     for index, round in enumerate(rounds):
         answer = round.answer
         marks = ["kept"] * (index == sample.kept and len(rounds) > 1)
         marks += [answer.ending.replace("_", " ")] * (answer.ending != "complete")
         if answer.text or marks or not answer.calls:
-            yield Turn("assistant", ", ".join([f"answer {index + 1}", *marks]), answer.text)
+            yield Passage("assistant", ", ".join([f"answer {index + 1}", *marks]), answer.text)
         for number, call in enumerate(answer.calls):
             result = results[index, number]
-            yield Turn("call", f"calls {call.name}{', not run' * (not result)}", _arguments(call))
+            yield Passage(
+                "call", f"calls {call.name}{', not run' * (not result)}", _arguments(call)
+            )
             if result:
                 role, verb = ("failed", "fails") if result.failed else ("tool", "returns")
-                yield Turn(role, f"{call.name} {verb}", result.text, result.png)
+                yield Passage(role, f"{call.name} {verb}", result.text, result.png)
         if round.feedback and not answer.calls:
-            yield Turn("user", "correction", round.feedback)
+            yield Passage("user", "correction", round.feedback)
 
 
 def _tool_results(entry: Entry, sample: Sample) -> dict[tuple[int, int], ToolResult | None]:

@@ -7,6 +7,7 @@ import pytest
 from kinesic.evals import store
 from kinesic.evals.records import Condition
 from kinesic.evals.report import gallery, summary, write_report
+from kinesic.evals.results import Results
 from kinesic.evals.store import read_run
 from support.runs import HOSTILE, store_run
 
@@ -14,10 +15,14 @@ GOOD, POOR, LIBRARY = Condition("good"), Condition("=<b>poor</b>"), Condition("o
 OUTCOMES = {POOR: "x---------", GOOD: "++++++++++", LIBRARY: "+--------x"}
 
 
+def report_on(folder, out):
+    return write_report(Results.read([folder], outline=True), out)
+
+
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     folder = store_run(tmp_path_factory.mktemp("run"), OUTCOMES, costs={GOOD: 0.02})
-    return write_report([folder], folder)
+    return report_on(folder, folder)
 
 
 def read_json(page):
@@ -25,7 +30,7 @@ def read_json(page):
 
 
 def test_the_summary_ranks_labels_the_library_and_ends_with_the_verdict(report):
-    lines = summary(read_run(report.parent)).splitlines()
+    lines = summary(Results.read([report.parent])).splitlines()
     assert re.fullmatch(r"good anatomical +100% +7\d% to 100%.* \$0.0200 +2.0 s", lines[3])
     assert re.match(r"offline \(fixed library\) anatomical +10% .* unknown", lines[4])
     assert "not a model's skill" in lines[-2]
@@ -83,7 +88,7 @@ def test_the_page_plays_each_task_and_shows_model_text_as_text(report, visit):
 def test_a_large_run_keeps_its_failures_and_says_so(tmp_path, monkeypatch, limits, played, listed):
     for name, value in limits.items():
         monkeypatch.setattr(gallery, name, value)
-    page = write_report([store_run(tmp_path, {GOOD: "++-"}, repeats=6)], tmp_path / "big.html")
+    page = report_on(store_run(tmp_path, {GOOD: "++-"}, repeats=6), tmp_path / "big.html")
     html = page.read_text("utf-8")
     samples = json.loads(re.search(r'id="page-data">(.*?)</script>', html)[1])["samples"]
     assert [f"t{sample['task']}" for sample in samples if "clip" in sample] == played.split()
@@ -113,7 +118,7 @@ def test_new_columns_follow_the_released_ones(report):
     ],
 )
 def test_runs_with_next_to_nothing_in_them(tmp_path, outcomes, words):
-    page = write_report([store_run(tmp_path, outcomes)], tmp_path)
+    page = report_on(store_run(tmp_path, outcomes), tmp_path)
     assert words in read_json(page)["verdict"]
     assert ("Unfinished" in page.read_text("utf-8")) == ("?" in outcomes[GOOD])
 
@@ -132,7 +137,7 @@ def test_runs_are_paired_only_on_tasks_that_are_the_same(evals, tmp_path):
 
 def test_outlines_are_small_and_give_the_same_report(report, tmp_path, monkeypatch):
     monkeypatch.setattr(store, "MOST_WHOLE", 0)
-    again = write_report([report.parent], tmp_path)
+    again = report_on(report.parent, tmp_path)
     for suffix in (".csv", ".json", ".html"):
         assert again.with_suffix(suffix).read_bytes() == report.with_suffix(suffix).read_bytes()
     outlines = repr(read_run(report.parent, outline=True).samples)

@@ -10,6 +10,7 @@ import pytest
 from kinesic import __version__
 from kinesic.evals.records import Condition, Exchange
 from kinesic.evals.report import gallery, write_report
+from kinesic.evals.results import Results
 from kinesic.evals.store import Store, digest
 from kinesic.motion.intent import Verdict
 from support.browser import watched
@@ -58,7 +59,7 @@ def report(tmp_path_factory):
         dated_run(home / "may", {GOOD: "++--------"}, 5, judge=2),
     ]
     with mock.patch.object(gallery, "MOST_SAMPLES", 24):
-        return write_report(runs, home)
+        return write_report(Results.read(runs, outline=True), home)
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from kinesic.evals.labels import labels
 from kinesic.evals.playback import packed, playable
-from kinesic.evals.records import labels
 from kinesic.evals.store import read_run
 from kinesic.motion import parse, score
 from support.clips import NOD, anatomical, goal

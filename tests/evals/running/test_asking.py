@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kinesic.evals.records import labels
+from kinesic.evals.labels import labels
 from kinesic.evals.store import read_run
 from support.harness import GOOD, IMPLAUSIBLE, SUITE, is_correction, request_of, stored_answers
 from support.model_server import Delay, HttpError, Text

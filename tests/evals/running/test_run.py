@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from kinesic.evals import playback
-from kinesic.evals.records import labels
+from kinesic.evals.labels import labels
 from kinesic.evals.store import read_run
 from kinesic.motion import convert, parse
 from support.data import DATA, needs_data

@@ -8,7 +8,7 @@ import pytest
 
 from kinesic.agents.tools.instructions import INSTRUCTIONS
 from kinesic.evals import tool_use
-from kinesic.evals.records import labels
+from kinesic.evals.labels import labels
 from kinesic.evals.store import read_run
 from kinesic.evals.toolbox import WITHHELD
 from kinesic.mcp_server.server import build_server

@@ -8,8 +8,8 @@ from kinesic.evals.statistics import Interval, Measurements, analyse, verdict
 from kinesic.evals.statistics.intervals import bounded_interval, studentised_interval
 from kinesic.evals.statistics.paired import fewest_tasks, holm, sign_flip_p
 from kinesic.evals.statistics.wording import confidence, number, p_value, percent
+from support.calibration import Design, simulate
 from support.data import DATA, needs_data
-from support.experiments import Design, simulate
 
 
 def table(rates=False, **groups):

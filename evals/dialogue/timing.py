@@ -7,9 +7,9 @@ from typing import Any
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.runnables import RunnableLambda
 
-from ..agents.models import Answer, Model, Outage, Question
-from ..agents.models.replies import Reply
-from .records import Arrivals
+from ...agents.models import Answer, Model, Outage, Question
+from ...agents.models.replies import Reply
+from ..records import Arrivals
 
 
 def ask_timed(model: Model, question: Question) -> tuple[Answer, Arrivals]:
