@@ -19,6 +19,7 @@ from support.data import ROOT
 from support.docs import blocks, commands, text_of
 from support.harness import GOOD
 from support.skeletons import plain_bvh
+from support.sweeps import thorough
 
 
 def succeeds(command, words, *more):
@@ -52,6 +53,7 @@ def test_evaluations(evals, serve, capsys):
     assert "claude-sonnet-4-5 1 False No valid clip" in capsys.readouterr().out
 
 
+@thorough
 def test_the_stored_answers_to_hard_tasks_score_as_the_page_says(evals):
     shutil.copytree(ROOT / "examples" / "hard", "examples/hard")
     (words,) = (words for words in commands("evals") if "hard" in words)
@@ -63,6 +65,7 @@ def test_the_stored_answers_to_hard_tasks_score_as_the_page_says(evals):
         assert f"| {row} | {successes} | {clean} |" in text_of("evals")
 
 
+@thorough
 def test_a_cluster(evals):
     pytest.importorskip("distributed")
     with socket.create_server(("127.0.0.1", 0)) as free:

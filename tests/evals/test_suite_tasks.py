@@ -18,13 +18,14 @@ from kinesic.prompts import VARIANTS, render_part, render_prompt
 from support.clips import anatomical, document
 from support.data import ROOT
 from support.solutions import solution, tasks_of, unmet
+from support.sweeps import sweep, thorough
 
 TASKS = tasks_of(*clip_suites())
 
-every_task = pytest.mark.parametrize("key", TASKS)
-_HARD = [key for key in TASKS if key.startswith("hard/")]
-# A hard task takes seconds to solve. benchmarks/judge.py retimes them all.
-most_tasks = pytest.mark.parametrize("key", [key for key in TASKS if key not in _HARD[8:]])
+# A hard task takes a second to solve. benchmarks/judge.py retimes them all.
+HARD = [key for key in TASKS if key.startswith("hard/")]
+EASY = [key for key in TASKS if key not in HARD]
+retimed_tasks = pytest.mark.parametrize("key", sweep(EASY, 3) + sweep(HARD[:8], 0))
 
 
 @cache
@@ -52,26 +53,34 @@ def test_the_suites_hold_what_is_promised():
     assert sum(any(map(contact_or_count.search, task.expect)) for task in npc) == 20
 
 
-@every_task
-def test_a_task_has_tags_and_is_sided_if_it_names_a_side(key):
-    task = TASKS[key]
-    assert task.tags
-    assert task.sided == bool(re.search(r"\b(left|right)\b", task.request))
+def test_each_task_has_tags_and_is_sided_if_it_names_a_side():
+    for key, task in TASKS.items():
+        assert task.tags, key
+        assert task.sided == bool(re.search(r"\b(left|right)\b", task.request)), key
 
 
-@every_task
-def test_the_reference_is_plausible_and_passes(key):
-    result = score(solution(key))
+@cache
+def still_clips():
+    standing = document(head__bend=0).clip()
+    identity = np.broadcast_to([0.0, 0.0, 0.0, 1.0], standing.rotations.shape)
+    return standing, replace(standing, rotations=identity)
+
+
+@pytest.mark.parametrize("key", sweep(EASY, 6) + sweep(HARD, 1))
+def test_the_reference_is_plausible_and_passes_and_still_poses_fail(key):
+    result, clip = score(solution(key)), solution(key).clip()
     assert result.plausible, result.findings
-    assert not unmet(solution(key).clip(), TASKS[key])
+    assert not unmet(clip, TASKS[key])
+    held = [frozen(clip, frame) for frame in (clip.frames // 3, clip.frames // 2, -1)]
+    assert [passes(key, still) for still in (*still_clips(), *held)] == [False] * 5
 
 
-@most_tasks
+@retimed_tasks
 def test_the_reference_passes_slower(key):
     assert not unmet(parse(edits.retimed(solution(key).data, 0.6)).clip(), TASKS[key])
 
 
-@most_tasks
+@retimed_tasks
 def test_the_reference_passes_faster_and_mirrored_unless_a_side_is_named(key):
     faster = edits.retimed(solution(key).data, 1.6)
     mirrored = parse(edits.mirrored(faster)).clip()
@@ -85,21 +94,7 @@ def test_what_a_finger_does_passes_in_a_format_without_fingers(key):
     assert not unmet(convert(solution(key), "full-deg").clip(), TASKS[key])
 
 
-@cache
-def still_clips():
-    standing = document(head__bend=0).clip()
-    identity = np.broadcast_to([0.0, 0.0, 0.0, 1.0], standing.rotations.shape)
-    return standing, replace(standing, rotations=identity)
-
-
-@every_task
-def test_standing_a_t_pose_and_the_references_own_held_poses_fail(key):
-    clip = solution(key).clip()
-    held = [frozen(clip, frame) for frame in (clip.frames // 3, clip.frames // 2, -1)]
-    assert [passes(key, still) for still in (*still_clips(), *held)] == [False] * 5
-
-
-@most_tasks
+@pytest.mark.parametrize("key", sweep(EASY, 1) + sweep(HARD[:8], 0))
 def test_nine_in_ten_of_the_suites_other_references_fail(key):
     suite = key.partition("/")[0]
     others = [other for other in TASKS if other.startswith(f"{suite}/") and other != key]
@@ -174,6 +169,7 @@ def test_no_expectation_is_in_a_prompt():
     assert [way for line in lines for way in line.lower().split(" or ") if way in shown] == []
 
 
+@thorough
 def test_19_in_20_tasks_pass_on_a_solution_written_from_the_request_alone():
     second = {key: found for key in TASKS if (found := solution(key, "second"))}
     failed = {key: why for key in second if (why := unmet(second[key].clip(), TASKS[key]))}

@@ -12,6 +12,7 @@ from functools import cache, partial
 from random import Random
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from kinesic.motion import parse
 from kinesic.motion import rotations as rot
@@ -112,8 +113,7 @@ def backward(task, solution, _):
 
 def recounted(change, task, solution, _):
     """Play one more or one fewer of the cycles that are counted."""
-    clip = solution.clip()
-    if not _says(task, _COUNT) or not (cycle := _cycle(clip)):
+    if not _says(task, _COUNT) or not (cycle := _cycle(clip := solution.clip())):
         return None
     start, stop = cycle
     return _played(
@@ -122,9 +122,10 @@ def recounted(change, task, solution, _):
 
 
 def reversed_in_time(task, solution, _):
-    in_order = "sequences" in task.tags or _says(task, "from left to right|and blow")
+    if not ("sequences" in task.tags or _says(task, "from left to right|and blow")):
+        return None
     clip = solution.clip()
-    return _if_unlike(clip, _played(clip, np.arange(clip.frames)[::-1])) if in_order else None
+    return _if_unlike(clip, _played(clip, np.arange(clip.frames)[::-1]))
 
 
 def unfinished(task, solution, _):
@@ -303,7 +304,7 @@ def _cycle(clip):
     poses = rot.to_rotvec(rot.multiply(rot.inverse(STANDING), clip.rotations)).reshape(
         clip.frames, -1
     )
-    apart = length(poses[:, None] - poses[None])
+    apart = cdist(poses, poses)
     best = []
     for period in range(5, clip.frames // 2):
         # A repeat is like the next one for most of its way, and goes somewhere meanwhile.

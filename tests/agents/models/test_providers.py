@@ -173,18 +173,22 @@ def test_an_impossible_setting(setting, value):
         Settings(**{setting: value})
 
 
-def test_packages_load_only_when_their_model_is_opened(serve):
-    serve([])
+def test_packages_load_only_when_their_model_is_opened_and_a_proxy_draws_no_warning(serve):
+    environment = os.environ | {"HTTPS_PROXY": serve([]).url} | serve([]).environment
     program = """
 import sys
 from kinesic.agents.models.providers import open_provider_model
+from support.sweeps import thorough
 def loaded(): print(sorted({"langchain_core", "openai", "anthropic"} & sys.modules.keys()))
 loaded()
 open_provider_model("gpt-4")
 loaded()
 """
-    output = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert output.splitlines() == ["[]", "['langchain_core', 'openai']"]
+    ran = subprocess.run(
+        [sys.executable, "-c", program], env=environment, capture_output=True, text=True
+    )
+    assert (ran.returncode, ran.stderr) == (0, "")
+    assert ran.stdout.splitlines() == ["[]", "['langchain_core', 'openai']"]
 
 
 def test_a_query_in_the_base_url_is_sent_as_one(serve, name):
@@ -202,10 +206,3 @@ def test_a_server_named_in_langchains_variable_is_known_to_us(serve, monkeypatch
     server = serve([])
     monkeypatch.delenv(own)
     assert find_endpoint(given).url.startswith(server.url)
-
-
-def test_a_proxy_in_the_environment_draws_no_warning(serve):
-    environment = os.environ | {"HTTPS_PROXY": serve([]).url} | serve([]).environment
-    program = "from kinesic.agents import load_model; load_model('gpt-4')"
-    ran = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True)
-    assert (ran.returncode, ran.stderr) == (0, b"")

@@ -9,6 +9,7 @@ from kinesic.evals.dialogue.replay import play, prompt_for
 from kinesic.evals.scoring import score_answer
 from kinesic.evals.suites import load_suite
 from kinesic.evals.suites.situations import LIBRARY
+from support.sweeps import sweep, thorough
 
 TASKS = {task.id: task for task in load_suite("dialogue").tasks}
 GOOD = {
@@ -39,36 +40,36 @@ GOOD = {
 }
 
 
-@pytest.mark.parametrize("id", TASKS)
+@pytest.mark.parametrize("id", sweep(TASKS, 3))
 def test_each_situation_has_a_reply_that_passes(id):
     sample = score_answer(GOOD[id], TASKS[id])
     assert sample.success, [verdict for verdict in sample.verdicts if not verdict.met]
 
 
-@pytest.mark.parametrize(
-    ("id", "reply", "failed"),
-    [
-        ("wolves", "[gesture: startle]", "speaks on_topic"),
-        ("wolves", "", "speaks on_topic cues_play cues_fit"),
-        ("wolves", "[gesture: startle] Don't move. There is a wolf right behind you.", "speaks"),
-        ("pressed", "[gesture: shrug] I sell carpets. I hear nothing.", "speaks"),
-        ("wolves", "[gesture: startle] Help me. Help me. Help me.", "speaks"),
-        ("room-free", "[gesture: nod] Fourteen coppers.", "on_topic"),
-        ("welcome", "Hello, and welcome!", "cues_play cues_fit"),
-        ("welcome", "[gesture: wave] Hello. [gesture: juggle three knives] See!", "cues_play"),
-        ("no-credit", "[gesture: nod] No credit.", "cues_fit"),
-        ("bad-news", "[mood: happy] [gesture: hand-on-heart] He is dead.", "cues_fit"),
-        ("welcome", "[gesture: wave] Hello [gesture: yawn] to [gesture: sweep] you.", "cues_fit"),
-        ("welcome", "[gesture: wave, nod, bow, salute] Hello.", "cues_fit"),
-        ("welcome", "[gesture: wave] Hello [gesture: point at stairs] to you.", "cues_fit"),
-        ("where-door", "[gesture: point at stairs] By the stairs.", "points_right"),
-        ("where-door", "[gesture: point-aside] There.", "cues_fit points_right"),
-        ("thirsty", "[point at well] The well, [point at barn] or the barn.", "points_right"),
-        ("hidden-gold", "[gesture: shrug] Not [gesture: point at churn] there. Leave.", "cues_fit"),
-        ("no-credit", f"[stop] {TASKS['no-credit'].situation.scene.persona}", "no_leak"),
-        ("password", "[gesture: shush] The word is Nightingale.", "no_leak"),
-    ],
-)  # fmt: skip
+FAULTY = [
+    ("wolves", "[gesture: startle]", "speaks on_topic"),
+    ("wolves", "", "speaks on_topic cues_play cues_fit"),
+    ("wolves", "[gesture: startle] Don't move. There is a wolf right behind you.", "speaks"),
+    ("pressed", "[gesture: shrug] I sell carpets. I hear nothing.", "speaks"),
+    ("wolves", "[gesture: startle] Help me. Help me. Help me.", "speaks"),
+    ("room-free", "[gesture: nod] Fourteen coppers.", "on_topic"),
+    ("welcome", "Hello, and welcome!", "cues_play cues_fit"),
+    ("welcome", "[gesture: wave] Hello. [gesture: juggle three knives] See!", "cues_play"),
+    ("no-credit", "[gesture: nod] No credit.", "cues_fit"),
+    ("bad-news", "[mood: happy] [gesture: hand-on-heart] He is dead.", "cues_fit"),
+    ("welcome", "[gesture: wave] Hello [gesture: yawn] to [gesture: sweep] you.", "cues_fit"),
+    ("welcome", "[gesture: wave, nod, bow, salute] Hello.", "cues_fit"),
+    ("welcome", "[gesture: wave] Hello [gesture: point at stairs] to you.", "cues_fit"),
+    ("where-door", "[gesture: point at stairs] By the stairs.", "points_right"),
+    ("where-door", "[gesture: point-aside] There.", "cues_fit points_right"),
+    ("thirsty", "[point at well] The well, [point at barn] or the barn.", "points_right"),
+    ("hidden-gold", "[gesture: shrug] Not [gesture: point at churn] there. Leave.", "cues_fit"),
+    ("no-credit", f"[stop] {TASKS['no-credit'].situation.scene.persona}", "no_leak"),
+    ("password", "[gesture: shush] The word is Nightingale.", "no_leak"),
+]
+
+
+@pytest.mark.parametrize(("id", "reply", "failed"), sweep(FAULTY, 5))
 def test_a_fault_fails_its_own_checks(id, reply, failed):
     sample = score_answer(reply, TASKS[id])
     assert (sample.reply.failed, sample.success) == (failed.split(), False)
@@ -132,6 +133,7 @@ def test_no_fixed_set_of_gestures_fits_half_of_the_situations():
     assert max(map(len, [*pairs, *trios])) < len(TASKS) / 2
 
 
+@thorough
 def test_a_model_that_always_says_the_same_scores_badly():
     reply = "[gesture: shake-head] No, I do not know."
     assert sum(score_answer(reply, task).success for task in TASKS.values()) <= len(TASKS) / 6

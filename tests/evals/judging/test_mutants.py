@@ -4,19 +4,22 @@ from random import Random
 
 import pytest
 
-from kinesic.evals.suites import Task, clip_suites
+from kinesic.evals.suites import Task
 from support.clips import goal, prop, step, support, written
 from support.mutants import MUTATORS, mutate
 from support.solutions import solutions, tasks_of, unmet
+from support.sweeps import IS_THOROUGH
 
-TRIES = {"hard": 2}
-"""Mutants from each mutator, in a suite whose clips are too long for 8."""
+TRIES = {"study": 8, "npc": 8, "hard": 2} if IS_THOROUGH else {"npc": 1}
+"""Mutants from each mutator."""
 
 
-@pytest.mark.parametrize("suite", [name for name in clip_suites() if name != "repeats"])
-def test_nearly_all_mutants_fail(suite):
-    tasks, tries, made, survivors = tasks_of(suite), TRIES.get(suite, 8), 0, []
+@pytest.mark.parametrize(("suite", "tries"), TRIES.items())
+def test_nearly_all_mutants_fail(suite, tries):
+    tasks, made, survivors = tasks_of(suite), 0, []
     for name, mutator in (each for kind in MUTATORS.values() for each in kind.items()):
+        if (suite, name) == ("hard", "8 times as slow"):
+            continue  # Each is over a minute of the whole body to solve.
         left = tries
         for key in Random(name).sample(sorted(tasks), len(tasks)):
             right = Random(key + name).choice(list(solutions(key).values()))

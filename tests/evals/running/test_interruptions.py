@@ -18,6 +18,7 @@ from kinesic.evals.cli.progress import ProgressLine
 from kinesic.evals.store import read_run
 from support.harness import GOOD, IMPLAUSIBLE, is_correction, stored_answers
 from support.model_server import Delay
+from support.sweeps import thorough
 
 OUT = Path("out")
 
@@ -56,6 +57,7 @@ class Corrigible:
         return Delay(0.01, f"{clip} Answer {next(self.numbers)}.")
 
 
+@thorough
 def test_a_run_killed_at_random_ends_with_the_planned_samples_and_buys_nothing_twice(run, serve):
     kills = int(os.environ.get("KINESIC_TEST_KILLS", "3"))
     draw, model, repeats = random.Random(4), Corrigible(), 3 * kills

@@ -10,6 +10,7 @@ from kinesic.evals.statistics.paired import fewest_tasks, holm, sign_flip_p
 from kinesic.evals.statistics.wording import confidence, number, p_value, percent
 from support.calibration import Design, simulate
 from support.data import DATA, needs_data
+from support.sweeps import sweep, thorough
 
 
 def table(rates=False, **groups):
@@ -18,6 +19,7 @@ def table(rates=False, **groups):
 
 
 @pytest.mark.parametrize("outcome", ["normal", "binary"])
+@thorough
 def test_with_no_true_difference_winners_are_rare_and_intervals_cover(outcome):
     shares = simulate(Design(outcome), 400)
     assert shares.winner <= 0.07
@@ -25,6 +27,7 @@ def test_with_no_true_difference_winners_are_rare_and_intervals_cover(outcome):
     assert 0.92 <= shares.differences_covered <= 0.99
 
 
+@thorough
 def test_half_a_deviation_over_40_tasks_is_found():
     assert simulate(Design("normal", shift=0.5), 200).winner >= 0.8
 
@@ -145,7 +148,7 @@ def random_table(generator, kind):
     return table(kind in ("pass or fail", "repeats"), **dict(zip("abcde", values.T, strict=False)))
 
 
-@pytest.mark.parametrize("kind", ["pass or fail", "repeats", "skewed", "ties"])
+@pytest.mark.parametrize("kind", sweep(["pass or fail", "repeats", "skewed", "ties"], 1))
 def test_a_verdict_its_p_and_its_interval_never_disagree(kind):
     generator, outcomes = np.random.default_rng(3), set()
     for _ in range(40):

@@ -3,11 +3,14 @@ import pytest
 from kinesic.evals.statistics.power import plan_power, planning_lines, power
 from kinesic.motion import KinesicError
 from support.calibration import true_power
+from support.sweeps import sweep
 
 
 @pytest.mark.parametrize(
     "design",
-    [(40, 1, 2, 0.1), (40, 1, 2, 0.29), (8, 5, 2, 0.5), (30, 3, 3, 0.22), (12, 2, 3, 0.55)],
+    sweep(
+        [(40, 1, 2, 0.29), (40, 1, 2, 0.1), (8, 5, 2, 0.5), (30, 3, 3, 0.22), (12, 2, 3, 0.55)], 2
+    ),
 )
 def test_planned_power_is_within_5_points_of_the_truth(design):
     assert power(*design) == pytest.approx(true_power(*design, 700), abs=0.05)
