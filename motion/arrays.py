@@ -23,6 +23,17 @@ _NEXT = np.array([1, 2, 0])
 _FEW = 1000
 """Up to this many numbers, the way with the fewest calls into NumPy is the quickest."""
 
+# Once glibc has seen a block of 4 MiB freed, it keeps smaller ones for the next array. Until then
+# it gives them back to the system, and faulting them in again takes longer than the arithmetic.
+np.empty(2**19)
+
+
+def mapped(values: Floats, matrix: Floats) -> Floats:
+    """Return `values @ matrix` as one product, where NumPy would make one for each leading row."""
+    if values.ndim < 3:
+        return values.dot(matrix)
+    return values.reshape(-1, len(matrix)).dot(matrix).reshape(values.shape[:-1] + matrix.shape[1:])
+
 
 def dot(a: Floats, b: Floats) -> Floats:
     """Return the dot product along the last axis."""
@@ -55,6 +66,21 @@ def across(vectors: Vectors, axis: Vectors) -> Vectors:
     return vectors - axis * dot(vectors, axis)[..., None]
 
 
+def paces(path: Floats) -> Floats:
+    """Return the step a frame along the first axis, as `np.gradient` does at thrice the cost."""
+    steps = np.empty_like(path)
+    steps[1:-1] = (path[2:] - path[:-2]) / 2
+    steps[0], steps[-1] = path[1] - path[0], path[-1] - path[-2]
+    return steps
+
+
+def unwrapped(angles: Floats, period: float = 2 * np.pi) -> Floats:
+    """Return angles that count on along the first axis, where they would jump by a `period`."""
+    if (np.abs(angles[1:] - angles[:-1]) < period / 2).all():
+        return angles
+    return np.unwrap(angles, period=period, axis=0)
+
+
 def runs(mask: Mask) -> list[tuple[int, int]]:
     """Return each unbroken stretch of True in a 1-D mask as (start, stop), stop exclusive."""
     padded = np.zeros(len(mask) + 2, dtype=bool)
@@ -70,4 +96,4 @@ def longest_run(mask: Mask) -> tuple[int, int]:
 
 def accumulate(steps: Floats) -> Floats:
     """Return the path that starts at 0 and takes these steps: (n - 1, ...) -> (n, ...)."""
-    return np.concatenate([np.zeros_like(steps[:1]), np.cumsum(steps, axis=0)])
+    return np.concatenate([np.zeros_like(steps[:1]), steps.cumsum(axis=0)])

@@ -1,5 +1,6 @@
 """Values over time: flowing through keys, and choosing the few keys that a curve needs."""
 
+import math
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
@@ -89,20 +90,27 @@ def thin(times: Floats, values: Floats, tolerance: float, *, loop: bool = False)
 
 def smooth(values: Floats, frames: float) -> Floats:
     """Blur along the first axis with a bell whose standard deviation is `frames`. Ends hold."""
-    reach = int(np.ceil(3 * frames))
+    reach = math.ceil(3 * frames)
     if reach == 0:
         return values
     steps = np.arange(-reach, reach + 1)
-    bell = np.exp(-0.5 * (steps / frames) ** 2)
-    around = np.clip(np.arange(len(values))[:, None] + steps, 0, len(values) - 1)
-    return np.tensordot(values[around], bell / bell.sum(), axes=([1], [0]))
+    bell = np.exp(steps * steps * (-0.5 / frames**2))
+    around = _around(values, steps).reshape(len(steps), -1)
+    return (bell / bell.sum()).dot(around).reshape(values.shape)
 
 
 def envelope(values: Floats, frames: float) -> Floats:
     """Return the lowest curve of soft hills, each `frames` to its foot, that covers (n,) values."""
+    if not values.any():
+        return np.zeros(len(values))
     steps = np.arange(-int(frames), int(frames) + 1)
-    around = np.clip(np.arange(len(values))[:, None] + steps, 0, len(values) - 1)
-    return (values[around] * smoothstep(1 - np.abs(steps) / max(frames, 1.0))).max(axis=1)
+    hill = smoothstep(1 - np.abs(steps) / max(frames, 1.0))
+    return (_around(values, steps) * hill[:, None]).max(axis=0)
+
+
+def _around(values: Floats, steps: Indices) -> Floats:
+    """Return the values each number of `steps` later, with the ends held: -> (steps, n, ...)."""
+    return values.take(steps[:, None] + np.arange(len(values)), axis=0, mode="clip")
 
 
 def sudden(speeds: Floats, threshold: float) -> Mask:

@@ -5,12 +5,16 @@ scoring a clip. A clip's arrays are so small that NumPy's time goes by the call 
 element, so these functions make as few calls as they can.
 """
 
+import math
+
 import numpy as np
 
-from .arrays import Floats, Quats, Vectors, cross, dot, length, unit
+from .arrays import Floats, Quats, Vectors, cross, dot, length, mapped, unit
 
 IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 _CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
+_FEW = 800
+"""Up to this many numbers, it pays to form every product of two components in one array."""
 
 
 def identity(*shape: int) -> Quats:
@@ -22,6 +26,16 @@ def identity(*shape: int) -> Quats:
 
 def multiply(a: Quats, b: Quats) -> Quats:
     """Return the rotation that applies `b` and then `a`."""
+    if b.ndim == 1:
+        return mapped(a, b.dot(PRODUCTS))
+    if a.ndim == 1:
+        return mapped(b, a.dot(_PRODUCTS_OF_SECOND))
+    if a.size <= _FEW and b.size <= _FEW:
+        return mapped(mapped(a, _EACH_4) * mapped(b, _ALL_4), _INTO_PRODUCT)
+    return _multiply_many(a, b)
+
+
+def _multiply_many(a: Quats, b: Quats) -> Quats:
     # As two complex numbers each, the product takes 4 multiplications of arrays instead of 16.
     (a_xy, a_zw), (b_xy, b_zw) = _as_complex(a), _as_complex(b)
     xy = a_zw.conj() * b_xy - a_xy * b_zw
@@ -40,10 +54,18 @@ def inverse(rotations: Quats) -> Quats:
     return rotations * _CONJUGATE
 
 
-PRODUCTS: Floats = multiply(np.eye(4)[:, None], np.eye(4))
+PRODUCTS: Floats = _multiply_many(np.eye(4)[:, None], np.eye(4))
 """(4, 4, 4): `multiply(a, b)` is the sum of `a[i] * b[j] * PRODUCTS[i, j]`."""
 MATRICES: Floats = np.einsum("ick,kjr,j->ijrc", PRODUCTS[:, :3], PRODUCTS[..., :3], _CONJUGATE)
 """(4, 4, 3, 3): a rotation's matrix is the sum of `q[i] * q[j] * MATRICES[i, j]`."""
+
+# `a @ _EACH_4` repeats each component, and `b @ _ALL_4` the whole, so their product has every pair.
+_EACH_4, _ALL_4 = np.eye(4).repeat(4, axis=1), np.tile(np.eye(4), 4)
+_EACH_3, _ALL_3 = np.eye(4).repeat(3, axis=1), np.tile(np.eye(3), 4)
+_INTO_PRODUCT, _PRODUCTS_OF_SECOND = PRODUCTS.reshape(16, 4), PRODUCTS.swapaxes(0, 1).copy()
+_INTO_SHIFT = (MATRICES - np.eye(4)[..., None, None] * np.eye(3)).transpose(0, 3, 1, 2)
+_INTO_SHIFT = _INTO_SHIFT.reshape(12, 12)
+_INTO_CROSS_AND_DOT = (PRODUCTS[:3, :3] * -_CONJUGATE).reshape(9, 4)
 
 
 def to_matrix(rotations: Quats) -> Floats:
@@ -55,6 +77,10 @@ def to_matrix(rotations: Quats) -> Floats:
 
 def rotate(rotations: Quats, vectors: Vectors) -> Vectors:
     """Turn vectors: (..., 4), (..., 3) -> (..., 3)."""
+    if rotations.size <= _FEW and vectors.size <= _FEW:
+        each = mapped(rotations, _EACH_3)
+        terms = mapped(each * mapped(vectors, _ALL_3), _INTO_SHIFT)
+        return vectors + mapped(each * terms, _ALL_3.T)
     axis = rotations[..., :3]
     twice = 2 * cross(axis, vectors)
     return vectors + rotations[..., 3:] * twice + cross(axis, twice)
@@ -63,6 +89,8 @@ def rotate(rotations: Quats, vectors: Vectors) -> Vectors:
 def normalise(quaternions: Floats) -> Quats:
     """Scale to unit length. All zeros, which is no rotation at all, becomes the identity."""
     size = length(quaternions)[..., None]
+    if (size > 1e-9).all():
+        return quaternions / size
     return np.where(size > 1e-9, quaternions / np.maximum(size, 1e-9), IDENTITY)
 
 
@@ -74,38 +102,46 @@ def canonical(rotations: Quats) -> Quats:
 def continuous(rotations: Quats) -> Quats:
     """Choose signs along the first axis so that every step takes the short way round."""
     # An exact half turn has no short way, so it keeps the direction in which it was written.
-    flips = np.where(dot(rotations[1:], rotations[:-1]) < -1e-6, -1.0, 1.0)
-    return np.concatenate([rotations[:1], rotations[1:] * np.cumprod(flips, axis=0)[..., None]])
+    flips = dot(rotations[1:], rotations[:-1]) < -1e-6
+    signs = np.where(flips, -1.0, 1.0).cumprod(axis=0)[..., None]
+    return np.concatenate([rotations[:1], rotations[1:] * signs])
 
 
 def from_rotvec(vectors: Vectors) -> Quats:
     """Return the turn about each vector by its length: (..., 3) -> (..., 4)."""
-    half = length(vectors)[..., None] / 2
-    scale = np.sin(half) / np.maximum(2 * half, 1e-300)
-    return np.concatenate([vectors * scale, np.cos(half)], axis=-1)
+    angles = np.maximum(length(vectors), 1e-300)[..., None]
+    half = angles * 0.5
+    return np.concatenate([vectors * (np.sin(half) / angles), np.cos(half)], axis=-1)
 
 
 def to_rotvec(rotations: Quats) -> Vectors:
     """Return axis times angle, the angle within 0..pi: (..., 4) -> (..., 3)."""
-    rotations = canonical(rotations)
-    sine = length(rotations[..., :3])[..., None]
-    return rotations[..., :3] * (2 * np.arctan2(sine, rotations[..., 3:]) / np.maximum(sine, 1e-12))
+    axis, w = rotations[..., :3], rotations[..., 3]
+    sine = length(axis)
+    angles = np.arctan2(sine, np.abs(w)) * np.where(w < 0, -2.0, 2.0)
+    return axis * (angles / np.maximum(sine, 1e-12))[..., None]
 
 
 def about(axis: Vectors, angles: Floats | float) -> Quats:
     """Return turns about a unit `axis`: (3,) or (..., 3), (...) -> (..., 4)."""
-    return from_rotvec(axis * np.asarray(angles)[..., None])
+    angles = np.asarray(angles, float)[..., None]
+    if axis.ndim > 1 or not (size := math.hypot(*(way := axis.tolist()))):
+        return from_rotvec(axis * angles)
+    cosine_and_sine = np.exp(np.multiply(angles, 0.5j * size, order="C")).view(float)
+    return mapped(cosine_and_sine, np.array([(0, 0, 0, 1), (*(x / size for x in way), 0)]))
 
 
 def arc(start: Vectors, end: Vectors) -> Quats:
     """Return the smallest rotation that turns the direction `start` to the direction `end`."""
-    start, end = unit(start), unit(end)
-    axis, w = cross(start, end), 1 + dot(start, end)[..., None]
-    if (w < 1e-9).any():
-        # Opposite directions: any perpendicular axis will do.
+    # The cross and the dot product make twice that turn, which with no turn averages to it.
+    pairs = mapped(start, _EACH_3[:3, :9]) * mapped(end, _ALL_3[:, :9])
+    twice = mapped(pairs, _INTO_CROSS_AND_DOT)
+    turn = twice / np.maximum(length(twice), 1e-24)[..., None] + IDENTITY
+    if (opposite := turn[..., 3:] < 1e-9).any():
+        # Any perpendicular axis will do.
         least = np.eye(3)[np.argmin(np.abs(start), axis=-1)]
-        axis = np.where(w < 1e-9, cross(start, least), axis)
-    return normalise(np.concatenate([axis, w], axis=-1))
+        turn[..., :3] = np.where(opposite, cross(unit(start), least), turn[..., :3])
+    return turn / length(turn)[..., None]
 
 
 def angle_between(a: Quats, b: Quats) -> Floats:
@@ -116,14 +152,17 @@ def angle_between(a: Quats, b: Quats) -> Floats:
 
 def slerp(a: Quats, b: Quats, amount: Floats | float) -> Quats:
     """Turn from `a` toward `b` the short way. `amount` has the leading shape: 0 is a, 1 is b."""
-    step = to_rotvec(multiply(inverse(a), b))
-    return multiply(a, from_rotvec(step * np.asarray(amount)[..., None]))
+    cosine = dot(a, b)
+    half = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1.0)), 1e-9)
+    sine, gone = np.sin(half), half * amount
+    of_a, of_b = np.sin(half - gone) / sine, np.sin(gone) / np.where(cosine < 0, -sine, sine)
+    return a * of_a[..., None] + b * of_b[..., None]
 
 
 def twist_angle(rotations: Quats, axis: Vectors) -> Floats:
     """Return the turn about a bone's own unit `axis`, within -pi..pi: (..., 4) -> (...)."""
-    rotations = canonical(rotations)
-    return 2 * np.arctan2(dot(rotations[..., :3], axis), rotations[..., 3])
+    w = rotations[..., 3]
+    return np.arctan2(dot(rotations[..., :3], axis), np.abs(w)) * np.where(w < 0, -2.0, 2.0)
 
 
 def from_euler_yxz(angles: Vectors) -> Quats:

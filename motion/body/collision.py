@@ -1,5 +1,7 @@
 """How deep a point lies inside the head, the trunk or a thigh, and how near two limbs are."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from .. import rotations as rot
@@ -20,25 +22,37 @@ def depths(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
 
     (frames, points, 3) -> (frames, solids, points). Near the surface this is the true distance.
     """
-    # The frames come last, so that every step runs along rows of them.
-    axes = np.ascontiguousarray(rot.to_matrix(world.rotations[:, _BONES]).transpose(1, 3, 2, 0))
-    origins = np.einsum("sijf,fsj->sif", axes, world.positions[:, _BONES])
-    centres = origins + rig.build.carry(_BONES, _CENTRES)[..., None]
-    local = np.einsum("sijf,jpf->sipf", axes, np.ascontiguousarray(points.T))
-    local -= centres[:, :, None]
+    (frames, count, _), (centres, weights, thinnest) = points.shape, _solids(rig)
+    axes = rot.to_matrix(world.rotations.take(_BONES, axis=1))
+    # Each solid's three rows take a point, with a 1 after it, into that solid's own space.
+    into = np.empty((frames, 4, len(_BONES), 3))
+    into[:, :3] = axes.swapaxes(1, 2)
+    into[:, 3] = -np.einsum("fsji,fsj->fsi", axes, world.positions.take(_BONES, axis=1)) - centres
+    whole = np.ones((frames, count, 4))
+    whole[..., :3] = points
+    local = (whole @ into.reshape(frames, 4, -1)).reshape(frames * count, -1)
     local *= local
-    radii = _RADII * rig.build.stretch[_BONES]
-    weights = radii[:, None] ** np.array([[-2.0], [-4.0]])
-    size, slope = np.sqrt(weights @ local.reshape(len(radii), 3, -1)).swapaxes(0, 1)
+    size, slope = np.sqrt(weights.dot(local.T)).reshape(2, len(_BONES), -1)
     depth = (1 - size) * np.maximum(size, 1e-9) / np.maximum(slope, 1e-8)
-    depth = np.minimum(depth, radii.min(axis=1, keepdims=True))
-    return depth.reshape(local[:, 0].shape).transpose(2, 0, 1)
+    return np.minimum(depth, thinnest).reshape(-1, frames, count).swapaxes(0, 1)
+
+
+@lru_cache(maxsize=256)
+def _solids(rig: Rig) -> tuple[Vectors, Floats, Floats]:
+    """Return the solids' centres, what weighs the squares of their axes, and their least radii."""
+    radii = _RADII * rig.build.stretch[_BONES]
+    weights = np.eye(len(radii))[..., None] * radii ** np.array([-2.0, -4.0])[:, None, None, None]
+    return (
+        rig.build.carry(_BONES, _CENTRES),
+        weights.reshape(2 * len(radii), -1),
+        radii.min(axis=1, keepdims=True),
+    )
 
 
 def arm_points(shoulder: Vectors, elbow: Vectors, wrist: Vectors, fingers: Vectors) -> Vectors:
-    """Return points along an arm's centre line, as `ARM_PARTS` names them: -> (..., points, 3)."""
-    joints = np.stack([shoulder, elbow, wrist, fingers], axis=-2)
-    return _ALONG_ARM @ joints
+    """Return points along an arm's centre line, as `ARM_PARTS` names them: (frames, points, 3)."""
+    joints = np.array([shoulder, elbow, wrist, fingers])
+    return _ALONG_ARM.dot(joints.reshape(4, -1)).reshape(-1, len(wrist), 3).swapaxes(0, 1)
 
 
 _ALONG_ARM = np.array(

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Quats, Vectors, across, cross, dot, length, unit
-from .bones import PARENTS, limb_bones
+from ..arrays import Floats, Mask, Quats, Vectors, across, cross, dot, length, unit
+from .bones import FEET, PARENTS, SHINS, THIGHS, limb_bones
 from .joints import FROM_T_POSE
 from .kinematics import WorldPose
 from .limits import LIMITS, clamp
 from .rig import Rig
 
 MOST_BEND = np.radians(LIMITS["elbow"].span(0)[1])
+_LEGS, _BOTH = np.array([THIGHS, SHINS, FEET]), np.ones(2, dtype=bool)
+_KNEE = FROM_T_POSE.axes[SHINS[0], 0]
 
 
 def reach(
@@ -23,18 +25,19 @@ def reach(
     `bone` leads from the upper joint to the hinge, in the upper bone's space, as does the unit
     axis `hinge`. `effector` is in the lower bone's space, and `target` is from the upper joint.
     """
+    # A dot product with this gives a vector's place in the hinge's plane, with the bone's at 0°.
+    flat_bone = across(bone, hinge)
+    plane = flat_bone - 1j * cross(hinge, flat_bone)
     limb = rot.rotate(lower, effector)
-    flat_bone, flat_limb = across(bone, hinge), across(limb, hinge)
-    bend = signed_angle(flat_bone, flat_limb, hinge)
-    overlap = (dot(target, target) - dot(bone, bone) - dot(limb, limb)) / 2
-    overlap -= dot(bone, hinge) * dot(limb, hinge)
-    cosine = overlap / np.maximum(length(flat_bone) * length(flat_limb), 1e-12)
-    wanted = np.arccos(np.clip(cosine, -1.0, 1.0))
+    flat_limb, straight_on = np.vecdot(plane, limb), np.vecdot(plane, rot.rotate(lower, bone))
+    both = bone + limb
+    overlap = (dot(target, target) - dot(both, both)) / 2 + flat_limb.real
+    wanted = np.arccos((overlap / np.maximum(np.abs(flat_limb), 1e-12)).clip(-1.0, 1.0))
 
-    flexion = signed_angle(flat_bone, across(rot.rotate(lower, bone), hinge), hinge)
-    least, most = np.minimum(flexion, 0.0), np.maximum(flexion, MOST_BEND)
+    bend, flexion = (np.arctan2(flat.imag, flat.real) for flat in (flat_limb, straight_on))
+    least, most = np.minimum(-flexion, 0.0), np.maximum(MOST_BEND - flexion, 0.0)
     lower = rot.multiply(
-        rot.about(hinge, np.clip(flexion + wanted - bend, least, most) - flexion), lower
+        rot.about(hinge, np.minimum(np.maximum(wanted - bend, least), most)), lower
     )
     reached = rot.rotate(upper, bone + rot.rotate(lower, effector))
     return rot.multiply(rot.arc(reached, target), upper), lower
@@ -47,21 +50,63 @@ def place_foot(
     return place_limb(rig, rotations, world, limb_bones(side, "leg"), ankle, foot)
 
 
+def place_feet(
+    rig: Rig, rotations: Quats, world: WorldPose, ankles: Vectors, feet: Quats, which: Mask = _BOTH
+) -> Quats:
+    """As `place_foot` for (frames, 2, ...), and for `which` (2,) of the feet, in one pass."""
+    if not which.any():
+        return rotations
+    (thighs, shins, ends), frames = _LEGS[:, which], len(rotations)
+    # The legs go one after the other, as if they were frames of one.
+    hips, thigh, shin, ankle, foot = (
+        values.swapaxes(0, 1).reshape(-1, values.shape[2])
+        for values in (
+            world.rotations[:, PARENTS[thighs]],
+            rotations[:, thighs],
+            rotations[:, shins],
+            ankles[:, which] - world.positions[:, thighs],
+            feet[:, which],
+        )
+    )
+    bone, effector = (rig.offsets[bones].repeat(frames, axis=0) for bones in (shins, ends))
+    placed = _placed(hips, thigh, shin, bone, effector, _KNEE, ankle, foot)
+    rotations = rotations.copy()
+    rotations[:, _LEGS[:, which].ravel()] = np.reshape(placed, (-1, frames, 4)).swapaxes(0, 1)
+    return rotations
+
+
 def place_limb(
     rig: Rig, rotations: Quats, world: WorldPose, bones: Sequence[int], place: Vectors, turn: Quats
 ) -> Quats:
     """As `place_foot`, for the upper, lower and end bone of an arm or a leg."""
-    upper, lower, end = bones
-    parent, offsets, rotations = world.rotations[:, PARENTS[upper]], rig.offsets, rotations.copy()
-    target = rot.rotate(rot.inverse(parent), place - world.positions[:, upper])
-    hinge = FROM_T_POSE.axes[lower, 0]
-    first, second = reach(
-        rotations[:, upper], rotations[:, lower], offsets[lower], offsets[end], hinge, target
+    (upper, lower, end), rotations = bones, rotations.copy()
+    rotations[:, upper], rotations[:, lower], rotations[:, end] = _placed(
+        world.rotations[:, PARENTS[upper]],
+        rotations[:, upper],
+        rotations[:, lower],
+        rig.offsets[lower],
+        rig.offsets[end],
+        FROM_T_POSE.axes[lower, 0],
+        place - world.positions[:, upper],
+        turn,
     )
-    rotations[:, upper], rotations[:, lower] = first, second
-    carrier = rot.multiply(rot.multiply(parent, first), second)
-    rotations[:, end] = rot.multiply(rot.inverse(carrier), turn)
     return rotations
+
+
+def _placed(
+    parent: Quats,
+    upper: Quats,
+    lower: Quats,
+    bone: Vectors,
+    effector: Vectors,
+    hinge: Vectors,
+    way: Vectors,
+    turn: Quats,
+) -> tuple[Quats, Quats, Quats]:
+    """As `reach`, with the end bone's rotation too. `way` and `turn` are in the world."""
+    upper, lower = reach(upper, lower, bone, effector, hinge, rot.rotate(rot.inverse(parent), way))
+    carrier = rot.multiply(rot.multiply(parent, upper), lower)
+    return upper, lower, rot.multiply(rot.inverse(carrier), turn)
 
 
 def shift_limb(

@@ -7,7 +7,7 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Mask, Quats
+from ..arrays import Floats, Mask, Quats, unwrapped
 from .bones import BODY_BONES, BONE, SIDES
 
 _Axis: TypeAlias = tuple[int, int, int]
@@ -109,6 +109,7 @@ class SwingTwist:
         # Twisting first, or about a left-handed third axis, turns that plane the other way.
         spin = np.linalg.det(axes).round() * np.where(twist_first, -1, 1)
         self._half_radians = spin * np.pi / 360
+        self._half_turns = 1j * self._half_radians
         basis = np.zeros((len(axes), 4, 4))
         basis[:, :2, :3], basis[:, 2, 3] = axes[:, :2], 1.0
         basis[:, 3, :3] = axes[:, 2] * spin[:, None]
@@ -132,10 +133,10 @@ class SwingTwist:
 
     def join(self, angles: Floats) -> Quats:
         """(..., bones, 3) -> (..., bones, 4)."""
-        swing = (angles[..., 0] + 1j * angles[..., 1]) * (np.pi / 360)
-        half, twist = np.abs(swing), np.exp(1j * self._half_radians * angles[..., 2])
+        swing = np.multiply(angles[..., :2], np.pi / 360, dtype=float, order="C").view(complex)
+        half, twist = np.abs(swing[..., 0]), np.exp(self._half_turns * angles[..., 2])
         own = np.empty((*twist.shape, 2), complex)
-        own[..., 0] = swing * twist.conj() * (np.sin(half) / np.maximum(half, 1e-300))
+        own[..., 0] = swing[..., 0] * twist.conj() * (np.sin(half) / np.maximum(half, 1e-300))
         own[..., 1] = twist * np.cos(half)
         return self._from_own(own.view(float))
 
@@ -144,16 +145,20 @@ class SwingTwist:
 
         With `unwrap` the first axis is time, and angles count on past half a turn.
         """
-        own = self._to_own(rot.canonical(rotations))
-        half = np.arctan2(own[..., 3], own[..., 2])
+        pairs = self._to_own(rot.continuous(rot.canonical(rotations)) if unwrap else rotations)
+        # A swing of exactly half a turn has no twist to speak of, and this makes that 0.
+        across, along = pairs.view(complex)[..., 0], pairs.view(complex)[..., 1] + 1e-100
+        half, sine = np.arctan(along.imag / along.real), np.abs(across)
         if unwrap:
-            own, half = rot.continuous(own), np.unwrap(half, period=np.pi, axis=0)
-        pairs, twist = own.view(complex), np.exp(1j * half)
-        swing, cosine = pairs[..., 0] * twist, np.real(pairs[..., 1] * twist.conj())
-        sine = np.abs(swing)
-        swing *= np.arctan2(sine, cosine) / np.maximum(sine, 1e-12) * (360 / np.pi)
+            half = unwrapped(half, np.pi)
+            twist = np.exp(1j * half)
+            swing, cosine, size = across * twist, (along * twist.conj()).real, sine
+        else:
+            swing, cosine = across * along, np.abs(along)
+            size = sine * cosine
+        scale = np.arctan2(sine, cosine) / np.maximum(size, 1e-200) * (360 / np.pi)
         angles = np.empty((*half.shape, 3))
-        angles[..., 0], angles[..., 1] = np.real(swing), np.imag(swing)
+        angles[..., 0], angles[..., 1] = swing.real * scale, swing.imag * scale
         angles[..., 2] = half / self._half_radians
         return angles
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +13,9 @@ from .bones import FEET, PARENTS
 from .rig import Rig
 
 _PARENTS = tuple(PARENTS.tolist())
-_COMPOSING = rot.PRODUCTS.T.reshape(16, 4)
 _CARRYING = rot.MATRICES.T.reshape(3, 48)
-_LONG, _AT_ONCE = 500, 2048
-"""Frames: from where a clip counts as long, and how many of a bone's stay in the cache."""
+_AT_ONCE = 16_000
+"""How many bones times frames stay in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +30,22 @@ class WorldPose:
     def __getitem__(self, frames: slice | Indices) -> "WorldPose":
         return WorldPose(self.positions[frames], self.rotations[frames])
 
+    def shifted(self, steps: Vectors) -> "WorldPose":
+        """Return it with the whole body moved by `steps` (frames, 3)."""
+        return WorldPose((self.positions.T + steps.T[:, None]).T, self.rotations)
+
     def locate(self, bone: int | Indices, offset: Vectors) -> Vectors:
         """Return where points that are fixed to bones go: (...), (..., 3) -> (frames, ..., 3)."""
         return self.positions[:, bone] + self.direct(bone, offset)
 
     def direct(self, bone: int | Indices, direction: Vectors) -> Vectors:
         """Return which way directions that are fixed to bones point: -> (frames, ..., 3)."""
-        return rot.rotate(self.rotations[:, bone], direction)
+        if not (isinstance(bone, np.ndarray) and bone.ndim == 1 and direction.ndim < 3):
+            return rot.rotate(self.rotations[:, bone], direction)
+        turns = self.rotations.transpose(1, 2, 0).take(bone, axis=0)
+        terms = direction.dot(_CARRYING).reshape(-1, 12, 4) @ turns
+        shape = len(bone), 3, 4, len(self.rotations)
+        return np.einsum("bijf,bjf->bif", terms.reshape(shape), turns).transpose(2, 0, 1)
 
     @property
     def facing(self) -> Quats:
@@ -62,37 +72,63 @@ def pose_tree(
     parents: tuple[int, ...], offsets: Vectors, rotations: Quats, root: Vectors
 ) -> WorldPose:
     """Pose any one tree of bones, given parents first, with their `offsets` (bones, 3)."""
-    # With the frames last, every step below runs along unbroken rows of them.
-    frames, local = len(rotations), rotations.transpose(1, 2, 0)
-    world, positions = np.empty(local.shape), np.empty((len(parents), 3, frames))
-    world[0], positions[0] = local[0], np.atleast_2d(root).T
-    carriers = (offsets @ _CARRYING).reshape(-1, 12, 4)
-    # A short clip is quickest with the fewest steps, and a long one with the fewest copies.
-    steps = _generations(parents) if frames < _LONG else _one_by_one(parents)
-    for start in range(0, frames, _AT_ONCE):
-        own, turns, places = (a[..., start : start + _AT_ONCE] for a in (local, world, positions))
-        for bones, above in steps:
-            parent = turns[above]
-            turns[bones] = _apply(_COMPOSING @ parent, np.ascontiguousarray(own[bones]))
-            places[bones] = _apply(carriers[bones] @ parent, parent) + places[above]
+    # With the frames last, every step runs along unbroken rows of them.
+    tree, frames, count = _tree(parents), len(rotations), len(parents)
+    world, positions = np.empty((count, 4, frames)), np.empty((count, 3, frames))
+    offsets, at_once = offsets.take(tree.order, axis=0), max(_AT_ONCE // count, 1)
+    for start in range(0, frames, at_once):
+        some = slice(start, start + at_once)
+        wz, xy = turns = _composed(tree, rotations[some])
+        for axis, values in enumerate((xy.real, xy.imag, wz.imag, wz.real)):
+            world[tree.order, axis, some] = values
+        places = _turned(turns.take(tree.parents, axis=1), offsets)
+        places[0] = root[some].T if root.size > 3 else root.reshape(3, 1)
+        for bones, above in tree.generations:
+            places[bones] += places.take(above, axis=0)
+        positions[tree.order, :, some] = places
     return WorldPose(positions.transpose(2, 0, 1), world.transpose(2, 0, 1))
 
 
-def _apply(matrices: Floats, rotations: Floats) -> Floats:
-    """(bones, n * 4, frames), (bones, 4, frames) -> (bones, n, frames)."""
-    bones, _, frames = rotations.shape
-    return np.einsum("bijf,bjf->bif", matrices.reshape(bones, -1, 4, frames), rotations)
+class _Tree(NamedTuple):
+    """Bones by depth, so that each generation is one slice and is posed in one step."""
 
-
-def _one_by_one(parents: tuple[int, ...]) -> list[tuple[slice, slice]]:
-    return [(slice(b, b + 1), slice(p, p + 1)) for b, p in enumerate(parents) if b]
+    order: Indices
+    parents: Indices
+    """As places in `order`. The root is its own."""
+    generations: list[tuple[slice, Indices]]
+    """Those below the root, each with its parents."""
 
 
 @cache
-def _generations(parents: tuple[int, ...]) -> list[tuple[Indices, Indices]]:
-    """Group the bones below the root by depth, each group with its parents."""
-    depth = np.zeros(len(parents), dtype=int)
+def _tree(parents: tuple[int, ...]) -> _Tree:
+    depths = np.zeros(len(parents), dtype=int)
     for bone, parent in enumerate(parents[1:], 1):
-        depth[bone] = depth[parent] + 1
-    groups = [np.flatnonzero(depth == level) for level in range(1, depth.max() + 1)]
-    return [(bones, np.take(parents, bones)) for bones in groups]
+        depths[bone] = depths[parent] + 1
+    order = depths.argsort(kind="stable")
+    above = order.argsort()[np.take((0, *parents[1:]), order)]
+    stops = np.bincount(depths).cumsum().tolist()
+    return _Tree(order, above, [(slice(a, b), above[a:b]) for a, b in pairwise(stops)])
+
+
+def _composed(tree: _Tree, local: Quats) -> np.ndarray:
+    """Return each rotation in the world as w + zi and x + yi: (2, bones in order, frames).
+
+    Such a pair is the upper row of a unitary matrix, and rotations compose as those multiply.
+    """
+    upper = np.ascontiguousarray(local, float).view(complex).T[::-1].take(tree.order, axis=1)
+    upper[0] = upper[0].conj() * 1j
+    lower = upper[::-1].conj()
+    lower[0] *= -1
+    for bones, above in tree.generations:
+        parent, own = upper.take(above, axis=1), upper[:, bones]
+        np.add(parent[0] * own, parent[1] * lower[:, bones], out=own)
+    return upper
+
+
+def _turned(turns: np.ndarray, offsets: Vectors) -> Floats:
+    """Turn offsets by such pairs: (2, bones, frames), (bones, 3) -> (bones, 3, frames)."""
+    a, b = turns
+    xy, z = offsets[:, :1] + 1j * offsets[:, 1:2], offsets[:, 2:] * 1j
+    first, second = a * z - b * xy.conj(), a * xy - b * z
+    flat, high = second * a - first * b, first * a.conj() + second * b.conj()
+    return np.concatenate([flat.real, flat.imag, high.imag], axis=1).reshape(len(a), 3, -1)

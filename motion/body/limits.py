@@ -8,15 +8,16 @@ turn of the head.
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import cache
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Mask, Quats, length
+from ..arrays import Floats, Mask, Quats, length, mapped
 from ..curves import envelope, rise, smooth
 from .bones import BODY_BONES
-from .joints import FROM_T_POSE, JOINT_OF, JOINTS, Joint
+from .joints import FROM_T_POSE, JOINT_OF, JOINTS, Joint, SwingTwist
 
 NORMAL, EXTREME = 0, 1
 
@@ -127,33 +128,67 @@ _TURNED_OUT, _MORE_TURN_OUT, _BENT_HIP = 45.0, 40.0, (45.0, 80.0)
 """Past the first degrees, a bent hip's twist counts a quarter, until it is let off the next."""
 _SPREAD = [joint for joint in JOINTS.values() if len(joint.bones) > 1]
 _ALL = list(range(BODY_BONES))
+_ALONG = DIRECTIONS.T.copy()
+
+
+class _Bones(NamedTuple):
+    """The tables' rows for some bones. What none of them has is None, or empty."""
+
+    converter: SwingTwist
+    bounds: Floats
+    centres: Floats | None
+    hips: Mask | None
+    spread: list[tuple[Joint, list[int]]]
+    """Each joint of several bones that is there whole, and where those are."""
+
+
+@cache
+def _rows(*bones: int) -> _Bones:
+    own = list(bones)
+    return _Bones(
+        FROM_T_POSE.only(own),
+        _BOUNDS[:, own],
+        _CENTRES[own] if _CENTRES[own].any() else None,
+        _IS_HIP[own] if _IS_HIP[own].any() else None,
+        [(j, [own.index(bone) for bone in j.bones]) for j in _SPREAD if set(j.bones) <= set(own)],
+    )
 
 
 def joint_angles(rotations: Quats, bones: list[int] = _ALL) -> Floats:
     """Return swing and twist in degrees, as limits see them: (..., bones, 4) -> (..., bones, 3)."""
-    angles = FROM_T_POSE.only(bones).split(rotations)
-    angles[..., 2] = (angles[..., 2] - _twist_centre(angles, bones) + 180) % 360 - 180
-    if _IS_HIP[bones].any():
-        angles[..., 2] -= np.clip(
-            0.75 * (angles[..., 2] - _TURNED_OUT), 0, _turn_out(angles, bones)
-        )
+    rows = _rows(*bones)
+    angles = rows.converter.split(rotations)
+    twist = angles[..., 2]
+    if rows.centres is not None:
+        twist -= _twist_centre(angles, rows.centres)
+        twist -= 360 * np.floor(twist / 360 + 0.5)
+    if rows.hips is not None and (twist * rows.hips > _TURNED_OUT).any():
+        twist -= np.clip(0.75 * (twist - _TURNED_OUT), 0, _turn_out(angles) * rows.hips)
     return angles
 
 
-def _turn_out(angles: Floats, bones: list[int]) -> Floats:
+def from_angles(angles: Floats, bones: list[int]) -> Quats:
+    """Undo `joint_angles`."""
+    rows, twist, whole = _rows(*bones), angles[..., 2], angles.astype(float)
+    if rows.centres is not None:
+        whole[..., 2] += _twist_centre(angles, rows.centres)
+    if rows.hips is not None and (twist * rows.hips > _TURNED_OUT).any():
+        whole[..., 2] += np.clip(3 * (twist - _TURNED_OUT), 0, _turn_out(angles) * rows.hips)
+    return rows.converter.join(whole)
+
+
+def _turn_out(angles: Floats) -> Floats:
     """Return the degrees by which a hip may turn out farther for being bent, as legs cross."""
-    return _MORE_TURN_OUT * rise(angles[..., 0], _BENT_HIP) * _IS_HIP[bones]
+    return _MORE_TURN_OUT * rise(angles[..., 0], _BENT_HIP)
 
 
-def _twist_centre(angles: Floats, bones: list[int]) -> Floats:
-    centres = _CENTRES[bones]
+def _twist_centre(angles: Floats, centres: Floats) -> Floats:
     return angles[..., 0] * centres[:, 0] + angles[..., 1] * centres[:, 1] + centres[:, 2]
 
 
 def overshoot(angles: Floats, bones: list[int], bounds: int) -> Floats:
     """Return the degrees past each bound, negative inside: (..., bones, 3) -> (..., bones, 10)."""
-    along = angles.reshape(-1, 3) @ DIRECTIONS.T
-    return along.reshape(*angles.shape[:-1], len(DIRECTIONS)) - _BOUNDS[bounds, bones]
+    return mapped(angles, _ALONG) - _rows(*bones).bounds[bounds]
 
 
 def excess(rotations: Quats, bones: list[int], bounds: int = NORMAL) -> Floats:
@@ -171,15 +206,14 @@ def clamp(rotations: Quats, bones: list[int]) -> Quats:
     """Return the nearest rotations within the normal bounds: (..., bones, 4) -> (..., bones, 4)."""
     before = joint_angles(rotations, bones)
     angles = _inside(before, bones)
-    for joint in _SPREAD:
-        if set(joint.bones) <= set(bones):
-            own = [bones.index(bone) for bone in joint.bones]
-            total = angles[..., own, :].sum(axis=-2, keepdims=True)
-            change = _inside(total, [joint.bones[0]]) - total
-            angles[..., own, :] += change * np.array(joint.shares)[:, None]
-    untouched = (angles == before).all(axis=-1, keepdims=True)
-    if untouched.all():
+    for joint, own in _rows(*bones).spread:
+        total = angles[..., own, :].sum(axis=-2, keepdims=True)
+        if (inside := _inside(total, [joint.bones[0]])) is not total:
+            angles = angles.copy()
+            angles[..., own, :] += (inside - total) * np.array(joint.shares)[:, None]
+    if angles is before:
         return rotations
+    untouched = (angles == before).all(axis=-1, keepdims=True)
     return np.where(untouched, rotations, from_angles(angles, bones))
 
 
@@ -209,20 +243,14 @@ def blend_within(start: Quats, end: Quats, amounts: Floats, bones: list[int]) ->
     return from_angles(first + (last - first) * amounts[..., None], bones)
 
 
-def from_angles(angles: Floats, bones: list[int]) -> Quats:
-    """Undo `joint_angles`."""
-    twist = _twist_centre(angles, bones)
-    if _IS_HIP[bones].any():
-        twist += np.clip(3 * (angles[..., 2] - _TURNED_OUT), 0, _turn_out(angles, bones))
-    return FROM_T_POSE.only(bones).join(angles + twist[..., None] * (0, 0, 1))
-
-
 def _inside(angles: Floats, bones: list[int]) -> Floats:
-    """Step back across the bound that is passed most, until none is."""
+    """Step back across the bound that is passed most. If none is, return the very same array."""
     for _ in range(12):
         over = overshoot(angles, bones, NORMAL)
-        most = np.maximum(over.max(axis=-1), 0.0)
-        if most.max() < 0.01:
+        if over.max() < 0.01:
             break
-        angles = angles - DIRECTIONS[over.argmax(axis=-1)] * most[..., None]
-    return angles.copy()
+        worst = over.argmax(axis=-1)
+        most = over.take(worst.ravel() + np.arange(0, over.size, len(DIRECTIONS)))
+        back = np.maximum(most, 0.0).reshape(*worst.shape, 1)
+        angles = angles - DIRECTIONS.take(worst, axis=0) * back
+    return angles

@@ -58,6 +58,8 @@ class Clip:
     supports: tuple[Support, ...] = field(default=(), kw_only=True)
     _poses: Poses | None = field(default=None, kw_only=True, repr=False)
     """The poses without their rotations, which carries curves through `dataclasses.replace`."""
+    _posed: "_Posed" = field(default=None, kw_only=True, repr=False)  # pyright: ignore[reportAssignmentType]
+    """Carried likewise, so that a clip with the same frames on the same rig is not posed again."""
 
     def __post_init__(self) -> None:
         frames = len(self.rotations)
@@ -75,6 +77,8 @@ class Clip:
                 frozen = array.copy()
                 frozen.flags.writeable = False
                 object.__setattr__(self, name, frozen)
+        if not (self._posed and self._posed.is_of(self)):
+            object.__setattr__(self, "_posed", _Posed(self.rig, self.rotations, self.root))
 
     @classmethod
     def of(cls, name: str, poses: Poses, **fields: Any) -> Self:
@@ -119,31 +123,32 @@ class Clip:
     def times(self) -> Floats:
         return np.linspace(0.0, self.duration, self.frames)
 
-    @cached_property
+    @property
     def world(self) -> WorldPose:
         """Every bone in world space."""
-        return forward_kinematics(self.rig, self.rotations, self.root)
+        return self._posed.world
 
     @property
     def posture(self) -> WorldPose:
         """The earlier name of `world`."""
         return self.world
 
-    @cached_property
+    @property
     def body(self) -> WorldPose:
         """Trunk and limbs alone in world space, which is quicker than `world`."""
-        return forward_kinematics(self.rig, self.rotations[:, :BODY_BONES], self.root)
+        return self._posed.body
 
-    @cached_property
+    @property
     def underside(self) -> Underside:
         """The points of the body that can meet the floor."""
-        return Underside.of(self.rig, self.body)
+        return self._posed.underside
 
     def shifted(self, steps: Vectors) -> Self:
         """Return the clip with the body moved by `steps` (frames, 3), without posing it anew."""
-        clip, body = replace(self, root=self.root + steps), self.body
-        vars(clip)["body"] = WorldPose(body.positions + steps[:, None], body.rotations)
-        vars(clip)["underside"] = self.underside.shifted(steps)
+        clip, known = replace(self, root=self.root + steps), vars(self._posed)
+        vars(clip._posed).update(
+            {name: known[name].shifted(steps) for name in ("body", "underside") if name in known}
+        )
         return clip
 
     def sample(self, times: Floats | float) -> tuple[Quats, Vectors]:
@@ -183,6 +188,32 @@ class Clip:
         """Return the mirror image, with left and right exchanged."""
         image = self.with_poses(self.poses.mirrored(), animated=self.animated[MIRROR_BONES])
         return image.with_spans(span.mirrored() for span in self.spans)
+
+
+@dataclass(frozen=True, eq=False)
+class _Posed:
+    """Frames on a rig in world space, each part worked out when it is first asked for."""
+
+    rig: Rig
+    rotations: Quats
+    root: Vectors
+
+    def is_of(self, clip: Clip) -> bool:
+        return self.rotations is clip.rotations and self.root is clip.root and self.rig is clip.rig
+
+    @cached_property
+    def world(self) -> WorldPose:
+        return forward_kinematics(self.rig, self.rotations, self.root)
+
+    @cached_property
+    def body(self) -> WorldPose:
+        if world := vars(self).get("world"):
+            return WorldPose(world.positions[:, :BODY_BONES], world.rotations[:, :BODY_BONES])
+        return forward_kinematics(self.rig, self.rotations[:, :BODY_BONES], self.root)
+
+    @cached_property
+    def underside(self) -> Underside:
+        return Underside.of(self.rig, self.body)
 
 
 def _fields(poses: Poses) -> dict[str, Any]:

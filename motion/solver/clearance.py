@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Indices, Mask, Quats, Vectors, length, runs, unit
-from ..body.bones import BODY_BONES, BONE, arm_bones
+from ..body.bones import BONE, arm_bones, limb_bones
 from ..body.collision import arm_points, depths
 from ..body.flesh import MID_FINGERS
 from ..body.joints import FROM_T_POSE
@@ -44,7 +44,11 @@ def arm_line(rig: Rig, world: WorldPose, side: str, arm: Quats) -> tuple[Vectors
         joints.append(joints[-1] + rot.rotate(turned, rig.offsets[bones[index + 1]]))
     hand = rot.multiply(turned, arm[:, 3])
     fingers = joints[3] + rot.rotate(hand, MID_FINGERS[side].offset(rig))
-    return arm_points(joints[1], joints[2], joints[3], fingers), np.stack(joints[1:], axis=1), hand
+    return (
+        arm_points(joints[1], joints[2], joints[3], fingers),
+        np.array(joints[1:]).swapaxes(0, 1),
+        hand,
+    )
 
 
 def clear_arm(clip: Clip, side: str, free: Mask, pinned: Mask | None = None) -> Clip:
@@ -55,7 +59,7 @@ def clear_arm(clip: Clip, side: str, free: Mask, pinned: Mask | None = None) -> 
     bones = arm_bones(side)
     arm = original = clip.rotations[:, bones]
     for _ in range(_ROUNDS):
-        inside = (_depth(clip, side, arm) > TOUCHING) & free
+        inside = (_depth(clip, side, None if arm is original else arm) > TOUCHING) & free
         if not inside.any():
             break
         held = np.zeros(clip.frames, dtype=bool) if pinned is None else pinned & ~inside
@@ -75,9 +79,17 @@ def clear_arm(clip: Clip, side: str, free: Mask, pinned: Mask | None = None) -> 
     return replace(clip, rotations=rotations)
 
 
-def _depth(clip: Clip, side: str, arm: Quats) -> Floats:
-    points = arm_line(clip.rig, clip.world, side, arm)[0]
-    return depths(clip.rig, clip.world, points).max(axis=(1, 2)) / clip.rig.scale
+def line_of(rig: Rig, world: WorldPose, side: str) -> Vectors:
+    """Return the `arm_points` of an arm as `world` has it."""
+    shoulder, elbow, wrist = (world.positions[:, bone] for bone in limb_bones(side, "arm"))
+    return arm_points(shoulder, elbow, wrist, MID_FINGERS[side].path(rig, world))
+
+
+def _depth(clip: Clip, side: str, arm: Quats | None) -> Floats:
+    """Return how deep an arm is in the body: the clip's own, or another."""
+    rig, body = clip.rig, clip.body
+    points = line_of(rig, body, side) if arm is None else arm_line(rig, body, side, arm)[0]
+    return depths(rig, body, points).max(axis=1).max(axis=1) / rig.scale
 
 
 def _way_out(clip: Clip, side: str, frames: Indices, arm: Quats) -> tuple[Floats, Floats]:
@@ -89,9 +101,7 @@ def _way_out(clip: Clip, side: str, frames: Indices, arm: Quats) -> tuple[Floats
         shape = len(ways), len(_AMOUNTS), len(frames)
         rows = np.broadcast_to(frames, shape).ravel()
         steps = np.broadcast_to((ways[:, None] * _AMOUNTS[:, None])[:, :, None], (*shape, 4))
-        world = WorldPose(
-            clip.world.positions[:, :BODY_BONES], clip.world.rotations[:, :BODY_BONES]
-        )[rows]
+        world = clip.body[rows]
         before = arm_line(clip.rig, world, side, arm[rows])[0]
         after = arm_line(clip.rig, world, side, _moved(arm[rows], bones, steps.reshape(-1, 4)))[0]
         left = depths(clip.rig, world, after).max(axis=(1, 2)) / clip.rig.scale - TOUCHING / 3
