@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 from ..motion import Clip
+from ..motion.body.bones import SIDES
 from ..motion.body.rig import Rig
 from ..motion.clip import frame_at
+from ..motion.clip.easing import holding
 from ..motion.clip.goal import Goal
 from ..motion.clip.span import Point
 from ..motion.lazy import cached_property
+from ..motion.solver import clear_arm
 from .footing import Footing
 from .moves import Move
 from .phases import Phases
@@ -69,3 +72,11 @@ class Placed(Move):
 
     def clip(self, rig: Rig, polish: bool) -> Clip:
         return self.solved
+
+
+def with_arms_clear(clip: Clip) -> Clip:
+    """Take round the body whichever arms no goal holds."""
+    for side in SIDES:
+        held = holding(clip, f"{side}_arm")
+        clip = clear_arm(clip, side, ~held, held)
+    return clip

@@ -20,7 +20,7 @@ from ..moves import ARMS, Move
 from ..postures import Posture
 from ..things import Thing
 from .ground import Ground
-from .reaching import Body
+from .reaching import Body, Reach, Task, reach
 from .wording import Errand
 
 _UNFOLDS = frame_at(0.7)
@@ -92,6 +92,11 @@ class Agenda:
         if self.own_legs and self.posture is Posture.STANDING:
             return Body(self.rig, footing)
         return Body(self.rig, footing, footing.undone.put(pose), self.posture)
+
+    def reach(self, name: str, body: Body, task: Task) -> Reach:
+        """Return a reach of its own, as it would be made by a `body` that is somewhere."""
+        is_full = any(carry.grip is not task.grip for carry in self.held)
+        return reach(name, body, task, self.base.footing, others_full=is_full)
 
     def free_at(self, job: Job, now: int, move: Move | None = None) -> int:
         """Return when a move could begin. Arms that are folded are given time to come apart."""
@@ -165,13 +170,8 @@ class Agenda:
         return Ground(obstacles, self.rig.scale)
 
     def learn(self, things: dict[str, Thing], now: int) -> None:
-        """Take the game's word for its things, but for where we have told it that they will be."""
+        """Take the game's word for where its things are now."""
         self.things = dict(things)
-        for carry in [c for each in (self, *self.company.values()) for c in each.plan.carries]:
-            given = things.get(carry.name)
-            if given and carry.left and carry.end > now and given.place == carry.left.place:
-                live = (c for _, c in self.carries(carry.name) if c.end > now)
-                self.things[carry.name] = min(live, key=lambda c: c.start).source or given
         for carry in self.plan.carries:
             if carry.end <= now and self.things.get(carry.name) != carry.source:
                 carry.source = None

@@ -5,18 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from ...motion import rotations as rot
-from ...motion.arrays import FLAT, FORWARD, LEFT, UP, Vectors, length, unit
+from ...motion.arrays import FLAT, FORWARD, LEFT, UP, length, unit
 from ..directions import PLAYER
 from ..footing import Footing, heading_of
 from ..making_do import CannotDo
 from ..postures import Posture
 from ..things import Thing
 from .agenda import Agenda, Job
-from .ground import bulk_of
-from .legwork import best_trip, on_the_spot, stand, travel
+from .ground import nearest_on, top_of
+from .legwork import AROUND, best_trip, on_the_spot, stand, travel
 from .sitting import seat_from_feet, sit
 
-AROUND = np.arange(0.0, 360.0, 15.0)
 _FROM_A_THING, _FROM_A_PERSON, _NEAR_ENOUGH = 0.55, 1.05, 0.2
 _ON_THE_EDGE, _A_SITTER = 0.2, 0.55
 """The metres from a seat's edges to the hips, and between two who share it."""
@@ -84,19 +83,6 @@ def sit_on(agenda: Agenda, job: Job, now: int) -> None:
         except CannotDo as error:
             failure = failure if choice != choices[0] else error
     raise failure
-
-
-def nearest_on(thing: Thing, points: Vectors, inset: float = 0.0) -> Vectors:
-    """Return the nearest places on the floor that are under a thing, and `inset` from its edge."""
-    frame, size = Footing.at(thing.place, thing.facing), np.zeros(3)
-    if thing.size or thing.use in ("sit", "avoid"):
-        size = np.array(bulk_of(thing).size)
-    half = (size / 2 - inset).clip(0) * FLAT
-    return frame.in_scene(frame.seen(points).clip(-half, half))
-
-
-def top_of(thing: Thing) -> float:
-    return thing.place[1] + (thing.size[1] / 2 if thing.size and thing.use != "sit" else 0.0)
 
 
 def _located(agenda: Agenda, job: Job, now: int) -> Thing:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...motion import rotations as rot
 from ...motion.arrays import FLAT, UP, Floats, Mask, Vectors, dot, length
+from ..footing import Footing
 from ..things import Thing
 
 _UNSIZED, _SEAT = 0.5, 0.42
@@ -26,6 +27,19 @@ def bulk_of(thing: Thing) -> Thing:
     (x, top, z), (width, _, depth) = thing.place, thing.size or (across, 0.0, across)
     top = min(top, 100.0) if top > _UNDERFOOT else _UNSIZED
     return Thing((x, top / 2, z), (width, top, depth), thing.use, thing.facing)
+
+
+def nearest_on(thing: Thing, points: Vectors, inset: float = 0.0) -> Vectors:
+    """Return the nearest places on the floor that are under a thing, and `inset` from its edge."""
+    frame, size = Footing.at(thing.place, thing.facing), np.zeros(3)
+    if thing.size or thing.use in ("sit", "avoid"):
+        size = np.array(bulk_of(thing).size)
+    half = (size / 2 - inset).clip(0) * FLAT
+    return frame.in_scene(frame.seen(points).clip(-half, half))
+
+
+def top_of(thing: Thing) -> float:
+    return thing.place[1] + (thing.size[1] / 2 if thing.size and thing.use != "sit" else 0.0)
 
 
 class Ground:
@@ -129,6 +143,7 @@ def metres_of(way: Vectors) -> float:
 
 def _shortest(metres: Floats) -> list[int]:
     """Return the nodes from the first to the last, by Bellman and Ford; or none."""
+    # SciPy has this, but importing it would hold up every actor for 0.4 s at the first obstacle.
     best, before = metres[0].copy(), np.zeros(len(metres), int)
     while (better := (through := best[:, None] + metres).min(axis=0) < best - 1e-9).any():
         before[better], best[better] = through.argmin(axis=0)[better], through.min(axis=0)[better]

@@ -18,6 +18,8 @@ from .ground import Ground, metres_of
 from .walking import Walk, footfalls, walk
 
 FARTHEST = 60.0
+AROUND = np.arange(0.0, 360.0, 15.0)
+"""The degrees from which a thing or a person may be come at."""
 _ROOM = 0.21
 """The metres from a standing body's middle to anything else."""
 _MOST_TRIED, _A_TURN = 10, 0.4 / 90

@@ -19,10 +19,9 @@ from ..postures import Posture
 from ..things import Thing
 from .agenda import Agenda, Job
 from .fetching import TOO_LATE, check_portable, hands_for, leave, take
-from .going import AROUND
 from .ground import Ground
-from .legwork import best_trip, on_the_spot, stand, travel
-from .reaching import Body, Reach, Task, grasp_of, reach
+from .legwork import AROUND, best_trip, on_the_spot, stand, travel
+from .reaching import Body, Reach, Task, grasp_of
 
 _REACH, _PAST_THE_KNEES = 0.84, 0.1
 """The share of an arm's length at which hands meet, and the metres more for one who sits."""
@@ -72,7 +71,7 @@ def hand_over(job: Job, giver: Agenda | None, taker: Agenda | None, now: int) ->
         if giver in reaches:
             task = replace(task, middle=reaches[giver].middle, turn=reaches[giver].turn)
         verb = "give" if agenda is giver else "take"
-        reaches[agenda] = _solved(f"{verb} {name}", agenda, task)
+        reaches[agenda] = agenda.reach(f"{verb} {name}", agenda.body(), task)
     frame = _at_one_time(job, {a: done.move for a, done in reaches.items()}, meeting, now)
     if giver and carry:
         leave(giver, job, carry, reaches[giver], frame, giver.name_of(taker) if taker else PLAYER)
@@ -93,7 +92,7 @@ def shake_hands(job: Job, other: Agenda | None, now: int) -> None:
 
     meeting = _come_together(job, other, task_of, 0.0, now)
     tasks = {agenda: task_of(agenda, meeting.middle, meeting.headings[agenda]) for agenda in both}
-    moves = {a: replace(_solved("handshake", a, t).move, looks=()) for a, t in tasks.items()}
+    moves = {a: replace(a.reach("handshake", a.body(), t).move, looks=()) for a, t in tasks.items()}
     job.settled = _at_one_time(job, moves, meeting, now) - TOO_LATE
 
 
@@ -106,11 +105,6 @@ def _taking(thing: Thing, side: Side, taker: Agenda, carry: Carry | None) -> Gra
         return replace(grasp, to_middle=(across, up, ahead))
     in_the_way = carry and (carry.grasp.from_above or carry.grip.side != side)
     return replace(grasp, to_middle=(left, up, ahead + 0.035)) if in_the_way else grasp
-
-
-def _solved(name: str, agenda: Agenda, task: Task) -> Reach:
-    is_full = any(carry.grip is not task.grip for carry in agenda.held)
-    return reach(name, agenda.body(), task, agenda.base.footing, others_full=is_full)
 
 
 def _at_one_time(job: Job, moves: dict[Agenda, Placed], meeting: _Meeting, now: int) -> int:

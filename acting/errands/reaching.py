@@ -29,11 +29,10 @@ from ..grips import (
     with_second_hand,
 )
 from ..making_do import CannotDo
-from ..placed import HANDS_BACK, Look, Placed
+from ..placed import HANDS_BACK, Look, Placed, with_arms_clear
 from ..postures import Posture
 from ..things import Thing
 from .bending import Bends, best_bend, from_the_waist, on_foot, with_back_bent
-from .walking import clear_arms
 
 _PITCHES = (0.08, 0.55, 0.75, 1.0, 1.4), (-34.0, -25.0, -8.0, 5.0, 45.0)
 """How far up the fingers point, at some shares of the shoulder's height."""
@@ -200,9 +199,9 @@ def _solved(document: Document, body: Body) -> Clip:
     # A hand goes straight on from each of its goals to the next.
     pose = replace(draft.pose, goals=tuple(replace(g, leads_on=True) for g in draft.pose.goals))
     if not body.fixed:
-        return clear_arms(solve(replace(draft, pose=pose), body.rig))
+        return with_arms_clear(solve(replace(draft, pose=pose), body.rig))
     rotations, root = with_back_bent(body.fixed, pose.rotations), body.fixed.root[[0] * pose.frames]
-    return clear_arms(meet_goals(replace(pose, rig=body.rig, rotations=rotations, root=root)))
+    return with_arms_clear(meet_goals(replace(pose, rig=body.rig, rotations=rotations, root=root)))
 
 
 def _holding(clip: Clip, grip: Grip, task: Task, times: tuple[float, ...]) -> Clip:

@@ -1,7 +1,8 @@
 """Taking on errands, giving them up, and mending them when what they aim at moves."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from math import dist, inf
 
 from ...motion.arrays import FORWARD
@@ -49,7 +50,8 @@ def run(agenda: Agenda, errand: Errand, word: int, now: int, outcome: Outcome) -
     except CannotDo as error:
         for job in jobs:
             _unhand(job)
-        for each, (stances, each.plan.carries, each.jobs) in before.items():
+        for each, (stances, carries, waiting) in before.items():
+            each.plan.carries, each.jobs = carries, waiting
             if stances != each.plan.stances:
                 each.restage(stances, now, now)
         outcome.failures.append((agenda, errand, str(error)))
@@ -137,19 +139,18 @@ def _has_moved(was: Thing | None, now: Thing | None, is_person: bool) -> bool:
 def _plan_again(agenda: Agenda, jobs: list[Job], now: int, dropped: list[Job]) -> Outcome:
     """Take back some jobs and all that count on them, and plan those again but for `dropped`."""
     outcome, undone = Outcome(), _with_dependants(agenda, jobs, now)
-    again: list[tuple[int, Job | tuple[Agenda, Act]]] = []
+    again = list[tuple[int, Callable[[], object]]]()
     for each in {each for job in undone for each in job.agendas}:
-        again += [(act.start, (each, act)) for act in _take_back(each, undone, now)]
+        add = partial(each.blocking.add, now=now, patience=_ANY_TIME, waits=False)
+        again += [(a.start, partial(add, a.move, a.word)) for a in _take_back(each, undone, now)]
     begins = 0
     for job in undone:
         _unhand(job)
         begins = max(begins, min((stance.start for _, stance in job.stances), default=0))
-        again += [(begins, job)] * (job not in dropped)
-    for _, item in sorted(again, key=lambda each: each[0]):
-        if isinstance(item, Job):
-            run(item.owner, item.errand, item.word, now, outcome)
-        else:
-            item[0].blocking.add(item[1].move, item[1].word, now, _ANY_TIME, waits=False)
+        if job not in dropped:
+            again.append((begins, partial(run, job.owner, job.errand, job.word, now, outcome)))
+    for _, plan in sorted(again, key=lambda each: each[0]):
+        plan()
     return outcome
 
 

@@ -15,9 +15,8 @@ from ...motion.clip.easing import timed_goals
 from ...motion.clip.targets import miss
 from ..footing import Footing
 from ..making_do import CannotDo
-from ..placed import Placed
+from ..placed import Placed, with_arms_clear
 from ..postures import Posture
-from .walking import clear_arms
 
 _LANDS, _SETTLED = 1.15, 2.0
 _THIGHS = (38.0, 118.0)
@@ -97,7 +96,7 @@ def _sat(height: float, rig: Rig) -> tuple[Document, Clip]:
         },
         "anatomical",
     )
-    clip = clear_arms(document.clip(rig))
+    clip = with_arms_clear(document.clip(rig))
     # On a high seat the thighs slope away from the hands, which then only hang toward them.
     met = [
         timed.goal

@@ -6,16 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ...motion import Clip, parse
+from ...motion import parse
 from ...motion.arrays import Floats, Vectors, accumulate, length
 from ...motion.body.bones import FEET, SIDES, THIGHS
 from ...motion.body.rig import STANDARD_RIG, Rig
 from ...motion.clip import FPS, frame_at
-from ...motion.clip.easing import holding
 from ...motion.curves import rise, smooth
-from ...motion.solver import clear_arm
 from ..footing import Footing, wrapped
-from ..placed import Placed
+from ..placed import Placed, with_arms_clear
 from .ground import metres_of
 
 _STEP, _FIRST_STEP, _SHUFFLE, _BACK, _ASIDE = 0.63, 0.75, 0.42, 0.3, 0.19
@@ -111,7 +109,7 @@ def walk(origin: Footing, falls: Sequence[Footfall], rig: Rig, polish: bool) -> 
     ]
     tracks = _bearing(origin, falls, duration, rig)
     document = parse({"duration": duration, "tracks": tracks, "steps": steps}, "anatomical")
-    solved = origin.put(clear_arms(document.clip(rig, polish=polish)))
+    solved = origin.put(with_arms_clear(document.clip(rig, polish=polish)))
     goes = max(length(fall.at.place - origin.place) for fall in falls) > 0.05
     return Walk(
         "walk" if goes else "turn",
@@ -122,14 +120,6 @@ def walk(origin: Footing, falls: Sequence[Footfall], rig: Rig, polish: bool) -> 
         origin=origin,
         falls=tuple(falls),
     )
-
-
-def clear_arms(clip: Clip) -> Clip:
-    """Take round the body whichever arms no goal holds."""
-    for side in SIDES:
-        held = holding(clip, f"{side}_arm")
-        clip = clear_arm(clip, side, ~held, held)
-    return clip
 
 
 def _legs(rig: Rig) -> float:

@@ -60,6 +60,10 @@ _FORMS = {
     for word in words.split()
 }
 _PERSONS = ("self", "you")
+_ENGLISH = re.compile(
+    "the|is|are|was|were|and|to|of|it|that|this|have|not|for|with|will|what|you|i'm|my|your|be|do"
+    "|am|can|don't|at"
+)
 _DENIAL = re.compile(
     r"no|not|never|nor|neither|none|nothing|nobody|hardly|scarcely|without|less|least|cannot|\w+n't"
 )
@@ -136,41 +140,8 @@ def form_of(word: Word, sentence: Sequence[Word]) -> str | None:
     if form in _PERSONS:
         quoted = any(_QUOTES.search(other.text) for other in sentence)
         # "i" and "me" are other words in other languages.
-        english = word.text[0] != "i" and any(o.plain in _ENGLISH for o in others)
+        english = word.text[0] != "i" and any(_ENGLISH.fullmatch(o.plain) for o in others)
         return form if english and not (quoted or is_question(sentence)) else None
     if form == "refuse" and is_question(sentence):
         return None
     return form if _is_meant(others) else None
-
-
-_ENGLISH = frozenset(
-    [
-        "the",
-        "is",
-        "are",
-        "was",
-        "were",
-        "and",
-        "to",
-        "of",
-        "it",
-        "that",
-        "this",
-        "have",
-        "not",
-        "for",
-        "with",
-        "will",
-        "what",
-        "you",
-        "i'm",
-        "my",
-        "your",
-        "be",
-        "do",
-        "am",
-        "can",
-        "don't",
-        "at",
-    ]
-)
