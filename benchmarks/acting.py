@@ -1,17 +1,17 @@
 """How talk and listening compare with captures of real people, and how fast they are made.
 
-python benchmarks/acting.py DATA_FOLDER
+python benchmarks/acting.py DATA_FOLDER [--speed]
 """
 
+import argparse
 import csv
-import sys
 import time
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from acting_lines import ENGLISH, LINES
+from acting_lines import CUED, ENGLISH, LINES, THINGS
 
 from kinesic.agents.npc import Actor, Performance
 from kinesic.motion import Clip, load, score
@@ -20,6 +20,7 @@ from kinesic.motion.arrays import Floats, length
 from kinesic.motion.body.bones import BONE, SHINS
 from kinesic.motion.clip import FPS
 from kinesic.motion.retarget import load_character
+from kinesic.motion.rigs.character import Character
 
 HANDS = [BONE["leftHand"], BONE["rightHand"]]
 # Each measure, with the bands of neutral talk and of listening.
@@ -33,6 +34,7 @@ BANDS = {
     "share of hands' power above 5 Hz": ((0, 0.05), None),
 }
 ON_TIME = -0.2, 0.05
+_ROUNDS = 5
 _AT_REST = 0.25
 """A hand rests between two strokes if it slows to this share of the weaker one's top speed."""
 
@@ -117,18 +119,46 @@ def repetition(clip: Clip) -> float:
     return max(float((speeds[delay:] * speeds[:-delay]).mean()) for delay in delays)
 
 
-def speed(character: Path) -> None:
-    body = load_character(character)
-    Actor(character=body).perform_line(LINES[0])
-    rates = []
-    for seed in range(1, 6):
-        began, actor = time.process_time(), Actor(character=body, seed=seed)
-        seconds = sum(actor.perform_line(line).clip.duration for line in LINES)
-        rates.append(seconds / (time.process_time() - began))
-    print(f"on {character.name}, one core performs at {np.median(rates):.0f} times real time")
+def cost(character: Character, actors: int, lines: Sequence[str]) -> tuple[float, float]:
+    """Return the CPU seconds in which some new actors each perform some lines, and their length."""
+    began = time.process_time()
+    cast = [
+        Actor(character=character, seed=seed, things=THINGS, mood="happy", clock=lambda: 0.0)
+        for seed in range(actors)
+    ]
+    seconds = 0.0
+    for line in lines:
+        for actor in cast:
+            performed = actor.perform_line(line)
+            assert not performed.notes and "viseme_PP" in performed.clip.poses.curves
+            seconds += performed.clip.duration
+    return time.process_time() - began, seconds
 
 
-def main(data: Path) -> None:
+def speed(path: Path) -> None:
+    """Time whole lines, from their text to their frames, with all that an actor plans and mixes."""
+    character = load_character(path)
+    spent, seconds = cost(character, 1, CUED)
+    print(f"\non {path.name}, with cues, talk, gaze, face and lips; {seconds:.0f} s for each actor")
+    print(f"  the first actor, who has the gestures solved: {seconds / spent:.0f} times real time")
+    speech = " ".join(CUED[:2])
+    cases = {
+        "one actor": (1, CUED),
+        "ten times the actors": (10, CUED),
+        "ten times the lines": (1, CUED * 10),
+        "one line": (1, [speech]),
+        "a line ten times as long": (1, [" ".join([speech] * 10)]),
+    }
+    # In turns, so that a machine's slow spell falls on all alike.
+    runs = [[cost(character, *case) for case in cases.values()] for _ in range(_ROUNDS)]
+    unit = 1.0
+    for name, (spent, seconds) in zip(cases, np.median(runs, axis=0), strict=True):
+        unit = spent if name.startswith("one") else unit
+        more = "" if name.startswith("one") else f", at {spent / unit:.1f} times the cost"
+        print(f"  {name}: {seconds / spent:.0f} times real time{more}")
+
+
+def likeness(data: Path) -> None:
     rows = csv.DictReader(
         (data / "talk" / "index.tsv").read_text("utf-8").splitlines(), delimiter="\t"
     )
@@ -143,8 +173,13 @@ def main(data: Path) -> None:
     stroke_timing([Actor(seed=s).perform_line(line) for s in range(4) for line in ENGLISH])
     alike = max(repetition(Actor(seed=seed).perform_listening(90)) for seed in range(5))
     print(f"90 s of listening is at most {alike:.2f} like itself, where a loop gives 1")
-    speed(data / "characters" / "xbot.glb")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--speed", action="store_true", help="measure only the speed")
+    options = parser.parse_args()
+    if not options.speed:
+        likeness(options.data)
+    speed(options.data / "faces" / "valid_AIAN_F_1_Casual.glb")

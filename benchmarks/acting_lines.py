@@ -1,4 +1,4 @@
-"""The lines that `acting.py` performs. They are model-written, and have no cues."""
+"""The lines that `acting.py` performs. They are model-written."""
 
 ENGLISH = [
     "The bridge went down in the spring flood, and nobody has had the money to build it again.",
@@ -27,3 +27,19 @@ OTHERS = [
     "यह रास्ता जंगल से होकर जाता है। रात में वहाँ अकेले मत जाना, बहुत खतरा है।",
 ]
 LINES = ENGLISH + OTHERS
+"""These have no cues."""
+
+THINGS = {"player": (1.0, 1.6, 2.0), "gate": (-3.0, 1.5, 3.0)}
+CUED = [
+    "[gesture: wave] Good morning to you. The bridge went down in the spring flood, and "
+    "[gesture: shrug] nobody has had the money to build it again.",
+    "Listen carefully. The guards change at midnight, and for three minutes [gesture: point at "
+    "gate] the gate is empty. [mood: proud] I counted them myself.",
+    "My grandmother planted those trees. [mood: sad] She said that they would outlive the king, "
+    "and [gesture: hand on heart] I promise you that they did.",
+    "[gesture: scratch head] You can take the mountain road, but the river is quicker. Either "
+    "way [gesture: nod] you will need a guide.",
+    "We tried everything: prayers, poison, even a bard. [gesture: laugh] The rats are still in "
+    "the cellar, and the bard is too.",
+]
+"""With a cue or two each."""
