@@ -14,6 +14,7 @@ from ..motion.body.flesh import PLACES
 from ..motion.body.rig import Rig
 from ..motion.clip import FPS, Poses, frame_at
 from ..motion.library import Library
+from ..motion.library.gesture import Gesture
 from ..motion.rigs.retargeting import on_rig
 from .acts import Stance
 from .base_pose import BasePose
@@ -28,11 +29,19 @@ _SAME_TURN, _SAME_PLACE = np.radians(0.5), 0.002
 """No one would see a cut between poses that differ by less."""
 
 
-@lru_cache(maxsize=64)
 def own_loop(library: Library, name: str, rig: Rig) -> Clip | None:
     """Return the user's own "idle", "talk" or "listen" as a loop on a rig, if they have one."""
-    gesture = next((g for g in library if g.name == name and not g.built_in), None)
-    return gesture and on_rig(gesture.loop(), rig)
+    return (gesture := _own_gesture(library, name)) and _loop_on(gesture, rig)
+
+
+@lru_cache(maxsize=64)
+def _own_gesture(library: Library, name: str) -> Gesture | None:
+    return next((g for g in library if g.name == name and not g.built_in), None)
+
+
+@lru_cache(maxsize=128)
+def _loop_on(gesture: Gesture, rig: Rig) -> Clip:
+    return on_rig(gesture.loop(), rig)
 
 
 class Base:
@@ -91,15 +100,14 @@ class Base:
         self._held = {stance: self._origin}
         self.track = Track(self._loop(self._origin, stance.posture))
 
-    def stretch(self, first: int, last: int, footing: Footing) -> tuple[Clip, BasePose]:
-        """Return the frames from `first` to `last` as they play at a footing, and their pose."""
-        clip, rest = self.track.clip(first, last, self.rig), self.track.rest_at(last)
+    def pose(self, first: int, last: int, footing: Footing) -> BasePose:
+        """Return the frames from `first` to `last`, as they play at a footing."""
+        rest, still = self.track.rest_at(last), self._still
         if len(rest) > 1 or self.track.settled_at(last) > first:
-            clip = footing.put(clip)
-            return clip, BasePose(clip.poses, self.rig)
-        if not self._still or self._still[:2] != (rest, footing):
-            self._still = rest, footing, BasePose(footing.put_poses(rest), self.rig)
-        return footing.put(clip), self._still[2]
+            return BasePose(footing.put_poses(self.track.poses(first, last + 1)), self.rig)
+        if not still or still[:2] != (rest, footing):
+            still = self._still = rest, footing, BasePose(footing.put_poses(rest), self.rig)
+        return still[2]
 
     def _play(self, stance: Stance, held: Clip) -> Clip:
         if not stance.act:

@@ -14,8 +14,7 @@ from ..motion.library import Library
 from .acts import Act, Stance
 from .aiming import aimed_from
 from .attention import Attention
-from .footing import wrapped
-from .gaze import Focus, bearing_of
+from .gaze import Focus, bearing
 from .grips import Carry
 from .holds import Hold
 from .making_do import upper_part, with_free_hands
@@ -190,8 +189,10 @@ class Blocking:
 
     def _turns_to(self, points: Vectors, frame: int) -> Floats:
         """Return the degrees by which points are left of the way that the body faces at a frame."""
-        turns = bearing_of(points, self._body_at(frame).body[:1])[:, 0]
-        return wrapped(turns + np.degrees(self.stage.base.askew))
+        base = self.stage.base
+        base.follow(self.plan.stances)
+        pose = base.pose(frame, frame, base.footing)
+        return bearing(points - pose.viewpoint, pose.heading - base.askew)[0]
 
     def _can_step(self, frame: int) -> bool:
         last = self.plan.stances[-1]

@@ -53,6 +53,8 @@ class Footing:
         return clip if self == Footing() else stood_at(clip, self.place, np.radians(self.facing))
 
     def put_poses(self, poses: Poses) -> Poses:
+        if self == Footing():
+            return poses
         rotations = poses.rotations.copy()
         rotations[:, 0] = rot.multiply(self.turn, rotations[:, 0])
         return replace(poses, rotations=rotations, root=self.in_scene(poses.root))

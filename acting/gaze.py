@@ -70,7 +70,8 @@ def _angles(way: Vectors) -> Floats:
     return np.degrees([np.arctan2(left, forward), np.arctan2(-up, np.hypot(left, forward))])
 
 
-def _bearing(way: Vectors, heading: Floats) -> Floats:
+def bearing(way: Vectors, heading: Floats) -> Floats:
+    """As `_angles`, for one who faces `heading` radians to the left."""
     angles = _angles(way)
     angles[0] = wrapped(angles[0] - np.degrees(heading))
     return angles
@@ -79,7 +80,7 @@ def _bearing(way: Vectors, heading: Floats) -> Floats:
 def bearing_of(points: Vectors, body: WorldPose) -> Floats:
     """Return the degrees left and down from the way that a body faces to a point in each frame."""
     heading = rot.twist_angle(body.rotations[:, 0], UP)
-    return _bearing(points - body.locate(_HEAD, EYES_ABOVE), heading).T
+    return bearing(points - body.locate(_HEAD, EYES_ABOVE), heading).T
 
 
 def turned_to(foci: Timeline[Focus], base: BasePose, heading: Floats, times: Floats) -> Floats:
@@ -89,7 +90,7 @@ def turned_to(foci: Timeline[Focus], base: BasePose, heading: Floats, times: Flo
     """
 
     def toward(focus: Focus, trails: float) -> Floats:
-        own = _bearing(focus.at(times - trails) - base.viewpoint, heading)
+        own = bearing(focus.at(times - trails) - base.viewpoint, heading)
         return own * rise(np.abs(own[0]), _BEHIND)
 
     slow, quick = np.zeros((2, 2, len(times)))

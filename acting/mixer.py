@@ -23,8 +23,8 @@ from ..motion.body.limits import clamp
 from ..motion.clip import Poses
 from ..motion.clip.goal import Goal
 from . import offsets
-from .angles import past_limits
 from .base_pose import BasePose
+from .strain import past_limits
 
 COLUMN = {part: index for index, part in enumerate(PARTS)}
 """Each part's place in a layer's weights."""

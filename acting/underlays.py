@@ -45,11 +45,10 @@ _LOOP_FADE_SECONDS = 0.8
 
 def own_loops(plan: Plan, base: Base, frames: Floats) -> Iterator[Underlay]:
     """Yield the user's own talk and listening, each for as long as the character does that."""
+    spans = plan.attention.shares(frames / FPS, _LOOP_FADE_SECONDS)
     for state in (Attention.TALKING, Attention.LISTENING):
-        if not (loop := own_loop(base.library, state, base.rig)):
-            continue
-        spans = plan.attention.shares(frames / FPS, _LOOP_FADE_SECONDS)
-        if doing := [share for what, share in spans if what is state]:
+        doing = [share for what, share in spans if what is state]
+        if doing and (loop := own_loop(base.library, state, base.rig)):
             weight = np.sum(doing, axis=0) * shares.upright(plan.stances, frames)
             weights = np.outer(weight, np.ones(len(PARTS)))
             # The legs go along only if they have no motion of their own.

@@ -135,7 +135,8 @@ def thing_named(
 
 def form_of(word: Word, sentence: Sequence[Word]) -> str | None:
     """Return the stroke that a word of a sentence calls for, if it calls for one."""
-    form = _FORMS.get(word.plain)
+    if not (form := _FORMS.get(word.plain)):
+        return None
     others = [other for other in sentence if other is not word]
     if form in _PERSONS:
         quoted = any(_QUOTES.search(other.text) for other in sentence)

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from random import Random
 
 import numpy as np
 
 from ...motion.arrays import Floats
 from ...motion.body.bones import OTHER_SIDE, Side
+from ...motion.lazy import cached_property
 from ..pulses import MOST_ACTORS, Pulse, controls, flick
 from ..styles import Temper
 from . import head, meanings

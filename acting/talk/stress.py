@@ -8,8 +8,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
+from ...motion.lazy import cached_property
 from .phones import VOWELS, Phone, spread
 from .spelling import pronounce
 
@@ -71,6 +72,8 @@ class Word:
     def plain(self) -> str:
         """In lower case, and without punctuation."""
         text = self.text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+        if text.isalnum():
+            return text
         kept = (s for s in text if s == "'" or unicodedata.category(s)[0] in "LMN")
         return "".join(kept).strip("'")
 
@@ -83,14 +86,14 @@ class Word:
     def is_small(self) -> bool:
         return self.plain in _SMALL_WORDS or not self.plain
 
-    @property
+    @cached_property
     def is_emphasised(self) -> bool:
         """Whether the writer has marked it, as in *not* or NOT."""
         return (self.text[0] in "*_" and bool(self.plain)) or (
             self.text.isupper() and len(self.plain) > 1
         )
 
-    @property
+    @cached_property
     def stressed_at(self) -> float:
         """When its stressed syllable is spoken."""
         if vowels := [phone for phone in self.heard or () if phone.viseme in VOWELS]:
@@ -99,6 +102,7 @@ class Word:
         return self.start + min(before * (self.end - self.start), _LATEST_STRESS) + _INTO_THE_VOWEL
 
 
+@lru_cache(maxsize=4096)
 def _letters_before_stress(word: str) -> int:
     starts = [syllable.start() for syllable in _SYLLABLE.finditer(word)]
     if len(starts) < 2:
@@ -113,18 +117,18 @@ def _letters_before_stress(word: str) -> int:
 
 def prominence(words: Sequence[Word]) -> list[float]:
     """Return how much each word of a phrase stands out: under 0.3 hardly, and 1 strongly."""
-    weights = []
-    for word in words:
-        wide = sum(unicodedata.east_asian_width(sign) == "W" for sign in word.plain)
-        length = len(word.plain) + 2 * wide
-        weight = 0.1 if word.is_small else 0.35 + 0.04 * min(length, 8)
-        # Japanese writes its particles and endings in hiragana.
-        weight *= 0.4 if re.fullmatch("[\u3041-\u3096]+", word.plain) else 1.0
-        weight += 0.35 * (word.plain in _INSISTENT or word.plain.isdigit())
-        weights.append(
-            weight + 0.9 * word.is_emphasised * (not all(w.text.isupper() for w in words))
-        )
+    is_shouted = all(word.text.isupper() for word in words)
+    weights = [_weight(w.plain) + 0.9 * w.is_emphasised * (not is_shouted) for w in words]
     # A phrase of small words alone still has its accent, on the last.
     last = max((i for i, weight in enumerate(weights) if weight > 0.3), default=len(words) - 1)
     weights[last] += 0.3 if words[last].plain else 0.0
     return weights
+
+
+@lru_cache(maxsize=4096)
+def _weight(word: str) -> float:
+    wide = sum(unicodedata.east_asian_width(sign) == "W" for sign in word)
+    weight = 0.1 if word in _SMALL_WORDS or not word else 0.35 + 0.04 * min(len(word) + 2 * wide, 8)
+    # Japanese writes its particles and endings in hiragana.
+    weight *= 0.4 if re.fullmatch("[\u3041-\u3096]+", word) else 1.0
+    return weight + 0.35 * (word in _INSISTENT or word.isdigit())

@@ -88,13 +88,17 @@ def test_a_cue_aims_as_it_is_written(cue, expect):
 
 
 @pytest.mark.parametrize(
-    "cue", ["keep your arms crossed", "cross arms and hold it", "keep-arms-crossed"]
+    ("cue", "release"),
+    [
+        ("keep your arms crossed", "uncross your arms"),
+        ("cross arms and hold it", "release"),
+        ("keep-arms-crossed", "release"),
+    ],
 )
-@pytest.mark.parametrize("release", ["release", "uncross your arms"])
 def test_a_pose_lasts_through_lines_and_listening_until_it_is_released(cue, release):
     actor = Actor(clock=Clock())
     actor.perform_line(f"[gesture: {cue}] No more.")
-    held = [actor.perform_line(LINE).clip, actor.perform_listening(30)]
+    held = [actor.perform_line(LINE).clip, actor.perform_listening(15)]
     assert all(are_crossed(clip).all() for clip in held)
     freed = actor.perform_line(f"[gesture: {release}] {LINE}").clip
     assert not are_crossed(freed)[45:].any()

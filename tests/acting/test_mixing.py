@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from kinesic.motion.rigs.retargeting import on_rig
 from support.acting import at, faults, performed, reshaped
 from support.characters import REAL, character
 from support.data import DATA, needs_data
+from support.sweeps import sweep
 
 LIBRARY = Library([])
 FAREWELL = "[gesture: walk 10 steps] I must be off now, so [gesture: wave] farewell."
@@ -97,16 +99,17 @@ def farthest_extra_miss(character, request):
     return max(worst.values())
 
 
-@pytest.mark.parametrize("request_", ["cover ears", "think", "clap", "scratch head"])
-@pytest.mark.parametrize(
-    "shape", [{}, {"size": 0.6, "head": 1.8, "legs": 0.6}, {"size": 1.3, "girth": 1.5, "seed": 1}]
-)
+SHAPES = [{"size": 0.6, "head": 1.8, "legs": 0.6}, {}, {"size": 1.3, "girth": 1.5, "seed": 1}]
+TOUCHES = product(["cover ears", "think", "clap", "scratch head"], SHAPES)
+
+
+@pytest.mark.parametrize(("request_", "shape"), sweep(TOUCHES, 2))
 def test_a_touch_is_met_in_a_line_as_it_is_alone(shape, request_):
     assert farthest_extra_miss(reshaped(**shape), request_) < 0.02
 
 
 @needs_data
-@pytest.mark.parametrize("name", REAL)
+@pytest.mark.parametrize("name", sweep(REAL, 1))
 def test_so_it_is_on_real_characters(name):
     assert farthest_extra_miss(load_character(DATA / "characters" / name), "facepalm") < 0.02
 
@@ -130,7 +133,7 @@ def test_the_tools_clip_keeps_its_goals_for_any_character(tmp_path):
     assert in_line < alone + 0.02
 
 
-@pytest.mark.parametrize("name", ["dig", "play-flute", "sweep"])
+@pytest.mark.parametrize("name", sweep(["dig", "play-flute", "sweep"], 1))
 def test_a_long_prop_keeps_its_aim_in_a_line(name):
     line = performed(f"Well now, my friend, [gesture: {name}] look at this and tell me.")
     assert not score(line.clip).findings

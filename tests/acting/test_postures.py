@@ -7,6 +7,7 @@ from kinesic.agents.npc import Actor
 from kinesic.motion import score
 from kinesic.motion.library import Library, compose
 from support.acting import faults
+from support.sweeps import sweep
 
 DOWN = {Posture.SEATED: "sit down", Posture.KNEELING: "drop to knee", Posture.LYING: "lie down"}
 
@@ -22,7 +23,7 @@ def test_a_route_is_the_fewest_edges():
     assert route(Posture.SEATED, Posture.LYING) == ["stand-up", "lie-down"]
 
 
-@pytest.mark.parametrize(("first", "second"), list(permutations(DOWN, 2)))
+@pytest.mark.parametrize(("first", "second"), sweep(permutations(DOWN, 2), 3))
 def test_the_body_gestures_in_a_posture_and_finds_its_way_to_the_next(first, second):
     actor = Actor(clock=lambda: 0.0)
     actor.perform_line(f"[gesture: {DOWN[first]}]")

@@ -8,6 +8,7 @@ import pytest
 
 from kinesic.agents.npc import Actor, Done, Playback
 from support.acting import Clock, apart, at, faults, gather, of, performed, reshaped
+from support.sweeps import sweep
 
 # None of these is among the benchmark's lines.
 LINES = [
@@ -68,7 +69,7 @@ def test_ninety_seconds_of_listening_do_not_repeat(benchmark):
     assert benchmark["repetition"](actor.clip(100, 160)) > 0.9  # After them, a loop.
 
 
-@pytest.mark.parametrize("longest", [1, 7, 40])
+@pytest.mark.parametrize("longest", sweep([7, 1, 40], 1))
 @pytest.mark.parametrize(
     "line",
     [
@@ -119,7 +120,7 @@ def test_a_long_line_has_no_seam_between_its_blocks():
     ],
 )
 def test_no_gesture_contradicts_the_words(line, wrong):
-    for seed in range(4):
+    for seed in sweep(range(4), 2):
         made = names(line, seed=seed, things={"door": [2, 1, 2]})
         assert not [name for name in made if name.startswith(wrong)]
 
@@ -138,7 +139,7 @@ def test_the_hands_are_wider_apart_for_big_than_for_small():
 @pytest.mark.parametrize("character", [{}, {"size": 0.8, "seed": 2}])
 @pytest.mark.parametrize("mood", ["neutral", "tired"])
 def test_talking_hands_stay_out_of_the_lap(character, mood):
-    for seed in range(3):
+    for seed in sweep(range(3), 1):
         line = f"Wait, [gesture: sit down] let me sit. {LINES[0]}"
         assert (
             faults(performed(line, seed=seed, mood=mood, character=reshaped(**character)).clip)

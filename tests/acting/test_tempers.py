@@ -18,13 +18,19 @@ def bowed(clip):
     return measures.angle("head.bend") + measures.angle("spine.bend")
 
 
-@pytest.mark.parametrize(
-    "temper", [{"mood": name} for name in MOODS] + [{"style": name} for name in STYLES], ids=str
-)
-def test_every_mood_and_style_is_sound_and_its_own(temper):
+@pytest.fixture(scope="module")
+def neutral():
+    return performed(LINE).clip
+
+
+TEMPERS = [{"mood": name} for name in MOODS] + [{"style": name} for name in STYLES]
+
+
+@pytest.mark.parametrize("temper", TEMPERS, ids=str)
+def test_every_mood_and_style_is_sound_and_its_own(temper, neutral):
     clip = performed(LINE, **temper).clip
     assert faults(clip) == []
-    assert (apart(clip, performed(LINE).clip) > 0.08) != ("neutral" in temper.values())
+    assert (apart(clip, neutral) > 0.08) != ("neutral" in temper.values())
 
 
 def test_a_mood_is_set_for_a_character_for_a_line_or_from_a_word():
