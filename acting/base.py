@@ -1,7 +1,9 @@
 """`Base`: the bottom layer of a performance, which has the posture and the legs."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,6 +46,15 @@ def _loop_on(gesture: Gesture, rig: Rig) -> Clip:
     return on_rig(gesture.loop(), rig)
 
 
+class _Still(NamedTuple):
+    """The pose in which a base last held still, kept for as long as its `state` is the same."""
+
+    state: Hashable
+    pose: BasePose
+    has_spans: bool
+    """Whether it sits on something, or a hand rests somewhere."""
+
+
 class Base:
     """Plays a plan's stances on a `track`, each from where the last one leaves the body.
 
@@ -70,7 +81,7 @@ class Base:
         self.track = Track(self._loop(self._origin, Posture.STANDING))
         self._held: dict[Stance, Clip] = {}
         """For each stance that has been played, the pose in which it leaves the body."""
-        self._still: tuple[Poses, Footing, BasePose] | None = None
+        self._still: _Still | None = None
 
     def follow(self, stances: list[Stance]) -> None:
         """Play those that are new, and take back the last ones if they are gone."""
@@ -100,14 +111,20 @@ class Base:
         self._held = {stance: self._origin}
         self.track = Track(self._loop(self._origin, stance.posture))
 
-    def pose(self, first: int, last: int, footing: Footing) -> BasePose:
-        """Return the frames from `first` to `last`, as they play at a footing."""
-        rest, still = self.track.rest_at(last), self._still
-        if len(rest) > 1 or self.track.settled_at(last) > first:
-            return BasePose(footing.put_poses(self.track.poses(first, last + 1)), self.rig)
-        if not still or still[:2] != (rest, footing):
-            still = self._still = rest, footing, BasePose(footing.put_poses(rest), self.rig)
-        return still[2]
+    def stretch(self, first: int, last: int, footing: Footing) -> tuple[Clip, BasePose]:
+        """Return the frames from `first` to `last` as they play at a footing, and their pose."""
+        rest, settled, still = self.track.rest_at(last), self.track.settled_at(last), self._still
+        if len(rest) > 1 or settled > first:
+            clip = footing.put(self.track.clip(first, last, self.rig))
+            return clip, BasePose(clip.poses, self.rig)
+        if not still or still.state != (rest, settled, footing):
+            has_spans = bool(self.track.clip(settled, settled + round(FPS), self.rig).spans)
+            pose = BasePose(footing.put_poses(rest), self.rig)
+            still = self._still = _Still((rest, settled, footing), pose, has_spans)
+        if still.has_spans:
+            return footing.put(self.track.clip(first, last, self.rig)), still.pose
+        poses = still.pose.poses[np.zeros(last + 1 - first, int)]
+        return Clip.of("performance", poses, rig=self.rig), still.pose
 
     def _play(self, stance: Stance, held: Clip) -> Clip:
         if not stance.act:

@@ -191,8 +191,8 @@ class Blocking:
         """Return the degrees by which points are left of the way that the body faces at a frame."""
         base = self.stage.base
         base.follow(self.plan.stances)
-        pose = base.pose(frame, frame, base.footing)
-        return bearing(points - pose.viewpoint, pose.heading - base.askew)[0]
+        pose = base.stretch(frame, frame + 1, base.footing)[1]
+        return bearing(points - pose.viewpoint[0], pose.heading[0] - base.askew)[0]
 
     def _can_step(self, frame: int) -> bool:
         last = self.plan.stances[-1]

@@ -44,11 +44,7 @@ def perform(
     `detailed`, they are for a body that is far away: its face and eyes are still, and an arm may
     miss its goal or brush the body by a few centimetres.
     """
-    under, frames = (
-        footing.put(base.track.clip(first, last, base.rig)),
-        np.arange(first, last + 1.0),
-    )
-    pose = base.pose(first, last, footing)
+    (under, pose), frames = base.stretch(first, last, footing), np.arange(first, last + 1.0)
     times, standing = frames / FPS, shares.standing_still(plan.stances, frames)
     heading = pose.heading - base.askew * standing
     # The user's own idle has its own way to stand.
