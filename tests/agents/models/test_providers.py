@@ -9,6 +9,7 @@ from kinesic.agents.models.base import Message, ModelError, Question
 from kinesic.agents.models.endpoints import find_endpoint
 from kinesic.agents.models.providers import open_provider_model
 from kinesic.agents.models.settings import Settings
+from support.sweeps import thorough
 
 QUESTION = Question((Message("user", "Wave."),))
 
@@ -173,12 +174,20 @@ def test_an_impossible_setting(setting, value):
         Settings(**{setting: value})
 
 
+def test_no_providers_package_loads_with_ours():
+    program = """
+import sys, kinesic.agents.models.providers
+assert not {"langchain_core", "openai", "anthropic"} & sys.modules.keys()
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@thorough
 def test_packages_load_only_when_their_model_is_opened_and_a_proxy_draws_no_warning(serve):
     environment = os.environ | {"HTTPS_PROXY": serve([]).url} | serve([]).environment
     program = """
 import sys
 from kinesic.agents.models.providers import open_provider_model
-from support.sweeps import thorough
 def loaded(): print(sorted({"langchain_core", "openai", "anthropic"} & sys.modules.keys()))
 loaded()
 open_provider_model("gpt-4")
