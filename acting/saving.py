@@ -8,11 +8,11 @@ from ..motion.blending import follow_on, hold
 from ..motion.clip import FPS
 from ..motion.clip.span import Point
 from .acts import Stance
-from .base import standing
 from .blocking import Blocking
 from .gaze import Focus
 from .holds import Hold
 from .moves import Move
+from .offsets import standing
 from .postures import Posture
 from .styles import Temper
 from .timeline import Timeline

@@ -70,6 +70,8 @@ class Stage:
         self.is_detailed = True
         self.changed_at: int | None = 0
         """The first frame of the changes that have been neither rendered nor deferred."""
+        self.is_deferred = False
+        """Whether `track` may lack frames that are planned, unless they are read `on_demand`."""
         self._history = history
         self._stale: int | None = 0
         """The frame from which `track` is out of date."""
@@ -92,9 +94,10 @@ class Stage:
         """Take note that the plan is different from about a frame on. The past stays as it was."""
         first = int(min(frame - _REACH_BACK, self._true.stop - 1))
         first = first if first > max(now, self._true.start) else now
-        # One who is first heard long after being made need not be rendered from then on.
-        if self._began is None and self._stale == 0 and now > _BLOCK:
-            self._stale = self.changed_at = None
+        # What no one has asked for in so long need never be rendered.
+        if self._stale is not None and self._stale < now - _BLOCK:
+            self._skip_to(now)
+            self.changed_at = None
         self._stale = first if self._stale is None else min(first, self._stale)
         self.changed_at = first if self.changed_at is None else min(first, self.changed_at)
         self._stride = _LEAST
@@ -128,9 +131,11 @@ class Stage:
 
     def render(self) -> Update | None:
         """Return the next block of the motion that is out of date."""
-        if (first := self._stale) is None:
+        if self.changed_at is None:
             return None
-        self.defer()
+        first = self.changed_at if self._stale is None else min(self._stale, self.changed_at)
+        self._take_in_changes()
+        self.is_deferred = False
         settled = max(self._settled, first) + _SETTLE
         if settled <= first + _BLOCK + _SETTLE:
             return self._render_into_loop(first, settled)
@@ -140,18 +145,19 @@ class Stage:
 
     def defer(self) -> None:
         """Take in the changes, with no frame rendered."""
-        self.base.follow(self.plan.stances)
-        self.changed_at, self.aimed_from = None, self.base.footing
+        self._take_in_changes()
+        self.is_deferred = True
 
     def on_demand(self, first: int, last: int, now: int) -> Clip:
         """Return the frames from `first` to `last` in the base's space, rendering any it lacks."""
         self.base.follow(self.plan.stances)
         if self._stale is not None and self._stale < min(first, now):
-            self._stale = self._skipped_to = min(first, now)
-            self._true, self._began = range(0), None
+            self._skip_to(min(first, now))
         is_apart = self._stale is not None and first > max(self._stale, now) + _STRIDE
         if is_apart or first < self._skipped_to:
-            return self._frames(first, last)
+            aside = Stage(self.plan, self.base, history=0)
+            aside.is_detailed, aside._stale = self.is_detailed, first
+            return aside.on_demand(first, last, first)
         while (stale := self._stale) is not None and stale < last:
             if stale > self._settled + _LINGERS:
                 self._render_into_loop(stale, stale + _SETTLE)
@@ -206,6 +212,14 @@ class Stage:
     @property
     def _settled(self) -> int:
         return max(self.plan.settled, self.legs_settled)
+
+    def _take_in_changes(self) -> None:
+        self.base.follow(self.plan.stances)
+        self.changed_at, self.aimed_from = None, self.base.footing
+
+    def _skip_to(self, frame: int) -> None:
+        self._stale = self._skipped_to = frame
+        self._true, self._began = range(0), None
 
     def _render_up_to(self, first: int, stop: int, rest: Poses | None) -> Update:
         """Render the frames before `stop`. Without a `rest`, the last is held."""

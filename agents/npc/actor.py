@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
+from contextlib import aclosing, contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Literal, TypeAlias, get_args
@@ -258,24 +258,24 @@ class Actor:
         mood: str | None = None,
         utterance: Utterance | None = None,
     ) -> Performance:
-        start = self._next_free()
-        # Nothing is playing yet, so the clock stands still while the line is worked out.
-        with self._clock.stopped_at(start):
+        with self._as_one_clip() as start:
+            # The line sets off from the body as it idles, so that is rendered first.
+            await asyncio.to_thread(self.clip, start, start)
             stream = self.perform(line, word_times=word_times, mood=mood, utterance=utterance)
             async with aclosing(stream):
                 events = [event async for event in stream]
-        done = next(event for event in events if isinstance(event, Done))
+            done = next(event for event in events if isinstance(event, Done))
+            clip = await asyncio.to_thread(self.clip, start, done.end)
         assert self.turn
-        return Performance.of(done, events, self.clip(start, done.end), self.turn.gestures(start))
+        return Performance.of(done, events, clip, self.turn.gestures(start))
 
     def perform_listening(self, seconds: float) -> Clip:
         """Return some seconds of listening as one clip. It follows what was performed before."""
         check_listening(seconds)
-        start = self._next_free()
-        with self._clock.stopped_at(start):
+        with self._as_one_clip() as start:
             asyncio.run(self._listen(start, seconds))
-        self._listens_until = start + seconds
-        return self.clip(start, start + seconds)
+            self._listens_until = start + seconds
+            return self.clip(start, start + seconds)
 
     async def begin(self) -> list[Event]:
         """Return the idle motion that plays until there is a first line."""
@@ -332,7 +332,7 @@ class Actor:
                 f"The character cannot do {quote(direction)}. Name a gesture, or an errand such "
                 f'as "go to NAME" or "pick up NAME". The scene has {names}.'
             )
-        return [*events, *await self._flush()]
+        return [*events, *await self.change(lambda _: None)]
 
     async def move_to(self, place: Sequence[float], facing: float) -> list[Event]:
         """Say where the game now has a character whose legs are the game's.
@@ -429,8 +429,9 @@ class Actor:
         self._on_demand = self.worker.defers = True
 
     async def change(self, work: Callable[[Blocking], object]) -> list[Event]:
-        """Run some work on its plan, and return the motion that comes of it."""
-        await self.worker.change(work)
+        """Run some work on its plan, free its distant past, and return the motion that is new."""
+        now = frame_at(self.now())
+        await self.worker.change(lambda blocking: (work(blocking), blocking.stage.forget(now)))
         return await self._flush()
 
     async def aclose(self) -> None:
@@ -439,6 +440,17 @@ class Actor:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+    @contextmanager
+    def _as_one_clip(self) -> Iterator[float]:
+        """Give the time at which the body is free. Nothing plays, so the clock stops there."""
+        start, defers = self._next_free(), self.worker.defers
+        self.worker.defers = True
+        try:
+            with self._clock.stopped_at(start):
+                yield start
+        finally:
+            self.worker.defers = defers
 
     def _is_busy(self) -> bool:
         return self.is_streaming or self.now() < self._ends(errands=False) - 0.05

@@ -97,8 +97,8 @@ class Motion(_Event):
     """Frames that replace all motion from `start` on. When they run out, `rest` loops."""
 
     start: float
-    frames: Frames
-    rest: Frames | None = None
+    frames: Frames = field(repr=False)
+    rest: Frames | None = field(default=None, repr=False)
     """None if it is the same as that of the motion that plays just before `start`."""
     spans: tuple[Span, ...] = field(default=(), kw_only=True, repr=False)
     """The frames' goals and props, so that they can be met and held on another character."""

@@ -26,6 +26,8 @@ from .words import well_formed
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
+    from .saves import SavedNpc
+
 LONGEST_MESSAGE = 4000
 _MOST_ROUNDS, _MOST_CALLS = 5, 8
 """Answers in one turn, and calls of tools in one answer."""
@@ -91,7 +93,9 @@ class Npc:
 
         return await save_npc(self.persona, self.memory, self.tools, self.actor)
 
-    async def load(self, save: Mapping[str, Any], *, set_time: bool = True) -> list[Event]:
+    async def load(
+        self, save: "Mapping[str, Any] | SavedNpc", *, set_time: bool = True
+    ) -> list[Event]:
         """Become what was saved, and return the motion that carries on from there.
 
         Its model, character, voice and functions stay those that it was made with.

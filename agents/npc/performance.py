@@ -1,7 +1,7 @@
 """`Performance`: a whole turn as one clip, for those who do not stream it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from ...motion import Clip
@@ -15,11 +15,11 @@ class Performance:
     """A whole turn. Times count from the start of `clip`."""
 
     text: str
-    clip: Clip
+    clip: Clip = field(repr=False)
     gestures: tuple[Gesture, ...]
     word_times: tuple[float, ...]
     notes: tuple[str, ...]
-    audio: Audio | None = None
+    audio: Audio | None = field(default=None, repr=False)
     """Its voice or its recording, as long as `clip`."""
 
     @classmethod

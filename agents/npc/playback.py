@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...acting.base import standing
+from ...acting.offsets import standing
 from ...acting.track import Track
 from ...motion import Clip
 from ...motion.arrays import Quats, Vectors

@@ -81,12 +81,20 @@ class SavedNpc(Saved):
     gestures: list[SavedMove] = Field(max_length=64)
     body: SavedBody
 
+    def casting(
+        self, character: str | None, voice: str | None
+    ) -> tuple[str | None, str, Literal["own", "game"]]:
+        """Return its character, voice and legs, but for those given. A voice of "" is none."""
+        return character or self.character, self.voice or "" if voice is None else voice, self.legs
+
 
 S = TypeVar("S", bound=Saved)
 
 
 def read_save(save: object, kind: type[S]) -> S:
     """Return a save as one of some kind, or say why it is none."""
+    if isinstance(save, kind):
+        return save
     wanted = kind.model_fields["kind"].default
     if not isinstance(save, Mapping) or save.get("kind") != wanted:
         raise KinesicError(f'This is no save of the kind "{wanted}". Give what `save` returned.')

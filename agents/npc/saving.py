@@ -63,7 +63,11 @@ async def save_npc(persona: str, memory: Memory, tools: GameTools, actor: Actor)
 
 
 async def load_npc(
-    save: Mapping[str, Any], memory: Memory, tools: GameTools, actor: Actor, set_time: bool
+    save: Mapping[str, Any] | SavedNpc,
+    memory: Memory,
+    tools: GameTools,
+    actor: Actor,
+    set_time: bool,
 ) -> tuple[str, list[Event]]:
     """Put a save into a character's parts, and return its persona and its motion."""
     # All that can refuse the save comes first.

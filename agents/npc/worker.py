@@ -64,8 +64,8 @@ class StageWorker:
         return await self.render() if news and not events else events
 
     def clip(self, start: float, end: float, now: float) -> Clip:
-        """Return the motion between two times. If it `defers` this takes a while: use a thread."""
-        if not self.defers:
+        """Return the motion between two times. It may have to be rendered, so use a thread."""
+        if not (self.defers or self.stage.is_deferred):
             return self.stage.excerpt(start, end)
         with self._lock:
             return self.stage.excerpt(start, end, frame_at(now))

@@ -112,17 +112,13 @@ class Scene:
         legs: Literal["own", "game"] = "own",
         detail: Detail = "full",
         tools: Iterable[ToolSource] = (),
-        save: Mapping[str, Any] | None = None,
+        save: Mapping[str, Any] | SavedNpc | None = None,
     ) -> Npc:
         """Add a new actor, or the NPC of a `save`, to which only functions need be given."""
         self._require_free(name)
         if save is not None:
-            saved = read_save(save, SavedNpc)
-            character, voice, legs = (
-                character or saved.character,
-                voice or saved.voice or "",
-                saved.legs,
-            )
+            save = await asyncio.to_thread(read_save, save, SavedNpc)
+            character, voice, legs = save.casting(character, voice)
         body = await asyncio.to_thread(self._characters, character) if character else None
         actor = Actor(
             animator=inventor(self.model),
@@ -280,7 +276,7 @@ class Scene:
         }
         return SavedScene.model_validate(fields).model_dump(mode="json")
 
-    async def load(self, save: Mapping[str, Any]) -> None:
+    async def load(self, save: Mapping[str, Any] | SavedScene) -> None:
         """Fill a scene that has no actors from a save, and set its clock to that moment."""
         if self.npcs:
             raise KinesicError("This scene has actors. Load the save into a new one.")
@@ -293,7 +289,7 @@ class Scene:
                 self._whereabouts.put(name, thing, saved.time)
             self._noticing.partners |= saved.partners
             for name, npc in saved.actors.items():
-                await self.add(name, save=npc.model_dump())
+                await self.add(name, save=npc)
         except BaseException:
             for name in [*self.npcs, *self.things]:
                 await self.remove(name)

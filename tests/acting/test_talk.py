@@ -66,7 +66,7 @@ def test_hands_are_fastest_just_before_the_stressed_words_that_a_speech_engine_t
 def test_ninety_seconds_of_listening_do_not_repeat(benchmark):
     actor = Actor(clock=Clock())
     assert benchmark["repetition"](actor.perform_listening(90)) < 0.3
-    assert benchmark["repetition"](actor.clip(100, 160)) > 0.9  # After them, a loop.
+    assert benchmark["repetition"](actor.clip(130, 190)) > 0.9  # After them, a loop.
 
 
 @pytest.mark.parametrize("longest", sweep([7, 1, 40], 1))

@@ -13,6 +13,7 @@ from kinesic.motion import rotations as rot
 from kinesic.motion.body.bones import BODY_BONES
 from kinesic.motion.body.face import VISEMES
 from kinesic.motion.clip import Poses
+from support.acting import gather
 
 LINE = "Well, [gesture: shrug] who can say? I gave you [gesture: hand on heart] my word, my friend."
 
@@ -139,6 +140,19 @@ def test_a_replay_outlasts_the_frames_and_the_plan():
         assert degrees_apart(replay(0, 179 / 30), played) < 0.5
 
     asyncio.run(run())
+
+
+@pytest.mark.parametrize("pause", [2.0, 3600.0])
+def test_whole_lines_and_streamed_ones_follow_each_other(rendered, pause):
+    actor, playback = Actor(clock=lambda: 0.0), Playback()
+    frames = actor.perform_line(LINE).clip.frames
+    assert sum(rendered) < frames + 5 * 30, "no loop is made, and no frame twice"
+    actor.set_time(start := frames / 30 + pause)
+    for event in asyncio.run(gather(actor.perform(LINE))):
+        playback.add(event)
+    streamed = playback.clip(start, start + 30)
+    assert degrees_apart(streamed, actor.clip(start, start + 30)) < 1e-3
+    assert not score(streamed).findings and sum(rendered) < 2000
 
 
 def test_an_unknown_detail_is_refused_with_the_nearest():

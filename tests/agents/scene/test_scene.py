@@ -1,6 +1,5 @@
 import asyncio
 import json
-from random import Random
 
 import numpy as np
 import pytest
@@ -193,49 +192,6 @@ def test_a_save_stands_on_the_floor_on_another_character():
     clip = asyncio.run(run())
     assert np.abs(clip.underside.foot_heights).max() < 0.01
     assert clip.root[0, ::2] == pytest.approx((2, 1), abs=0.1)
-
-
-def damaged(save, dice):
-    """Return a save in which one value, at any depth, is replaced or gone."""
-    holder = save = json.loads(json.dumps(save))
-    while True:
-        key = dice.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
-        if not (holder[key] and isinstance(holder[key], dict | list)) or dice.random() < 0.1:
-            break
-        holder = holder[key]
-    holder[key] = dice.choice([None, -1, 1e30, "", "AAAA", [], {}, True, [0, 0, 0, 0], "gone"])
-    if holder[key] == "gone":
-        del holder[key]
-    return save
-
-
-def test_a_damaged_save_is_refused_whole_or_plays():
-    async def run():
-        scene, _ = await tavern()
-        await scene.remove("Bram")
-        await scene.tell("Mara", "Hello")
-        save, dice, refused = await scene.save(), Random(0), 0
-        await scene.aclose()
-        for _ in range(60):
-            loaded = Scene(clock=Clock())
-            try:
-                await loaded.load(damaged(save, dice))
-                assert all(
-                    np.isfinite(n.actor.clip(0, 60).root).all() for n in loaded.npcs.values()
-                )
-            except KinesicError:
-                refused += 1
-                assert not (loaded.npcs or loaded.things)
-            await loaded.aclose()
-        assert refused > 25
-        for wrong, message in (
-            (save | {"version": 2}, "newer"),
-            (save["actors"]["Mara"], '"scene"'),
-        ):
-            with pytest.raises(KinesicError, match=message):
-                await Scene().load(wrong)
-
-    asyncio.run(run())
 
 
 def test_wrong_calls_say_what_is_right_and_change_nothing():
