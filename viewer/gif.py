@@ -16,7 +16,7 @@ from .framing import frame
 from .lettering import INK, PAPER, wrap, write
 from .marks import AMBER, RED, Mark, draw_labels, labels_height, showing
 from .panel import EXTRA_HEIGHT, draw_panel
-from .pose import Pose, Who, cast, poses
+from .pose import DrawnBody, Pose, on_body, poses
 from .shading import shades
 
 MOST_FRAMES = 150
@@ -38,14 +38,14 @@ def animated_gif(
     views: Sequence[str] = ("front", "side"),
     height: int = 320,
     fps: float = 15,
-    character: Who = None,
+    character: DrawnBody = None,
 ) -> bytes:
     """Return a GIF, `height` pixels high, with one to three of `VIEWS` side by side.
 
     `marks` come worst first. `fps` is an upper bound: GIF allows 50, and long clips get fewer.
     A `character` plays the clip in place of the mannequin.
     """
-    clip, character = cast(clip, character)
+    clip, character = on_body(clip, character)
     _check(clip, views, height, fps)
     hundredths = max(round(100 * clip.duration), _SHORTEST_FRAME)
     count = max(1, round(min(clip.duration * fps, MOST_FRAMES, hundredths // _SHORTEST_FRAME)))

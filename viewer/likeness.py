@@ -15,6 +15,7 @@ from ..motion.errors import KinesicError
 from ..motion.files.gltf.document import Gltf, well_formed
 from ..motion.files.gltf.faces import resting_weights
 from ..motion.files.gltf.kept import gltf_of
+from ..motion.files.gltf.skins import influences
 from ..motion.files.gltf.surface import MAX_PRIMITIVES, is_small, is_stored, triangles_of
 from ..motion.rigs.character import Character
 from ..motion.rigs.faces.controls import Morph
@@ -157,18 +158,11 @@ def _part(
     nodes, unbind = np.array([index]), np.eye(4)[None]
     slots, weights = np.zeros((len(positions), 1), np.intp), np.ones((len(positions), 1))
     if "skin" in node and "JOINTS_0" in attributes:
-        skin, sets = (
-            gltf.item("skins", node["skin"]),
-            [n for n in "01" if f"JOINTS_{n}" in attributes],
-        )
+        skin = gltf.item("skins", node["skin"])
         nodes = np.array(skin["joints"])
         if "inverseBindMatrices" in skin:
             unbind = gltf.accessor(skin["inverseBindMatrices"])[: len(nodes)]
-        slots, weights = (
-            np.hstack([gltf.accessor(attributes[f"{kind}_{n}"]) for n in sets])
-            for kind in ("JOINTS", "WEIGHTS")
-        )
-        weights = weights / weights.sum(axis=1, keepdims=True)
+        slots, weights = influences(gltf, attributes)
     colours, opaque = materials.colours(primitive, triangles)
     part = _Part(positions, normals, triangles[opaque], nodes, unbind, slots, weights, shapes)
     return part, colours[opaque]

@@ -23,7 +23,7 @@ from .trails import Trail
 if TYPE_CHECKING:
     from ..motion.rigs.character import Character
 
-Who: TypeAlias = "Character | str | os.PathLike[str] | None"
+DrawnBody: TypeAlias = "Character | str | os.PathLike[str] | None"
 """A character, its file, or None for the mannequin."""
 
 _MANNEQUIN_COLOURS = np.array(list(COLOURS.values()), dtype=float)
@@ -54,20 +54,20 @@ class Pose:
         return [self.body, *self.props, *self.supports]
 
 
-def cast(source: Clip | Document, who: Who) -> "tuple[Clip, Character | None]":
+def on_body(source: Clip | Document, body: DrawnBody) -> "tuple[Clip, Character | None]":
     """Return the motion on the body that is to be drawn, and that body if it is a character."""
     clip = as_clip(source)
-    if who is None:
+    if body is None:
         return on_mannequin(clip), None
     from ..motion.files.characters import as_character
     from ..motion.rigs.retargeting import on_rig
 
-    character = as_character(who)
+    character = as_character(body)
     return character.swung(on_rig(source, character.rig)), character
 
 
 def poses(clip: Clip, times: Floats, character: "Character | None" = None) -> list[Pose]:
-    """Return the pose at each of `times`, in seconds. The clip is as `cast` gives it."""
+    """Return the pose at each of `times`, in seconds. The clip is as `on_body` gives it."""
     # A clip needs two frames.
     sampled = clip.poses_at(np.append(times, times[-1]))
     centred = Clip.of(clip.name, replace(sampled, root=np.zeros_like(sampled.root)), rig=clip.rig)

@@ -21,7 +21,7 @@ from .marks import Mark, Numbered, draw_labels, labels_height, showing
 from .moments import telling_times
 from .overhead import best_seen
 from .panel import EXTRA_HEIGHT, draw_panel
-from .pose import Pose, Who, cast, poses
+from .pose import DrawnBody, Pose, on_body, poses
 from .trails import trails
 
 if TYPE_CHECKING:
@@ -42,14 +42,14 @@ def contact_sheet(
     *,
     columns: int = 6,
     at: Sequence[float] = (),
-    character: Who = None,
+    character: DrawnBody = None,
 ) -> bytes:
     """Return a PNG, at most 1200 pixels wide, of a clip from the front and from its busier side.
 
     The columns are its held and extreme poses and the times of the first `marks`, which come worst
     first; or else the seconds in `at`. A `character` plays it in place of the mannequin.
     """
-    (clip, character), columns = cast(clip, character), len(at) or columns
+    (clip, character), columns = on_body(clip, character), len(at) or columns
     if not all(0 <= time <= clip.duration for time in at):
         raise KinesicError(
             f"The clip runs from 0 to {clip.duration:g} s. Choose times within that."

@@ -10,11 +10,11 @@ import numpy as np
 
 from ..arrays import Floats
 
-MEMORIES = (0.1, 0.15, 0.45)
+_MEMORIES = (0.1, 0.15, 0.45)
 """Seconds over which a joint keeps to its course. With the next two, chosen on motion capture."""
-JITTERS = (1e-4, 2e-3, 4e-2)
+_JITTERS = (1e-4, 2e-3, 4e-2)
 """The variance of jitter, as a share of that of a movement whose memory is `_USUAL_MEMORY`."""
-TRUST = 0.6
+_TRUST = 0.6
 """The power to which each guess's likelihood is raised. At 1 a few frames would decide too much."""
 _USUAL_MEMORY, _JITTER_SECONDS = 0.15, 0.05
 
@@ -34,7 +34,7 @@ def inbetween(known_times: Floats, known: Floats, times: Floats) -> Floats:
     # The size of the movement is unknown too, and is integrated out.
     size = np.maximum((steps * weights).sum(axis=1), 1e-18)
     fit = -((count - 1) * np.log(size) + np.linalg.slogdet(among_steps)[1][:, None]) / 2
-    shares = np.exp(TRUST * (fit - fit.max(axis=0)))
+    shares = np.exp(_TRUST * (fit - fit.max(axis=0)))
     path = np.einsum("gc,gnc->nc", shares / shares.sum(axis=0), paths)
     return known[0] + path.reshape(len(times), *known.shape[1:])
 
@@ -43,8 +43,10 @@ def _covariances(rows: Floats, columns: Floats) -> Floats:
     """Return each guess's covariance, Matérn 5/2 plus jitter: (guesses, rows, columns)."""
     apart = np.abs(rows[:, None] - columns)
     # Without a memory as long as the gap, a slow move would rest half way.
-    memories = np.array([*MEMORIES[:-1], max(MEMORIES[-1], np.ptp(rows) / 3)])[:, None, None, None]
+    memories = np.array([*_MEMORIES[:-1], max(_MEMORIES[-1], np.ptp(rows) / 3)])[
+        :, None, None, None
+    ]
     x = apart / memories
-    jitter = np.array(JITTERS)[:, None, None] * (_USUAL_MEMORY / memories) ** 3
+    jitter = np.array(_JITTERS)[:, None, None] * (_USUAL_MEMORY / memories) ** 3
     both = (1 + x + x * x / 3) * np.exp(-x) + jitter * np.exp(-apart / _JITTER_SECONDS)
     return both.reshape(-1, *apart.shape)

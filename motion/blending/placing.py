@@ -20,12 +20,12 @@ _STRIDE = 0.1
 def follow_on(first: Clip, second: Clip) -> Clip:
     """Turn and move `second` so that it starts where `first` ends, facing the same way."""
     turn = rot.multiply(first.world[-1:].facing[0], rot.inverse(second.world[:1].facing[0]))
-    return _moved(second, turn, second.root[0], first.root[-1])
+    return moved_onto(second, turn, second.root[0], first.root[-1])
 
 
 def stood_at(clip: Clip, place: Vectors, facing: float) -> Clip:
     """Turn a clip about the origin, by radians to its left, and move that over a place."""
-    return _moved(clip, rot.about(UP, facing), np.zeros(3), place)
+    return moved_onto(clip, rot.about(UP, facing), np.zeros(3), place)
 
 
 def take_over(first: Clip, leave: float, second: Clip, gap: float) -> Clip:
@@ -50,12 +50,12 @@ def take_over(first: Clip, leave: float, second: Clip, gap: float) -> Clip:
     velocity = _velocity(leaving) + rot.rotate(turn, _velocity(arriving))
     coast = velocity / 2 * gap * FLAT
     if not shared.any() or length(coast) > _STRIDE * leaving.rig.scale:
-        return _moved(second, turn, arriving.root[0], leaving.root[1] + coast)
+        return moved_onto(second, turn, arriving.root[0], leaving.root[1] + coast)
     # The weight is on the foot that is under the hips, unless its heel is up.
     ankles = old.positions[0, FEET]
     unloaded = length((ankles - leaving.root[1]) * FLAT) + 6 * ankles[:, 1]
     toes = TOES[int(np.where(shared, unloaded, np.inf).argmin())]
-    return _moved(second, turn, new.positions[0, toes], old.positions[0, toes])
+    return moved_onto(second, turn, new.positions[0, toes], old.positions[0, toes])
 
 
 def _on_floor(clip: Clip) -> Mask:
@@ -67,7 +67,7 @@ def _velocity(two_frames: Clip) -> Vectors:
     return (two_frames.root[1] - two_frames.root[0]) / two_frames.duration
 
 
-def _moved(clip: Clip, turn: Quats, point: Vectors, onto: Vectors) -> Clip:
+def moved_onto(clip: Clip, turn: Quats, point: Vectors, onto: Vectors) -> Clip:
     """Turn a clip about the vertical, and move it along the floor to put `point` over `onto`."""
     shift = (onto - rot.rotate(turn, point)) * FLAT
     rotations = clip.rotations.copy()

@@ -1,8 +1,10 @@
 """From a character's file to a `Character`, whose rig moves exactly as the character will."""
 
+import hashlib
 import os
 from dataclasses import replace
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -14,12 +16,15 @@ from ..errors import KinesicError, quote
 from ..rigs.bone_map import BoneMap
 from ..rigs.character import Character
 from ..rigs.physique import Surface, hand_size, measure
+from .gltf.document import MAX_BYTES
 from .gltf.kept import GltfCharacter, gltf_of
 from .gltf.surface import surface_of
 from .gltf.swinging import left_to_swing
+from .kinds import mapping_beside
 from .rigged import read_rigged
 
 _BACK = ("spine", "chest", "upperChest")
+_IN_USE = WeakValueDictionary[tuple[str, ...], Character]()
 
 
 def as_character(character: Character | str | os.PathLike[str]) -> Character:
@@ -30,7 +35,38 @@ def as_character(character: Character | str | os.PathLike[str]) -> Character:
 def load_character(
     path: str | os.PathLike[str], mapping: str | os.PathLike[str] | None = None
 ) -> Character:
-    """Read a character from a GLB, glTF, VRM, FBX or BVH. `mapping` is as `kinesic rig` writes."""
+    """Read a character from a GLB, glTF, VRM, FBX or BVH. `mapping` is as `kinesic rig` writes.
+
+    While a character is in use, the same files give the same one, so that actors share what has
+    been solved for it.
+    """
+    key = _identity(Path(path), mapping)
+    if key and (character := _IN_USE.get(key)):
+        return character
+    character = _read(path, mapping)
+    # Buffers and images in other files could change while this one does not.
+    if key and not ((gltf := gltf_of(character)) and gltf.has_external_files):
+        return _IN_USE.setdefault(key, character)
+    return character
+
+
+def _identity(path: Path, mapping: str | os.PathLike[str] | None) -> tuple[str, ...] | None:
+    """Return a file's name, and digests of it and its mapping; None if they cannot be had."""
+    digests = []
+    try:
+        for file in filter(
+            None, (path, mapping_beside(path) if mapping is None else Path(mapping))
+        ):
+            if not file.is_file() or file.stat().st_size > MAX_BYTES:
+                return None
+            with file.open("rb") as content:
+                digests.append(hashlib.file_digest(content, "sha256").hexdigest())
+    except (OSError, ValueError):
+        return None
+    return path.name, *digests
+
+
+def _read(path: str | os.PathLike[str], mapping: str | os.PathLike[str] | None) -> Character:
     try:
         rigged = read_rigged(path, mapping)
         gltf = gltf_of(rigged.source)

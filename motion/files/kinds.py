@@ -5,10 +5,20 @@ import re
 from pathlib import Path
 
 KINDS = (".bvh", ".glb", ".gltf", ".vrm", ".vrma", ".fbx", ".anim")
+MAPPING_ENDING = ".rig.json"
 
 
 def has_reader(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() in KINDS
+
+
+def mapping_beside(path: Path) -> Path | None:
+    """Return the `hero.rig.json` that belongs to `hero.glb`, if there is one."""
+    for ending in (MAPPING_ENDING, MAPPING_ENDING.upper(), ".rig.JSON"):
+        # A link could lead out of the folder to which the tools are confined.
+        if os.path.isfile(beside := path.with_suffix(ending)) and not beside.is_symlink():  # noqa: PTH113
+            return beside
+    return None
 
 
 def split_animation(path: str | os.PathLike[str]) -> tuple[str, str | None]:

@@ -9,10 +9,10 @@ from ..rigs.bone_map import BoneMap, map_bones
 from ..rigs.faces.face import Face
 from ..rigs.faces.finding import find_face
 from ..rigs.overrides import Overrides, read_overrides
+from .kinds import MAPPING_ENDING as MAPPING_ENDING
+from .kinds import mapping_beside
 from .readers import open_source
 from .source import Source
-
-MAPPING_ENDING = ".rig.json"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,15 +22,6 @@ class RiggedFile:
     bone_map: BoneMap
     overrides: Overrides
     face: Face
-
-
-def mapping_beside(path: Path) -> Path | None:
-    """Return the `hero.rig.json` that belongs to `hero.glb`, if there is one."""
-    for ending in (MAPPING_ENDING, MAPPING_ENDING.upper(), ".rig.JSON"):
-        # A link could lead out of the folder to which the tools are confined.
-        if os.path.isfile(beside := path.with_suffix(ending)) and not beside.is_symlink():  # noqa: PTH113
-            return beside
-    return None
 
 
 def read_rigged(

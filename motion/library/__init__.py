@@ -1,7 +1,7 @@
 """Ready-made gestures: ours, and any in the user's own folders."""
 
 from .catalogue import Library
-from .compose import UnknownGesture, compose
-from .gesture import Gesture
+from .compose import compose
+from .gesture import Gesture, UnknownGesture
 
 __all__ = ["Gesture", "Library", "UnknownGesture", "compose"]

@@ -14,7 +14,7 @@ _OFF_UPRIGHT = (25.0, 55.0)
 _LOW, _HIGH = np.array([[channel.low, channel.high] for channel in CHANNELS.values()]).T
 
 
-def borne(values: Floats, times: Floats, bearing: Floats, *, loop: bool) -> Floats:
+def added_by_bearing(values: Floats, times: Floats, bearing: Floats, *, loop: bool) -> Floats:
     """Return what a `bearing` adds to a motion's channels: (frames, channels).
 
     Unless the motion loops, it comes and goes, so that the first and last poses stay.

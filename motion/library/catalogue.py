@@ -1,18 +1,20 @@
 """`Library`: every gesture by name, and searching among them."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from difflib import get_close_matches
 from functools import cache, cached_property
 from pathlib import Path
 
 from ..errors import KinesicError, unknown
 from .folders import read_folder
-from .gesture import Gesture, read_gesture, usual_name
+from .gesture import Gesture, gesture_of, usual_name
+from .phrases import phrases_of
+from .search import SearchIndex
 from .words import content
 
 FOLDERS_VARIABLE = "KINESIC_GESTURES"
+BUILT_IN_FOLDER = Path(__file__).parent / "gestures"
 
 
 class Library:
@@ -31,31 +33,25 @@ class Library:
         return iter(self._gestures.values())
 
     def __getitem__(self, name: str) -> Gesture:
-        try:
-            return self._gestures[usual_name(name)]
-        except KeyError:
-            raise KinesicError(f"There is {unknown('gesture', name, self._gestures)}") from None
+        if gesture := self.get(name):
+            return gesture
+        raise KinesicError(f"There is {unknown('gesture', name, self._gestures)}")
+
+    def get(self, name: str) -> Gesture | None:
+        return self._gestures.get(usual_name(name))
 
     def search(self, query: str) -> list[Gesture]:
         """Return the gestures that have to do with a query, the best first; all, if it is empty."""
-        if not query.strip():
-            return list(self._gestures.values())
-        vocabulary = {word for weights in self._weights.values() for word in weights}
-        words = [
-            match
-            for word in sorted(content(query[:500]))
-            for match in (
-                [word] if word in vocabulary else get_close_matches(word, vocabulary, 1, 0.75)
-            )
-        ]
-        # A word that few gestures have says more than one that many do.
-        rarity = {w: sum(w in weights for weights in self._weights.values()) ** -0.5 for w in words}
-        scores = {
-            name: sum(weights.get(word, 0) * rarity[word] for word in words)
-            for name, weights in self._weights.items()
-        }
-        ranked = sorted(scores, key=lambda name: (-scores[name], len(name)))
-        return [self._gestures[name] for name in ranked if scores[name] > 0]
+        return self._index.ranked(query) if query.strip() else list(self)
+
+    def mentioned(self, stems: frozenset[str]) -> list[Gesture]:
+        """Return the gestures that have a whole phrase among some stems."""
+        return list(dict.fromkeys(gesture for phrase, gesture in self._phrases if phrase <= stems))
+
+    @cached_property
+    def actions(self) -> frozenset[str]:
+        """The stems with which the gestures' names begin."""
+        return frozenset(stem for name in self._gestures for stem in content(name.split("-")[0]))
 
     @cached_property
     def _gestures(self) -> dict[str, Gesture]:
@@ -68,26 +64,22 @@ class Library:
         return gestures
 
     @cached_property
-    def _weights(self) -> dict[str, dict[str, float]]:
-        return {
-            gesture.name: {
-                word: weight
-                for weight, texts in (
-                    (1.0, [gesture.description]),
-                    (2.0, gesture.phrases),
-                    (3.0, gesture.tags),
-                    (4.0, [gesture.name]),
-                )
-                for word in content(" ".join(texts))
-            }
-            for gesture in self
-        }
+    def _phrases(self) -> list[tuple[frozenset[str], Gesture]]:
+        return [(phrase, gesture) for gesture in self for phrase in phrases_of(gesture)]
+
+    @cached_property
+    def _index(self) -> SearchIndex:
+        return SearchIndex(self)
 
 
 @cache
 def _built_in() -> dict[str, Gesture]:
-    paths = sorted((Path(__file__).parent / "gestures").glob("[!.]*.json"), key=lambda p: p.stem)
-    return {path.stem: replace(read_gesture(path), built_in=True) for path in paths}
+    """Return our own gestures. The tests validate them, which would slow every start."""
+    paths = sorted(BUILT_IN_FOLDER.glob("[!.]*.json"), key=lambda path: path.stem)
+    return {
+        path.stem: gesture_of(path.stem, **json.loads(path.read_bytes()), built_in=True)
+        for path in paths
+    }
 
 
 def _read_folder(folder: Path) -> list[Gesture]:

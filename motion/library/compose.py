@@ -2,21 +2,16 @@
 
 import re
 from dataclasses import replace
-from functools import reduce
-from math import ceil
 
-from ..blending import crossfade, hold, layer, parts_of
-from ..clip import Clip
-from ..clip.travel import travel
 from ..document import Document, Imported, convert
-from ..errors import KinesicError, nearest, quote
+from ..errors import nearest, quote
 from .catalogue import Library
 from .choice import Choice
-from .gesture import MOST_REPEATS
+from .combining import combined
+from .gesture import UnknownGesture
 from .requests import choose, left_over
-from .traits import is_lowered, leading_parts, moves_legs
 
-_MOST_STEPS = 20
+_MOST_STEPS, _LONGEST_REQUEST = 20, 2000
 _THEN = re.compile(
     r"[,.;]?\s*\b(?:and then|then|after that|followed by)\b,?|[;.](?:\s|$)", re.IGNORECASE
 )
@@ -34,10 +29,6 @@ WAYS_UP = {
 
 Plan = list[list[Choice]]
 """Steps in order, each with the gestures that it makes at once."""
-
-
-class UnknownGesture(KinesicError):
-    """The library has nothing that is what was asked for."""
 
 
 def compose(request: str, library: Library | None = None) -> Document:
@@ -74,15 +65,17 @@ def perform_plan(steps: Plan) -> Document:
     """Return a plan's motion: as `anatomical` JSON, or frame by frame if it has a recording."""
     if len(steps) == 1 and len(steps[0]) == 1:
         return steps[0][0].perform()
-    clip = reduce(_followed_by, steps[1:], _together(steps[0]))
+    clip = combined(steps)
     if all(choice.gesture.written for step in steps for choice in step):
         return convert(clip, "anatomical", 0.5)
     return Imported.of("anatomical", clip)
 
 
 def plan(request: str, library: Library) -> Plan:
-    clauses = [clause for clause in _THEN.split(request[:2000]) if re.search(r"\w", clause)]
-    if not 0 < len(clauses) <= _MOST_STEPS or len(request) > 2000:
+    """Return the gestures that a request asks for. One that the library lacks raises an error."""
+    pieces = _THEN.split(request[:_LONGEST_REQUEST])
+    clauses = [clause for clause in pieces if re.search(r"\w", clause)]
+    if not 0 < len(clauses) <= _MOST_STEPS or len(request) > _LONGEST_REQUEST:
         raise UnknownGesture(
             f'Ask for 1 to {_MOST_STEPS} gestures in a few words each, as in "wave".'
         )
@@ -109,73 +102,30 @@ def _steps(clause: str, library: Library) -> Plan:
     if whole := choose(clause, library):
         return [[whole]]
     if len(parts := _WHILE.split(clause)) > 1:
-        return [[choose(part, library) or _refuse(part, library) for part in parts]]
+        return [[_required(part, library) for part in parts]]
     # "Nod and wave" is two gestures, but "tilt your head, puzzled" and "up and down" are not.
     for joint in list(_AND.finditer(clause))[:_MOST_STEPS][::-1]:
         if first := choose(clause[: joint.start()], library):
             return [[first], *_steps(clause[joint.end() :], library)]
-    return [[_refuse(clause, library)]]
+    raise _refusal(clause, library)
 
 
-def _refuse(request: str, library: Library) -> Choice:
-    spelt_alike = nearest(request, (gesture.name for gesture in library), cutoff=0.0)
-    near = library.search(request)[:3] or [library[spelt_alike or ""]]
+def _required(request: str, library: Library) -> Choice:
+    if choice := choose(request, library):
+        return choice
+    raise _refusal(request, library)
+
+
+def _refusal(request: str, library: Library) -> UnknownGesture:
+    """Return the error for a request that the library lacks, with the gestures nearest to it."""
+    names = (gesture.name for gesture in library)
+    near = library.search(request)[:3] or [library[nearest(request, names, cutoff=0.0) or ""]]
     hints = [
         f" The phrases of {gesture.name} do not cover {quote(' '.join(spare))}."
         for gesture in near
         if (spare := left_over(request, gesture))
     ]
-    raise UnknownGesture(
+    return UnknownGesture(
         f"The gesture library has no {quote(request.strip())}. The nearest: "
         f"{', '.join(gesture.name for gesture in near)}.{''.join(hints[:1])}"
     )
-
-
-def _together(choices: list[Choice]) -> Clip:
-    """Layer gestures, the first named on top, over whichever of them has the legs."""
-    clips = [choice.perform().clip() for choice in choices]
-    if len(clips) == 1:
-        return clips[0]
-    legs = [i for i, clip in enumerate(clips) if moves_legs(clip)]
-    if len(legs) > 1:
-        # A captured wave sways on its legs, and does not need them.
-        legs = [i for i in legs if choices[i].gesture.built_in or _goes(clips[i])] or legs
-    lowest = legs[0] if legs else len(clips) - 1
-    base, choice, layers = clips.pop(lowest), choices[lowest], clips
-    leading = [leading_parts(clip) for clip in layers] + [set() if legs else leading_parts(base)]
-    if len(legs) > 1 or sum(map(len, leading)) > len(set().union(*leading)):
-        names = " and ".join(choice.gesture.name for choice in choices)
-        raise UnknownGesture(f'{names} need the same part of the body. Join them with "then".')
-
-    longest, start = max(clip.duration for clip in layers), 0.0
-    if _changes_posture(base):
-        start = base.duration
-    elif choice.count is None and (choice.gesture.cycle or base.loop) and longest > base.duration:
-        begins, ends = choice.gesture.cycle or (0.0, base.duration / choice.gesture.count)
-        more = ceil((longest - base.duration) * choice.speed / (ends - begins))
-        base = (
-            replace(choice, count=min(choice.gesture.count + more, MOST_REPEATS)).perform().clip()
-        )
-    spoken_for = set().union(*leading)
-    for clip in layers[::-1]:
-        parts = (set(parts_of(clip)) - spoken_for) | leading_parts(clip)
-        base = layer(base, clip, sorted(parts), start)
-    return base
-
-
-def _followed_by(done: Clip, choices: list[Choice]) -> Clip:
-    clip = _together(choices)
-    if is_lowered(done, -1) and not is_lowered(clip, 0):
-        if moves_legs(clip):
-            names = " and ".join(choice.gesture.name for choice in choices)
-            raise UnknownGesture(f'{names} starts from standing. Put "stand up" before it.')
-        clip = replace(layer(hold(done, clip.duration), clip), name=clip.name)
-    return crossfade(done, clip, 0.15)
-
-
-def _goes(clip: Clip) -> bool:
-    return bool(travel(clip).any()) or is_lowered(clip, 0) or is_lowered(clip, -1)
-
-
-def _changes_posture(clip: Clip) -> bool:
-    return is_lowered(clip, 0) != is_lowered(clip, -1)

@@ -15,19 +15,22 @@ from ..formats.anatomical.goals import goals_of
 from ..formats.anatomical.spans import LISTS
 from ..formats.anatomical.tracks import ACCUMULATING, WRITABLE, keys_of
 from ..formats.problems import Json
-from .carriage import borne
+from .carriage import added_by_bearing
 
 _LEFTWARD = ("turn", "side_bend", "left")
 _VECTORS, _TIMES = ("point", "offset", "aim", "by", "bulge"), ("start", "end", "time")
 _MIRRORED_AXES = {"up": "down", "down": "up", "forward": "back", "back": "forward"}
 _STRIDING = ("root", "pelvis", "hip", "knee", "ankle")
-_STANCE = 0.1
+_STANCES = {"left": np.array([0.1, 0.0, 0.0]), "right": np.array([-0.1, 0.0, 0.0])}
+"""Where each foot stands before it has taken a step."""
 _GAIT_STEPS, _SINGLE_STEPS = (0.85, 1.15), (0.5, 1.3)
 """The least and the most of their written length at which steps keep their pace and balance."""
 _STRAY_DEGREES = 0.2
 
 
 def mirrored(clip: Json) -> Json:
+    """Exchange left and right."""
+
     def track(fields: Json) -> Json:
         channel, keys = fields["channel"], fields["keys"]
         if channel.partition(".")[2] in _LEFTWARD:
@@ -52,11 +55,14 @@ def mirrored(clip: Json) -> Json:
 
 
 def retimed(clip: Json, speed: float) -> Json:
+    """Play it `speed` times as fast."""
+
     def when(time: float) -> float:
         return round(time / speed, 4)
 
     tracks = [
-        _track(t["channel"], [[when(time), v] for time, v in keys_of(t)]) for t in clip["tracks"]
+        {"channel": t["channel"], "keys": [[when(time), v] for time, v in keys_of(t)]}
+        for t in clip["tracks"]
     ]
     timed = _each(clip, lambda fields: [_at(fields, when)])
     timed = _each_curve(timed, partial(_at, when=when))
@@ -91,7 +97,7 @@ def scaled(clip: Json, size: float, cycle: tuple[float, float] | None) -> Json:
         return {"channel": channel, "keys": np.stack([times, values.round(3)], axis=1).tolist()}
 
     def step(fields: Json) -> Json:
-        stance = _stances()[fields["foot"]]
+        stance = _STANCES[fields["foot"]]
         reach = np.clip(size, *(_GAIT_STEPS if cycle else _SINGLE_STEPS))
         point = stance + (fields["point"] - stance) * (reach, 1.0, reach)
         return fields | {"point": point.round(3).tolist()}
@@ -149,10 +155,8 @@ def repeated(clip: Json, count: int, cycle: tuple[float, float] | None) -> Json:
 
     if count == 1:
         return clip
-    stride, tracks = (
-        _stride(clip, start, end),
-        [track(t["channel"], keys_of(t)) for t in clip["tracks"]],
-    )
+    stride = _stride(clip, start, end)
+    tracks = [track(t["channel"], keys_of(t)) for t in clip["tracks"]]
     duration = later(clip["duration"], count - 1)
     if "curves" in clip:
         times = frame_times(duration)
@@ -161,13 +165,9 @@ def repeated(clip: Json, count: int, cycle: tuple[float, float] | None) -> Json:
     return _each(clip, entries) | {"tracks": tracks, "duration": duration}
 
 
-def _stances() -> dict[str, Floats]:
-    return {"left": np.array([_STANCE, 0.0, 0.0]), "right": np.array([-_STANCE, 0.0, 0.0])}
-
-
 def _stride(clip: Json, start: float, end: float) -> Floats:
     """Return how far the steps between two times take the last foot that lands."""
-    places, gains = _stances(), {"": np.zeros(3)}
+    places, gains = dict(_STANCES), {"": np.zeros(3)}
     for step in sorted(clip.get("steps", ()), key=lambda step: step["time"]):
         if start < step["time"] <= end:
             gains[step["foot"]] = (
@@ -205,7 +205,7 @@ def with_bearing(clip: Json, bearing: Floats) -> Json:
     for name in tracks.keys() & CHANNELS.keys():
         keys = np.array(keys_of(tracks[name]), float)
         values[:, [COLUMN[name]]] = interpolate(keys[:, 0], keys[:, 1:], times)
-    added = borne(values, times, bearing, loop=loop)
+    added = added_by_bearing(values, times, bearing, loop=loop)
     for name, column in COLUMN.items():
         if added[:, column].any():
             curve = values[:, [column]] + added[:, [column]]
@@ -214,10 +214,6 @@ def with_bearing(clip: Json, bearing: Floats) -> Json:
             keys[-1, 0] = clip["duration"]
             tracks[name] = {"channel": name, "keys": keys.tolist()}
     return clip | {"tracks": list(tracks.values())}
-
-
-def _track(channel: str, keys: list) -> Json:
-    return {"channel": channel, "keys": keys}
 
 
 def _each(clip: Json, change: Callable[[Json], list[Json]]) -> Json:

@@ -10,14 +10,13 @@ from pathlib import Path
 
 from ..disk import read_bytes, stem_of
 from ..errors import KinesicError
-from ..files.kinds import has_reader
+from ..files.kinds import MAPPING_ENDING, has_reader, mapping_beside
 from .gait import names_a_gait
 from .gesture import Gesture, UnusableGesture, read_gesture, usual_name
 from .recording import LOOPING_ROLES, Origin, Recording
 from .words import content, split
 
 ROLES = (*LOOPING_ROLES, "walk")
-_MAPPING = ".rig.json"
 _BESIDES = content("loop cycle fwd forward")
 """What an animation's name can have besides the name of its action."""
 _HEAD_BYTES, _MOST_BYTES = 4096, 512 * 2**20
@@ -32,7 +31,7 @@ def read_folder(folder: Path, built_in: Mapping[str, Gesture]) -> list[Gesture]:
     )
     found: dict[str, Gesture] = {}
     for path in paths:
-        if path.suffix.lower() == ".json" and not path.name.lower().endswith(_MAPPING):
+        if path.suffix.lower() == ".json" and not path.name.lower().endswith(MAPPING_ENDING):
             gesture = _stepping(read_gesture(path))
             found.setdefault(gesture.name, gesture)
     animations = {path: _animations(path) for path in paths if has_reader(path)}
@@ -58,9 +57,8 @@ def _recording(path: Path, index: int, title: str | None, taken: Mapping[str, Ge
     longer = f"{own} {path.suffix[1:]}" if title is None else f"{file} {own}"
     names = (own, longer, *(f"{longer} {number}" for number in range(2, len(taken) + 3)))
     name = next(name for name in map(_as_name, names) if name not in taken)
-    beside = (path, path.with_suffix(_MAPPING))
-    stamps = [stat for each in beside if each.exists() for stat in [each.stat()]]
-    stamp = tuple(number for stat in stamps for number in (stat.st_size, stat.st_mtime_ns))
+    stats = [each.stat() for each in (path, mapping_beside(path)) if each and each.exists()]
+    stamp = tuple(number for stat in stats for number in (stat.st_size, stat.st_mtime_ns))
     shown = file + path.suffix + ("" if title is None else f"#{title or index + 1}")
     phrases = [longer]
     if name == _as_name(own):
@@ -110,7 +108,7 @@ def _in_place_of(built_in: Mapping[str, Gesture], gesture: Gesture) -> Gesture:
 def _animations(path: Path) -> tuple[str, ...]:
     """Return the names of a file's animations. One that cannot be read has one, which says so."""
     try:
-        names = _at_a_glance(path)
+        names = _names_without_reading(path)
         if names is None:
             from ..files.readers import open_source
 
@@ -123,7 +121,7 @@ def _animations(path: Path) -> tuple[str, ...]:
     return names
 
 
-def _at_a_glance(path: Path) -> tuple[str, ...] | None:
+def _names_without_reading(path: Path) -> tuple[str, ...] | None:
     """Return the names if they can be told without the file's reader, which is far slower."""
     kind = path.suffix.lower()
     if kind == ".fbx":

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import ceil
 from pathlib import Path
+from typing import Any
 
 from ...schemas import inlined_schema
 from ..arrays import Floats
@@ -21,6 +22,13 @@ from . import edits
 from .loops import as_loop
 
 MOST_REPEATS = 50
+
+# The clip itself is held to its own format's schema.
+_FIELDS = {**inlined_schema("gesture"), "required": []}
+
+
+class UnknownGesture(KinesicError):
+    """The library has nothing that is what was asked for."""
 
 
 class UnusableGesture(KinesicError):
@@ -150,6 +158,12 @@ def usual_name(name: str) -> str:
     return name.strip().lower().replace("_", "-").replace(" ", "-")
 
 
+def gesture_of(name: str, clip: Json, count: float = 1, **fields: Any) -> Gesture:
+    """Return the gesture that a valid file's fields describe."""
+    fields.update({key: tuple(value) for key, value in fields.items() if isinstance(value, list)})
+    return Gesture(name, clip, count=int(count), **fields)
+
+
 def read_gesture(path: Path) -> Gesture:
     """Read a gesture file, or a bare clip in any format, which then takes the file's name."""
     try:
@@ -160,16 +174,10 @@ def read_gesture(path: Path) -> Gesture:
         fields, problems = validate(fields, _FIELDS, guess=lambda _: None)
         if errors := [problem for problem in problems if problem.severity == "error"]:
             raise KinesicError("\n".join(list_problems(errors)))
-        lists = {name: tuple(value) for name, value in fields.items() if isinstance(value, list)}
-        fields |= lists | {"count": int(fields.get("count", 1))}
-        gesture = Gesture(usual_name(path.stem), clip, **fields)
+        gesture = gesture_of(usual_name(path.stem), clip, **fields)
         if gesture.cycle and not gesture.cycle[0] + 0.05 <= gesture.cycle[1] <= clip["duration"]:
             raise KinesicError("cycle: give [start, end] in seconds, in order and within the clip.")
         parse_expectations(gesture.expectations())
     except KinesicError as error:
         raise UnusableGesture(path, error) from None
     return gesture
-
-
-# The clip itself is held to its own format's schema.
-_FIELDS = {**inlined_schema("gesture"), "required": []}

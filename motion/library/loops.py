@@ -8,6 +8,7 @@ from .. import rotations as rot
 from ..arrays import FLAT, LEFT, UP, Floats, Vectors, length
 from ..blending import PARTS
 from ..blending.coordinates import difference, displaced
+from ..blending.placing import moved_onto
 from ..body.bones import BODY_BONES, BONE, FEET
 from ..clip import FPS, Clip, Poses
 from ..curves import smoothstep
@@ -54,12 +55,7 @@ def placed(clip: Clip, frames: slice, turn: float | None = None) -> Clip:
     """Put a clip where a standing body is, and turn it to face forward, going by some frames."""
     turned = rot.about(UP, np.array(-heading(clip, frames) if turn is None else turn))
     feet = clip.body.positions[frames][:, FEET].mean(axis=(0, 1))
-    shift = (clip.rig.positions[FEET].mean(axis=0) - rot.rotate(turned, feet)) * FLAT
-    rotations = clip.rotations.copy()
-    rotations[:, 0] = rot.multiply(turned, rotations[:, 0])
-    goals = tuple(goal.moved(turned, shift) for goal in clip.goals)
-    root = rot.rotate(turned, clip.root) + shift
-    return replace(clip, rotations=rotations, root=root, goals=goals)
+    return moved_onto(clip, turned, feet, clip.rig.positions[FEET].mean(axis=0))
 
 
 def closed(clip: Clip) -> Clip:

@@ -18,7 +18,7 @@ from ..errors import KinesicError
 from ..formats.problems import Json
 from ..rigs.limits import MAX_SECONDS
 from . import gait, loops
-from .carriage import borne
+from .carriage import added_by_bearing
 from .gesture import Gesture, UnusableGesture
 
 LOOPING_ROLES = ("idle", "talk", "listen")
@@ -142,7 +142,7 @@ def _restyled(clip: Clip, size: float, bearing: Floats | None) -> Clip:
     values = measure(clip.rotations)
     changed = values + (size - 1) * (values - np.median(values, axis=0)) * _SCALED
     if bearing is not None:
-        changed += borne(changed, clip.times, bearing, loop=clip.loop)
+        changed += added_by_bearing(changed, clip.times, bearing, loop=clip.loop)
     # The channels do not hold all of a capture, so only the change in them is applied.
     change = rot.multiply(pose(changed), rot.inverse(pose(values)))
     return replace(clip, rotations=rot.multiply(change, clip.rotations))

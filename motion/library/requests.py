@@ -5,23 +5,23 @@ with any other word gets no gesture, not a near one.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import combinations, pairwise
 
 from ..body.bones import OTHER_SIDE
 from .asides import asides, objects
+from .catalogue import Library
 from .choice import Choice
-from .gesture import Gesture, usual_name
+from .gesture import Gesture
 from .manners import DEGREES, Manner, manner_named
-from .words import LIMBS, NUMBERS, PLURALS, content, split
+from .phrases import phrases_of, vocabulary_of
+from .words import LIMBS, NUMBERS, PLURALS, SIDE_WORDS, content, split
 
 _COUNT = re.compile(
     rf"\b(?:(once|twice|thrice|repeatedly)|(?:for (?:a )?)?(\d{{1,6}}|{'|'.join(NUMBERS)})(?: of)?"
     r"(?: (seconds?|secs?)| times?| ?x|(?= (?!degrees)\w+(?: up)?s\b)))\b"
 )
-_SIDE_WORDS = frozenset({"left", "right", "both"})
 _BEFORE_MANNER = re.compile(
     r"\b(?:(?:as if|as though|while|whilst) (?:looking |feeling |being )?|(?:out|full) of |"
     r"(?:looking|feeling|being|but|yet|in|with) )(?:an? )?$"
@@ -32,27 +32,24 @@ _MOST_ASIDES, _MOST_WORDS = 7, 40
 _SOMETHING = content("something")
 
 
-def choose(request: str, gestures: Iterable[Gesture]) -> Choice | None:
+def choose(request: str, library: Library) -> Choice | None:
     """Return the gesture that a request asks for, and how, if there is just such a gesture."""
     words = split(re.sub(r"(?i)\bhalf[ -]hearted", "halfhearted", request))
     said = content(" ".join([*words, *(PLURALS.get(word, "") for word in words), "side"]))
-    gestures, name = list(gestures), usual_name(request)
     # A file can have any name, even one made of words that say nothing, or of a count.
-    if exact := next((g for g in gestures if g.name == name and not g.built_in), None):
+    if (exact := library.get(request)) and not exact.built_in:
         return Choice(exact)
-    named = [g for g in gestures if any(phrase <= said for phrase, _ in _phrases(g))]
+    named = library.mentioned(said)
     choice = _read(words, named)
     if choice or not named or len(words) > _MOST_WORDS:
         return choice
 
-    actions = {stem for g in gestures for stem in content(g.name.partition("-")[0])}
-
     def is_action(word: str) -> bool:
-        return bool(content(word) & actions) and not word.endswith("'s")
+        return bool(content(word) & library.actions) and not word.endswith("'s")
 
     things = set(objects(words, is_action))
     anywhere = set(asides(words, is_action))
-    taking = [gesture for gesture in named if _allowed(gesture) >= _SOMETHING]
+    taking = [gesture for gesture in named if vocabulary_of(gesture) >= _SOMETHING]
     for left_out in _selections(anywhere | (things if taking else set())):
         kept = [word for at, word in enumerate(words) if not any(at in span for span in left_out)]
         if choice := _read(kept, named if anywhere.issuperset(left_out) else taking):
@@ -66,19 +63,19 @@ def left_over(request: str, gesture: Gesture) -> list[str]:
     """Return the words that keep a request from being a gesture that it names."""
     if not content(gesture.name) <= content(request):
         return []
-    known = {*DEGREES, *(_SIDE_WORDS if gesture.side else ())}
+    known = {*DEGREES, *(SIDE_WORDS if gesture.side else ())}
     words = split(_COUNT.sub(" ", " ".join(split(request))))
     return [
         word
         for word in words
-        if not (word in known or manner_named(word) or content(word) <= _allowed(gesture))
+        if not (word in known or manner_named(word) or content(word) <= vocabulary_of(gesture))
     ]
 
 
 def _picks_a_side(choice: Choice) -> bool:
     """Say whether it goes right for want of a side, which "turn to the player" does not ask for."""
     gesture = choice.gesture
-    sideways = "direction" in gesture.tags and content("side") <= _allowed(gesture)
+    sideways = "direction" in gesture.tags and content("side") <= vocabulary_of(gesture)
     return sideways and choice.side is None
 
 
@@ -98,12 +95,12 @@ def _read(words: list[str], gestures: list[Gesture]) -> Choice | None:
     if len(counts) > 1:
         return None
     words = split(_COUNT.sub(" ", text))
-    framing = _round_manners(words)
+    framing = _framing_words(words)
     fits = [
         fit
         for gesture in gestures
-        for phrase, allowed in _phrases(gesture)
-        if (fit := _explain(words, framing, phrase, allowed, gesture))
+        for phrase in phrases_of(gesture)
+        if (fit := _explain(words, framing, phrase, gesture))
     ]
     choice = max(fits, key=lambda fit: fit[0])[1] if fits else None
     if not (choice and counts):
@@ -118,7 +115,7 @@ def _read(words: list[str], gestures: list[Gesture]) -> Choice | None:
     return replace(choice, count=count) if count else None
 
 
-def _round_manners(words: list[str]) -> set[int]:
+def _framing_words(words: list[str]) -> set[int]:
     """Return where the words are that only frame a manner, as in "with a sad look"."""
     framing = set()
     for at, word in enumerate(words):
@@ -140,21 +137,17 @@ def _is_of_manner(word: str) -> bool:
 
 
 def _explain(
-    words: list[str],
-    framing: set[int],
-    phrase: frozenset[str],
-    allowed: frozenset[str],
-    gesture: Gesture,
+    words: list[str], framing: set[int], phrase: frozenset[str], gesture: Gesture
 ) -> tuple[tuple[int, int, int], Choice] | None:
     """Return how well a phrase fits, and the side and the manner that the other words ask for."""
-    manner, degree = Manner(), 1.0
+    manner, degree, allowed = Manner(), 1.0, vocabulary_of(gesture)
     said, sides, spare, of_manner = set(), set(), 0, 0
     for at, (word, following) in enumerate(zip(words, [*words[1:], ""], strict=False)):
         stem, singular = content(word), content(PLURALS.get(word, word))
         said |= stem
         if stem <= phrase:
             of_manner += bool(manner_named(word))
-        elif word in _SIDE_WORDS:
+        elif word in SIDE_WORDS:
             sides.add(word)
             if word in OTHER_SIDE and following not in LIMBS:
                 said |= content("side")  # "Point left" is a direction; "left hand" is not.
@@ -183,18 +176,3 @@ def _explain(
         return None
     # "A happy jump" is a jump, although "happy" alone asks for a cheer.
     return (len(phrase), -of_manner, -spare), Choice(gesture, side, None, manner)
-
-
-@lru_cache(maxsize=8192)
-def _phrases(gesture: Gesture) -> list[tuple[frozenset[str], frozenset[str]]]:
-    """Return each phrase's stems, with all the stems that may stand beside it.
-
-    Words in brackets are optional, as in "wave (hello) (hand)".
-    """
-    texts, allowed = [gesture.name, *gesture.phrases], _allowed(gesture)
-    required = (content(re.sub(r"\(.*?\)", " ", text)) for text in texts)
-    return [(phrase, allowed) for phrase in required if phrase]
-
-
-def _allowed(gesture: Gesture) -> frozenset[str]:
-    return content(" ".join([gesture.name, *gesture.phrases])) - _SIDE_WORDS

@@ -9,13 +9,14 @@ _FILLING = """
     somebody him them me us it he she they is are character npc person gesture motion animation
     movement animate can could would
 """
-FILLERS = frozenset(_FILLING.split())
+_FILLERS = frozenset(_FILLING.split())
 
 PLURALS = {"feet": "foot"} | {
     f"{one}s": one for one in ("arm", "hand", "leg", "knee", "thumb", "fist", "palm")
 }
 """Limbs whose plural asks for another gesture than their singular, or for both sides."""
 LIMBS = frozenset({*PLURALS, *PLURALS.values(), "finger", "index"})
+SIDE_WORDS = frozenset({"left", "right", "both"})
 
 _COUNTING = "one two three four five six seven eight nine ten eleven twelve"
 NUMBERS = {"once": 1, "twice": 2, "thrice": 3, "repeatedly": 4, "few": 3, "several": 4, "couple": 2}
@@ -26,10 +27,12 @@ _SAME |= dict.fromkeys(("yourself", "himself", "herself", "myself", "themselves"
 
 
 def split(text: str) -> list[str]:
+    """Return a text's words in lower case."""
     plain = text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     return re.findall(r"[^\W_]+(?:'[^\W_]+)?", plain)
 
 
+@lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     """Return what the forms of a word share: "waves", "waving" and "wave" all give "wav"."""
     if word in PLURALS:
@@ -43,4 +46,4 @@ def stem(word: str) -> str:
 @lru_cache(maxsize=8192)
 def content(text: str) -> frozenset[str]:
     """Return the stems of the words that carry meaning."""
-    return frozenset(stem(word) for word in split(text) if word not in FILLERS)
+    return frozenset(stem(word) for word in split(text) if word not in _FILLERS)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import FORWARD, LEFT, UP, Floats, Indices, Vectors, cross, unit
-from ..body.bones import BONE, BONES
+from ..body.bones import BONE, BONES, MIRROR_BONES
 from ..body.face import PAIRED
 from ..curves import smoothstep
 from .mesh import Mesh
@@ -159,13 +159,9 @@ def _join(patches: Sequence[Patch]) -> Patch:
 
 
 def _mirror(patch: Patch) -> Patch:
-    twins = [
-        BONE[name.replace("left", "right") if "left" in name else name.replace("right", "left")]
-        for name in BONES
-    ]
     return Patch(
         patch.positions * (-1, 1, 1),
-        patch.weights[:, twins],
+        patch.weights[:, MIRROR_BONES],
         patch.triangles[:, ::-1],
         patch.paints,
         {name: offsets * (-1, 1, 1) for name, offsets in patch.shapes.items()},

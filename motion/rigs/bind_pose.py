@@ -10,11 +10,10 @@ from ..arrays import UP, Floats, dot, length, unit
 from .limits import LARGEST
 from .proportions import leg_length
 from .skeleton import Pose, Skeleton, world_matrices
-from .stance import both, stands
+from .stance import BACKBONE, both, stands
 
 _SAME_ANGLE, _SAME_PLACE = np.radians(3.0), 0.02
 """Poses that differ by less are one. The place is a share of the legs' length."""
-_TRUNK = ("hips", "spine", "chest", "upperChest", "neck", "head")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +71,7 @@ def is_the_rest(bound: Skeleton, saved: Skeleton, bones: Mapping[str, int]) -> b
     """
     if not stands(bones, bound.rest):
         return False
-    trunk = [bones[bone] for bone in _TRUNK if bone in bones]
+    trunk = [bones[bone] for bone in BACKBONE if bone in bones]
     turned = rot.angle_between(bound.rest.rotations[trunk], saved.rest.rotations[trunk]).max()
     moved = length(bound.rest.positions[trunk] - saved.rest.positions[trunk]).max()
     return bool(

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Quats, Vectors, length
-from ..body.bones import BONE, BONES, PARENTS
+from ..body.bones import BONE
 from ..body.rig import STANDARD_RIG, Rig
 from ..clip import Clip
 from ..clip.travel import travel
@@ -21,6 +21,7 @@ from .faces.finding import find_face
 from .limits import require_few_poses, require_finite
 from .retargeting import on_rig
 from .skeleton import Skeleton, Take, world_matrices
+from .stance import bone_above
 from .swing.chains import Chains, find_chains
 from .swing.curves import as_curves, tracks_in
 from .swing.simulation import swing
@@ -34,7 +35,7 @@ _ASTRAY = 2e-4
 
 @dataclass(frozen=True, eq=False)
 class Character:
-    """Make one with `load_character`."""
+    """A skeleton with its rig, build and face. Make one with `load_character`."""
 
     name: str
     bone_map: BoneMap
@@ -185,14 +186,8 @@ def normalised(name: str, rig: Rig, drivers: Mapping[str, int] = BONE) -> Charac
     `drivers` gives each bone that it has, parents first, and the index of the bone that it follows.
     """
     nodes = {bone: node for node, bone in enumerate(drivers)}
-
-    def parent(bone: str) -> int:
-        if bone == "hips":
-            return -1
-        above = BONES[PARENTS[BONE[bone]]]
-        return nodes[above] if above in nodes else parent(above)
-
-    count, parents = len(nodes), np.array([parent(bone) for bone in nodes])
+    count = len(nodes)
+    parents = np.array([nodes.get(bone_above(bone, nodes) or "", -1) for bone in nodes])
     places = rig.positions[[BONE[bone] for bone in nodes]]
     offsets = places - np.where(parents[:, None] < 0, 0.0, places[parents])
     still, joints = rot.identity(count), np.full(count, True)

@@ -6,13 +6,12 @@ import numpy as np
 
 from ..arrays import dot, unit
 from ..body.bones import SIDES
-from .names import FINGERS, is_appendage, meaning
+from .names import FINGERS, TRUNK_PARTS, is_appendage, meaning
 from .skeleton import Pose, Skeleton
 from .stance import both, stands
 
 SWAPPED = "The bones that are named left are on the body's right, so the sides are swapped."
 
-_TRUNK = ("hips", "spine", "neck", "head")
 _MAY_BE_CALLED = {
     "UpperArm": ("shoulder", "arm", "upperarm"),
     "LowerArm": ("arm", "forearm"),
@@ -29,7 +28,7 @@ def against_the_names(skeleton: Skeleton, bones: Mapping[str, int], *, sides: bo
     expected: dict[str, tuple[str | None, tuple[str, ...]]] = {
         side + bone: (side, parts) for bone, parts in _MAY_BE_CALLED.items() for side in SIDES
     }
-    expected |= {"hips": (None, _TRUNK[:2]), "head": (None, _TRUNK[1:])}
+    expected |= {"hips": (None, TRUNK_PARTS[:2]), "head": (None, TRUNK_PARTS[1:])}
     odd = []
     for bone, (side, parts) in expected.items():
         name = skeleton.names[bones[bone]] if bone in bones else ""

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..arrays import Vectors, dot, length, unit
-from ..body.bones import BODY_BONES, BONE, BONES, PARENTS
+from ..body.bones import BODY_BONES, BONES
 from .names import deforms
-from .stance import both
+from .stance import bone_above, both
 from .tree import Tree
 
 _NEAR = 0.15
@@ -21,7 +21,7 @@ def with_the_rest(tree: Tree, bones: Mapping[str, int]) -> Tree:
     other, what hangs from the root is a control or a prop.
     """
     for bone, node in bones.items():
-        above = _bone_above(bone, bones)
+        above = bone_above(bone, bones)
         if above and not tree.hangs(node, bones[above]) and _is_loose(tree, bone, bones):
             tree = tree.hung({node: bones[above]})
     if tree.anatomy is tree.skeleton:
@@ -40,13 +40,6 @@ def with_the_rest(tree: Tree, bones: Mapping[str, int]) -> Tree:
     return tree.hung(parents)
 
 
-def _bone_above(bone: str, bones: Mapping[str, int]) -> str | None:
-    if bone == "hips":
-        return None
-    above = BONES[PARENTS[BONE[bone]]]
-    return above if above in bones else _bone_above(above, bones)
-
-
 def _is_loose(tree: Tree, bone: str, bones: Mapping[str, int]) -> bool:
     """Return whether a bone hangs from no bone but the hips. A twig of the spine is not loose."""
     others = {node for name, node in bones.items() if name not in ("hips", bone)}
@@ -58,7 +51,7 @@ def _steps(tree: Tree, bones: Mapping[str, int]) -> dict[int, Vectors]:
     body = [bone for bone in BONES[:BODY_BONES] if bone in bones]
     steps: dict[int, Vectors] = {bones[bone]: np.zeros(3) for bone in body}
     for bone in reversed(body):
-        if above := _bone_above(bone, bones):
+        if above := bone_above(bone, bones):
             steps[bones[above]] = tree.step(bones[above], bones[bone])
     return steps
 

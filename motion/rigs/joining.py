@@ -9,10 +9,9 @@ import numpy as np
 
 from ..arrays import Vectors, dot, length, unit
 from .limbs import Limb, Limbs
-from .names import FINGERS
+from .names import FINGERS, TRUNK_PARTS
 from .tree import Tree
 
-_TRUNK = ("hips", "spine", "neck", "head")
 _LOWEST_HIPS = 0.15
 """A node this share of the legs' length below their tops is no pelvis, but a handle for all."""
 _NEAR = 0.15
@@ -55,18 +54,18 @@ def _joined_trunk(tree: Tree, limbs: Limbs) -> Tree:
     trunk = [
         node
         for node in tree.deforming
-        if said[node].part in _TRUNK
+        if said[node].part in TRUNK_PARTS
         and not (said[node].side or said[node].helper)
         and level[node] > -0.5 * legs
         and tree.hangs(node, tree.anatomy.lineage(tops[0])[0])
     ][:_MOST_PIECES]
-    back = [node for node in trunk if said[node].part in _TRUNK[:2]]
+    back = [node for node in trunk if said[node].part in TRUNK_PARTS[:2]]
     if not back or legs <= 0:
         return tree
 
     chest, pelvis = tree.fork(*tops[:2]), tree.fork(*tops[2:])
     hips = tree.fork(chest, pelvis)
-    in_the_body = said[hips].part in _TRUNK or level[hips] > -_LOWEST_HIPS * legs
+    in_the_body = said[hips].part in TRUNK_PARTS or level[hips] > -_LOWEST_HIPS * legs
     holds_all = in_the_body and hips in tree.deforming
     has_arms = chest != hips or chest in back[1:] or len(back) == 1
     heads = [tree.hangs(node, hips) for node in trunk if said[node].part == "head"]

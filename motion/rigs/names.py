@@ -32,6 +32,7 @@ _WORDS = {
 }
 _PARTS = {word: part for part, words in _WORDS.items() for word in words.split()}
 FINGERS = ("Thumb", "Index", "Middle", "Ring", "Little")
+TRUNK_PARTS = ("hips", "spine", "neck", "head")
 
 _SIDES = {"l": "left", "left": "left", "lf": "left", "r": "right", "right": "right", "rt": "right"}
 _HELPER_WORDS = (

@@ -9,7 +9,7 @@ from ..body.bones import BONE, BONES, PARENTS, SIDES
 from ..body.rig import STANDARD_RIG, Rig
 from .hierarchy import Hierarchy
 from .skeleton import Pose
-from .stance import both
+from .stance import BACKBONE, both
 
 STATURE = 1.75
 """The standard rig's height in metres."""
@@ -21,7 +21,8 @@ _UNITS = [(1.0, 0.5, 4.0), (0.01, 0.8, 4.0), (0.001, 0.8, 4.0)] + [
 ]
 _BELIEVED = (0.1, 12.0)
 """A file that states its unit is doubted only if the stature would then be outside this."""
-_TRUNK = [BONE[bone] for bone in ("hips", "spine", "chest", "upperChest", "neck", "head")]
+_TRUNK = [BONE[bone] for bone in BACKBONE]
+_STANDARD = STANDARD_RIG.positions
 
 
 def leg_length(places: Vectors, bones: Mapping[str, int] = BONE) -> float:
@@ -91,9 +92,6 @@ def make_rig(bones: Mapping[str, int], straight: Pose, ankles: float) -> Rig:
         places[bone] = places[PARENTS[bone]] + STANDARD_RIG.offsets[bone] * size
     places.flags.writeable = False
     return Rig(places)
-
-
-_STANDARD = STANDARD_RIG.positions
 
 
 def _shoulders_to_ankles(places: Vectors, bones: Mapping[str, int]) -> float:

@@ -1,16 +1,18 @@
 """How a skeleton stands in its file: whether in a person's pose, which way up, facing where."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Quats, Vectors, across, cross, dot, length, unit
-from ..body.bones import SIDES
+from ..body.bones import BONE, BONES, PARENTS, SIDES
 from ..errors import KinesicError
 from .overrides import AXES, Overrides
 from .skeleton import Pose, Skeleton, Take
+
+BACKBONE = ("hips", "spine", "chest", "upperChest", "neck", "head")
 
 _MOST_SAMPLES = 240
 
@@ -18,6 +20,14 @@ _MOST_SAMPLES = 240
 def both(bones: Mapping[str, int], bone: str) -> list[int]:
     """Return the left and the right node of a bone such as "Foot"."""
     return [bones[side + bone] for side in SIDES]
+
+
+def bone_above(bone: str, bones: Container[str]) -> str | None:
+    """Return the nearest of some `bones` from which one hangs; None for the hips."""
+    if bone == "hips":
+        return None
+    above = BONES[PARENTS[BONE[bone]]]
+    return above if above in bones else bone_above(above, bones)
 
 
 def stands(bones: Mapping[str, int], pose: Pose) -> bool:

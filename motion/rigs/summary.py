@@ -15,6 +15,7 @@ from .stance import nearest_axis
 
 
 def summarise(bone_map: BoneMap) -> dict[str, Any]:
+    """Return what was found of a skeleton, as JSON."""
     up, forward = (rot.rotate(rot.inverse(bone_map.turn), axis) for axis in (UP, FORWARD))
     return {
         "found_by": bone_map.found_by,
@@ -29,6 +30,7 @@ def summarise(bone_map: BoneMap) -> dict[str, Any]:
 
 
 def summarise_face(face: Face) -> dict[str, Any]:
+    """Return what a face can do, and with which controls, as JSON."""
     used = {*face.used, *(morph.control for morph in face.morphs)}
     return {
         "can": means(face),

@@ -13,14 +13,13 @@ from .fingers import JOINTS
 from .hierarchy import Hierarchy
 from .overrides import AXES
 from .skeleton import Pose, Skeleton, Take
-from .stance import both, nearest_axis, sampled
+from .stance import BACKBONE, both, nearest_axis, sampled
 
 # A rest pose that is within these degrees of the T was meant as one, and is left as its author
 # made it. Engines take it so too, and a clip must mean the same to them as to us.
 _LIMB, _HAND, _PALM, _FINGER, _THUMB = 7.0, 15.0, 30.0, 20.0, 40.0
 _BENT = 12.0
 """A knee or an elbow that is bent this far shows which way its hinge lies."""
-_TRUNK = ("hips", "spine", "chest", "upperChest", "neck", "head")
 
 
 def straighten(
@@ -111,7 +110,7 @@ class _Puppet:
 
 
 def _trunk(puppet: _Puppet) -> None:
-    trunk = [bone for bone in _TRUNK if bone in puppet.bones]
+    trunk = [bone for bone in BACKBONE if bone in puppet.bones]
     hips, shoulders = (puppet.places[both(puppet.bones, bone)] for bone in ("UpperLeg", "UpperArm"))
     puppet.swing("hips", (shoulders - hips).mean(axis=0), UP)
     puppet.roll("hips", UP, puppet.step("rightUpperLeg", "leftUpperLeg"), LEFT)

@@ -26,6 +26,7 @@ from kinesic.prompts.fine_tuning import chat_example
 from kinesic.schemas import load_schema
 from support.clips import anatomical, document, goal, step, support, written
 from support.recorded import STOCKY
+from support.sweeps import thorough
 
 FACE = {"face__smile": 0.8, "left_eye__close": 1}
 WINK = document(**FACE)
@@ -68,7 +69,7 @@ def test_a_face_alone_is_motion_and_a_body_alone_has_no_face():
     [
         {"goals": [goal("right_hand", target="chin")]},
         {"steps": [step("left", 0.4, 0.8), step("right", 0.4, 1.5)]},
-        {"supports": [support("hips", "seat", 1.2, 2)]},
+        pytest.param({"supports": [support("hips", "seat", 1.2, 2)]}, marks=thorough),
         {"loop": True},
     ],
     ids=lambda more: next(iter(more)),

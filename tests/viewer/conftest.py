@@ -9,7 +9,7 @@ from kinesic.motion.body.rig import STANDARD_RIG
 from kinesic.motion.clip import Clip, frame_times
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def make_clip():
     """Make a clip of a figure whose arms hang.
 
@@ -32,13 +32,13 @@ def make_clip():
     return make
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def written():
     """Solve a clip of four seconds that has some fields of `anatomical`."""
     return lambda **fields: parse({"name": "test", "duration": 4, **fields}, "anatomical").clip()
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def stir(written):
     path = {"shape": "circle", "radius": 0.1, "times": 3}
     goal = {"part": "right_prop_tip", "point": [0, 0.95, 0.4], "aim": [0, -1, 0.2], "path": path}
@@ -48,7 +48,7 @@ def stir(written):
     )
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def counting(written):
     """Three shapes of the left hand, held from 0.5, 1.5 and 2.5 s for half a second each."""
     return written(
@@ -59,7 +59,7 @@ def counting(written):
     )
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def wave(make_clip):
     """Five waves in two seconds: six evenly spaced times would all show the same pose."""
     return make_clip(

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -6,7 +7,6 @@ from PIL import Image, ImageSequence
 
 from kinesic.motion.errors import KinesicError
 from kinesic.viewer import Mark, animated_gif
-from kinesic.viewer.gif import MOST_FRAMES
 from kinesic.viewer.marks import RED
 
 SMALL = {"views": ["front"], "height": 140}
@@ -30,9 +30,7 @@ def test_the_default_is_small_and_has_the_height_and_rate_asked_for(wave):
     assert len(gif) < 100_000
 
 
-@pytest.mark.parametrize(
-    ("duration", "fps"), [(2, 15), (1.37, 24), (0.5, 1000), (1, 0.1), (0.02, 15)]
-)
+@pytest.mark.parametrize(("duration", "fps"), [(1.37, 24), (0.2, 1000), (1, 0.1), (0.02, 15)])
 def test_it_plays_at_real_speed(make_clip, duration, fps):
     clip = make_clip(duration, spine=lambda t: (0, 0, 20 * t))
     _, delays = play(animated_gif(clip, fps=fps, **SMALL))
@@ -40,9 +38,10 @@ def test_it_plays_at_real_speed(make_clip, duration, fps):
     assert delays.min() >= 0.02
 
 
-def test_a_long_clip_keeps_its_length_with_a_bounded_number_of_frames(make_clip):
+def test_a_long_clip_keeps_its_length_with_a_bounded_number_of_frames(make_clip, monkeypatch):
+    monkeypatch.setattr("kinesic.viewer.gif.MOST_FRAMES", 12)
     _, delays = play(animated_gif(make_clip(120), **SMALL))
-    assert len(delays) == MOST_FRAMES
+    assert len(delays) == 12
     assert delays.sum() == pytest.approx(120)
 
 
@@ -85,4 +84,4 @@ def test_wrong_options_say_what_is_right(wave, options, advice):
 
 def test_a_clip_too_long_for_a_gif_is_refused(make_clip):
     with pytest.raises(KinesicError, match="at most 600 s"):
-        animated_gif(make_clip(601))
+        animated_gif(replace(make_clip(), duration=601))

@@ -10,11 +10,12 @@ from kinesic.motion.files.gltf.bodies import embodied
 from kinesic.motion.files.gltf.builder import GlbBuilder
 from kinesic.motion.files.gltf.document import parse_gltf
 from kinesic.motion.files.gltf.kept import GltfCharacter
+from kinesic.motion.files.gltf.packing import packed
 from kinesic.motion.rigs.character import MANNEQUIN, normalised
 from kinesic.viewer import animated_gif, contact_sheet
 from kinesic.viewer.likeness import has_mesh
 from kinesic.viewer.materials import Materials
-from kinesic.viewer.pose import cast, poses
+from kinesic.viewer.pose import on_body, poses
 
 TIME = np.array([0.3])
 
@@ -22,7 +23,8 @@ TIME = np.array([0.3])
 @pytest.fixture
 def hero():
     """The mannequin, as a character that came from a file."""
-    return GltfCharacter("hero.glb", MANNEQUIN.bone_map, MANNEQUIN.drivers, embodied(MANNEQUIN)[1])
+    gltf = parse_gltf(packed(embodied(MANNEQUIN)[1]).to_bytes())
+    return GltfCharacter("hero.glb", MANNEQUIN.bone_map, MANNEQUIN.drivers, gltf)
 
 
 def box(pose):
@@ -44,7 +46,7 @@ def test_a_character_is_drawn_in_its_own_colours(hero, make_clip, draw):
 
 
 def test_without_a_mesh_the_mannequin_takes_the_proportions(wave):
-    clip, child = cast(wave, normalised("child", Rig(STANDARD_RIG.positions * 0.6)))
+    clip, child = on_body(wave, normalised("child", Rig(STANDARD_RIG.positions * 0.6)))
     assert not has_mesh(child)
     assert box(poses(clip, TIME, child)[0]) == pytest.approx(
         0.6 * box(poses(wave, TIME)[0]), abs=0.03

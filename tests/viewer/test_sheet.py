@@ -11,6 +11,7 @@ from kinesic.viewer.framing import lay_out
 from kinesic.viewer.lettering import legible, text_width, wrap
 from kinesic.viewer.marks import AMBER, RED
 from kinesic.viewer.pose import poses
+from support.sweeps import sweep
 
 
 def pixels(png):
@@ -18,26 +19,37 @@ def pixels(png):
         return np.asarray(image)
 
 
+@pytest.fixture(scope="module")
+def usual(wave):
+    """The sheet of the wave, with no options."""
+    return contact_sheet(wave)
+
+
+@pytest.fixture(scope="module")
+def plain(make_clip):
+    return pixels(contact_sheet(make_clip(name="plain"), columns=1))
+
+
 def columns_with(colour, sheet):
     _, xs = np.nonzero((sheet == colour).all(axis=-1))
     return set(xs * 6 // sheet.shape[1])
 
 
-@pytest.mark.parametrize("columns", [1, 2, 6, 12])
+@pytest.mark.parametrize("columns", sweep([1, 2, 12, 6], 2))
 def test_a_sheet_is_small_enough_for_a_vision_model(wave, columns):
     height, width, _ = pixels(contact_sheet(wave, columns=columns)).shape
     assert 300 < width <= 1200
     assert 300 < height <= 1350
 
 
-def test_the_same_clip_gives_the_same_sheet(wave):
-    assert contact_sheet(wave) == contact_sheet(wave)
+def test_the_same_clip_gives_the_same_sheet(wave, usual):
+    assert contact_sheet(wave) == usual
 
 
-def test_marks_show_in_their_own_colour_and_only_while_they_last(wave):
+def test_marks_show_in_their_own_colour_and_only_while_they_last(wave, usual):
     error = Mark("leftLowerLeg", 2.0, "error", "knee bends backward", 1.99, 2.0)
     warning = Mark("rightHand", 1.0, "warning", "wrist strained", 0.0, 2.0)
-    marked, plain = pixels(contact_sheet(wave, [error, warning])), pixels(contact_sheet(wave))
+    marked, plain = pixels(contact_sheet(wave, [error, warning])), pixels(usual)
     assert columns_with(RED, marked) == {5}
     assert columns_with(AMBER, marked) == set(range(6))
     assert columns_with(RED, plain) == columns_with(AMBER, plain) == set()
@@ -54,9 +66,9 @@ def test_a_ring_is_on_its_joint_in_both_rows(make_clip):
     assert rings("leftHand")[0, 1] > rings("rightHand")[0, 1] + 80
 
 
-def test_a_flood_of_marks_does_not_swell_the_sheet(wave):
+def test_a_flood_of_marks_does_not_swell_the_sheet(wave, usual):
     marks = [Mark("head", n / 500, "error", "very long " * 99, 0, 2) for n in range(1000)]
-    assert len(pixels(contact_sheet(wave, marks))) < len(pixels(contact_sheet(wave))) + 120
+    assert len(pixels(contact_sheet(wave, marks))) < len(pixels(usual)) + 120
 
 
 @pytest.mark.parametrize(
@@ -64,8 +76,8 @@ def test_a_flood_of_marks_does_not_swell_the_sheet(wave):
     ["", "two\nlines\0", "手を振る 👋", "\ud800\u202e", "W" * 2_000_000, "\u0301" * 999],
     ids=["empty", "controls", "not latin", "broken", "huge", "accents alone"],
 )
-def test_any_name_stays_in_the_title(make_clip, name):
-    named, plain = (pixels(contact_sheet(make_clip(name=n), columns=2)) for n in (name, "plain"))
+def test_any_name_stays_in_the_title(make_clip, plain, name):
+    named = pixels(contact_sheet(make_clip(name=name), columns=1))
     assert (named[:34] != plain[:34]).any()
     assert (named[34:] == plain[34:]).all()
     assert (named[:, -40:] == plain[:, -40:]).all()
@@ -102,6 +114,7 @@ def test_a_lying_body_takes_more_lines_and_keeps_its_size(make_clip):
 
 
 def test_close_ups_take_a_row_only_when_a_hand_has_a_shape(written, counting):
-    assert (
-        len(pixels(contact_sheet(counting))) > len(pixels(contact_sheet(written(tracks=[])))) + 150
-    )
+    def height(clip):
+        return len(pixels(contact_sheet(clip, columns=2)))
+
+    assert height(counting) > height(written(tracks=[])) + 150

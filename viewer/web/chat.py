@@ -1,16 +1,13 @@
 """The page of `kinesic serve`, on which to chat with a character and watch it."""
 
-import base64
-import hashlib
 import re
 from functools import cache
 from pathlib import Path
 
 from . import three
 from .packing import pack_mannequin
-from .page import bundle, page
+from .page import ASSETS, bundle, page, script_hash
 
-_ASSETS = Path(__file__).parent / "assets"
 _PACKAGE = Path(__file__).parents[2] / "integrations" / "web" / "src"
 _FROM_THREE = re.compile(r'^import (\{[^}]*\}) from "three";$', re.MULTILINE)
 _EXTENSIONS = ["EXT_meshopt_compression", "KHR_draco_mesh_compression", "VRM"]
@@ -22,16 +19,15 @@ def chat_page(moods: tuple[str, ...], styles: tuple[str, ...]) -> str:
     modules = three.modules_for(_EXTENSIONS)
     import_map, allow = three.importing(modules, None)
     script = _body_on_demand()
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    allow["script-src"] += f" 'sha256-{digest}'"
+    allow["script-src"] += f" {script_hash(script)}"
     allow["connect-src"] += " 'self'"
-    body = (_ASSETS / "npc-page.html").read_text(encoding="utf-8")
+    body = (ASSETS / "npc-page.html").read_text(encoding="utf-8")
     return page(
         "Chat with a kinesic character",
         f"{body}{import_map}\n<script>{script}</script>",
-        _ASSETS / "npc-page.js",
+        ASSETS / "npc-page.js",
         data={"mannequin": pack_mannequin(), "modules": modules, "moods": moods, "styles": styles},
-        styles=[_ASSETS / "npc-page.css"],
+        styles=[ASSETS / "npc-page.css"],
         allow=allow,
     )
 

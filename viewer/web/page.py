@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-_ASSETS = Path(__file__).parent / "assets"
+ASSETS = Path(__file__).parent / "assets"
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(\.[^"]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:class|const|function) (\w+))", re.MULTILINE)
 
@@ -30,17 +30,16 @@ def page(
     security policy: `{"connect-src": "'self'"}` lets the page call its server.
     """
     code = bundle(script)
-    digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
     policy = {
         "default-src": "'none'",
-        "script-src": f"'sha256-{digest}'",
+        "script-src": script_hash(code),
         "style-src": "'unsafe-inline'",
         "img-src": "data:",
     }
     for directive, sources in (allow or {}).items():
         policy[directive] = f"{policy.get(directive, '')} {sources}".strip()
     rules = "; ".join(f"{directive} {sources}" for directive, sources in policy.items())
-    sheets = [_ASSETS / "base.css", _ASSETS / "player.css", *styles]
+    sheets = [ASSETS / "base.css", ASSETS / "player.css", *styles]
     css = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
     return f"""<!doctype html>
 <html lang="en">
@@ -59,6 +58,11 @@ def page(
 </body>
 </html>
 """
+
+
+def script_hash(code: str) -> str:
+    """Return the source by which a content security policy allows one inline script."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
 
 
 def to_script(data: Any) -> str:

@@ -1,7 +1,6 @@
 """Where a page finds three.js and three-vrm: on a CDN at pinned versions, or in a folder."""
 
 import base64
-import hashlib
 import json
 import posixpath
 import re
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from ...motion.disk import decode
 from ...motion.errors import KinesicError
+from .page import script_hash
 
 VERSION = "0.188.0"
 CDN = f"https://cdn.jsdelivr.net/npm/three@{VERSION}/"
@@ -44,10 +44,9 @@ def modules_for(extensions: Iterable[str], folder: Path | None = None) -> list[s
 def importing(modules: Iterable[str], folder: Path | None) -> tuple[str, dict[str, str]]:
     """Return the import map's element, and what `page` must `allow` to load and draw a GLB."""
     imports = json.dumps({"imports": import_map(modules, folder)})
-    digest = base64.b64encode(hashlib.sha256(imports.encode()).digest()).decode()
     sources = "data:" if folder else f"{CDN} {VRM_CDN}"
     return f'<script type="importmap">{imports}</script>', {
-        "script-src": f"'sha256-{digest}' 'wasm-unsafe-eval' {sources}",
+        "script-src": f"{script_hash(imports)} 'wasm-unsafe-eval' {sources}",
         "connect-src": "data: blob:" + ("" if folder else f" {CDN}"),
         "img-src": "blob:",
         "worker-src": "blob:",

@@ -15,13 +15,12 @@ from ...motion.body.rig import STANDARD_RIG, Rig
 from ...motion.clip import FPS
 from . import three
 from .packing import PALETTE, pack_clip, pack_findings, pack_mannequin, pack_scenery
-from .page import page
+from .page import ASSETS, page
 
 if TYPE_CHECKING:
     from ...motion.rigs.character import Character
 
-_ASSETS = Path(__file__).parent / "assets"
-_STYLES = [_ASSETS / "view.css"]
+_STYLES = [ASSETS / "view.css"]
 _MOST_FRAMES = 3600
 
 
@@ -49,14 +48,14 @@ def view_page(
         data["character"] = _pack_character(character, clips, three_folder)
         imports, allow = three.importing(data["character"]["modules"], three_folder)
         body += f"\n{imports}"
-    return page(title, body, _ASSETS / "view.js", data=data, styles=_STYLES, allow=allow)
+    return page(title, body, ASSETS / "view.js", data=data, styles=_STYLES, allow=allow)
 
 
 def inline_page(key: str) -> str:
     """Return the MCP App, which plays the entry that a tool result has at `key` in its `_meta`."""
     data = {"mannequin": pack_mannequin(), "key": key, "version": __version__}
     body = '<main class="inline">Waiting for the clip…</main>'
-    return page("kinesic", body, _ASSETS / "chat-app.js", data=data, styles=_STYLES)
+    return page("kinesic", body, ASSETS / "chat-app.js", data=data, styles=_STYLES)
 
 
 def _pack_character(

@@ -20,7 +20,7 @@ from ...rigs.limits import require_finite
 from ...rigs.skeleton import Skeleton, Take
 from ..keyed import frame_grid
 from ..source import Source, require_few_animations
-from . import worker as fbx_worker
+from . import worker
 
 MAX_BYTES = 512 * 2**20
 MAX_SECONDS = 120
@@ -75,14 +75,14 @@ def read_fbx(path: Path) -> Source:
 
 
 def ask(path: Path, job: str, *arguments: object) -> dict[str, NDArray[Any]]:
-    """Run one of `fbx_worker.JOBS` on a file, and return its arrays."""
+    """Run one of `worker.JOBS` on a file, and return its arrays."""
     if find_spec("ufbx") is None:
         raise KinesicError('Reading FBX needs an extra. Run: pip install "kinesic[fbx]"')
     if not (raw := read_bytes(path, MAX_BYTES)):
         raise KinesicError("The file is empty. Export it again.")
     if not raw.startswith(_BINARY):
         raw = decode(raw, path).encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    command = [sys.executable, "-P", fbx_worker.__file__, *map(str, (MAX_MEMORY, job, *arguments))]
+    command = [sys.executable, "-P", worker.__file__, *map(str, (MAX_MEMORY, job, *arguments))]
     try:
         done = subprocess.run(command, input=raw, capture_output=True, timeout=MAX_SECONDS)
     except subprocess.TimeoutExpired:

@@ -1,6 +1,6 @@
-"""The only code that touches ufbx, which can crash its process. Run by `fbx_reader.ask`.
+"""The only code that touches ufbx, which can crash its process. Run by `ask` in reader.py.
 
-    python fbx_worker.py BYTES_OF_MEMORY JOB [ARGUMENT...] < FILE
+    python worker.py BYTES_OF_MEMORY JOB [ARGUMENT...] < FILE
 
 A job's arrays go to standard output as one .npz. This script imports nothing of kinesic's, so that
 it starts quickly.

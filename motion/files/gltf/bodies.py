@@ -1,6 +1,7 @@
 """Skinned glTF bodies for characters that bring none: the mannequin, and sticks for a skeleton."""
 
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -31,23 +32,42 @@ def embodied(character: Character) -> tuple[Character, Gltf]:
     """Return a character in glTF's space, and the file whose nodes its skeleton describes."""
     if isinstance(character, GltfCharacter):
         return character, character.gltf
-    builder, is_mannequin = GlbBuilder(), character is MANNEQUIN
-    character = character if is_mannequin else _upright_in_metres(character)
-    skeleton = character.skeleton
+    if character is MANNEQUIN:
+        return _embodied_mannequin()
+    character = _upright_in_metres(character)
+    builder = _skinned_nodes(character.skeleton)
+    sticks = {"name": "sticks", "primitives": _sticks(builder, character)}
+    return _showing(builder, [sticks], character, set(character.bone_map.bones))
+
+
+@cache
+def _embodied_mannequin() -> tuple[Character, Gltf]:
+    builder = _skinned_nodes(MANNEQUIN.skeleton)
+    # Its mouth is opened by morphs, and not by the bone.
+    return _showing(
+        builder, _mannequin(builder), MANNEQUIN, MANNEQUIN.bone_map.bones.keys() - {"jaw"}
+    )
+
+
+def _skinned_nodes(skeleton: Skeleton) -> GlbBuilder:
+    """Return a new file that has a skeleton's nodes, and its joints as the only skin."""
+    builder = GlbBuilder()
     add_nodes(builder, skeleton)
-    skin = add_skin(builder, skeleton, np.flatnonzero(skeleton.joints).tolist())
-    if is_mannequin:
-        meshes = _mannequin(builder)
-    else:
-        meshes = [{"name": "sticks", "primitives": _sticks(builder, character)}]
+    add_skin(builder, skeleton, np.flatnonzero(skeleton.joints).tolist())
+    return builder
+
+
+def _showing(
+    builder: GlbBuilder, meshes: list[dict[str, Any]], character: Character, bones: set[str]
+) -> tuple[Character, Gltf]:
+    """Finish a file with meshes on its skin. The face is theirs, with any of `bones` it can use."""
     shown = [
-        builder.add("nodes", {"name": m["name"], "mesh": builder.add("meshes", m), "skin": skin})
+        builder.add("nodes", {"name": m["name"], "mesh": builder.add("meshes", m), "skin": 0})
         for m in meshes
     ]
-    builder.document["scene"] = builder.add("scenes", {"nodes": [skeleton.order[0], *shown]})
+    top = character.skeleton.order[0]
+    builder.document["scene"] = builder.add("scenes", {"nodes": [top, *shown]})
     gltf = parse_gltf(builder.to_bytes())
-    # The mannequin's mouth is no bone's, and sticks have none of their skeleton's morphs.
-    bones = set(character.bone_map.bones) - ({"jaw"} if is_mannequin else set())
     face = find_face(controls_of(gltf), bones) if character.face.morphs else character.face
     return Character(character.name, character.bone_map, character.drivers, found_face=face), gltf
 

@@ -65,6 +65,14 @@ class Gltf:
             return "vrm"
         return "gltf" if self.binary is None else "glb"
 
+    @property
+    def has_external_files(self) -> bool:
+        """Whether it names a buffer or an image that is not inside it."""
+        lists = (self.document.get(kind) for kind in ("buffers", "images"))
+        items = (item for each in lists if isinstance(each, list) for item in each)
+        uris = (item.get("uri") for item in items if isinstance(item, dict))
+        return any(isinstance(uri, str) and not is_embedded(uri) for uri in uris)
+
     def extension(self, name: str) -> dict[str, Any]:
         """Return one of the document's extensions, or an empty object."""
         with well_formed("list of extensions"):

@@ -42,22 +42,22 @@ class SceneryNodes:
             if is_thing(own) and parents.get(node) in (None, *hands)
         }
 
-    def cast(self, clip: Clip) -> dict[int, Piece]:
+    def assign(self, clip: Clip) -> dict[int, Piece]:
         """Return a clip's things by their nodes, adding any node that the file lacks."""
-        cast: dict[int, Piece] = {}
+        pieces: dict[int, Piece] = {}
         for piece in things_of(clip):
             extras = _extras(piece, clip)
-            free = (n for n in self._parents if n not in cast)
+            free = (n for n in self._parents if n not in pieces)
             node = next((n for n in free if _is_same(self._nodes[n]["extras"], extras)), None)
-            cast[self._add(piece, extras) if node is None else node] = piece
-        return cast
+            pieces[self._add(piece, extras) if node is None else node] = piece
+        return pieces
 
     def tracks(
-        self, clip: Clip, cast: dict[int, Piece], travel: Vectors | float
+        self, clip: Clip, pieces: dict[int, Piece], travel: Vectors | float
     ) -> dict[tuple[int, str], Floats]:
         """Return the values of each node and path. `travel` is what the body's own tracks lack."""
         tracks: dict[tuple[int, str], Floats] = {(node, "scale"): _ABSENT for node in self._parents}
-        for node, piece in cast.items():
+        for node, piece in pieces.items():
             parent = self._parents[node]
             middles = piece.middles - (travel if parent is None else 0.0)
             local = Socket.of(self._character, parent).follow(clip, middles, piece.rotations)

@@ -1,10 +1,11 @@
-"""The poses in which a glTF's meshes were bound."""
+"""A glTF's skins: the poses in which its meshes were bound, and the joints of each vertex."""
 
 from contextlib import suppress
 from itertools import islice
 
 import numpy as np
 
+from ...arrays import Floats, Indices
 from ...errors import KinesicError
 from ...rigs.bind_pose import Skin
 from ...rigs.limits import MAX_NODES
@@ -20,6 +21,16 @@ def skins_of(gltf: Gltf) -> tuple[Skin, ...]:
         if type(skin := nodes[node].get("skin")) is int:
             holders.setdefault(skin, node)
     return tuple(_skin(gltf, skin, node) for skin, node in islice(holders.items(), _MOST_SKINS))
+
+
+def influences(gltf: Gltf, attributes: dict[str, int]) -> tuple[Indices, Floats]:
+    """Return each vertex's slots in its skin, and their weights, which sum to 1: (n, 4 or 8)."""
+    sets = [n for n in "01" if f"JOINTS_{n}" in attributes]
+    slots, weights = (
+        np.hstack([gltf.accessor(attributes[f"{kind}_{n}"]) for n in sets])
+        for kind in ("JOINTS", "WEIGHTS")
+    )
+    return slots, weights / weights.sum(axis=1, keepdims=True)
 
 
 def _skin(gltf: Gltf, index: int, holder: int) -> Skin:

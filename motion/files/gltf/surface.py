@@ -13,6 +13,7 @@ from ...rigs.bone_map import BoneMap
 from ...rigs.physique import Surface
 from ...rigs.skeleton import world_matrices
 from .document import Gltf, well_formed
+from .skins import influences
 from .swinging import marked
 
 MAX_VERTICES = 2_000_000
@@ -125,12 +126,7 @@ def _skinned(
     moves = matrices[joints, :3]
     if "inverseBindMatrices" in skin:
         moves = moves @ gltf.accessor(skin["inverseBindMatrices"])[: len(joints)]
-    sets = [n for n in "01" if f"JOINTS_{n}" in attributes]
-    slots, weights = (
-        np.hstack([gltf.accessor(attributes[f"{kind}_{n}"]) for n in sets])
-        for kind in ("JOINTS", "WEIGHTS")
-    )
-    weights = weights / weights.sum(axis=1, keepdims=True)
+    slots, weights = influences(gltf, attributes)
     posed = np.zeros((len(points), 3))
     for slot, weight in zip(slots.T, weights.T, strict=True):
         posed += weight[:, None] * np.einsum("nij,nj->ni", moves[slot], points)

@@ -55,7 +55,7 @@ def write_glb(
             add_skin(builder, skeleton, character.bone_map.body)
         held, own = _held_at_rest(character, gltf), len(gltf.document.get("animations", []))
         things = SceneryNodes(builder, character, stand_ins=stand_ins)
-        for clip, cast in [(clip, things.cast(clip)) for clip in clips]:
+        for clip, pieces in [(clip, things.assign(clip)) for clip in clips]:
             way = travel(clip) if in_place else 0.0
             take = character.take(replace(clip, root=clip.root - way))
             tracks = [Track(node, "translation", v) for node, v in take.translations.items()]
@@ -63,7 +63,7 @@ def write_glb(
             tracks += _morphing(gltf, take)
             played = {track[:2] for track in tracks}
             tracks += [track for track in held if track[:2] not in played]
-            tracks += [Track(*key, v) for key, v in things.tracks(clip, cast, way).items()]
+            tracks += [Track(*key, v) for key, v in things.tracks(clip, pieces, way).items()]
             add_animation(builder, clip.name, clip.times, tracks)
             # glTF forbids animating a node that is placed by a matrix.
             for node in {track.node for track in tracks}:

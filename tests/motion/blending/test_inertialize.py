@@ -11,8 +11,9 @@ from kinesic.motion.body.support import Underside
 from kinesic.motion.library import Library
 from support.blending import faults, gesture, spliced
 from support.clips import both, document
+from support.sweeps import sweep
 
-NAMES = [known.name for known in Library([])][::3]
+NAMES = sweep([known.name for known in Library([])][::3], 4)
 ARM = BONE["rightUpperArm"]
 
 

@@ -9,6 +9,7 @@ from kinesic.motion.body.bones import BONE
 from kinesic.motion.body.rig import STANDARD_RIG, Rig
 from kinesic.motion.rigs.retargeting import on_rig
 from support.blending import faults, gesture, part
+from support.sweeps import sweep
 
 EDGES = np.concatenate([np.arange(-4, 1), np.arange(15, 20)]) / 60
 each_method = pytest.mark.parametrize("method", METHODS)
@@ -30,13 +31,16 @@ def test_a_method_overlaps_the_clips_or_comes_between_them(method, more):
 @each_method
 @pytest.mark.parametrize(
     ("first", "frames", "second"),
-    [
-        ("walk", 52, "clap"),
-        ("sit-down", None, "wave"),
-        ("nod", None, "stand-up"),
-        ("turn-around", None, "pick-up"),
-        ("wave-overhead", 30, "walk"),
-    ],
+    sweep(
+        [
+            ("walk", 52, "clap"),
+            ("sit-down", None, "wave"),
+            ("nod", None, "stand-up"),
+            ("turn-around", None, "pick-up"),
+            ("wave-overhead", 30, "walk"),
+        ],
+        2,
+    ),
 )
 def test_unlike_clips_join_without_a_fault(method, first, frames, second):
     before = part(gesture(first), 0, frames or gesture(first).frames)

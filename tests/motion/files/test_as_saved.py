@@ -16,6 +16,7 @@ from kinesic.motion.rigs.bone_map import map_bones
 from kinesic.motion.rigs.character import MANNEQUIN
 from support.motion_files import as_text, brief, brief_clip, stick_figure
 from support.skeletons import anim_text, bvh_text, fbx_text, worst_miss
+from support.sweeps import thorough
 
 TEXTS = {
     ".bvh": partial(brief, bvh_text, size=100),
@@ -80,6 +81,7 @@ sys.exit(any([main(command) for command in commands]))
 """
 
 
+@thorough
 def test_nothing_goes_by_the_locale(tmp_path):
     (folder := tmp_path / "clips").mkdir()
     (folder / "été.bvh").write_text(TEXTS[".bvh"](), "utf-8")

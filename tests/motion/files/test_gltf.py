@@ -11,6 +11,7 @@ from kinesic.motion.body.kinematics import forward_kinematics
 from kinesic.motion.body.rig import STANDARD_RIG, Rig
 from kinesic.motion.clip import Clip, frame_times
 from kinesic.motion.errors import KinesicError
+from kinesic.motion.files.gltf import bodies
 from kinesic.motion.files.gltf.builder import GlbBuilder
 from kinesic.motion.files.gltf.writer import Track, add_animation, write_glb
 from kinesic.motion.mannequin import mannequin
@@ -96,6 +97,7 @@ def test_a_still_clip_keeps_its_name_and_length_in_three_js():
 def test_the_same_clips_give_the_same_bytes():
     first = write_glb([moving(1)])
     mannequin.cache_clear()
+    bodies._embodied_mannequin.cache_clear()
     assert write_glb([moving(1)]) == first
 
 

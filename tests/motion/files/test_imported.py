@@ -18,6 +18,7 @@ from kinesic.motion.files.imported import import_clip
 from kinesic.motion.files.unity.curves import parse_anim
 from kinesic.motion.repair import repair
 from support.skeletons import anim_text, bvh_text, dressed, fbx_text, motion, plain_bvh, worst_miss
+from support.sweeps import thorough
 
 
 def write(path, content):
@@ -148,6 +149,7 @@ def test_every_command_takes_an_imported_clip(kinesic, tmp_path):
     )
 
 
+@thorough
 def test_a_clip_of_a_few_unity_bones_is_read_on_its_character(tmp_path):
     skeleton, take = dressed("unreal", roll=True)
     elbow = BONE["leftLowerArm"]

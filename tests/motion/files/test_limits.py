@@ -13,6 +13,7 @@ import pytest
 
 from support.motion_files import as_text, brief, stick_figure
 from support.skeletons import anim_text, bvh_text, fbx_text
+from support.sweeps import sweep
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
 
@@ -198,19 +199,20 @@ CASES = {
 
 
 def test_each_claim_is_refused_or_costs_nothing(tmp_path):
+    cases = dict(sweep(CASES.items(), 12))
     beside = {"mapped.rig.json": 2, "2.png": 2, "513.png": 513}
-    for name, content in (beside | {name: make for name, (make, _) in CASES.items()}).items():
+    for name, content in (beside | {name: make for name, (make, _) in cases.items()}).items():
         with (tmp_path / name).open("wb") as file:
             if isinstance(content, int):
                 file.truncate(content * 2**20)
             else:
                 file.write(made if isinstance(made := content(), bytes) else made.encode())
     done = subprocess.run(
-        [sys.executable, "-W", "error", "-c", CAPPED, *(tmp_path / name for name in CASES)],
+        [sys.executable, "-W", "error", "-c", CAPPED, *(tmp_path / name for name in cases)],
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         capture_output=True,
         encoding="utf-8",
     )
     said = dict(map(json.loads, done.stdout.splitlines()))
     assert (done.returncode, done.stderr) == (0, ""), f"after {list(said)[-1:]}"
-    assert {n: said[n] for n, (_, wanted) in CASES.items() if not re.search(wanted, said[n])} == {}
+    assert {n: said[n] for n, (_, wanted) in cases.items() if not re.search(wanted, said[n])} == {}

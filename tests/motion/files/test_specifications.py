@@ -136,7 +136,7 @@ def test_strips_and_fans_are_measured(mode, corners):
         builder.document["meshes"][0]["primitives"][0] |= fields
         return surface(builder)
 
-    assert drawn(mode, [0, 1, 2, 5]) == pytest.approx(drawn(4, corners))
+    assert np.allclose(drawn(mode, [0, 1, 2, 5]), drawn(4, corners))
 
 
 def test_a_second_set_of_weights_counts():

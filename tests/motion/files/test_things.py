@@ -21,6 +21,7 @@ from kinesic.motion.rigs.retargeting import on_rig
 from support import checkers
 from support.characters import FINGERS, as_vrm, character
 from support.clips import anatomical, goal
+from support.sweeps import sweep
 
 
 def clip_of(*props, goals=(), tracks=None, **fields):
@@ -38,6 +39,14 @@ CRATE = clip_of(prop("crate", "box", [0.4, 0.3, 0.3], "both"), tracks={"spine__b
 THROW = clip_of(prop("ball", "ball", [0.08], end=0.4), tracks={"right_shoulder__flexion": 170})
 SEAT = clip_of(supports=[{"part": "hips", "on": "seat", "start": 0.8, "end": 2}])
 ALL = [SWORD, MUG, CRATE, THROW, SEAT]
+
+
+@pytest.fixture
+def three():
+    checkers.require("three")
+
+
+needs_three = pytest.mark.usefixtures("three")
 
 
 def things(glb):
@@ -68,6 +77,7 @@ def reshaped(tmp_path, kind):
 
 
 @pytest.mark.parametrize("kind", [None, "centimetres", "mirrored hand", "vrm"])
+@needs_three
 def test_three_js_has_each_thing_where_the_clip_has_it_in_metres(tmp_path, kind):
     body = reshaped(tmp_path, kind) if kind else MANNEQUIN
     clips = [on_rig(document, body.rig) for document in ALL]
@@ -99,6 +109,7 @@ def test_a_held_prop_rests_in_the_grip_and_has_constant_tracks():
         np.testing.assert_allclose(keys, [node[channel["target"]["path"]]] * 2, atol=1e-6)
 
 
+@needs_three
 def test_spans_of_one_name_are_one_node_that_vanishes_between_them():
     clip = SWORD.clip()
     first = replace(clip.props[0], end=0.5, released=0.5)
@@ -128,6 +139,7 @@ def test_any_name_gives_a_node_that_engines_can_address(name, expected):
     assert checkers.validate_glb(glb) == []
 
 
+@needs_three
 def test_in_place_moves_the_surroundings_with_the_body():
     clip = replace(MUG.clip(), supports=SEAT.clip().supports)
     clip = clip.shifted(np.linspace(0, (0.5, 0, 2), clip.frames))
@@ -139,7 +151,7 @@ def test_in_place_moves_the_surroundings_with_the_body():
         np.testing.assert_allclose(shown, piece.middles - travel(clip), atol=5e-4)
 
 
-@pytest.mark.parametrize("kind", [None, "fingerless"])
+@pytest.mark.parametrize("kind", sweep(["fingerless", None], 1))
 def test_a_file_with_things_is_the_same_character_and_takes_more_clips(tmp_path, kind):
     body = reshaped(tmp_path, kind) if kind else MANNEQUIN
     bare, path = tmp_path / "bare.glb", tmp_path / "armed.glb"
@@ -159,6 +171,7 @@ def test_a_file_with_things_is_the_same_character_and_takes_more_clips(tmp_path,
     assert not axes[:, [nodes["sword"], nodes["seat"]]].any()
 
 
+@needs_three
 def test_single_fingers_spread_and_the_thumb_arrive_on_a_character(tmp_path):
     body = reshaped(tmp_path, "centimetres")
     tracks = {"right_ring__curl": 1, "left_fingers__spread": 1, "right_thumb__opposition": 1}

@@ -2,6 +2,7 @@ import json
 import re
 import zlib
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -21,10 +22,13 @@ from kinesic.motion.rigs.retargeting import on_rig
 from support import checkers
 from support.characters import as_vrm, blender_error, character, gesture
 from support.data import DATA, needs_data
+from support.motion_files import brief_clip
+from support.sweeps import thorough
 
 ENGINE_FILES = [".glb", ".vrma", ".bvh", ".anim"]
 
 
+@cache
 def lively(character=MANNEQUIN):
     """Thirty frames a second of walking and waving, with an arm that circles through every pole."""
     clip = on_rig(gesture("walk while waving"), character.rig)
@@ -44,6 +48,7 @@ def hero(tmp_path):
 
 
 def test_blender_puts_every_joint_within_a_millimetre(tmp_path, hero):
+    checkers.blender_python()
     cases = [(character, end) for character in (MANNEQUIN, hero) for end in (".glb", ".bvh")]
     paths = [
         save(lively(loaded), tmp_path / f"{index}{end}", character=loaded)
@@ -166,6 +171,7 @@ def test_in_place_takes_out_a_walks_travel_and_leaves_a_squat_alone():
     np.testing.assert_array_equal(hips("squat", in_place=True), hips("squat"))
 
 
+@thorough
 def test_motion_that_is_too_long_for_json_says_what_holds_it():
     slow = replace(gesture("nod").clip().resample(2), duration=700)
     with pytest.raises(KinesicError, match=r"cannot hold this motion.*600.*write \.glb"):
@@ -191,7 +197,7 @@ def test_what_cannot_be_written_is_refused(count, extension, options, message):
     [
         *((extension, 600, 240, "144,001 frames") for extension in ENGINE_FILES),
         (".glb", 1300, None, "1,200 s"),
-        (".anim", 400, 30, "The .anim file would have 2.. MiB or more"),
+        pytest.param(".anim", 400, 30, "The .anim file would have 2.. MiB or more", marks=thorough),
     ],
 )
 def test_what_could_not_be_read_back_is_not_written(extension, seconds, fps, message, tmp_path):
@@ -204,13 +210,13 @@ def test_what_could_not_be_read_back_is_not_written(extension, seconds, fps, mes
 
 @pytest.mark.parametrize("name", ["null", "NULL", "True", "no", "On", "y", "~", "12", "nullify"])
 def test_a_name_in_an_anim_is_text_to_any_yaml_reader(name):
-    text = encode(replace(gesture("nod").clip(), name=name), ".anim").decode()
+    text = encode(replace(brief_clip(), name=name), ".anim").decode()
     assert f"  m_Name: {name if name == 'nullify' else json.dumps(name)}\n" in text
 
 
 @pytest.mark.parametrize("extension", [".json", *ENGINE_FILES])
 def test_a_file_over_its_readers_limit_is_refused(extension, monkeypatch):
-    size = len(encode(gesture("nod"), extension))
+    size = len(encode(brief_clip(), extension))
     monkeypatch.setitem(export._MOST_BYTES, extension, size - 1)
     with pytest.raises(KinesicError, match="the limit for reading one"):
-        encode(gesture("nod"), extension)
+        encode(brief_clip(), extension)

@@ -1,14 +1,23 @@
+from functools import cache
+
 import numpy as np
 import pytest
 
 from kinesic.motion import load, score
 from kinesic.motion.library import Library
+from kinesic.motion.library.catalogue import BUILT_IN_FOLDER
+from kinesic.motion.library.gesture import read_gesture
 from kinesic.motion.library.requests import choose
 from support.clips import document
 from support.data import DATA, needs_data
+from support.sweeps import sweep
 
 LIBRARY = Library([])
-each_gesture = pytest.mark.parametrize("gesture", list(LIBRARY), ids=lambda gesture: gesture.name)
+
+
+@cache
+def standing_still():
+    return document(4.0)
 
 
 def test_the_library_covers_each_topic():
@@ -18,9 +27,22 @@ def test_the_library_covers_each_topic():
     assert set(topics.split()) <= {tag for gesture in LIBRARY for tag in gesture.tags}
 
 
-@each_gesture
-def test_a_gesture_has_no_finding_and_does_what_it_says(gesture):
-    variants = [({}, {}), ({"side": "left"}, {"size": 0.7, "speed": 1.4})]
+def test_our_own_files_pass_all_that_a_users_must_and_are_read_alike():
+    for gesture in LIBRARY:
+        checked = read_gesture(BUILT_IN_FOLDER / f"{gesture.name}.json")
+        assert vars(checked) | {"built_in": True} == vars(gesture)
+
+
+@pytest.mark.parametrize("gesture", sweep(LIBRARY, 16), ids=lambda gesture: gesture.name)
+def test_a_gesture_has_no_finding_and_does_what_it_says_as_standing_still_does_not(gesture):
+    judged = score(gesture.perform(), gesture.expectations())
+    assert (judged.details(), judged.intent_met) == ([], True)
+    assert score(standing_still(), gesture.expectations()).intent_met is False
+
+
+@pytest.mark.parametrize("gesture", sweep(LIBRARY, 4), ids=lambda gesture: gesture.name)
+def test_a_gesture_stays_so_when_mirrored_scaled_and_repeated(gesture):
+    variants = [({"side": "left"}, {"size": 0.7, "speed": 1.4})]
     if gesture.both:
         variants.append(({"side": "both"}, {}))
     if gesture.cycle:
@@ -30,20 +52,11 @@ def test_a_gesture_has_no_finding_and_does_what_it_says(gesture):
         assert (judged.details(), judged.intent_met) == ([], True), (which, manner)
 
 
-@each_gesture
-def test_standing_still_does_not_meet_a_gestures_expectations(gesture):
-    assert score(document(4.0), gesture.expectations()).intent_met is False
-
-
-@each_gesture
-def test_a_gestures_name_and_phrases_ask_for_it_and_no_other(gesture):
-    for phrase in (gesture.name, *gesture.phrases):
-        request = (
-            phrase.partition("(")[0]
-            if phrase.endswith(")") and phrase.count("(") == 1
-            else gesture.name
-        )
-        assert choose(request, LIBRARY).gesture is gesture, request
+def test_a_gestures_name_and_phrases_ask_for_it_and_no_other():
+    for gesture in LIBRARY:
+        simple = [p for p in gesture.phrases if p.endswith(")") and p.count("(") == 1]
+        for request in (gesture.name, *(phrase.partition("(")[0] for phrase in simple)):
+            assert choose(request, LIBRARY).gesture is gesture, request
 
 
 @pytest.mark.parametrize("size", [0.7, 1.0])

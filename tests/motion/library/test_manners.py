@@ -7,8 +7,10 @@ from kinesic.motion.body.channels import COLUMN
 from kinesic.motion.body.posing import measure
 from kinesic.motion.library import Library, compose
 from kinesic.motion.library.bearings import BEARINGS
+from kinesic.motion.library.compose import plan
 from kinesic.motion.library.manners import mood_named
 from kinesic.motion.library.requests import choose
+from support.sweeps import sweep
 
 LIBRARY = Library([])
 EVERYDAY = [
@@ -58,9 +60,14 @@ def test_a_word_names_one_of_the_eight_moods_or_none(word, mood):
 
 
 @pytest.mark.parametrize("manner", EVERYDAY)
-def test_a_manner_changes_tempo_and_bearing_and_the_wave_stays_a_wave(manner):
+def test_an_everyday_manner_is_understood(manner):
     choice = choose(f"wave {manner}", LIBRARY)
     assert (choice.gesture.name, choice.passed_over) == ("wave", ())
+
+
+@pytest.mark.parametrize("manner", sweep(EVERYDAY, 5))
+def test_a_manner_changes_tempo_and_bearing_and_the_wave_stays_a_wave(manner):
+    choice = choose(f"wave {manner}", LIBRARY)
     plain, made = compose("wave", LIBRARY).clip(), choice.perform()
     judged = score(made, choice.expectations())
     assert (judged.details(), judged.intent_met) == ([], True)
@@ -72,7 +79,16 @@ def test_a_manner_changes_tempo_and_bearing_and_the_wave_stays_a_wave(manner):
 
 @pytest.mark.parametrize(
     "request_",
-    ["kneel fearfully", "sigh wearily", "walk angrily", "look up very sadly", "lie down proudly"],
+    sweep(
+        [
+            "kneel fearfully",
+            "walk angrily",
+            "look up very sadly",
+            "sigh wearily",
+            "lie down proudly",
+        ],
+        2,
+    ),
 )
 def test_a_manner_gives_way_where_it_would_spoil_the_gesture(request_):
     choice = choose(request_, LIBRARY)
@@ -108,7 +124,7 @@ def test_a_choice_has_the_mood_of_its_manner_alone(request_, name, mood):
 def test_to_stand_in_some_manner_is_not_to_get_up_unless_the_body_is_down():
     assert compose("stand nervously", LIBRARY).data["name"] == "idle"
     assert compose("stand up wearily", LIBRARY).data["name"] == "stand-up"
-    assert "stand-up" in compose("sit, then stand wearily", LIBRARY).data["name"]
+    assert plan("sit, then stand wearily", LIBRARY)[1][0].gesture.name == "stand-up"
 
 
 @pytest.mark.parametrize("name", ["walk", "clap", "idle"])

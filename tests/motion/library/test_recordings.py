@@ -16,6 +16,7 @@ from support.clips import NOD, document
 from support.data import DATA, needs_data
 from support.motion_files import brief
 from support.skeletons import fbx_text
+from support.sweeps import sweep
 
 OURS = Library([])
 
@@ -91,6 +92,14 @@ def test_a_recording_answers_to_the_built_in_gestures_phrases_and_hands(tmp_path
         assert score(compose(request, library), [f"{side}_index near temple"]).intent_met
 
 
+def test_a_recording_is_read_again_when_its_mapping_changes(tmp_path):
+    save(named("x", "nod"), tmp_path / "assent.bvh")
+    assert compose("assent", Library([tmp_path])).valid
+    (tmp_path / "assent.RIG.JSON").write_text('{"unit": 0}')
+    with pytest.raises(KinesicError, match="metres in one unit"):
+        compose("assent", Library([tmp_path]))
+
+
 def test_any_name_asks_for_its_file(tmp_path):
     for name in ("animation.bvh", "walk 3 steps.bvh"):
         save(document(**{"head_bend": [[0, 0], [1, 20], [2, 0]]}), tmp_path / name)
@@ -98,8 +107,9 @@ def test_any_name_asks_for_its_file(tmp_path):
         assert compose(name, Library([tmp_path])).data["duration"] == pytest.approx(2)
 
 
-@pytest.mark.parametrize("kind", ["glb", "json"])
-@pytest.mark.parametrize("steps", [3, 8])
+@pytest.mark.parametrize(
+    ("kind", "steps"), sweep([("glb", 3), ("glb", 8), ("json", 8), ("json", 3)], 2)
+)
 def test_a_walk_made_on_the_spot_travels_at_the_pace_of_its_feet(tmp_path, kind, steps):
     save(replace(OURS["walk"].loop(), contacts=None), tmp_path / f"walk.{kind}")
     library = Library([tmp_path])

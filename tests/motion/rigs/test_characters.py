@@ -1,4 +1,6 @@
 import json
+import os
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -269,6 +271,33 @@ def test_a_damaged_mesh_leaves_the_bones_to_go_by(cast):
     builder = character()
     builder.document["meshes"][0]["primitives"][0]["attributes"] = {"POSITION": 999}
     assert score(gesture("forehead"), character=cast(builder)).findings == ()
+
+
+def test_a_character_in_use_is_shared_until_its_file_or_its_mapping_changes(cast, tmp_path):
+    path, first = tmp_path / "hero.glb", cast(character())
+    assert load_character(str(path)) is first
+    (tmp_path / "hero.rig.json").write_text('{"bones": {"jaw": null}}')
+    mapped = load_character(path)
+    assert "jaw" in first.bone_map.bones and "jaw" not in mapped.bone_map.bones
+
+    before = path.stat()
+    path.write_bytes(path.read_bytes().replace(b"Armature", b"Skeleton"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "Skeleton" in load_character(path).skeleton.names
+
+    let_go = weakref.ref(first)
+    del first
+    assert let_go() is None
+
+
+def test_a_character_with_outside_files_is_read_anew(cast, tmp_path):
+    builder = character()
+    builder.add("images", {"uri": "skin.png"})
+    loaded = []
+    for picture in (b"old", b"new"):
+        (tmp_path / "skin.png").write_bytes(picture)
+        loaded.append(cast(builder))
+        assert loaded[-1].gltf.resource("skin.png") == picture
 
 
 def test_a_bad_character_is_named(tmp_path):

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pytest
@@ -26,6 +25,7 @@ from support.characters import gesture, perform
 from support.data import DATA, needs_data
 from support.loose_rigs import BODY, Rigging, mmd_names
 from support.skeletons import Z_UP, dressed, motion, worst_miss
+from support.sweeps import sweep
 
 POSE = {"leftUpperLeg": [-1.4, 0, 0], "leftLowerLeg": [1.2, 0, 0], "chest": [0.3, 0.4, 0]}
 
@@ -152,22 +152,24 @@ def shown(character):
     return read_scene(gltf, (), posed).vertices
 
 
-@cache
-def plain_glb():
-    return Rigging().glb()
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    """What `shown` gives for a rig with nothing unusual about it."""
+    (path := tmp_path_factory.mktemp("plain") / "plain.glb").write_bytes(Rigging().glb())
+    return shown(load_character(path))
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_the_mesh_moves_as_on_a_plain_rig(cast, kind):
+@pytest.mark.parametrize("kind", sweep(KINDS, 8))
+def test_the_mesh_moves_as_on_a_plain_rig(cast, plain, kind):
     rigging = KINDS[kind]()
     character = cast(rigging.glb())
     found = character.bone_map
     assert {b: found.bones[b] for b in REQUIRED} == {b: rigging.node(b) for b in REQUIRED}
     assert found.notes == ()
-    assert np.abs(shown(character) - shown(cast(plain_glb()))).max() < 0.02
+    assert np.abs(shown(character) - plain).max() < 0.02
 
 
-@pytest.mark.parametrize("apart", [0.18, 0.1, 0.06])
+@pytest.mark.parametrize("apart", sweep([0.06, 0.1, 0.18], 1))
 @pytest.mark.parametrize("more", [with_poles, with_tips])
 def test_nameless_feet_on_the_floor_go_with_their_shins_and_not_with_the_root(cast, more, apart):
     rigging = more(ik_feet().add("leftFoot", "", "root", (apart / 2, 0.02, 0))).nameless()
@@ -190,12 +192,11 @@ def test_the_written_mapping_of_a_loose_rig_changes_nothing(cast, tmp_path):
     np.testing.assert_allclose(shown(load_character(tmp_path / "hero.glb")), shown(before))
 
 
-def test_a_foot_that_a_mapping_names_follows_its_shin(cast, tmp_path):
+def test_a_foot_that_a_mapping_names_follows_its_shin(cast, plain, tmp_path):
     rigging = Rigging().hang("root", "leftFoot", "leftHand", "leftLowerLeg").nameless()
     mapping = {"bones": {bone: rigging.node(bone) for bone in BODY}}
-    expected = shown(cast(plain_glb()))
     (tmp_path / "hero.rig.json").write_text(json.dumps(mapping))
-    assert np.abs(shown(cast(rigging.glb())) - expected).max() < 0.001
+    assert np.abs(shown(cast(rigging.glb())) - plain).max() < 0.001
 
 
 def test_controls_and_props_of_a_whole_skeleton_stay_where_they_hang(cast):
@@ -220,7 +221,7 @@ def test_names_are_read(name, said):
     assert meaning(name) == said
 
 
-@pytest.mark.parametrize("space", [None, Z_UP])
+@pytest.mark.parametrize("space", sweep([Z_UP, None], 1))
 @pytest.mark.parametrize(
     "pose",
     [
@@ -231,17 +232,17 @@ def test_names_are_read(name, said):
     ],
     ids=["a stride", "in the air", "a turned head", "fallen over"],
 )
-def test_nodes_saved_in_a_pose_rest_as_they_were_bound(cast, pose, space):
+def test_nodes_saved_in_a_pose_rest_as_they_were_bound(cast, plain, pose, space):
     character = cast(Rigging().glb(**pose, space=space))
-    assert np.abs(shown(character) - shown(cast(plain_glb()))).max() < 0.001
+    assert np.abs(shown(character) - plain).max() < 0.001
 
 
-def test_a_posed_node_that_is_no_bone_is_put_back_and_the_file_keeps_its_pose(cast):
+def test_a_posed_node_that_is_no_bone_is_put_back_and_the_file_keeps_its_pose(cast, plain):
     rigging = Rigging().add("skull", "skull", "head", "head", weights_of="head")
     character = cast(rigging.glb(turns=POSE | {"skull": [1.0, 0, 0]}))
     written = parse_gltf(encode(motion(), ".glb", character=character))
     assert written.document["nodes"] == character.gltf.document["nodes"]
-    assert np.abs(shown(character) - shown(cast(plain_glb()))).max() < 0.001
+    assert np.abs(shown(character) - plain).max() < 0.001
 
 
 def test_what_an_animation_does_not_move_keeps_its_saved_pose(cast):

@@ -17,9 +17,10 @@ from kinesic.motion.files.gltf.document import parse_gltf
 from kinesic.motion.files.gltf.reader import gltf_source
 from kinesic.motion.retarget import load_character
 from kinesic.motion.rigs.retargeting import on_rig
-from kinesic.viewer.pose import cast, poses
+from kinesic.viewer.pose import on_body, poses
 from support import checkers
 from support.characters import as_vrm, character, gesture
+from support.sweeps import sweep, thorough
 from support.swinging import PARTS, with_parts
 
 
@@ -94,6 +95,7 @@ def test_a_cape_stays_behind_the_legs(hero, walk):
         assert (on_cape[:, 2] < on_calf[:, 2]).all()
 
 
+@thorough
 def test_what_is_lain_on_keeps_to_the_floor_and_does_not_thrash(hero):
     take = hero.take(on_rig(gesture("lie down"), hero.rig))
     for name in ("tail", "cape"):
@@ -110,7 +112,7 @@ def test_the_swing_is_the_same_at_any_frame_rate(hero):
     assert length(slow - quick[::4]).max() < 0.01
 
 
-@pytest.mark.parametrize("circling", [0, 1.5])
+@pytest.mark.parametrize("circling", sweep([1.5, 0], 1))
 def test_a_loop_swings_as_it_would_after_many_laps(hero, circling):
     def laps(count, loop):
         return moving(hero, count, lambda t: 0.4 * np.sin(2 * np.pi * t) + circling * t, loop=loop)
@@ -137,7 +139,7 @@ def test_every_file_has_the_swing_in_place_and_at_any_rate(hero, walk):
 
 
 def test_a_preview_shows_the_swing_of_its_moment(hero, walk):
-    clip, _ = cast(walk, hero)
+    clip, _ = on_body(walk, hero)
     (shown,) = poses(clip, walk.times[40:41], hero)
     tip = places(hero, clip, "tail")[40, -1]
     assert length(shown.body.vertices + shown.hips - tip).min() < 0.036

@@ -4,7 +4,7 @@ import { element, pageData } from "../../../viewer/web/assets/dom.js";
 import { MannequinRenderer, loadMannequin } from "../../../viewer/web/assets/mannequin.js";
 import { Player } from "../../../viewer/web/assets/player.js";
 import { deform, poseBones } from "../../../viewer/web/assets/skin.js";
-import { ClipSource, StreamSource } from "../../../viewer/web/assets/sources.js";
+import { ClipSource } from "../../../viewer/web/assets/sources.js";
 
 const data = pageData();
 const mesh = await loadMannequin(data.mannequin);
@@ -19,4 +19,4 @@ const player = new Player(views);
 const row = element("div", { style: "display: flex" });
 row.append(...views.map((view) => element("div", { style: "width: 300px" }, view.renderer.element)));
 document.body.append(row, player.controls.element);
-Object.assign(window, { data, mesh, player, Player, StreamSource, deform, poseBones });
+Object.assign(window, { data, mesh, player, Player, deform, poseBones });

@@ -24,7 +24,7 @@ SHIRT, RING = (48, 132, 150), (214, 28, 36)
 
 @pytest.fixture
 def play(visit, tmp_path):
-    def open_page(*sources):
+    def open_page(*sources, playing=False):
         clips = [
             {"clip": pack_clip(clip), "findings": pack_findings(findings)}
             for clip, findings in sources or [(WAVE, ()), (KNEE.clip(), score(KNEE).findings)]
@@ -32,7 +32,8 @@ def play(visit, tmp_path):
         data = {"mannequin": pack_mannequin(), "clips": clips, "text": MARKUP}
         path = tmp_path / "player.html"
         path.write_text(page(MARKUP, "", Path(__file__).with_name("probe.js"), data=data), "utf-8")
-        opened = visit(path)
+        motion = "no-preference" if playing else "reduce"
+        opened = visit(path, viewport={"width": 640, "height": 480}, reduced_motion=motion)
         opened.wait_for_selector(".controls")
         return opened
 
@@ -58,7 +59,7 @@ def test_the_page_poses_the_mesh_as_python_does_even_far_from_the_origin(play):
 
 
 def test_a_mark_on_the_timeline_stops_every_clip_at_the_fault_and_rings_the_joint(play):
-    opened = play()
+    opened = play(playing=True)
     opened.locator(".marks .error").first.click()
     next_frames(opened)
     assert opened.inner_text(".readout") == f"{score(KNEE).findings[0].time:.2f} / 3.00 s"
@@ -86,19 +87,13 @@ def test_dragging_one_clip_turns_them_all(play):
     assert opened.locator("canvas").nth(1).screenshot() != before
 
 
-def test_any_renderer_plays_a_stream_and_an_interruption_replaces_what_was_to_come(play):
-    heights = play().evaluate("""async () => {
-      const pose = (y) => ({rotations: [0, 0, 0, 1], root: [0, y, 0]});
-      const source = new StreamSource();
-      const empty = source.at(0) ?? null;
-      for (const [time, y] of [[0, 0], [1, 2], [2, 9], [3, 9], [2, 4]]) source.push(time, pose(y));
-      const drawn = await new Promise((draw) => {
-        const element = document.body.appendChild(document.createElement("div"));
-        new Player([{source, renderer: {element, draw}}]);
-      });
-      return [empty, drawn.pose.root[1], ...[-1, 0.5, 1.5, 7].map((t) => source.at(t).root[1])];
-    }""")
-    assert heights == [None, 0, 0, 1, 3, 4]
+def test_any_renderer_plays_any_source(play):
+    root = play().evaluate("""() => new Promise((resolve) => {
+      const element = document.body.appendChild(document.createElement("div"));
+      const source = { duration: 1, at: () => ({ root: [0, 2, 0] }) };
+      new Player([{ source, renderer: { element, draw: ({ pose }) => resolve(pose.root) } }]);
+    })""")
+    assert root == [0, 2, 0]
 
 
 def test_text_stays_text(play):

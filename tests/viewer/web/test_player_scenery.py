@@ -1,8 +1,11 @@
+import base64
 import json
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from kinesic.motion import parse, score
 from kinesic.motion.clip.scenery import scenery
@@ -18,8 +21,7 @@ HOLDING = anatomical(goals=[goal("right_hand", point=[-0.2, 1.2, 0.4])]) | {"pro
 LEANING = anatomical() | {"supports": [{"part": "back", "on": "wall", "start": 0.5, "end": 2}]}
 PIXELS = """async () => {
   for (const _ of "abc") await new Promise(requestAnimationFrame);
-  const canvas = document.querySelector(".stage");
-  return [...canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data];
+  return document.querySelector(".stage").toDataURL().split(",")[1];
 }"""
 
 
@@ -44,7 +46,9 @@ def show(request, visit, tmp_path):
 
 
 def pixels(page):
-    return np.reshape(page.evaluate(PIXELS), (-1, 4)).T
+    # Playwright takes seconds to hand over a picture as a list of numbers.
+    with Image.open(BytesIO(base64.b64decode(page.evaluate(PIXELS)))) as picture:
+        return np.asarray(picture.convert("RGBA"), int).reshape(-1, 4).T
 
 
 def violet(page):
@@ -71,7 +75,7 @@ def test_the_figure_shows_through_a_wall(show):
 def test_the_page_places_a_prop_as_python_does(visit, tmp_path):
     clip = parse(json.dumps(HOLDING)).clip()
     (tmp_path / "a.html").write_text(view_page([("a", clip, score(clip))]), "utf-8")
-    page = visit(tmp_path / "a.html")
+    page = visit(tmp_path / "a.html", reduced_motion="reduce")
     page.wait_for_selector(".controls")
     middle = page.evaluate("[...player.views[0].source.at(1).scenery[0].root]")
     np.testing.assert_allclose(middle, scenery(clip)[0].middles[30], atol=0.001)

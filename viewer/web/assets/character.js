@@ -1,31 +1,11 @@
-// A user's own character, drawn by three.js, which the page's import map finds.
+// A user's own character in the player, with its clips as the animations of a GLB.
 
-import { Lens, SEE_THROUGH, drawFindings, drawFloor, drawShadow } from "./mannequin.js";
+import { drawBodyShadow, drawFloor } from "./floor.js";
+import { freshPicture } from "./lens.js";
+import { SEE_THROUGH } from "./mannequin.js";
+import { drawFindings } from "./rings.js";
 import { Scenery } from "./sources.js";
-
-/** Return all that the `modules` export, as one object. They are from `modules_for` in three.py. */
-export async function importThree(modules) {
-  return Object.assign({}, ...(await Promise.all(modules.map((name) => import(name)))));
-}
-
-/** Return the glTF in some bytes, with a VRM's toon look if `three` has three-vrm. */
-export async function parseModel(three, bytes) {
-  const loader = new three.GLTFLoader();
-  if (three.MeshoptDecoder) loader.setMeshoptDecoder(three.MeshoptDecoder);
-  if (three.DRACOLoader) loader.setDRACOLoader(new three.DRACOLoader());
-  if (three.VRMLoaderPlugin) {
-    // We move the file's own nodes, and these would refuse an avatar for a missing bone or licence.
-    const unused = ["meta", "humanoid", "expression", "lookAt", "firstPerson", "springBone", "nodeConstraint"];
-    const options = Object.fromEntries(unused.map((name) => [`${name}Plugin`, { afterRoot() {} }]));
-    loader.register((parser) => new three.VRMLoaderPlugin(parser, options));
-  }
-  const gltf = await loader.parseAsync(bytes, "");
-  // A posed limb can be in view while the box of the mesh at rest is not.
-  gltf.scene.traverse((node) => (node.frustumCulled = false));
-  // A toon material has no opacity, cut-off or texture transform until its first update.
-  for (const material of gltf.userData.vrmMToonMaterials ?? []) material.update(0);
-  return gltf;
-}
+import { LitScene, importThree, parseModel } from "./webgl.js";
 
 /** Return what all views of a character share. `packed` is from `_pack_character` in view.py. */
 export async function loadCharacter({ glb, modules, ...rest }) {
@@ -36,30 +16,22 @@ export async function loadCharacter({ glb, modules, ...rest }) {
   const stand = new three.Group().add(model);
   stand.matrixAutoUpdate = false;
   stand.matrix.set(...rest.toStage.flat());
-  const key = new three.DirectionalLight(0xffffff, 1.9);
-  key.position.set(-0.45, 0.6, 0.66);
-  key.target.position.set(0, 0, 0);
-  const eye = new three.PerspectiveCamera().add(key, key.target);
   const played = animations.slice(-rest.clips);
   const scenery = await Promise.all(rest.scenery.map((packed, index) => Scenery.from(packed, played[index].duration)));
   const solids = scenery.flatMap(({ pieces }) => pieces.map(({ solid }) => solid));
   const meshes = new Map(solids.map((solid) => [solid, meshOf(three, solid, rest.colours)]));
   const things = new three.Group();
   things.scale.setScalar(rest.zoom);
-  const scene = new three.Scene().add(stand, things, eye, new three.HemisphereLight(0xffffff, 0x8a8580, 1.6));
   const nodes = Object.entries(rest.nodes).map(async ([bone, node]) => [bone, await parser.getDependency("node", node)]);
   return {
     three,
-    scene,
-    eye,
+    scene: new LitScene(three, stand, things),
     animations: played,
     scenery,
     meshes,
     things,
     mixer: new three.AnimationMixer(model),
     bones: Object.fromEntries(await Promise.all(nodes)),
-    // Browsers allow a page few WebGL contexts, so the views take turns with one.
-    webgl: new three.WebGLRenderer({ alpha: true, antialias: true }),
   };
 }
 
@@ -102,7 +74,7 @@ export class CharacterView {
       mesh.quaternion.fromArray(rotations);
       things.add(mesh);
     }
-    scene.updateMatrixWorld(true);
+    scene.root.updateMatrixWorld(true);
     return { root: this.place("hips") };
   }
 
@@ -112,29 +84,12 @@ export class CharacterView {
   }
 
   draw({ camera, findings = [], singled }) {
-    const { scene, eye, webgl } = this.character;
-    const canvas = this.element;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-    if (!width || !height) return;
-    const pixels = [width, height].map((side) => Math.round(side * devicePixelRatio));
-    if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
-    if (webgl.domElement.width !== pixels[0] || webgl.domElement.height !== pixels[1]) webgl.setSize(...pixels, false);
-
-    const lens = new Lens(camera, width, height);
-    Object.assign(eye, { aspect: width / height, fov: (Math.atan(height / 2 / lens.focal) * 360) / Math.PI });
-    eye.position.set(...camera.eye);
-    eye.lookAt(...camera.target);
-    eye.updateProjectionMatrix();
-    webgl.render(scene, eye);
-
-    const pen = canvas.getContext("2d");
-    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    pen.clearRect(0, 0, width, height);
+    const { pen, lens } = freshPicture(this.element, camera);
+    if (!pen) return;
+    const place = (bone) => this.place(bone);
     drawFloor(pen, lens, camera.target);
-    for (const [bone, radius] of Object.entries({ hips: 0.4, leftFoot: 0.2, rightFoot: 0.2 })) {
-      if (this.place(bone)) drawShadow(pen, lens, this.place(bone), radius);
-    }
-    pen.drawImage(webgl.domElement, 0, 0, width, height);
-    drawFindings(pen, lens, (bone) => this.place(bone), findings, singled);
+    drawBodyShadow(pen, lens, place);
+    this.character.scene.draw(pen, lens, camera);
+    drawFindings(pen, lens, place, findings, singled);
   }
 }

@@ -6,7 +6,7 @@ const SPEEDS = [0.1, 0.25, 0.5, 1, 2];
 
 export class Controls {
   /** `choose` gets the finding whose mark was pressed. */
-  constructor(clock, findings = [], choose = ({ time }) => this.show(time)) {
+  constructor(clock, findings, choose) {
     this.clock = clock;
     this.toggle = element("button", { type: "button", onclick: () => (clock.playing = !clock.playing) });
     this.slider = element("input", { type: "range", max: clock.duration, step: 0.01, ariaLabel: "Time" });

@@ -1,15 +1,15 @@
 // The built-in renderer: the mannequin and its scenery, lit and outlined, with rings round its faults.
 
+import { drawBodyShadow, drawFloor } from "./floor.js";
+import { NEAREST, freshPicture } from "./lens.js";
 import { rasterise } from "./raster.js";
+import { drawFindings } from "./rings.js";
 import { carry, deform, poseBones } from "./skin.js";
 import { unpackAll } from "./unpack.js";
 
-const KEY_LIGHT = [-0.45, 0.6, 0.66]; // Right, up and toward the eye.
+export const KEY_LIGHT = [-0.45, 0.6, 0.66]; // Right, up and toward the eye.
 const MOST_SAMPLES = 1100; // Down the picture; more would cost frames and show little.
-const RINGS = { error: "#d61c24", warning: "#e28e00" };
 export const SEE_THROUGH = 0.45; // The opacity of a wall, a seat or a crate.
-const TILE = 0.5;
-const NEAREST = 0.5; // Metres from the eye. What comes closer is not drawn.
 
 /** Return the mesh that renderers share. `packed` is from `pack_mannequin`. */
 export async function loadMannequin(packed) {
@@ -28,19 +28,6 @@ export class MannequinRenderer {
     this.mesh = mesh;
   }
 
-  /** Return a pen for the emptied canvas, in CSS pixels, unless the canvas has no size. */
-  clear() {
-    const canvas = this.element;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-    if (!width || !height) return undefined;
-    const pixels = [width, height].map((side) => Math.round(side * devicePixelRatio));
-    if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
-    const pen = canvas.getContext("2d");
-    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    pen.clearRect(0, 0, width, height);
-    return pen;
-  }
-
   /** Return where a bone is in the world. */
   place(bone, pose) {
     return this.#joint(poseBones(this.mesh, pose).joints, bone);
@@ -51,44 +38,14 @@ export class MannequinRenderer {
   }
 
   draw({ pose, camera, findings = [], singled }) {
-    const pen = this.clear();
+    const { pen, lens } = freshPicture(this.element, camera);
     if (!pen) return;
-    const lens = new Lens(camera, this.element.clientWidth, this.element.clientHeight);
     const { joints, matrices } = poseBones(this.mesh, pose);
     const place = (name) => this.#joint(joints, name);
     drawFloor(pen, lens, camera.target);
-    for (const name of ["hips", "leftFoot", "rightFoot", "leftToes", "rightToes"]) {
-      drawShadow(pen, lens, place(name), name === "hips" ? 0.4 : 0.15);
-    }
+    drawBodyShadow(pen, lens, place);
     drawFigure(pen, lens, { ...this.mesh, ...deform(this.mesh, matrices, pose.curves) }, pose.scenery ?? []);
     drawFindings(pen, lens, place, findings, singled);
-  }
-}
-
-/** A camera's view of the world, in a picture of some size. */
-export class Lens {
-  constructor({ eye, target, fov }, width, height) {
-    const unit = (vector) => vector.map((value) => value / Math.hypot(...vector));
-    const back = unit(eye.map((value, axis) => value - target[axis]));
-    const right = unit([back[2], 0, -back[0]]);
-    const up = [back[1] * right[2], back[2] * right[0] - back[0] * right[2], -back[1] * right[0]];
-    // In a narrow picture, outstretched arms set the scale.
-    const focal = Math.min(height, width * 1.25) / 2 / Math.tan(fov / 2);
-    const distance = Math.hypot(...eye.map((value, axis) => value - target[axis]));
-    Object.assign(this, { eye, right, up, back, distance, focal, width, height });
-  }
-
-  /** Return pixels right, pixels down and metres away. */
-  project(x, y, z) {
-    const { eye, right, up, back } = this;
-    const dx = x - eye[0], dy = y - eye[1], dz = z - eye[2];
-    const away = -(dx * back[0] + dy * back[1] + dz * back[2]);
-    const scale = this.focal / away;
-    return [
-      this.width / 2 + (dx * right[0] + dz * right[2]) * scale,
-      this.height / 2 - (dx * up[0] + dy * up[1] + dz * up[2]) * scale,
-      away,
-    ];
   }
 }
 
@@ -143,74 +100,4 @@ function project(lens, shell) {
     nearest = Math.min(nearest, away);
   }
   return { ...shell, points, left, top, rightmost, bottom, nearest };
-}
-
-/** Draw tiles that are fixed to the world, so that travel and sliding show. */
-export function drawFloor(pen, lens, [x, , z]) {
-  const [column, row] = [Math.round(x / TILE), Math.round(z / TILE)];
-  for (let i = column - 4; i < column + 4; i++) {
-    for (let j = row - 4; j < row + 4; j++) {
-      const fade = 1 - Math.hypot((i + 0.5) * TILE - x, (j + 0.5) * TILE - z) / (3.6 * TILE);
-      const corners = [[i, j], [i + 1, j], [i + 1, j + 1], [i, j + 1]];
-      const seen = corners.map(([u, v]) => lens.project(u * TILE, 0, v * TILE));
-      if (fade <= 0 || seen.some(([, , away]) => away < NEAREST)) continue;
-      pen.fillStyle = `rgb(110 112 120 / ${fade * ((i + j) & 1 ? 0.3 : 0.14)})`;
-      pen.beginPath();
-      for (const [u, v] of seen) pen.lineTo(u, v);
-      pen.fill();
-    }
-  }
-}
-
-/** Darken the floor under a joint, most when it is near, so that a jump shows. */
-export function drawShadow(pen, lens, [x, y, z], radius) {
-  const [u, v, away] = lens.project(x, 0, z);
-  if (away < NEAREST) return;
-  const size = (radius * lens.focal) / away;
-  pen.save();
-  pen.translate(u, v);
-  pen.scale(size, size * Math.max(Math.abs(lens.eye[1]) / Math.hypot(away, lens.eye[1]), 0.05));
-  const blot = pen.createRadialGradient(0, 0, 0, 0, 0, 1);
-  blot.addColorStop(0, `rgb(20 20 30 / ${0.15 + 0.35 * Math.exp(-Math.abs(y) / 0.15)})`);
-  blot.addColorStop(1, "rgb(20 20 30 / 0)");
-  pen.fillStyle = blot;
-  pen.fillRect(-1, -1, 2, 2);
-  pen.restore();
-}
-
-/** Ring the findings' joints, and fade all but that of a `singled` one. `place` gives a bone's point, if there is one. */
-export function drawFindings(pen, lens, place, findings, singled) {
-  const jointOf = (finding) => finding?.bone && place(finding.bone);
-  if (jointOf(singled)) drawSpotlight(pen, lens, jointOf(singled), singled.joint ?? singled.bone);
-  for (const severity of ["warning", "error"]) {
-    for (const finding of findings) {
-      if (finding.severity === severity && jointOf(finding)) drawRing(pen, lens, jointOf(finding), RINGS[severity]);
-    }
-  }
-}
-
-function drawSpotlight(pen, lens, joint, name) {
-  const [u, v, away] = lens.project(...joint);
-  const radius = Math.abs((0.13 * lens.focal) / away);
-  const veil = pen.createRadialGradient(u, v, radius, u, v, 2.2 * radius);
-  veil.addColorStop(0, "rgb(0 0 0 / 0)");
-  veil.addColorStop(1, "rgb(0 0 0 / 0.65)");
-  pen.save();
-  Object.assign(pen, { globalCompositeOperation: "destination-out", fillStyle: veil }).fillRect(0, 0, lens.width, lens.height);
-  Object.assign(pen, { globalCompositeOperation: "source-over", font: "13px system-ui, sans-serif", textBaseline: "middle" });
-  const width = pen.measureText(name).width + 12;
-  const left = Math.max(Math.min(u - width / 2, lens.width - width), 0);
-  const top = v + radius + 20 > lens.height ? v - radius - 20 : v + radius;
-  Object.assign(pen, { fillStyle: "#22242a" }).fillRect(left, top, width, 20);
-  Object.assign(pen, { fillStyle: "#fff" }).fillText(name, left + 6, top + 10);
-  pen.restore();
-}
-
-function drawRing(pen, lens, joint, colour) {
-  const [u, v, away] = lens.project(...joint);
-  pen.beginPath();
-  pen.arc(u, v, Math.abs((0.085 * lens.focal) / away), 0, 2 * Math.PI);
-  for (const [strokeStyle, lineWidth] of [["#fff", 4], [colour, 2]]) {
-    Object.assign(pen, { strokeStyle, lineWidth }).stroke();
-  }
 }

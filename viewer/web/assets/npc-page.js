@@ -3,7 +3,7 @@
 import { Scene } from "../../../integrations/web/src/scene.js";
 import { element, pageData } from "./dom.js";
 import { loadMannequin } from "./mannequin.js";
-import { Casting } from "./npc-casting.js";
+import { PageActor } from "./npc-actor.js";
 import { Conversation } from "./npc-conversation.js";
 import { ActorView } from "./npc-view.js";
 
@@ -19,7 +19,7 @@ const view = new ActorView(parts.view, parts.portrait);
 const conversation = new Conversation(parts.log, parts.scroll);
 // Each tab has its own conversation, which lasts as long as the tab.
 const kept = stored(() => JSON.parse(sessionStorage.getItem(KEPT))) ?? {};
-let scene, casting, listening;
+let scene, npc, listening;
 /** What the page is doing, while nothing else may be asked of it. */
 let work;
 
@@ -38,7 +38,7 @@ function keep(changes) {
 }
 
 const manner = () => ({ persona: persona.value, mood: mood.value, style: style.value });
-const isAnswering = () => casting?.actor?.turn?.over === false;
+const isAnswering = () => npc?.actor?.turn?.over === false;
 
 function fail(error) {
   // A model's failure is in the log already.
@@ -51,7 +51,7 @@ async function busy(label, task) {
   refresh();
   await task().catch(fail);
   [work, listening] = [undefined, false];
-  if (casting?.actor) keep({ persona: casting.actor.persona });
+  if (npc?.actor) keep({ persona: npc.actor.persona });
   refresh();
 }
 
@@ -81,18 +81,18 @@ async function start() {
   conversation.follow(scene);
   parts.model.textContent = scene.model;
   parts.scripted.hidden = !scene.scripted;
-  casting = new Casting(scene, view, mesh, data.modules);
+  npc = new PageActor(scene, view, mesh, data.modules);
   window.chat = { scene, view };
-  await casting.begin(manner());
+  await npc.begin(manner());
 }
 
 function refresh() {
-  const ready = !work && Boolean(casting?.actor) && scene.state !== "closed";
+  const ready = !work && Boolean(npc?.actor) && scene.state !== "closed";
   for (const control of [send, mood, style, file, parts.recast, parts.plain, ...suggestions.children]) control.disabled = !ready;
   if (document.activeElement === halt && !isAnswering()) message.focus();
   halt.disabled = !isAnswering();
   download.disabled = !ready || !conversation.canBeSaved;
-  parts.plain.hidden = !casting?.isOwn;
+  parts.plain.hidden = !npc?.isOwn;
   const doing = isAnswering() ? "Answering" : listening ? "Listening" : "Idle";
   const state = STATES[scene?.state] ?? work ?? (ready ? doing : "Not connected");
   if (status.textContent !== state) status.textContent = state;
@@ -110,22 +110,22 @@ function update() {
 
 function listen() {
   listening = true;
-  casting.actor?.interrupt().catch(fail);
+  npc.actor?.interrupt().catch(fail);
 }
 
 function tell(text) {
   listening = false;
   conversation.write("player", text);
-  casting.actor.tell(text).catch(fail);
+  npc.actor.tell(text).catch(fail);
 }
 
 function wear(chosen) {
   dialog.close();
-  if (casting) busy("Loading the character…", () => casting.wear(chosen));
+  if (npc) busy("Loading the character…", () => npc.wear(chosen));
 }
 
 async function saveTurn() {
-  const href = URL.createObjectURL(await casting.lastTurn());
+  const href = URL.createObjectURL(await npc.lastTurn());
   element("a", { href, download: "turn.glb" }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
@@ -141,14 +141,14 @@ entering.onsubmit = (event) => {
 };
 parts.casting.onsubmit = () =>
   busy("Starting…", async () => {
-    await casting.recast(manner());
+    await npc.restart(manner());
     conversation.entries = [];
   });
 for (const select of [mood, style]) {
   select.append(...data[`${select.id}s`].map((name) => element("option", { selected: name === kept[select.id] }, name)));
   select.onchange = () => {
     const change = { [select.id]: select.value };
-    casting.actor.set(change).then(() => keep(change), fail);
+    npc.actor.set(change).then(() => keep(change), fail);
   };
 }
 mute.onclick = () => {

@@ -1,8 +1,8 @@
 // The chat page's two pictures of its actor: in its room, and from close by.
 
-import { Lens } from "./mannequin.js";
+import { freshPicture } from "./lens.js";
 import { portraitCamera } from "./npc-portrait.js";
-import { drawRoom } from "./npc-scene.js";
+import { drawRoom } from "./npc-room.js";
 import { Orbit } from "./orbit.js";
 import { poseBones } from "./skin.js";
 
@@ -57,12 +57,6 @@ export class ActorView {
 }
 
 function paintOn(canvas, camera, draw) {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-  if (!width || !height) return;
-  const pixels = [width, height].map((side) => Math.round(side * devicePixelRatio));
-  if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
-  const pen = canvas.getContext("2d");
-  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  pen.clearRect(0, 0, width, height);
-  draw(pen, new Lens(camera, width, height), camera);
+  const { pen, lens } = freshPicture(canvas, camera);
+  if (pen) draw(pen, lens, camera);
 }

@@ -6,7 +6,7 @@
 //             It gets the findings that apply at that time, any of its own that is singled out, and the
 //             camera that orbit.js describes. With `place(bone, pose)`, the camera can zoom in on a joint.
 //   findings  optional, from `pack_findings`.
-// The page places each renderer's element, and `controls.element` unless the source is a stream.
+// The page places each renderer's element, and `controls.element`.
 
 import { Clock } from "./clock.js";
 import { Controls } from "./controls.js";
@@ -28,22 +28,15 @@ export class Player extends EventTarget {
     super();
     this.views = views;
     this.clock = new Clock(Math.max(...views.map((view) => view.source.duration)));
-    if (Number.isFinite(this.clock.duration)) {
-      this.clock.playing = !matchMedia("(prefers-reduced-motion: reduce)").matches;
-      const findings = views.flatMap((view) => view.findings ?? []);
-      this.controls = new Controls(this.clock, findings, (finding) => this.single(finding));
-    }
+    this.clock.playing = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const findings = views.flatMap((view) => view.findings ?? []);
+    this.controls = new Controls(this.clock, findings, (finding) => this.single(finding));
     this.#observer = new IntersectionObserver((changes) => this.#see(changes));
     for (const { renderer } of views) {
       renderer.element.classList.add("stage");
       this.orbit.attach(renderer.element);
       this.#observer.observe(renderer.element);
     }
-    if (this.controls) return;
-    // A stream has no controls, so its picture takes the focus. The views share one camera, so one is enough.
-    const first = views[0].renderer.element;
-    Object.assign(first, { tabIndex: 0, role: first.role ?? "img" });
-    first.ariaLabel ??= "The character. W, A, S and D turn the view, and plus and minus zoom.";
   }
 
   /** Pause at a finding, and show it alone. With null, show them all again. */
@@ -66,12 +59,11 @@ export class Player extends EventTarget {
   }
 
   #tick(before, now) {
-    this.clock.advance((now - before) / 1000, now);
-    this.controls?.update();
+    this.clock.advance((now - before) / 1000);
+    this.controls.update();
     for (const view of this.views) if (this.#visible.has(view.renderer.element)) this.#draw(view);
-    // Out of sight, clips cost nothing. A stream's time must go on.
-    const wanted = this.#visible.size || !this.controls;
-    this.#request = wanted ? requestAnimationFrame((next) => this.#tick(now, next)) : null;
+    // Out of sight, clips cost nothing.
+    this.#request = this.#visible.size ? requestAnimationFrame((next) => this.#tick(now, next)) : null;
   }
 
   #draw(view) {
@@ -79,9 +71,9 @@ export class Player extends EventTarget {
     const time = Math.min(this.clock.time, source.duration);
     const { yaw, pitch, zoom } = this.orbit;
     const state = [time, yaw, pitch, zoom, renderer.element.clientWidth, renderer.element.clientHeight].join();
-    const pose = state !== this.#drawn.get(view) && source.at(time);
-    if (!pose) return;
+    if (state === this.#drawn.get(view)) return;
     this.#drawn.set(view, state);
+    const pose = source.at(time);
     const singled = view.findings?.find((finding) => finding === this.singled);
     const during = ({ span }) => span && time >= span[0] - LINGER && time <= span[1] + LINGER;
     const findings = singled ? [singled].filter(({ span }) => !span || during(singled)) : (view.findings ?? []).filter(during);

@@ -58,35 +58,8 @@ export class Scenery {
   }
 }
 
-/** Poses that arrive while they play. It holds the newest, and has none until the first comes. */
-export class StreamSource {
-  duration = Infinity;
-  #frames = [];
-
-  /** `memory` is how many seconds of poses are kept. */
-  constructor(memory = 60) {
-    this.memory = memory;
-  }
-
-  /** Add a pose. Any that were to come at or after `time` are dropped, as in an interruption. */
-  push(time, pose) {
-    const frames = this.#frames;
-    while (frames.length && frames.at(-1).time >= time) frames.pop();
-    frames.push({ time, pose });
-    while (frames[0].time < time - this.memory) frames.shift();
-  }
-
-  at(time) {
-    const frames = this.#frames;
-    const next = frames.findIndex((frame) => frame.time > time);
-    if (next <= 0) return frames.at(next)?.pose;
-    const [before, after] = [frames[next - 1], frames[next]];
-    return mix(before.pose, after.pose, (time - before.time) / (after.time - before.time));
-  }
-}
-
 /** Return the pose that is some `amount` of the way from one to another. */
-export function mix(a, b, amount) {
+function mix(a, b, amount) {
   const rotations = new Float32Array(a.rotations.length);
   for (let i = 0; i < rotations.length; i += 4) {
     let dot = 0;

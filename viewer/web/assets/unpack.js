@@ -1,7 +1,7 @@
 // The reverse of packing.py.
 
 /** Return a packed table as one Float32Array, row after row. */
-export async function unpack({ rows, step, data }) {
+async function unpack({ rows, step, data }) {
   const deflated = new Blob([Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0))]);
   const stream = deflated.stream().pipeThrough(new DecompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());

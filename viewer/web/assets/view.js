@@ -1,9 +1,10 @@
 // The page of `kinesic view`.
 
-import { CharacterView, importThree, loadCharacter } from "./character.js";
+import { CharacterView, loadCharacter } from "./character.js";
 import { element, pageData } from "./dom.js";
 import { loadMannequin } from "./mannequin.js";
 import { mannequinView, stage } from "./stage.js";
+import { importThree } from "./webgl.js";
 
 const PATIENCE = 3000; // Milliseconds. With no network, a request may hang for minutes before it fails.
 const { entries, mannequin, character } = pageData();

@@ -1,11 +1,11 @@
 // The chat page's one actor: who it is, and on which character it is shown.
 
 import { MannequinFigure, OwnFigure } from "./npc-figures.js";
-import { THINGS } from "./npc-scene.js";
+import { THINGS } from "./npc-room.js";
 
 const NAME = "npc", MANNEQUIN = "mannequin.glb";
 
-export class Casting {
+export class PageActor {
   #scene;
   #view;
   #mannequin;
@@ -39,7 +39,7 @@ export class Casting {
   }
 
   /** Begin again as someone else, on the same character. */
-  recast(manner) {
+  restart(manner) {
     return this.#replace(this.#view.figure, async ({ character }) => ({ ...manner, character }));
   }
 

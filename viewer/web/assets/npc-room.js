@@ -1,6 +1,7 @@
-// The character among a few things that it can be asked about, with a stool to sit on.
+// The chat page's room: a few things that the character can be asked about, with a stool to sit on.
 
-import { drawFloor, drawShadow } from "./mannequin.js";
+import { drawBodyShadow, drawFloor, drawShadow } from "./floor.js";
+import { NEAREST } from "./lens.js";
 
 const WOOD = [176, 128, 84], PALE_WOOD = [206, 168, 120], IRON = [84, 88, 98], FLAME = [255, 208, 96];
 
@@ -52,9 +53,7 @@ export function drawRoom(pen, lens, camera, figure, joints) {
 
   drawFloor(pen, lens, camera.target);
   for (const { place, rings } of props) drawShadow(pen, lens, [place[0], 0, place[2]], rings[0][1] * 1.7);
-  for (const name of ["hips", "leftFoot", "rightFoot", "leftToes", "rightToes"]) {
-    drawShadow(pen, lens, joints[name], name === "hips" ? 0.4 : 0.15);
-  }
+  drawBodyShadow(pen, lens, (bone) => joints[bone]);
   for (const prop of props) if (!nearer.includes(prop)) paint(pen, faces(lens, prop));
   figure.draw(pen, lens, camera);
   for (const prop of nearer) paint(pen, faces(lens, prop));
@@ -75,7 +74,7 @@ function faces(lens, { place: [x, , z], sides, rings }) {
   );
   const lid = { points: corners.at(-1), colour: rings.at(-1)[2], light: 1.15 };
   const area = (points) => points.reduce((sum, [u, v], i) => sum + points.at(i - 1)[0] * v - points.at(i - 1)[1] * u, 0);
-  return [...bands, lid].filter(({ points }) => area(points) < 0 && points.every(([, , away]) => away > 0.5));
+  return [...bands, lid].filter(({ points }) => area(points) < 0 && points.every(([, , away]) => away > NEAREST));
 }
 
 function paint(pen, shapes) {
