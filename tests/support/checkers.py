@@ -1,11 +1,15 @@
 """Outside programs that check our output: Blender, and the Node packages in tests/checkers."""
 
+import atexit
 import base64
 import json
 import os
 import shutil
 import subprocess
 import tempfile
+import threading
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +53,7 @@ def play_in_three(glb, moments, *, vertices=False):
         {"animation": animation, "time": float(time), "vertices": vertices}
         for animation, time in moments
     ]
-    return _run(require("three"), "play.js", glb, json.dumps(requests))
+    return _run(require("three"), "play.js", glb, requests)
 
 
 def perform_in_three(glb, moments, vrma=()):
@@ -59,8 +63,8 @@ def perform_in_three(glb, moments, vrma=()):
     with the rest pose first, and the node that moves each vertex the most.
     """
     node = require("three", "@pixiv/three-vrm", "@pixiv/three-vrm-animation")
-    request = {"moments": moments, "vrma": [base64.b64encode(file).decode() for file in vrma]}
-    shown = _run(node, "perform.js", glb, json.dumps(request))
+    files = [base64.b64encode(file).decode() for file in vrma]
+    shown = _run(node, "perform.js", glb, {"moments": moments, "vrma": files, "vertices": True})
     nodes, vertices = (
         np.array([np.frombuffer(base64.b64decode(pose[part]), "<f4") for pose in shown["poses"]])
         .astype(float)
@@ -72,7 +76,7 @@ def perform_in_three(glb, moments, vrma=()):
 
 def matrices_in_three(glb, moments):
     """Return each node's world matrix (poses, nodes, 4, 4), as `perform_in_three` poses them."""
-    shown = _run(require("three"), "perform.js", glb, json.dumps({"moments": moments, "vrma": []}))
+    shown = _run(require("three"), "perform.js", glb, {"moments": moments})
     numbers = [np.frombuffer(base64.b64decode(pose["matrices"]), "<f4") for pose in shown["poses"]]
     return np.reshape(numbers, (len(numbers), -1, 4, 4)).swapaxes(2, 3).astype(float)
 
@@ -85,7 +89,7 @@ def play_avatar(vrm, vrma):
 
 def swing_in_three(glb, **request):
     """Return where the web package puts a GLB's marked nodes in each frame. See swing.js."""
-    return _run(require("three"), "swing.js", glb, json.dumps(request))
+    return _run(require("three"), "swing.js", glb, request)
 
 
 def compress_glb(glb, method):
@@ -117,16 +121,34 @@ def import_in_blender(paths):
     return [{name: np.array(path) for name, path in bones.items()} for bones in files]
 
 
-def _run(node, script, glb, stdin=""):
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "checked.glb"
-        path.write_bytes(glb)
-        done = subprocess.run(
-            [node, FOLDER / script, path],
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=120,
-        )
-    assert done.returncode == 0, f"{script} failed:\n{done.stderr}"
-    return json.loads(done.stdout)
+def _run(node, script, glb, given=None):
+    process = _started(node)
+    request = {"script": script, "file": base64.b64encode(glb).decode(), "input": given}
+    with _killed_after(process, 120):
+        print(json.dumps(request), file=process.stdin, flush=True)
+        line = process.stdout.readline()
+    if not line:
+        _started.cache_clear()
+        pytest.fail(f"Node ended with status {process.wait()} in {script}.")
+    answer = json.loads(line)
+    assert "result" in answer, f"{script} failed:\n{answer.get('error')}"
+    return answer["result"]
+
+
+@cache
+def _started(node):
+    """Return the one Node process that runs every check, and that ends when the tests do."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    process = subprocess.Popen([node, FOLDER / "run.js"], cwd=FOLDER, **pipes)
+    atexit.register(lambda: (process.kill(), process.communicate()))
+    return process
+
+
+@contextmanager
+def _killed_after(process, seconds):
+    timer = threading.Timer(seconds, process.kill)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
