@@ -8,12 +8,17 @@ from ..solver import clear_arms, transfer
 from ..solver import polish as add_polish
 
 
-def on_rig(source: Document | Clip, rig: Rig, *, polish: bool = False) -> Clip:
-    """Return the motion as it plays on a rig."""
+def on_rig(
+    source: Document | Clip, rig: Rig, *, polish: bool = False, original: Clip | None = None
+) -> Clip:
+    """Return the motion as it plays on a rig.
+
+    `original` is a document's own clip with the same `polish`, if the caller has solved it already.
+    """
     if isinstance(source, Clip):
         source = add_polish(source) if polish else source
         return source if source.rig.matches(rig) else transfer(source, rig)
-    draft, original = source.draft, source.clip(polish=polish)
+    draft, original = source.draft, original or source.clip(polish=polish)
     if original.rig is rig:
         return original
     # A path that is written out suits only the legs for which it was written.

@@ -145,7 +145,6 @@ class Performance:
 
 def perform(character, *, vrma=False):
     """Play the three gestures on a character, as a GLB or as .vrma files."""
-    checkers.require("three", "gltf-validator")
     documents = [gesture(name) for name in ("wave", "forehead", "squat")]
     clips = [replace(on_rig(source, character.rig), name="checked") for source in documents]
     moments = [(0, 1.0), (1, 1.0), (2, 0.0), (2, 0.5), (2, 1.1), (2, 1.7)]

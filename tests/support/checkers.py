@@ -17,6 +17,13 @@ import pytest
 
 FOLDER = Path(__file__).resolve().parents[1] / "checkers"
 
+needs_three = pytest.mark.skipif(
+    not os.environ.get("KINESIC_REQUIRE_CHECKERS")
+    and not (shutil.which("node") and (FOLDER / "node_modules" / "three").is_dir()),
+    reason="three is not installed. With Node 20 or later, run `npm install` in tests/checkers.",
+)
+"""Skips a test before it has done the work that only three.js could check."""
+
 
 def require(*packages):
     """Return the path of node. Without it or a package, skip, or fail if checkers are required."""

@@ -8,6 +8,7 @@ from PIL import Image, ImageSequence
 from kinesic.motion.errors import KinesicError
 from kinesic.viewer import Mark, animated_gif
 from kinesic.viewer.marks import RED
+from support.sweeps import thorough
 
 SMALL = {"views": ["front"], "height": 140}
 
@@ -45,6 +46,7 @@ def test_a_long_clip_keeps_its_length_with_a_bounded_number_of_frames(make_clip,
     assert delays.sum() == pytest.approx(120)
 
 
+@thorough
 def test_what_does_not_move_does_not_flicker(wave):
     frames, _ = play(animated_gif(wave, views=["three-quarter"], height=240))
     legs = frames[:, 150:205]

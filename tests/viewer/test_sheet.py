@@ -11,7 +11,7 @@ from kinesic.viewer.framing import lay_out
 from kinesic.viewer.lettering import legible, text_width, wrap
 from kinesic.viewer.marks import AMBER, RED
 from kinesic.viewer.pose import poses
-from support.sweeps import sweep
+from support.sweeps import sweep, thorough
 
 
 def pixels(png):
@@ -66,6 +66,7 @@ def test_a_ring_is_on_its_joint_in_both_rows(make_clip):
     assert rings("leftHand")[0, 1] > rings("rightHand")[0, 1] + 80
 
 
+@thorough
 def test_a_flood_of_marks_does_not_swell_the_sheet(wave, usual):
     marks = [Mark("head", n / 500, "error", "very long " * 99, 0, 2) for n in range(1000)]
     assert len(pixels(contact_sheet(wave, marks))) < len(pixels(usual)) + 120

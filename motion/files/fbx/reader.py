@@ -77,7 +77,9 @@ def read_fbx(path: Path) -> Source:
 def ask(path: Path, job: str, *arguments: object) -> dict[str, NDArray[Any]]:
     """Run one of `worker.JOBS` on a file, and return its arrays."""
     if find_spec("ufbx") is None:
-        raise KinesicError('Reading FBX needs an extra. Run: pip install "kinesic[fbx]"')
+        raise KinesicError(
+            'Reading FBX needs an extra. In kinesic\'s folder, run: pip install ".[fbx]"'
+        )
     if not (raw := read_bytes(path, MAX_BYTES)):
         raise KinesicError("The file is empty. Export it again.")
     if not raw.startswith(_BINARY):

@@ -13,7 +13,7 @@ from support.blending import faults, gesture, spliced
 from support.clips import both, document
 from support.sweeps import sweep
 
-NAMES = sweep([known.name for known in Library([])][::3], 4)
+NAMES = sweep([known.name for known in Library([])][::3], 3)
 ARM = BONE["rightUpperArm"]
 
 

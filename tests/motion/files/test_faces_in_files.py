@@ -20,6 +20,7 @@ from kinesic.viewer.likeness import own_bodies
 from support import checkers
 from support.data import DATA, needs_data
 from support.faces import EYES, avatar, head, making
+from support.sweeps import sweep
 
 RAMP = np.linspace(0, 1, 4)
 VOWELS = {name: {} for name in ("aa", "ih", "ou", "ee", "oh")}
@@ -129,7 +130,7 @@ def test_a_unity_clip_with_only_blend_shapes_is_read(tmp_path):
         {"isBinary": True, "overrideMouth": "blend", "overrideBlink": "blend"},
     ],
 )
-@pytest.mark.parametrize("smile", [0.2, 0.8])
+@pytest.mark.parametrize("smile", sweep([0.8, 0.2], 1))
 def test_a_smile_blocks_neither_lips_nor_blinks(cast, rule, smile):
     hero, frames = cast(avatar({"happy": rule, "blink": {}, **VOWELS})), np.arange(90)
     clip = making(

@@ -47,7 +47,7 @@ def test_a_file_that_is_no_fbx_gets_a_message(tmp_path):
 
 def test_fbx_without_its_extra_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(fbx_reader, "find_spec", lambda _: None)
-    with pytest.raises(KinesicError, match=r"kinesic\[fbx\]"):
+    with pytest.raises(KinesicError, match=r'install "\.\[fbx\]"'):
         load(tmp_path / "a.fbx")
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kinesic.agents.voices import audio, openai_speech
+from kinesic.agents.voices import audio, decoding, openai_speech, times_file
 from kinesic.agents.voices.base import MOST_TIMES
 from kinesic.motion import disk, json_text, load, save
 from kinesic.motion.body.bones import BONE
@@ -26,6 +26,7 @@ from kinesic.motion.files.unity import curves as anim_curves
 from kinesic.motion.files.unity import reader as anim_reader
 from kinesic.motion.formats import validation
 from kinesic.motion.rigs import limits, overrides
+from kinesic.motion.rigs.faces import corrections
 from kinesic.motion.rigs.faces.controls import MAX_MORPHS
 from kinesic.schemas import inlined_schema
 from support import checkers
@@ -132,6 +133,21 @@ def schema_bound(formats, path):
     return found.pop() if len(found) == 1 else found
 
 
+def limits_by_row(text):
+    for cell in re.findall(r"(?m)^\|.*\| (.*\d.*) \|$", text):
+        yield [*map(int, re.findall(r"\d+", cell.replace(",", "")))]
+
+
+def test_the_limits_on_sound_are_the_codes():
+    mib, rates = 2**20, (decoding._LOWEST_RATE / 1000, decoding._HIGHEST_RATE / 1000)
+    rows = re.findall(r"(?m)^\| a (?:recording|voice server|speech engine).*", text_of("limits"))
+    assert list(limits_by_row("\n".join(rows))) == [
+        [decoding.MAX_BYTES / mib, audio.LONGEST_AUDIO, *rates, decoding._MOST_CHANNELS],
+        [openai_speech._MOST_BYTES / mib],
+        [MOST_TIMES, audio.LONGEST_AUDIO, times_file.MAX_BYTES / mib],
+    ]
+
+
 def test_the_limits_are_the_codes():
     full, compressed, mib = "full full-deg", "compressed compressed-deg", 2**20
     expected = [
@@ -158,18 +174,9 @@ def test_the_limits_are_the_codes():
         [limits.MAX_POSES],
         [limits.MAX_FPS],
         [limits.LARGEST],
-        [overrides.MAX_BYTES / mib],
+        [overrides.MAX_BYTES / mib, corrections._STRONGEST],
         [bvh_reader.MAX_BYTES / mib, bvh_reader.MAX_HIERARCHY_BYTES / mib, bvh_reader.MAX_CHANNELS],
         [anim_reader.MAX_BYTES / mib, anim_curves.MAX_CURVES],
-        [
-            audio.MAX_BYTES / mib,
-            audio.LONGEST_AUDIO,
-            audio._LOWEST_RATE / 1000,
-            audio._HIGHEST_RATE / 1000,
-            audio._MOST_CHANNELS,
-        ],
-        [openai_speech._MOST_BYTES / mib],
-        [MOST_TIMES, audio.LONGEST_AUDIO],
         [fbx_reader.MAX_BYTES / mib],
         [fbx_reader.MAX_SECONDS, fbx_reader.MAX_MEMORY / 2**30],
         [gltf_reader.MAX_BYTES / mib],
@@ -178,6 +185,5 @@ def test_the_limits_are_the_codes():
         [gltf_reader.MAX_UNSTORED],
         [surface.MAX_VERTICES, surface.MAX_CORNERS / 3, surface.MAX_PRIMITIVES],
     ]
-    cells = re.findall(r"(?m)^\|.*\| (.*\d.*) \|$", text_of("limits"))
-    assert [[*map(int, re.findall(r"\d+", cell.replace(",", "")))] for cell in cells] == expected
+    assert list(limits_by_row(text_of("limits").partition("## Lines")[0])) == expected
     assert schema_bound(compressed, "keyframes.items.time.maxItems") == expected[6][1]

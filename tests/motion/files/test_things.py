@@ -41,14 +41,6 @@ SEAT = clip_of(supports=[{"part": "hips", "on": "seat", "start": 0.8, "end": 2}]
 ALL = [SWORD, MUG, CRATE, THROW, SEAT]
 
 
-@pytest.fixture
-def three():
-    checkers.require("three")
-
-
-needs_three = pytest.mark.usefixtures("three")
-
-
 def things(glb):
     nodes = parse_gltf(glb).document["nodes"]
     return {n["name"]: i for i, n in enumerate(nodes) if "kinesic" in n.get("extras", {})}
@@ -77,7 +69,7 @@ def reshaped(tmp_path, kind):
 
 
 @pytest.mark.parametrize("kind", [None, "centimetres", "mirrored hand", "vrm"])
-@needs_three
+@checkers.needs_three
 def test_three_js_has_each_thing_where_the_clip_has_it_in_metres(tmp_path, kind):
     body = reshaped(tmp_path, kind) if kind else MANNEQUIN
     clips = [on_rig(document, body.rig) for document in ALL]
@@ -109,7 +101,7 @@ def test_a_held_prop_rests_in_the_grip_and_has_constant_tracks():
         np.testing.assert_allclose(keys, [node[channel["target"]["path"]]] * 2, atol=1e-6)
 
 
-@needs_three
+@checkers.needs_three
 def test_spans_of_one_name_are_one_node_that_vanishes_between_them():
     clip = SWORD.clip()
     first = replace(clip.props[0], end=0.5, released=0.5)
@@ -139,7 +131,7 @@ def test_any_name_gives_a_node_that_engines_can_address(name, expected):
     assert checkers.validate_glb(glb) == []
 
 
-@needs_three
+@checkers.needs_three
 def test_in_place_moves_the_surroundings_with_the_body():
     clip = replace(MUG.clip(), supports=SEAT.clip().supports)
     clip = clip.shifted(np.linspace(0, (0.5, 0, 2), clip.frames))
@@ -171,7 +163,7 @@ def test_a_file_with_things_is_the_same_character_and_takes_more_clips(tmp_path,
     assert not axes[:, [nodes["sword"], nodes["seat"]]].any()
 
 
-@needs_three
+@checkers.needs_three
 def test_single_fingers_spread_and_the_thumb_arrive_on_a_character(tmp_path):
     body = reshaped(tmp_path, "centimetres")
     tracks = {"right_ring__curl": 1, "left_fingers__spread": 1, "right_thumb__opposition": 1}
@@ -183,7 +175,7 @@ def test_single_fingers_spread_and_the_thumb_arrive_on_a_character(tmp_path):
     np.testing.assert_allclose(places[:, body.bone_map.nodes[tips]], wanted, atol=5e-4)
 
 
-@pytest.mark.parametrize("extension", ["bvh", "vrma", "anim", "glb"])
+@pytest.mark.parametrize("extension", sweep(["bvh", "anim", "glb", "vrma"], 2))
 def test_a_file_that_cannot_hold_things_says_so(kinesic, extension):
     Path("in.json").write_text(clip_of(prop(), supports=json.loads(SEAT.text())["supports"]).text())
     status, _, notes = kinesic("convert", "in.json", f"out.{extension}")

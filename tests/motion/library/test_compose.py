@@ -6,7 +6,6 @@ from kinesic.motion import KinesicError, convert, parse, score
 from kinesic.motion.library import Library, UnknownGesture, compose
 from kinesic.motion.library.requests import choose
 from support.clips import NOD
-from support.sweeps import thorough
 
 LIBRARY = Library([])
 
@@ -68,14 +67,6 @@ def test_what_the_library_lacks_is_refused_and_never_approximated(request_):
         compose(request_, LIBRARY)
 
 
-def test_a_seated_character_stays_seated_for_the_next_gesture():
-    judged = score(
-        compose("sit down, then wave", LIBRARY),
-        ["hand above shoulder while hips below knees by -20 cm"],
-    )
-    assert judged.intent_met
-
-
 def test_a_refusal_names_the_nearest():
     with pytest.raises(UnknownGesture, match=r'no "wave a flag"\. The nearest: wave'):
         compose("wave a flag", LIBRARY)
@@ -94,10 +85,9 @@ def test_a_refusal_names_the_nearest():
             "nod while clapping",
             "head.bend oscillates while hand near other_hand within 50 cm while hands above belly",
         ),
-        pytest.param(
+        (
             "sit down, then wave, then stand up",
             "hand above shoulder while hips below knees by -20 cm then hips moves up by 30 cm",
-            marks=thorough,
         ),
         ("turn left then walk", "hips points left then hips moves left by 80 cm"),
     ],

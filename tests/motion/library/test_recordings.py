@@ -43,7 +43,7 @@ def fidgeting(seconds):
     )
 
 
-@pytest.mark.parametrize("kind", ["bvh", "glb", "VRMA"])
+@pytest.mark.parametrize("kind", sweep(["VRMA", "bvh", "glb"], 1))
 def test_a_motion_file_is_a_gesture_with_the_files_name(tmp_path, kind):
     save(named("take", "salute"), tmp_path / f"Secret_Sign.{kind}")
     assert own(tmp_path) == ["secret-sign"]

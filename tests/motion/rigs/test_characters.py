@@ -21,6 +21,7 @@ from kinesic.motion.scoring.checks.collisions import arm_depths
 from support import checkers
 from support.characters import FINGERS, as_vrm, character, gesture, perform
 from support.data import DATA, needs_data
+from support.sweeps import sweep
 
 SPARSE = ("upperChest", "neck", "leftShoulder", "rightShoulder", "leftToes", "rightToes", *FINGERS)
 
@@ -79,6 +80,7 @@ def with_thighs_on_the_spine():
     ],
     ids=["half size", "cartoon", "bound in A", "few bones", "hips at origin", "cm", "biped"],
 )
+@checkers.needs_three
 def test_a_wave_a_touch_and_a_squat_play_right_in_three_js(cast, make):
     shown = perform(cast(make()))
     assert_plays_right(shown)
@@ -87,6 +89,7 @@ def test_a_wave_a_touch_and_a_squat_play_right_in_three_js(cast, make):
 
 
 @pytest.mark.parametrize("version", [0, 1])
+@checkers.needs_three
 def test_a_vrma_plays_right_in_three_vrm_whichever_way_the_avatar_faces(cast, version):
     avatar = character(size=0.8, head=1.4, without=("upperChest",), seed=4 if version else None)
     shown = perform(cast(as_vrm(avatar, version), "hero.vrm"), vrma=True)
@@ -140,7 +143,9 @@ def test_a_clap_meets_in_front_of_a_thick_trunk(cast):
     assert score(gesture("clap"), character=cast(character(girth=1.7))).findings == ()
 
 
-@pytest.mark.parametrize("shape", [{"size": 0.5}, {"legs": 0.5, "heels": 0.05}, {"legs": 1.4}])
+@pytest.mark.parametrize(
+    "shape", sweep([{"legs": 0.5, "heels": 0.05}, {"size": 0.5}, {"legs": 1.4}], 1)
+)
 def test_recorded_motion_keeps_its_feet_planted_and_its_steps_fit_the_legs(cast, shape):
     recorded, rig = replace(gesture("walk").clip(), contacts=None), cast(character(**shape)).rig
     clip = on_rig(recorded, rig)
@@ -192,6 +197,7 @@ def test_a_root_bone_carries_the_travel(cast):
     np.testing.assert_allclose(hips, walk.root, atol=0.01)
 
 
+@checkers.needs_three
 def test_nodes_placed_by_a_matrix_can_be_animated(cast):
     builder = character(seed=6)
     for node in builder.document["nodes"][: len(BONE)]:
