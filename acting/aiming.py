@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..motion import Clip, KinesicError, parse
+from ..motion import Clip, Document, KinesicError, parse
 from ..motion import rotations as rot
 from ..motion.body.bones import BONE
 from ..motion.clip.span import Point
@@ -92,15 +92,20 @@ def aimed_from(move: Move, body: Clip) -> Move:
 @lru_cache(maxsize=128)
 def _aiming(name: str, point: Point, aim: Point, side: str | None) -> Move:
     """Return the move of a body that stands at the origin, and sees its `aim` at `point`."""
+    hand = (side or ("left" if point[0] > 0 else "right")) if name.startswith("point") else None
+    return Move(name, _toward(point, hand), aim=aim, side=side)
+
+
+@lru_cache(maxsize=128)
+def _toward(point: Point, hand: str | None) -> Document:
+    """Return a look at a point, with perhaps a hand that points. All things there share it."""
     goals = [{"part": "head", "point": list(point), "start": 0.55, "end": 1.3}]
     turn = float(np.degrees(np.arctan2(point[0], point[2])))
     share = _CHEST_SHARE
-    if name.startswith("point"):
-        hand = side or ("left" if point[0] > 0 else "right")
+    if hand:
         goals.append({"part": f"{hand}_arm", "point": list(point), "start": 0.65, "end": 1.4})
         # The chest must turn farther for an arm that points across it.
         share *= 1.8 if (hand == "left") == (turn < 0) else 1.0
     turn = round(float(np.clip(share * turn, -_MOST_CHEST, _MOST_CHEST)), 1)
     chest = {"channel": "spine.turn", "keys": [[0.05, 0], [0.7, turn], [1.35, turn], [2.1, 0]]}
-    clip = {"name": "aim", "duration": 2.1, "tracks": [chest], "goals": goals}
-    return Move(name, parse(clip), aim=aim, side=side)
+    return parse({"name": "aim", "duration": 2.1, "tracks": [chest], "goals": goals})

@@ -13,6 +13,7 @@ import numpy as np
 from ..motion import Clip
 from ..motion.arrays import Floats
 from ..motion.body.bones import FEET
+from ..motion.body.rig import STANDARD_RIG, Rig
 from ..motion.clip import FPS
 from ..motion.clip.span import Point
 from ..motion.curves import rise
@@ -59,8 +60,10 @@ def perform(
     beneath = [*loops, underlays.as_underlay(values + stance[:, None] * KNEES_OUT)]
     covered = 1 - prod(1 - underlay.cover for underlay in beneath)
 
-    gestures = gesture_layers(under, first, plan, base.polish)
-    moves = [*_holds(plan, base, frames, covered), *gestures]
+    # From afar one build's gesture does for another's, and spares a solve for each character.
+    build = base.rig if detailed else STANDARD_RIG
+    gestures = gesture_layers(plan, frames, build, base.polish)
+    moves = [*_holds(plan, frames, covered, build, base.polish), *gestures]
     layers = [layer for _, layer in moves]
     stepping = [layer for _, layer in gestures if _moves_a_foot(layer)]
     feet = mix(under, pose, stepping, detailed=False).body if stepping else pose.world
@@ -91,7 +94,9 @@ def _moves_a_foot(layer: Layer) -> bool:
     return np.ptp(layer.clip.body.positions[:, FEET], axis=0).max() > _LIFTS_A_HEEL
 
 
-def _holds(plan: Plan, base: Base, frames: Floats, talking: Floats) -> list[tuple[Move, Layer]]:
+def _holds(
+    plan: Plan, frames: Floats, talking: Floats, rig: Rig, polish: bool
+) -> list[tuple[Move, Layer]]:
     """Return the poses that were asked for, and those in which the arms rest when they are free."""
     holds, rests = plan.holds_near(frames), plan.rests_near(frames)
     if not (holds or rests):
@@ -105,7 +110,7 @@ def _holds(plan: Plan, base: Base, frames: Floats, talking: Floats) -> list[tupl
             taking = [act for act in acts if part in act.move.leads or act in over]
             taken = shares.during(taking, frames, 0.6 * hold.ramp, hold.ramp)
             free[part] = room[:, COLUMN[part]] * (1 - taken) * (1 - carrying.get(part, 0.0))
-        layers = hold_layers(hold, hold.presence(frames), free, base.rig, base.polish)
+        layers = hold_layers(hold, hold.presence(frames), free, rig, polish)
         return [(hold.move, layer) for layer in layers]
 
     whole = [act for act in acts if act.needs_whole_body]

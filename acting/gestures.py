@@ -10,6 +10,7 @@ from ..motion import Clip
 from ..motion.arrays import Floats, Mask, runs
 from ..motion.blending import PARTS
 from ..motion.body.bones import SIDES, THIGHS
+from ..motion.body.rig import Rig
 from ..motion.clip import FPS
 from ..motion.clip.easing import holding, timed_goals
 from ..motion.clip.goal import Goal
@@ -29,12 +30,13 @@ _SHOWING, _WHOLLY = 0.5, 0.98
 _LET_GO = 0.012
 
 
-def gesture_layers(base: Clip, first: int, plan: Plan, polish: bool) -> list[tuple[Move, Layer]]:
-    """Return the gestures that play over a base, which starts at frame `first`."""
+def gesture_layers(plan: Plan, frames: Floats, rig: Rig, polish: bool) -> list[tuple[Move, Layer]]:
+    """Return the gestures that play in some frames."""
+    first, last = int(frames[0]), int(frames[-1])
     return [
-        (act.move, _layer(act, act.move.clip(base.rig, polish), first, plan))
+        (act.move, _layer(act, act.move.clip(rig, polish), first, plan))
         for act in plan.gestures
-        if act.start < first + base.frames and act.end > first
+        if act.start <= last and act.end > first
     ]
 
 

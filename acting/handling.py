@@ -180,7 +180,7 @@ def _in_use(clip: Clip, side: Side, layers: Sequence[tuple[Move, Layer]]) -> Flo
         if arm in move.leads and is_for_a_cup(move):
             frames, own = layer.overlap(clip.frames)
             solo = layer.clip.body.positions[own]
-            height = (solo[:, BONE[side + "Hand"], 1] - solo[:, 0, 1]) / clip.rig.scale
+            height = (solo[:, BONE[side + "Hand"], 1] - solo[:, 0, 1]) / layer.clip.rig.scale
             used[frames] += layer.cover[own, COLUMN[arm]] * rise(height, _RAISED)
     return np.minimum(used, 1.0)
 

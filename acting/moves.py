@@ -23,9 +23,9 @@ from ..motion.library.compose import perform_plan, plan, plan_expectations
 from ..motion.library.folders import ROLES
 from ..motion.library.gesture import UnusableGesture
 from ..motion.library.traits import leading_parts, moves_legs
-from ..motion.rigs.retargeting import on_rig
 from .phases import AT_REST, Phases
 from .postures import Posture, posture_of
+from .solving import solved
 
 LONGEST_MOVE = 12.0
 ARMS = frozenset(f"{side}_arm" for side in SIDES)
@@ -132,19 +132,20 @@ class Move:
 
     def clip(self, rig: Rig, polish: bool) -> Clip:
         """Return the move as it plays alone on a rig, at the origin, with all of its phases."""
-        return _solved(self, rig, polish)
+        return _in_phases(self.document, self.phases, rig, polish)
 
 
-@lru_cache(maxsize=256)
-def _solved(move: Move, rig: Rig, polish: bool) -> Clip:
-    clip, (before, after) = on_rig(move.document, rig, polish=polish), move.phases.added
+# Enough for those that are playing at one time. Each gathers about 0.5 MB of what mixing works out.
+@lru_cache(maxsize=128)
+def _in_phases(document: Document, phases: Phases, rig: Rig, polish: bool) -> Clip:
+    clip, (before, after) = solved(document, rig, polish), phases.added
     frames = np.clip(np.arange(-before, clip.frames + after), 0, clip.frames - 1)
     spans = [span.delayed(before / FPS) for span in clip.spans]
-    timed = replace(clip, duration=move.phases.end / FPS).with_spans(spans)
+    timed = replace(clip, duration=phases.end / FPS).with_spans(spans)
     return timed.with_poses(clip.poses[frames]) if before or after else timed
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def at_tempo(move: Move, tempo: float) -> Move:
     """Return a gesture as quick as a mood makes it. Steps and aims stay the same."""
     if move.needs_legs or move.aim or tempo == 1:
