@@ -81,7 +81,7 @@ def test_a_window_takes_no_more_calls_for_a_long_past():
         sys.setprofile(before)
         return next(count)
 
-    assert calls(24) < 1.25 * calls(8)
+    assert calls(16) < 1.15 * calls(6)
 
 
 def test_controls_give_the_offsets_of_the_pose_that_they_make():

@@ -133,7 +133,7 @@ def test_the_tools_clip_keeps_its_goals_for_any_character(tmp_path):
     assert in_line < alone + 0.02
 
 
-@pytest.mark.parametrize("name", sweep(["dig", "play-flute", "sweep"], 1))
+@pytest.mark.parametrize("name", sweep(["play-flute", "dig", "sweep"], 1))
 def test_a_long_prop_keeps_its_aim_in_a_line(name):
     line = performed(f"Well now, my friend, [gesture: {name}] look at this and tell me.")
     assert not score(line.clip).findings

@@ -7,7 +7,7 @@ from kinesic.agents.npc import Actor
 from kinesic.motion import score
 from kinesic.motion.library import Library, compose
 from support.acting import faults
-from support.sweeps import sweep
+from support.sweeps import sweep, thorough
 
 DOWN = {Posture.SEATED: "sit down", Posture.KNEELING: "drop to knee", Posture.LYING: "lie down"}
 
@@ -44,6 +44,7 @@ def test_standing_up_takes_the_way_that_starts_where_the_body_is(posture):
     assert gesture.name == EDGES[posture, Posture.STANDING]
 
 
+@thorough
 def test_a_request_gets_up_from_the_floor_after_lying_down():
     clip = compose("lie down, then get up", Library([])).clip()
     assert posture_of(clip, clip.frames // 2) is Posture.LYING
