@@ -36,6 +36,7 @@ from dataclasses import dataclass
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from crowds import Timings, arrive, connect, errors_of, print_timings, sleep_until, usage
@@ -155,12 +156,13 @@ def watch(pid: int, town: Town, began: float) -> list[str]:
 
 
 def measure(
-    town: Town, flags: list[object], script: Callable[..., object], **variables: str
+    town: Town, folder: str, script: Callable[..., object], **how: Any
 ) -> tuple[Timings, list[str]]:
     """Run a town, print its figures, and return its timings and its faults."""
+    command = "serve", "--model", "gpt-6-sol", "--folder", folder
     with (
         ModelServer(script, keep_alive=True) as model,
-        started("serve", "--model", "gpt-6-sol", *flags, **model.environment, **variables) as serve,
+        started(*command, **model.environment, **how) as serve,
         # The players have a process, so that the model's work is not taken for their waiting.
         ProcessPoolExecutor(1, get_context("spawn")) as pool,
     ):
@@ -188,19 +190,19 @@ def copy_characters(paths: list[Path], folder: str) -> list[str]:
 
 def main(options: argparse.Namespace, folder: str) -> int:
     names, seconds = copy_characters(options.characters, folder) or [None], options.minutes * 60
-    script, flags, released = marked_model(FIRST_WORD, EACH_WORD), ["--folder", folder], {}
+    script, released = marked_model(FIRST_WORD, EACH_WORD), {}
     if options.released:
         files = (options.released / "motion" / "library" / "gestures").glob("*.json")
         script = marked_model(FIRST_WORD, EACH_WORD, [file.stem for file in files])
         town = Town([None] * (options.npcs // 2), None, seconds)
         print(f"The released commit: {len(town.characters)} NPCs over its routes.", flush=True)
-        released, faults = measure(town, flags, script, PYTHONPATH=str(options.released.parent))
+        where = str(options.released.parent)
+        released, faults = measure(town, folder, script, workers=None, PYTHONPATH=where)
         print(*(f"Its fault: {fault}" for fault in faults), "", sep="\n")
     characters = [names[number % len(names)] for number in range(options.npcs)]
     town = Town(characters, options.in_a_scene if options.transport == "scenes" else None, seconds)
     print(f"{options.npcs} NPCs over {options.transport}, on {len(names)} characters.", flush=True)
-    flags += ["--workers", options.workers] if options.workers else []
-    timings, faults = measure(town, flags, script)
+    timings, faults = measure(town, folder, script, workers=options.workers)
     for name in FIRSTS if options.released else ():
         ours, theirs = (1000 * np.percentile(each[name], 99) for each in (timings, released))
         print(f"{name}, 99%: {ours:.0f} ms, and the released commit's {theirs:.0f} ms")

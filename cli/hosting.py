@@ -58,11 +58,17 @@ def host(
 
     `allowed` has the guard's `open_paths`, `origins` and `uploads`.
     """
-    from ..hosting.guard import TOKEN_VARIABLE
     from ..hosting.server import serve
 
-    def announce(url: str) -> None:
-        print(announcement.replace("{url}", url, 1), file=sys.stderr, flush=True)
+    serve(app, *address_of(options), lambda url: announce(url, announcement), **allowed)
 
-    token = os.environ.get(TOKEN_VARIABLE, "").strip()
-    serve(app, options.host, options.port, token, announce, **allowed)
+
+def address_of(options: argparse.Namespace) -> tuple[str, int, str]:
+    """Return the host, the port and the token."""
+    from ..hosting.guard import TOKEN_VARIABLE
+
+    return options.host, options.port, os.environ.get(TOKEN_VARIABLE, "").strip()
+
+
+def announce(url: str, announcement: str) -> None:
+    print(announcement.replace("{url}", url, 1), file=sys.stderr, flush=True)

@@ -57,6 +57,10 @@ class Reply:
                 text = f"event: {name}\ndata: {json.dumps(event)}\n\n"
                 await self({"type": "http.response.body", "body": text.encode()})
 
+    async def end_as_stopped(self) -> None:
+        refusal = JSONResponse({"error": _STOPPED}, 503)
+        await self.end(refusal, "error", {"type": "error", "message": _STOPPED})
+
 
 class Curfew:
     """ASGI middleware that ends the open requests at a set time, and tells their clients why."""
@@ -82,5 +86,4 @@ class Curfew:
             finally:
                 self._open.remove(request)
         if request.cancelled_caught:
-            refusal = JSONResponse({"error": _STOPPED}, 503)
-            await reply.end(refusal, "error", {"type": "error", "message": _STOPPED})
+            await reply.end_as_stopped()

@@ -39,6 +39,7 @@ from .faults import told
 from .roster import NoSuchNpc, Roster, RosterIsFull
 from .scenes.endpoint import Endpoint
 from .scenes.rooms import Rooms, SceneIsGone
+from .warm_up import warm_up
 from .wire import Body, EventStream, json_response, read_body, read_json, utterance_of
 
 _STATUS = {
@@ -113,13 +114,20 @@ class NewTurn(Moment):
     mood: str | None = None
 
 
-def engine_app(workspace: Workspace, roster: Roster | None = None) -> Starlette:
-    """Return the app. It has no guard of its own: `serve` puts it behind one."""
+def engine_app(
+    workspace: Workspace, roster: Roster | None = None, *, warms_up: bool = False
+) -> Starlette:
+    """Return the app. It has no guard of its own: `serve` puts it behind one.
+
+    With `warms_up`, it loads all that a turn needs before it takes a request.
+    """
     routes = _Routes(workspace, roster or Roster(workspace))
     rooms, files = Rooms(workspace, routes.roster), CharacterFiles(workspace, routes.roster)
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        if warms_up:
+            await warm_up(workspace)
         yield
         await rooms.clear()
         await routes.roster.clear()

@@ -1,7 +1,6 @@
 """`Roster`: the characters that a server is keeping, each under an id that cannot be guessed."""
 
 import re
-import secrets
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,10 +13,13 @@ from ..agents.npc import Actor, Event, Npc
 from ..agents.npc.repertoire import inventor
 from ..agents.tools.computing import compute
 from ..agents.voices import Voice
+from ..hosting.peers import Peers
+from ..hosting.tally import Tally
 from ..motion import KinesicError
 from ..motion.errors import quote
 from ..motion.files.rigged import mapping_beside
 from ..motion.rigs.character import MANNEQUIN, Character
+from .owners import CHARACTERS, COUNTED, new_secret
 
 MANNEQUIN_FILE = "mannequin.glb"
 _HISTORY_SECONDS = 15.0
@@ -41,7 +43,8 @@ class Roster:
     """Keeps at most `most` characters, and lets go of one that is unused for `idle_seconds`.
 
     Ids start with `npc_`, and then any `replica` and another `_`. The first of `voices` is the
-    usual one. Scenes' actors count too, by the places that are set aside for them.
+    usual one. Scenes' actors count too, by the places that are set aside for them, and so
+    do the characters of any `peers`.
     """
 
     def __init__(
@@ -51,12 +54,14 @@ class Roster:
         idle_seconds: float = 3600.0,
         replica: str | None = None,
         voices: Sequence[Voice] = (),
+        peers: Peers | None = None,
     ) -> None:
         if replica is not None and not re.fullmatch(r"[A-Za-z0-9-]{1,63}", replica):
             raise KinesicError(
                 f"{quote(replica)} cannot name a replica. Use letters, digits and hyphens."
             )
-        self.replica, self._set_aside = replica, 0
+        self.replica, self.peers = replica, peers or Peers(Tally(COUNTED))
+        self.peers.room_makers[CHARACTERS] = self._let_the_unused_go
         self._prefix = f"npc_{replica}_" if replica else "npc_"
         self._workspace, self._most, self._idle_seconds = workspace, most, idle_seconds
         self._voices = {voice.name: voice for voice in voices}
@@ -77,9 +82,9 @@ class Roster:
 
         Return its id, itself, and its first events. `manner` is for its `Actor`.
         """
-        body = await self.character(character) if character else None
         await self.set_aside(1)
         try:
+            body = await self.character(character) if character else None
             model = self._workspace.model
             actor = Actor(
                 animator=inventor(model),
@@ -93,26 +98,24 @@ class Roster:
             actor.character_file = character or None
             npc = Npc(persona, model, actor=actor, tools=tools)
             events = await (actor.begin() if save is None else npc.load(save))
-        finally:
+        except BaseException:
             self.give_back(1)
-        name = self._prefix + secrets.token_hex(12)
+            raise
+        name = self._prefix + new_secret(self.peers)
         self._members[name] = _Member(npc, time.monotonic())
         return name, npc, events
 
     async def set_aside(self, places: int) -> None:
-        """Keep room for characters that are not on the roster, until it is given back."""
-        long_ago = time.monotonic() - self._idle_seconds
-        for name in [name for name, member in self._members.items() if member.last_used < long_ago]:
-            await self.remove(name)
-        if len(self._members) + self._set_aside + places > self._most:
+        """Keep room for characters, until it is given back."""
+        await self._let_the_unused_go()
+        if not await self.peers.take(CHARACTERS, places, self._most):
             raise RosterIsFull(
                 f"The server keeps at most {self._most} characters. DELETE some first, or close "
                 "a scene."
             )
-        self._set_aside += places
 
     def give_back(self, places: int) -> None:
-        self._set_aside -= places
+        self.peers.give_back(CHARACTERS, places)
 
     @property
     def voices(self) -> list[str]:
@@ -157,8 +160,16 @@ class Roster:
 
     async def remove(self, name: str) -> None:
         if member := self._members.pop(name, None):
+            self.give_back(1)
             await member.npc.actor.aclose()
 
     async def clear(self) -> None:
         for name in list(self._members):
             await self.remove(name)
+
+    async def _let_the_unused_go(self) -> bool:
+        long_ago = time.monotonic() - self._idle_seconds
+        unused = [name for name, member in self._members.items() if member.last_used < long_ago]
+        for name in unused:
+            await self.remove(name)
+        return bool(unused)

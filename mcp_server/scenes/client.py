@@ -12,7 +12,7 @@ from ...agents.scene import Scene
 from ..wire import encoded
 from .feed import Feed
 
-ENDED, NOT_OPENED, FAILED, TOO_SLOW = 1000, 1008, 1011, 1013
+ENDED, NOT_OPENED, FAILED, STOPPING, TOO_SLOW = 1000, 1008, 1011, 1012, 1013
 """The codes with which a socket is closed."""
 MOST_UNSENT, PATIENCE = 16 * 2**20, 20.0
 _CLOCK_SECONDS = 5.0
@@ -23,21 +23,21 @@ class Client:
     def __init__(self, socket: WebSocket) -> None:
         self._socket = socket
         self._unsent, self._unsent_bytes = deque[str | bytes](), 0
-        self._has_mail, self._caught_up, self._changed = (asyncio.Event() for _ in range(3))
+        self._has_mail, self.caught_up, self._changed = (asyncio.Event() for _ in range(3))
         self._feeds: dict[str, Feed] = {}
         self.closing: tuple[int, str] | None = None
 
-    def send(self, message: dict[str, Any] | bytes) -> None:
+    def send(self, message: dict[str, Any] | str | bytes) -> None:
         if self.closing:
             return
         if self._unsent_bytes > MOST_UNSENT:
             self._unsent.clear()
             self.close(TOO_SLOW, "You fell too far behind. Open the scene again.")
             return
-        content = message if isinstance(message, bytes) else encoded(message).decode()
+        content = encoded(message).decode() if isinstance(message, dict) else message
         self._unsent.append(content)
         self._unsent_bytes += len(content)
-        self._caught_up.clear()
+        self.caught_up.clear()
         self._has_mail.set()
 
     def close(self, code: int, reason: str) -> None:
@@ -62,7 +62,7 @@ class Client:
         with suppress(WebSocketDisconnect, TimeoutError):
             while self._unsent or not self.closing:
                 if not self._unsent:
-                    self._caught_up.set()
+                    self.caught_up.set()
                     self._has_mail.clear()
                     await self._has_mail.wait()
                     continue
@@ -80,7 +80,7 @@ class Client:
         while True:
             self._changed.clear()
             for name, feed in list(self._feeds.items()):
-                await self._caught_up.wait()
+                await self.caught_up.wait()
                 if not feed.due_in(scene.now(), scene.speed):
                     changed, feed.is_stale = feed.is_stale, False
                     moment = scene.now(), scene.speed

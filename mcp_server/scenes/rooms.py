@@ -1,12 +1,11 @@
 """`Rooms`: the scenes that a server is keeping, each under an id that cannot be guessed."""
 
 import asyncio
-import re
-import secrets
 from typing import Any
 
 from ...agents import Workspace
 from ...motion import KinesicError
+from ..owners import SCENES, new_secret, secret_in
 from ..roster import Roster, RosterIsFull
 from .client import ENDED, Client
 from .room import Room
@@ -20,7 +19,8 @@ class SceneIsGone(KinesicError):
 
 class Rooms:
     def __init__(self, workspace: Workspace, roster: Roster) -> None:
-        self._workspace, self._roster = workspace, roster
+        self._workspace, self._roster, self.peers = workspace, roster, roster.peers
+        self.peers.room_makers[SCENES] = self._end_a_deserted_one
         self._prefix = f"scene_{roster.replica}_" if roster.replica else "scene_"
         self._rooms: dict[str, Room] = {}
         self._deserted: dict[Room, asyncio.Task[None]] = {}
@@ -28,7 +28,8 @@ class Rooms:
 
     async def enter(self, client: Client, name: str | None, save: dict[str, Any] | None) -> Room:
         """Admit a client to the scene with an id, or else to a new one, with any `save` in it."""
-        own_name = self._own(name)
+        # An id keeps its secret part, so that all who bring a scene here meet in it again.
+        own_name = self._prefix + (secret_in(name) or new_secret(self.peers))
         while room := self._rooms.get(own_name):
             async with room.lock:
                 if self._keeps(room):
@@ -38,12 +39,10 @@ class Rooms:
                 "No such scene: it was closed or long unused, the server has restarted, or it is "
                 "another replica's. Open it with a save, or open a new one."
             )
-        if len(self._rooms) >= MOST_SCENES:
-            if not self._deserted:
-                raise RosterIsFull(f"The server keeps at most {MOST_SCENES} scenes. Close some.")
-            async with (oldest := next(iter(self._deserted))).lock:
-                if not oldest.clients:
-                    await self._end(oldest)
+        if not await self.peers.take(SCENES, 1, MOST_SCENES):
+            raise RosterIsFull(f"The server keeps at most {MOST_SCENES} scenes. Close some.")
+        if own_name in self._rooms:  # Another client has brought it, while room was being made.
+            self.peers.give_back(SCENES)
             return await self.enter(client, name, save)
         room = self._rooms[own_name] = Room(own_name, self._workspace, self._roster)
         async with room.lock:
@@ -75,10 +74,13 @@ class Rooms:
         for room in list(self._rooms.values()):
             await self.end(room)
 
-    def _own(self, name: str | None) -> str:
-        """An id keeps its secret part, so that all who bring a scene here meet in it again."""
-        secret = re.fullmatch(r"scene_(?:[A-Za-z0-9-]+_)?([0-9a-f]{24})", name or "")
-        return self._prefix + (secret[1] if secret else secrets.token_hex(12))
+    async def _end_a_deserted_one(self) -> bool:
+        if not self._deserted:
+            return False
+        async with (oldest := next(iter(self._deserted))).lock:
+            if not oldest.clients:
+                await self._end(oldest)
+        return True
 
     def _keeps(self, room: Room) -> bool:
         return self._rooms.get(room.name) is room
@@ -102,6 +104,7 @@ class Rooms:
             ending.cancel()
         if self._keeps(room):
             del self._rooms[room.name]
+            self.peers.give_back(SCENES)
             for client in room.clients:
                 client.close(ENDED, "The scene was closed.")
             await room.aclose()

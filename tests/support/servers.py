@@ -27,8 +27,13 @@ class Server:
 
 
 @contextmanager
-def started(*arguments, **variables):
-    """Start a server on a free loopback port, and stop it afterwards as Ctrl-C would."""
+def started(*arguments, workers=1, **variables):
+    """Start a server on a free loopback port, and stop it afterwards as Ctrl-C would.
+
+    `workers` is for `serve`. None leaves them to the command.
+    """
+    if arguments[0] == "serve" and workers:
+        arguments += "--workers", workers
     command = [*KINESIC, *map(str, arguments), *([] if "--port" in arguments else ["--port", "0"])]
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
     with (

@@ -1,0 +1,24 @@
+"""A turn that nobody sees, so that the first player waits for no import and no table."""
+
+import gc
+
+from ..agents import Workspace
+from ..agents.scene import Scene
+from ..motion.rigs.character import MANNEQUIN
+from .scenes.puppet import Puppet
+
+_LINE = "[gesture: point at self] I see, [gesture: step forward] yes."
+
+
+async def warm_up(workspace: Workspace) -> None:
+    """Neither the server's model nor its voices are called, since they may cost money."""
+    scene = Scene("offline", library=workspace.library)
+    npc = await scene.add("Understudy")
+    npc.actor.prompt(npc.persona)
+    await scene.say("Understudy", _LINE)
+    Puppet(MANNEQUIN).channels(npc.actor.clip(0, 1))
+    await scene.aclose()
+    # What is left lasts as long as the process, and need not be scanned again.
+    del scene, npc
+    gc.collect()
+    gc.freeze()
