@@ -1,11 +1,10 @@
 """The HTTP routes for game engines: characters, their turns, and clips."""
 
 import asyncio
-import random
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 from starlette.applications import Starlette
@@ -20,27 +19,28 @@ from ..acting.styles import STYLES, style_sent
 from ..acting.things import as_things
 from ..agents import ModelError, Workspace
 from ..agents.npc import Event, Note, Npc
-from ..agents.npc.actor import check_listening, check_word_times
+from ..agents.npc.actor import Detail, check_listening, check_word_times
 from ..agents.npc.npc import LONGEST_MESSAGE
 from ..agents.npc.saves import SavedNpc, read_save
 from ..agents.npc.turn import LONGEST_TURN
 from ..agents.store import NoSuchClip
 from ..agents.tools import TOOLS
-from ..agents.voices import Utterance
 from ..hosting.ending import while_connected
 from ..hosting.limits import TooLarge
 from ..motion import Clip, KinesicError
+from ..motion.clip.span import Point
 from ..motion.errors import unknown
 from ..motion.rigs.character import Character
 from ..motion.rigs.omissions import doubts_about
 from .characters import CharacterFiles, FolderIsFull, NoSuchFile
 from .downloads import download
 from .faults import told
+from .fields import Casting, Timing
 from .roster import NoSuchNpc, Roster, RosterIsFull
 from .scenes.endpoint import Endpoint
 from .scenes.rooms import Rooms, SceneIsGone
 from .warm_up import warm_up
-from .wire import Body, EventStream, json_response, read_body, read_json, utterance_of
+from .wire import Body, EventStream, json_response, read_body, read_json
 
 _STATUS = {
     NoSuchNpc: 404,
@@ -55,25 +55,12 @@ _STATUS = {
 }
 _LONGEST_MOTION = 300.0
 
-Point = tuple[float, float, float]
 SentThings = dict[str, list[float] | dict[str, Any]]
 
 
-class NewNpc(Body):
-    persona: str = "A friendly villager."
+class NewNpc(Casting):
     things: SentThings = Field(default={})
     deadline: float = 1.5
-    character: str | None = None
-    mood: str = "neutral"
-    style: str | dict[str, Any] = "neutral"
-    voice: str | None = None
-    seed: int = Field(default_factory=lambda: random.getrandbits(31))
-    """Two characters must not look like twins unless that is asked for."""
-    place: Point = (0.0, 0.0, 0.0)
-    facing: float = 0.0
-    legs: Literal["own", "game"] = "own"
-    tools: list[dict[str, Any]] = Field(default=[])
-    save: dict[str, Any] | None = None
 
 
 class Moment(Body):
@@ -104,14 +91,16 @@ class ToolResult(Body):
     result: Any = None
 
 
-class NewTurn(Moment):
+class Showing(Moment):
+    detail: Detail
+
+
+class NewTurn(Moment, Timing):
     text: str | None = Field(default=None, min_length=1, max_length=LONGEST_MESSAGE)
     line: str | None = Field(default=None, min_length=1, max_length=LONGEST_TURN)
-    word_times: list[float] = Field(default=[])
-    letter_times: list[float] = Field(default=[])
-    visemes: list[tuple[float, str | int]] = Field(default=[])
     things: SentThings | None = None
     mood: str | None = None
+    detail: Detail | None = None
 
 
 def engine_app(
@@ -143,6 +132,7 @@ def engine_app(
             Route("/npcs/{id}/release", routes.release, methods=["POST"]),
             Route("/npcs/{id}/do", routes.do, methods=["POST"]),
             Route("/npcs/{id}/place", routes.place, methods=["POST"]),
+            Route("/npcs/{id}/detail", routes.detail, methods=["POST"]),
             Route("/npcs/{id}/result", routes.result, methods=["POST"]),
             Route("/npcs/{id}/save", routes.save),
             Route("/npcs/{id}/motion.{kind}", routes.motion),
@@ -199,20 +189,22 @@ class _Routes:
                 'Give either "text", which the player says, or "line", which the character says.'
             )
         check_word_times(body.word_times)
-        utterance = _utterance(body)
+        if (utterance := body.utterance) and not body.line:
+            raise KinesicError('letter_times and visemes are those of a "line". Give that.')
         things = None if body.things is None else as_things(body.things)
         mood = body.mood and as_mood(body.mood).name
         # This sets the clock, so all that can refuse the turn comes first.
         npc = self._npc(request, body)
         if things is not None:
             npc.actor.things = things
+        shown = await npc.actor.set_detail(body.detail) if body.detail else []
         if body.line:
             events = npc.actor.perform(
                 body.line, word_times=body.word_times, mood=mood, utterance=utterance
             )
         else:
             events = npc.reply(body.text or "", word_times=body.word_times, mood=mood)
-        return EventStream(events, npc.actor.now)
+        return EventStream(_after(shown, events), npc.actor.now)
 
     async def interrupt(self, request: Request) -> Response:
         body = await read_body(request, Interruption)
@@ -241,9 +233,13 @@ class _Routes:
 
     async def place(self, request: Request) -> Response:
         body = await read_body(request, Placing)
-        if self.roster.get(request.path_params["id"]).actor.legs != "game":
-            raise KinesicError('This character walks by itself. Make it with "legs": "game".')
+        # A place that is refused must not have set the clock.
+        self.roster.get(request.path_params["id"]).actor.require_game_legs()
         return _events(await self._npc(request, body).actor.move_to(body.place, body.facing))
+
+    async def detail(self, request: Request) -> Response:
+        body = await read_body(request, Showing)
+        return _events(await self._npc(request, body).actor.set_detail(body.detail))
 
     async def result(self, request: Request) -> Response:
         body = await read_body(request, ToolResult)
@@ -266,7 +262,8 @@ class _Routes:
         return await self._file(clip, request, actor.character)
 
     async def last_turn(self, rooms: Rooms, request: Request) -> Response:
-        clip, actor = rooms.get(request.path_params["id"]).turns.of(request.path_params["actor"])
+        turns = rooms.get(request.path_params["id"]).turns
+        clip, actor = await turns.of(request.path_params["actor"])
         return await self._file(clip, request, actor.character)
 
     async def tool(self, request: Request) -> Response:
@@ -296,10 +293,12 @@ class _Routes:
         raise ClientDisconnect
 
 
-def _utterance(turn: NewTurn) -> Utterance | None:
-    if (turn.letter_times or turn.visemes) and not turn.line:
-        raise KinesicError('letter_times and visemes are those of a "line". Give that.')
-    return utterance_of(turn.letter_times, turn.visemes)
+async def _after(first: list[Event], rest: AsyncGenerator[Event]) -> AsyncGenerator[Event]:
+    async with aclosing(rest):
+        for event in first:
+            yield event
+        async for event in rest:
+            yield event
 
 
 def _events(events: list[Event]) -> Response:

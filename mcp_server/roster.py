@@ -1,5 +1,6 @@
 """`Roster`: the characters that a server is keeping, each under an id that cannot be guessed."""
 
+import asyncio
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -96,7 +97,8 @@ class Roster:
                 **manner,
             )
             actor.character_file = character or None
-            npc = Npc(persona, model, actor=actor, tools=tools)
+            # To check the tools' schemas may take a while.
+            npc = await asyncio.to_thread(Npc, persona, model, actor=actor, tools=tools)
             events = await (actor.begin() if save is None else npc.load(save))
         except BaseException:
             self.give_back(1)

@@ -5,7 +5,7 @@ import gc
 from ..agents import Workspace
 from ..agents.scene import Scene
 from ..motion.rigs.character import MANNEQUIN
-from .scenes.puppet import Puppet
+from .scenes.puppet import puppet_of
 
 _LINE = "[gesture: point at self] I see, [gesture: step forward] yes."
 
@@ -16,7 +16,7 @@ async def warm_up(workspace: Workspace) -> None:
     npc = await scene.add("Understudy")
     npc.actor.prompt(npc.persona)
     await scene.say("Understudy", _LINE)
-    Puppet(MANNEQUIN).channels(npc.actor.clip(0, 1))
+    puppet_of(MANNEQUIN).channels(npc.actor.clip(0, 1))
     await scene.aclose()
     # What is left lasts as long as the process, and need not be scanned again.
     del scene, npc

@@ -14,7 +14,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ..agents.npc import Done, Event, Interrupted, Motion, Sound, Speech
-from ..agents.voices import Utterance
 from ..hosting.limits import read_bytes
 from ..motion import KinesicError
 from ..motion.disk import decode
@@ -61,13 +60,6 @@ def as_body(data: dict[str, Any], kind: type[B]) -> B:
         problem = error.errors(include_url=False, include_input=False)[0]
         name = ".".join(map(str, problem["loc"]))
         raise KinesicError(f"{name[:100]}: {problem['msg']}.") from None
-
-
-def utterance_of(
-    letter_times: list[float], visemes: list[tuple[float, str | int]]
-) -> Utterance | None:
-    is_given = letter_times or visemes
-    return Utterance(letter_times=letter_times, visemes=visemes) if is_given else None
 
 
 def json_response(data: Any, status: int = 200) -> Response:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import deque
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -10,21 +9,21 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ...agents.scene import Scene
 from ..wire import encoded
+from .encoder import Encoder
 from .feed import Feed
 
 ENDED, NOT_OPENED, FAILED, STOPPING, TOO_SLOW = 1000, 1008, 1011, 1012, 1013
 """The codes with which a socket is closed."""
 MOST_UNSENT, PATIENCE = 16 * 2**20, 20.0
-_CLOCK_SECONDS = 5.0
-_ENCODER = ThreadPoolExecutor(1, thread_name_prefix="kinesic-frames")
+_CLOCK_SECONDS, _LONGEST_SLEEP = 5.0, 60.0
 
 
 class Client:
     def __init__(self, socket: WebSocket) -> None:
         self._socket = socket
         self._unsent, self._unsent_bytes = deque[str | bytes](), 0
-        self._has_mail, self.caught_up, self._changed = (asyncio.Event() for _ in range(3))
-        self._feeds: dict[str, Feed] = {}
+        self._has_mail, self.caught_up, self._has_other_feeds = (asyncio.Event() for _ in range(3))
+        self.feeds: dict[str, Feed] = {}
         self.closing: tuple[int, str] | None = None
 
     def send(self, message: dict[str, Any] | str | bytes) -> None:
@@ -47,15 +46,9 @@ class Client:
 
     def follow(self, name: str, feed: Feed | None) -> None:
         """Begin to send an actor's frames, or stop."""
-        self._feeds.pop(name, None)
-        self._feeds |= {name: feed} if feed else {}
-        self._changed.set()
-
-    def refresh(self, name: str | None = None) -> None:
-        """Take note that an actor's motion has changed, or else the clock."""
-        if name in self._feeds:
-            self._feeds[name].is_stale = True
-        self._changed.set()
+        self.feeds.pop(name, None)
+        self.feeds |= {name: feed} if feed else {}
+        self._has_other_feeds.set()
 
     async def write(self) -> None:
         """Send what is waiting, until the socket is closed or has stalled."""
@@ -73,27 +66,43 @@ class Client:
             code, reason = self.closing
             await self._write({"type": "websocket.close", "code": code, "reason": reason})
 
-    async def pump(self, scene: Scene) -> None:
-        """Keep the client's frames ahead of the clock. None are made for one who is behind."""
-        loop = asyncio.get_running_loop()
-        tick = loop.time() + _CLOCK_SECONDS
+    async def pump(self, scene: Scene, encoder: Encoder) -> None:
+        """Keep the client's frames ahead of the clock, and tell it the time now and then."""
+        tasks: dict[Feed, asyncio.Task[None]] = {}
+        async with asyncio.TaskGroup() as group:
+            group.create_task(self._tell_the_time(scene))
+            while True:
+                self._has_other_feeds.clear()
+                for feed in tasks.keys() - self.feeds.values():
+                    tasks.pop(feed).cancel()
+                for feed in self.feeds.values():
+                    if feed not in tasks:
+                        tasks[feed] = group.create_task(self._keep_fed(feed, scene, encoder))
+                await self._has_other_feeds.wait()
+
+    async def _tell_the_time(self, scene: Scene) -> None:
         while True:
-            self._changed.clear()
-            for name, feed in list(self._feeds.items()):
-                await self.caught_up.wait()
-                if not feed.due_in(scene.now(), scene.speed):
-                    changed, feed.is_stale = feed.is_stale, False
-                    moment = scene.now(), scene.speed
-                    frames = await loop.run_in_executor(_ENCODER, feed.read, *moment, changed)
-                    if frames and self._feeds.get(name) is feed:
-                        self.send(frames)
-            if loop.time() >= tick:
-                tick = loop.time() + _CLOCK_SECONDS
-                self.send(clock_of(scene))
-            waits = [feed.due_in(scene.now(), scene.speed) for feed in self._feeds.values()]
-            with suppress(TimeoutError):
-                async with asyncio.timeout(min([tick - loop.time(), *waits])):
-                    await self._changed.wait()
+            await asyncio.sleep(_CLOCK_SECONDS)
+            self.send(clock_of(scene))
+
+    async def _keep_fed(self, feed: Feed, scene: Scene, encoder: Encoder) -> None:
+        """No frames are made for a client who is behind."""
+        loop = asyncio.get_running_loop()
+        while True:
+            await self.caught_up.wait()
+            feed.news.clear()
+            if wait := feed.due_in(scene.now(), scene.speed):
+                alarm = loop.call_later(min(wait, _LONGEST_SLEEP), feed.news.set)
+                try:
+                    await feed.news.wait()
+                finally:
+                    alarm.cancel()
+                continue
+            async with encoder.turn(lambda: feed.deadline(scene.now(), scene.speed)) as thread:
+                moment = scene.now(), scene.speed
+                frames = await loop.run_in_executor(thread, feed.read, *moment, feed.take_change())
+            if frames and feed in self.feeds.values():
+                self.send(frames)
 
     async def _write(self, message: dict[str, Any]) -> None:
         try:

@@ -110,7 +110,8 @@ class _Connection:
             if self._visit:
                 await self._visit.pass_back()
             elif self._session.room:
-                await self._client.pump(self._session.room.scene)
+                await self._client.pump(self._session.room.scene, self._rooms.encoder)
         except Exception as error:
+            error = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
             self._client.send({"type": "error", "message": told(error)})
             self._client.close(FAILED, "The server could not make your frames.")

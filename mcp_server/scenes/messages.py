@@ -1,17 +1,18 @@
 """What a client may send."""
 
-import random
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
 from ...acting.things import Use
+from ...agents.npc.actor import Detail
 from ...agents.npc.npc import LONGEST_MESSAGE
 from ...agents.npc.turn import LONGEST_TURN
+from ...motion.clip.span import Point
+from ..fields import Casting, Timing
 from ..wire import Body
 
 Name = Annotated[str, Field(min_length=1, max_length=80)]
-Point = tuple[float, float, float]
 
 
 class Message(Body):
@@ -28,19 +29,8 @@ class Open(_Costly):
     save: dict[str, Any] | None = None
 
 
-class Add(_Costly):
+class Add(_Costly, Casting):
     actor: Name
-    persona: str = "A friendly villager."
-    character: str | None = None
-    place: Point = (0.0, 0.0, 0.0)
-    facing: float = 0.0
-    mood: str = "neutral"
-    style: str | dict[str, Any] = "neutral"
-    seed: int = Field(default_factory=lambda: random.getrandbits(31))
-    voice: str | None = None
-    legs: Literal["own", "game"] = "own"
-    tools: list[dict[str, Any]] = Field(default=[])
-    save: dict[str, Any] | None = None
 
 
 class Remove(Message):
@@ -62,14 +52,11 @@ class Tell(_Costly):
     speaker: Name | None = Field(default=None, alias="from")
 
 
-class Say(_Costly):
+class Say(_Costly, Timing):
     actor: Name
     line: str = Field(min_length=1, max_length=LONGEST_TURN)
     mood: str | None = None
     to: Name | None = None
-    word_times: list[float] = Field(default=[])
-    letter_times: list[float] = Field(default=[])
-    visemes: list[tuple[float, str | int]] = Field(default=[])
 
 
 class Do(_Costly):
@@ -97,6 +84,7 @@ class Set(Message):
     mood: str | None = None
     style: str | dict[str, Any] | None = None
     persona: str | None = None
+    detail: Detail | None = None
 
 
 class Result(Message):

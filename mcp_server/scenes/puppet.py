@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -10,19 +11,22 @@ from ...motion import Clip
 from ...motion import rotations as rot
 from ...motion.arrays import Floats
 from ...motion.body.bones import BONES
-from ...motion.clip import Poses
+from ...motion.clip import Poses, frame_at
 from ...motion.files.gltf.bodies import embodied
 from ...motion.rigs.character import MANNEQUIN, Character
 from ...motion.rigs.faces.controls import EXPRESSION, JAW
 from ...motion.rigs.faces.expressions import as_played
+from ...motion.rigs.faces.signals import EMOTIONS
 from ...motion.rigs.skeleton import Take
 from .codec import Channels, quantised
 
 _TRIAL_FRAMES = 8
+_EMOTIONS_REACH = frame_at(0.7)
+"""The rules for a face that has one shape for a whole emotion look this far to each side."""
 
 
 class Puppet:
-    """To make one takes some milliseconds, so do it on a thread."""
+    """Get one with `puppet_of`."""
 
     def __init__(self, character: Character) -> None:
         self._names = character.skeleton.names
@@ -31,6 +35,7 @@ class Puppet:
         self._character = character
         face = character.face
         self.curves = [control for control in face.used if control != JAW]
+        self.margin = _EMOTIONS_REACH if EMOTIONS.keys() & face.table.keys() else 0
         # A VRM player applies the rules again. Only a blend would then count twice.
         self._rules = {
             name: replace(e, overrides={k: how for k, how in e.overrides.items() if how == "block"})
@@ -48,11 +53,14 @@ class Puppet:
             "face": [self._moved_by(control) for control in self.curves],
         }
 
-    def channels(self, clip: Clip) -> Channels:
-        face = self._character.face
-        levels = as_played(face.levels(clip), self._rules) if self.curves else {}
-        curves = np.array([levels[name] for name in self.curves]).reshape(-1, clip.frames)
-        return quantised(clip.root, face.posed(clip).rotations, curves.T)
+    def channels(self, clip: Clip, frames: slice = slice(None), has_face: bool = True) -> Channels:
+        """Return those of some of a clip's frames. A face needs `margin` more to each side."""
+        face, curves = self._character.face, np.zeros((clip.frames, len(self.curves)))
+        if has_face and self.curves:
+            levels = as_played(face.levels(clip), self._rules)
+            curves = np.array([levels[name] for name in self.curves]).T
+        rotations = face.posed(clip).rotations if has_face else clip.rotations
+        return quantised(clip.root[frames], rotations[frames], curves[frames])
 
     def _node(self, node: int, trial: Take) -> dict[str, Any]:
         character, bone_map = self._character, self._character.bone_map
@@ -95,6 +103,14 @@ class Puppet:
 
     def _named(self, node: int) -> dict[str, Any]:
         return {"node": int(node), "name": self._names[node]}
+
+
+_PUPPETS = WeakValueDictionary[int, Puppet]()
+
+
+def puppet_of(character: Character) -> Puppet:
+    """Return the one that all its actors share. To make it takes a while, so use a thread."""
+    return _PUPPETS.get(id(character)) or _PUPPETS.setdefault(id(character), Puppet(character))
 
 
 @cache

@@ -5,11 +5,12 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass, field
 from itertools import count
-from typing import Any
+from typing import Any, get_args
 
 from ...acting.styles import STYLES
 from ...agents import Workspace
-from ...agents.npc import Cancel, Event, Grab, Motion, Note, Release, Sound
+from ...agents.npc import Cancel, Event, Grab, Note, Release, Sound
+from ...agents.npc.actor import Detail
 from ...agents.npc.saves import SavedNpc, read_save
 from ...agents.scene import Scene
 from ...agents.scene.saves import SavedScene
@@ -21,7 +22,7 @@ from ..roster import MANNEQUIN_FILE, Roster
 from .client import Client, clock_of
 from .codec import sound_message
 from .feed import Feed
-from .puppet import Puppet
+from .puppet import Puppet, puppet_of
 from .turns import LastTurns
 
 
@@ -47,9 +48,10 @@ class Room:
             voices=roster.voice,
         )
         self.scene.subscribe(self._relay)
+        self.scene.render_on_demand(self._refresh)
         self.turns = LastTurns(self.scene)
 
-    def admit(self, client: Client) -> None:
+    async def admit(self, client: Client) -> None:
         scene = self.scene
         self.clients.add(client)
         client.send(
@@ -67,13 +69,17 @@ class Room:
         )
         for name in self._parts:
             self._introduce(name, client)
+        await self.match_details()
 
-    async def add(self, name: str, character: str | None, **fields: Any) -> None:
+    async def add(
+        self, client: Client, name: str, character: str | None, detail: Detail, **fields: Any
+    ) -> None:
         if (save := fields["save"]) is not None and not character:
             character = (await asyncio.to_thread(read_save, save, SavedNpc)).character
         async with self._casting([character]) as puppets:
             npc = await self.scene.add(name, character=character, **fields)
             self._give_part(name, puppets[character])
+        await self.set_detail(client, name, detail)
         for doubt in doubts_about(npc.actor.character):
             self._relay(name, Note(doubt))
 
@@ -92,6 +98,21 @@ class Room:
             client.follow(name, None)
         self._tell_all({"type": "removed", "name": name})
 
+    async def set_detail(self, client: Client, name: str, detail: Detail) -> None:
+        """Change how much of an actor one client is sent."""
+        if (feed := client.feeds.get(name)) and feed.detail != detail:
+            feed.detail = detail
+            await self.match_details()
+            feed.note_change()
+
+    async def match_details(self) -> None:
+        """Have each actor rendered in the most detail that any client wants of it."""
+        for name in list(self._parts):
+            wanted = {feed.detail for feed in self._feeds_of(name)}
+            most = next((detail for detail in get_args(Detail) if detail in wanted), None)
+            if most and name in self.scene.npcs and most != self.scene.npcs[name].actor.detail:
+                await self.scene.set(name, detail=most)
+
     def show(self, name: str) -> None:
         """Tell the clients where a thing now is, however its name was spelt."""
         things = self.scene.things
@@ -101,7 +122,8 @@ class Room:
     def show_clock(self) -> None:
         self._tell_all(clock_of(self.scene))
         for client in self.clients:
-            client.refresh()
+            for feed in client.feeds.values():
+                feed.news.set()
 
     def watch(self, name: str, turn: asyncio.Task[None]) -> None:
         """Tell the clients if an actor's turn fails."""
@@ -109,7 +131,7 @@ class Room:
         def ended(_: object) -> None:
             if not turn.cancelled() and isinstance(error := turn.exception(), Exception):
                 self._tell_all({"type": "error", "actor": name, "message": told(error)})
-                # What a turn that fails has planned may be taken back with no `Motion`.
+                # What a turn that fails has planned may be taken back with no word of it.
                 self._refresh(name)
 
         turn.add_done_callback(ended)
@@ -131,7 +153,7 @@ class Room:
                 is_own = name and name != MANNEQUIN_FILE
                 body = await self._roster.character(name) if name and is_own else None
                 self._opened[name] = body or MANNEQUIN
-                puppets[name] = await asyncio.to_thread(Puppet, self._opened[name])
+                puppets[name] = await asyncio.to_thread(puppet_of, self._opened[name])
             yield puppets
         except BaseException:
             self._roster.give_back(len(characters))
@@ -177,16 +199,17 @@ class Room:
             part.to_come = [*(e for e in part.to_come if e.time > self.scene.now()), event]
         elif isinstance(event, Cancel):
             part.to_come = [e for e in part.to_come if e.time <= event.time]
-        if isinstance(event, Motion):
-            self._refresh(name)
-        elif isinstance(event, Sound):
+        if isinstance(event, Sound):
             self._tell_all(sound_message(part.number, event))
         else:
             self._tell_all(_about(name, event))
 
     def _refresh(self, name: str) -> None:
-        for client in self.clients:
-            client.refresh(name)
+        for feed in self._feeds_of(name):
+            feed.note_change()
+
+    def _feeds_of(self, name: str) -> list[Feed]:
+        return [client.feeds[name] for client in self.clients if name in client.feeds]
 
     def _tell_all(self, message: dict[str, Any] | bytes) -> None:
         for client in self.clients:

@@ -8,6 +8,7 @@ from ...motion import KinesicError
 from ..owners import SCENES, new_secret, secret_in
 from ..roster import Roster, RosterIsFull
 from .client import ENDED, Client
+from .encoder import Encoder
 from .room import Room
 
 MOST_SCENES, MOST_IN_A_SCENE, KEPT_SECONDS = 500, 16, 60.0
@@ -22,6 +23,7 @@ class Rooms:
         self._workspace, self._roster, self.peers = workspace, roster, roster.peers
         self.peers.room_makers[SCENES] = self._end_a_deserted_one
         self._prefix = f"scene_{roster.replica}_" if roster.replica else "scene_"
+        self.encoder = Encoder()
         self._rooms: dict[str, Room] = {}
         self._deserted: dict[Room, asyncio.Task[None]] = {}
         """The oldest first, each with the task that will end it."""
@@ -33,7 +35,7 @@ class Rooms:
         while room := self._rooms.get(own_name):
             async with room.lock:
                 if self._keeps(room):
-                    return self._admit(client, room)
+                    return await self._admit(client, room)
         if name and save is None:
             raise SceneIsGone(
                 "No such scene: it was closed or long unused, the server has restarted, or it is "
@@ -52,7 +54,7 @@ class Rooms:
             except BaseException:
                 await self._end(room)
                 raise
-            return self._admit(client, room)
+            return await self._admit(client, room)
 
     def get(self, name: str) -> Room:
         if name not in self._rooms:
@@ -65,6 +67,7 @@ class Rooms:
             if self._keeps(room) and not room.clients:
                 self._deserted[room] = asyncio.create_task(self._end_later(room))
                 await room.scene.hush()
+            await room.match_details()
 
     async def end(self, room: Room) -> None:
         async with room.lock:
@@ -85,12 +88,12 @@ class Rooms:
     def _keeps(self, room: Room) -> bool:
         return self._rooms.get(room.name) is room
 
-    def _admit(self, client: Client, room: Room) -> Room:
+    async def _admit(self, client: Client, room: Room) -> Room:
         if len(room.clients) >= MOST_IN_A_SCENE:
             raise RosterIsFull(f"At most {MOST_IN_A_SCENE} clients may have one scene open.")
         if ending := self._deserted.pop(room, None):
             ending.cancel()
-        room.admit(client)
+        await room.admit(client)
         return room
 
     async def _end_later(self, room: Room) -> None:

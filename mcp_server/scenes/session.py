@@ -6,7 +6,7 @@ from ...acting.styles import style_sent
 from ...motion import KinesicError
 from ...motion.errors import unknown
 from ..faults import told
-from ..wire import as_body, as_object, utterance_of
+from ..wire import as_body, as_object
 from . import messages as m
 from .client import Client, clock_of
 from .room import Room
@@ -55,7 +55,7 @@ class Session:
         elif isinstance(message, m.Add | m.Remove | m.Save):
             async with self.room.lock:
                 # It may have been closed while this waited.
-                return {} if self._client.closing else await _alone(self.room, message)
+                return {} if self._client.closing else await self._alone(self.room, message)
         else:
             await self._direct(self.room, message)
         return {}
@@ -69,8 +69,7 @@ class Session:
                     room.show(name)
             case m.Tell(actor=name, text=text, mood=mood, speaker=speaker):
                 room.watch(name, scene.tell(name, text, mood=mood, speaker=speaker))
-            case m.Say(actor=name, line=line, mood=mood, to=to, word_times=times):
-                spoken = utterance_of(message.letter_times, message.visemes)
+            case m.Say(actor=name, line=line, mood=mood, to=to, word_times=times, utterance=spoken):
                 turn = scene.say(name, line, mood=mood, to=to, word_times=times, utterance=spoken)
                 room.watch(name, turn)
             case m.Do():
@@ -84,6 +83,8 @@ class Session:
             case m.Set(actor=name, mood=mood, style=style, persona=persona):
                 style = None if style is None else style_sent(style)
                 await scene.set(name, mood=mood, style=style, persona=persona)
+                if message.detail:
+                    await room.set_detail(self._client, name, message.detail)
             case m.Result():
                 scene.answer(message.actor, message.call, message.result)
             case m.Clock(time=None, speed=None):
@@ -97,17 +98,16 @@ class Session:
                 scene.set_clock(time, speed)
                 room.show_clock()
 
-
-async def _alone(room: Room, message: m.Add | m.Remove | m.Save) -> dict[str, Any]:
-    """Do what no other client's `add` or `remove` may come in the middle of."""
-    if isinstance(message, m.Save):
-        return {"save": await room.scene.save(message.actor)}
-    if isinstance(message, m.Remove):
-        await room.remove(message.name)
-    else:
-        fields: dict[str, Any] = dict(message) | {"style": style_sent(message.style)}
-        await room.add(fields.pop("actor"), **fields)
-    return {}
+    async def _alone(self, room: Room, message: m.Add | m.Remove | m.Save) -> dict[str, Any]:
+        """Do what no other client's `add` or `remove` may come in the middle of."""
+        if isinstance(message, m.Save):
+            return {"save": await room.scene.save(message.actor)}
+        if isinstance(message, m.Remove):
+            await room.remove(message.name)
+        else:
+            fields: dict[str, Any] = dict(message) | {"style": style_sent(message.style)}
+            await room.add(self._client, fields.pop("actor"), **fields)
+        return {}
 
 
 def _checked_id(given: object) -> object:

@@ -1,5 +1,8 @@
-"""`LastTurns`: each actor's last turn as a clip, which outlasts the frames that a scene keeps."""
+"""`LastTurns`: each actor's last turn, kept as its plan until someone asks for its clip."""
 
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from ...agents.npc import Actor, Done, Event, Interrupted
@@ -10,34 +13,40 @@ from ...motion.errors import quote
 _LONGEST = 120.0
 
 
+@dataclass(frozen=True)
+class _Turn:
+    replay: Callable[[float, float], Clip]
+    start: float
+    end: float
+
+
 class LastTurns:
     def __init__(self, scene: Scene) -> None:
-        self._scene, self._kept = scene, WeakKeyDictionary[Actor, tuple[float, Clip | None]]()
+        self._scene, self._kept = scene, WeakKeyDictionary[Actor, _Turn]()
+        self._rendering = asyncio.Lock()
         scene.subscribe(self._take)
 
-    def of(self, name: str) -> tuple[Clip, Actor]:
+    async def of(self, name: str) -> tuple[Clip, Actor]:
         npc = self._scene.npcs.get(name)
-        if not npc or npc.actor not in self._kept:
+        if not (npc and (turn := self._kept.get(npc.actor))):
             raise KinesicError(
                 f"{quote(name)} has had no turn since it came on stage. Say something to it first."
             )
-        _, clip = self._kept[npc.actor]
-        if clip is None:
+        if turn.end - turn.start > _LONGEST:
             raise KinesicError(
                 f"The last turn lasts over {_LONGEST:g} s. Give its line to kinesic perform."
             )
-        return clip, npc.actor
+        async with self._rendering:
+            return await asyncio.to_thread(turn.replay, turn.start, turn.end), npc.actor
 
     def _take(self, name: str, event: Event) -> None:
         actor = self._scene.npcs[name].actor
         if not (isinstance(event, Done | Interrupted) and actor.turn):
             return
-        start = actor.turn.transcript.start
-        began, whole = self._kept.get(actor, (None, None))
+        start, whole = actor.turn.transcript.start, self._kept.get(actor)
         end = event.end if isinstance(event, Done) else event.time
-        if isinstance(event, Interrupted) and began == start and whole:
-            # The scene may have forgotten its beginning by now.
-            clip = whole.cut(0, end - start) if 0 < end - start < whole.duration else whole
+        if isinstance(event, Interrupted) and whole and whole.start == start:
+            # The plan may have forgotten its beginning by now.
+            self._kept[actor] = replace(whole, end=end) if start < end < whole.end else whole
         else:
-            clip = actor.clip(start, max(end, start)) if end - start <= _LONGEST else None
-        self._kept[actor] = start, clip
+            self._kept[actor] = _Turn(actor.replay(), start, max(end, start))

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import signal
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, contextmanager
 
 import httpx2
 import psutil
@@ -33,11 +33,12 @@ def two_workers(folder, *flags):
     return started("serve", "--folder", folder, *flags, workers=2, KINESIC_TOKEN="secret")
 
 
+@contextmanager
 def connection(url, worker):
-    """Return a client whose one connection is kept by a worker."""
-    http = httpx2.Client(base_url=url, headers=BEARING, timeout=120, trust_env=False)
-    assert http.get(f"/npcs/npc_a_{UNKNOWN[worker]}/save").status_code == 404
-    return http
+    """Give a client whose one connection is kept by a worker."""
+    with httpx2.Client(base_url=url, headers=BEARING, timeout=120, trust_env=False) as http:
+        assert http.get(f"/npcs/npc_a_{UNKNOWN[worker]}/save").status_code == 404
+        yield http
 
 
 def socket_on(url, worker):

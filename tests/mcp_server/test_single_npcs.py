@@ -27,7 +27,7 @@ def test_it_begins_at_its_place_picks_a_thing_up_and_is_made_again_from_its_save
             path = f"/npcs/{made['id']}"
             assert np.abs(hips(made)[::2] - (2, 1)).max() < 0.1
             refusal = await http.post(f"{path}/place", json={"place": [0, 0, 0]})
-            assert '"legs": "game"' in refusal.json()["error"]
+            assert 'legs "game"' in refusal.json()["error"]
 
             done = (await http.post(f"{path}/do", json={"direction": "pick up mug"})).json()
             (grab,) = (event for event in done["events"] if event["type"] == "grab")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from kinesic.mcp_server.scenes.codec import frames_message, quantised
+from kinesic.mcp_server.scenes.codec import frames_header, packed, quantised
 from kinesic.motion import Clip
 from kinesic.motion import rotations as rot
 from kinesic.motion.body.bones import BONES
@@ -16,7 +16,11 @@ from support.wire_client import read_frames, split
 NUMBERS = st.integers(-3, 3) | st.integers(-(10**9), 10**9)
 
 
-@given(arrays(np.int64, array_shapes(min_dims=2, max_dims=2, max_side=9), elements=NUMBERS))
+def frames_message(number, first, channels):
+    return frames_header(number, first, len(channels)) + packed(channels)
+
+
+@given(arrays(np.int32, array_shapes(min_dims=2, max_dims=2, max_side=9), elements=NUMBERS))
 def test_any_whole_numbers_come_back_as_they_were(channels):
     number, first, read = read_frames(frames_message(7, 3 * 10**9, channels), channels.shape[1])
     assert (number, first, read.tolist()) == (7, 3 * 10**9, channels.tolist())
