@@ -15,10 +15,10 @@ from ...motion.clip import FPS, frame_at
 from .codec import Channels, frames_header, packed
 from .puppet import Puppet
 
-_LEAST, _WHILE_CHANGING = 1.2, 1.6
-"""Seconds ahead. What is sent of motion that is still changing will mostly be sent again."""
-_FIRST_STRIDE, _LONGEST_STRIDE = frame_at(2.0), frame_at(4.0)
-"""Frames that are added at once. Each message costs about as much as two seconds of them."""
+_LEAST, _WHILE_WRITTEN, _AFTER_A_CHANGE = 1.2, 1.6, 4.0
+"""Seconds ahead. What is sent of a line that is still being written will mostly be sent again."""
+_STRIDE = frame_at(4.0)
+"""The frames that are added at once. To make any at all costs as much as seconds of them."""
 _BEHIND = frame_at(1.0)
 """Motion may be rendered after it was due, and a client may play somewhat late."""
 _NEARLY_DRY, _UNNOTICED = 0.5, 0.3
@@ -35,7 +35,7 @@ class Feed:
         self.detail: Detail = "full"
         self.news = asyncio.Event()
         """Set when it may have become due."""
-        self._first, self._stride = frame_at(actor.now()), _FIRST_STRIDE
+        self._first = frame_at(actor.now())
         self._sent: Channels = np.zeros((0, 0), np.int32)
         self._changed_at: float | None = time.monotonic()
         self._encoded = OrderedDict[bytes, tuple[Channels, bytes]]()
@@ -72,18 +72,17 @@ class Feed:
             self._first, self._sent = present, self._sent[:0]
         elif (past := min(present - _BEHIND - self._first, len(self._sent))) > 0:
             self._first, self._sent = self._first + past, self._sent[past:]
-        soon = frame_at(now + pace * _WHILE_CHANGING)
         if not changed:
-            return self._add(max(round(pace * self._stride), soon - self._stop))
-        self._stride = _FIRST_STRIDE
-        return self._replace(soon, has_enough=self._stop / FPS - now > _LEAST * pace)
+            return self._add(round(pace * _STRIDE))
+        ahead = _WHILE_WRITTEN if self._actor.is_streaming else _AFTER_A_CHANGE
+        has_enough = self._stop / FPS - now > _LEAST * pace
+        return self._replace(frame_at(now + pace * ahead), has_enough=has_enough)
 
     @property
     def _stop(self) -> int:
         return self._first + len(self._sent)
 
     def _add(self, count: int) -> bytes:
-        self._stride = min(2 * self._stride, _LONGEST_STRIDE)
         clip = self._clip(first := self._stop, count)
         key = _fingerprint(clip)
         if key not in self._encoded:

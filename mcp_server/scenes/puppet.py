@@ -35,7 +35,8 @@ class Puppet:
         self._character = character
         face = character.face
         self.curves = [control for control in face.used if control != JAW]
-        self.margin = _EMOTIONS_REACH if EMOTIONS.keys() & face.table.keys() else 0
+        has_emotions = any(e in face.table or EXPRESSION + e in self.curves for e in EMOTIONS)
+        self.margin = _EMOTIONS_REACH if has_emotions else 0
         # A VRM player applies the rules again. Only a blend would then count twice.
         self._rules = {
             name: replace(e, overrides={k: how for k, how in e.overrides.items() if how == "block"})

@@ -9,6 +9,7 @@ from kinesic.agents import Workspace
 from kinesic.mcp_server.engine import engine_app
 from support.model_server import ToolCall
 from support.model_streams import Stream
+from support.npc_events import events_in
 from support.servers import in_this_loop
 
 MUG = {"place": [2.3, 1, 1.4], "size": [0.08, 0.1, 0.08], "use": "hold"}
@@ -41,6 +42,24 @@ def test_it_begins_at_its_place_picks_a_thing_up_and_is_made_again_from_its_save
 
     save = asyncio.run(use())
     assert (save["persona"], [grab["thing"] for grab in save["holding"]]) == ("A smith.", ["mug"])
+
+
+def test_a_hidden_npc_talks_with_no_frames_until_it_is_shown():
+    def frames(events):
+        return [event["frames"] for event in events if event["type"] == "motion"]
+
+    async def use():
+        async with in_this_loop(engine_app(Workspace())) as http:
+            made = (await http.post("/npcs", json={"detail": "hidden"})).json()
+            path = f"/npcs/{made['id']}"
+            unseen = events_in((await http.post(f"{path}/turns", json={"line": "Hm."})).text)
+            assert (frames(made["events"] + unseen), unseen[-1]["text"]) == ([], "Hm.")
+            far = await http.post(f"{path}/turns", json={"line": "So.", "detail": "far"})
+            assert {len(each["curves"]) for each in frames(events_in(far.text))} == {0}
+            shown = (await http.post(f"{path}/detail", json={"detail": "full"})).json()
+            assert frames(shown["events"])[0]["curves"]
+
+    asyncio.run(use())
 
 
 def test_a_call_in_a_turns_stream_is_answered_by_another_request(serve):

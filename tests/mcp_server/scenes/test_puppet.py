@@ -124,6 +124,16 @@ def test_real_characters(name, clip):
     assert_plays_as_exported(load_character(DATA / name), clip)
 
 
+@pytest.mark.parametrize("kind", ["eyes by shapes, on two meshes", "expressions"])
+def test_frames_are_the_same_from_a_piece_with_its_margin(kind, tmp_path):
+    (path := tmp_path / "hero.glb").write_bytes(FILES[kind]())
+    puppet = Puppet(load_character(path))
+    clip = Actor(mood="happy").perform_line("Oh, you are too good to me, both of you.").clip
+    first, stop = 30 - puppet.margin, 45 + puppet.margin
+    piece = puppet.channels(clip.cut(first / 30, stop / 30))[puppet.margin :][:15]
+    assert np.abs(piece - puppet.channels(clip)[30:45]).max() <= 1
+
+
 def test_the_mannequins_rig_names_the_nodes_and_morphs_of_its_file():
     rig, file = Puppet(MANNEQUIN).rig, parse_gltf(write_glb([])).document
     morphs = [morph for targets in rig["face"] for morph in targets]

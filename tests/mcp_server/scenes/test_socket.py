@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import json
 import socket
 from contextlib import asynccontextmanager
 
@@ -15,8 +14,9 @@ from kinesic.agents.voices import Utterance
 from kinesic.mcp_server.engine import engine_app
 from kinesic.mcp_server.roster import Roster
 from kinesic.mcp_server.scenes import client as clients
-from kinesic.mcp_server.scenes import endpoint, rooms
+from kinesic.mcp_server.scenes import endpoint, feed, rooms
 from kinesic.mcp_server.scenes.room import Room
+from kinesic.motion import parse, score
 from kinesic.motion import rotations as rot
 from support.model_server import HttpError, ToolCall
 from support.model_streams import Stream
@@ -111,6 +111,58 @@ def test_one_who_joins_is_told_how_things_stand_and_all_hear_what_follows():
     asyncio.run(meet())
 
 
+def test_each_client_has_the_detail_that_it_asks_for():
+    line = "The bridge went down in the flood, and nobody has built it again."
+
+    async def watch():
+        async with served() as http, with_mara(http, detail="hidden") as first:
+            actor = room_of(first).scene.npcs["Mara"].actor
+            await first.ask("say", actor="Mara", line=line)
+            await first.hear("done", text=line)
+            assert (actor.detail, first.batches) == ("hidden", [])
+
+            await first.ask("clock", time=2)
+            await first.ask("set", actor="Mara", detail="far")
+            *_, curves = await first.poses("Mara", 2 * FPS, 3 * FPS)
+            assert (actor.detail, curves.any()) == ("far", False)
+            async with joined(http.base_url) as second:
+                await second.open(scene=first.scene["scene"])
+                await second.ask("clock", time=3)
+                assert (await second.poses("Mara", 3 * FPS, 4 * FPS))[2].max() > 0.3
+                assert not (await first.poses("Mara", 3 * FPS, 4 * FPS))[2].any()
+            await eventually(lambda: actor.detail == "far")
+
+    asyncio.run(watch())
+
+
+def test_an_idle_loop_is_encoded_once(monkeypatch):
+    async def idle():
+        async with served() as http, with_mara(http) as client:
+            for time in range(2, 70, 2):
+                if time == 46:
+                    monkeypatch.setattr(feed, "packed", None)
+                await client.ask("clock", time=time)
+                played = await client.poses("Mara", time * FPS, (time + 1) * FPS)
+            return played, room_of(client).scene.npcs["Mara"].actor.clip(time, time + 1)
+
+    (_, rotations, _), clip = asyncio.run(idle())
+    assert np.degrees(rot.angle_between(rotations, clip.rotations[:FPS]).max()) < 0.25
+
+
+def test_a_turn_is_a_file_long_after_its_frames_are_forgotten():
+    async def fetch():
+        async with served() as http, with_mara(http) as client:
+            path = f"/scenes/{client.scene['scene']}/Mara/motion.json"
+            assert "no turn" in (await http.get(path)).text
+            await client.ask("say", actor="Mara", line="[gesture: wave] Hello.")
+            await client.hear("done")
+            await client.ask("clock", time=100)
+            await client.ask("look", actor="Mara", target=[1, 1, 1])
+            return parse((await http.get(path)).text)
+
+    assert score(asyncio.run(fetch()), ["right_hand above right_shoulder"]).intent_met
+
+
 def test_a_models_call_is_answered_and_its_failure_is_an_error_of_the_actor(serve):
     calling = Stream([], calls=(ToolCall("open_gate", {}),))
     server = serve([calling, Stream(["Stuck."]), HttpError(401)])
@@ -127,14 +179,14 @@ def test_a_models_call_is_answered_and_its_failure_is_an_error_of_the_actor(serv
     assert server.requests[1].tool_results == ["Jammed"]
 
 
-async def stall(client, room):
-    """Stop reading, and ask for more than all the buffers on the way can hold."""
-    await client.ask("add", actor="Wide", tools=[{"name": "a", "description": "-" * 2**20}])
+async def stall(client, room, servers_end):
+    """Stop reading, and be sent more than all the buffers on the way can hold."""
     transport = client.socket.transport
     transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
     transport.pause_reading()
-    for number in range(16):
-        await client.socket.send(json.dumps({"type": "save", "actor": "Wide", "id": number}))
+    for _ in range(16):
+        servers_end.send({"type": "note", "message": "-" * 2**20})
+        await asyncio.sleep(0)
     await eventually(lambda: len(room.clients) < 2 or any(each.closing for each in room.clients))
 
 
@@ -150,11 +202,13 @@ def test_a_client_that_fails_costs_the_others_nothing_and_leaves_nothing(way, se
             before = asyncio.all_tasks()
             async with joined(http.base_url) as bad:
                 async with with_mara(http) as good:
+                    others = set((room := room_of(good)).clients)
                     await bad.open(scene=good.scene["scene"])
                     await bad.ask("add", actor="Bram")
                     await bad.ask("tell", actor="Bram", text="Well?")
                     await bad.hear("speech")
-                    await stall(bad, room_of(good))
+                    await stall(bad, room, *(room.clients - others))
+                    del room, others
 
                     await good.ask("say", actor="Mara", line="Next, please.")
                     await good.hear("done", actor="Mara")
@@ -241,6 +295,7 @@ REFUSED = {
     "outside the folder": {"type": "add", "actor": "Bram", "character": "../hero.glb"},
     "no style": {"type": "add", "actor": "Bram", "style": "gruff.json"},
     "not started with --voice": {"type": "add", "actor": "Bram", "voice": "piper:any"},
+    "'full', 'far' or 'hidden'": {"type": "set", "actor": "Bram", "detail": "near"},
     "goes back at most 2 s": {"type": "clock", "time": 1},
     "has a scene open": {"type": "open"},
 }
