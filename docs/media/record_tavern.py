@@ -15,6 +15,7 @@ from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from gifs import as_gif
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
@@ -75,27 +76,6 @@ def record(page: Page) -> Iterator[Image.Image]:
     sys.exit(f"The play had not ended after {LONGEST:g} s.")
 
 
-def as_gif(frames: list[Image.Image]) -> bytes:
-    # One palette for all frames, so that nothing flickers and only what moves is stored.
-    samples = frames[:: len(frames) // 8]
-    sheet = Image.new("RGB", (WIDTH, HEIGHT * len(samples)))
-    for row, sample in enumerate(samples):
-        sheet.paste(sample, (0, row * HEIGHT))
-    palette = sheet.quantize(96, Image.Quantize.MAXCOVERAGE, kmeans=3)
-    first, *others = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    file, milliseconds = BytesIO(), round(FRAME_SECONDS * 1000)
-    first.save(
-        file,
-        "GIF",
-        save_all=True,
-        append_images=others,
-        duration=milliseconds,
-        loop=0,
-        optimize=True,
-    )
-    return file.getvalue()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tavern", type=Path, default=HERE.parents[1] / "examples" / "tavern")
@@ -119,7 +99,7 @@ def main() -> None:
         page.on("pageerror", print)
         page.goto(f"{origin}/?server={server}&{options.query}")
         frames = list(record(page))
-    path = write_whole(options.output, as_gif(frames))
+    path = write_whole(options.output, as_gif(frames, round(FRAME_SECONDS * 1000), colours=96))
     print(f"{path}: {len(frames)} frames, {path.stat().st_size / 1e6:.2f} MB")
 
 
