@@ -29,8 +29,8 @@ def answer(workspace: Workspace, name: str, arguments: dict) -> dict:
     return {"content": content}
 
 
-def main(model: str, request: str) -> None:
-    client, workspace = Anthropic(), Workspace(".")
+def main(client: Anthropic, model: str, request: str) -> None:
+    workspace = Workspace(".")
     tools = [
         {"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}
         for tool in TOOLS.values()
@@ -60,4 +60,5 @@ def main(model: str, request: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with Anthropic() as client:
+        main(client, *sys.argv[1:])

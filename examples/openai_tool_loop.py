@@ -20,8 +20,8 @@ def answer(workspace: Workspace, name: str, arguments: str) -> str:
         return f"Error: {error}"
 
 
-def main(model: str, request: str) -> None:
-    client, workspace = OpenAI(), Workspace(".")
+def main(client: OpenAI, model: str, request: str) -> None:
+    workspace = Workspace(".")
     # Strict mode, this API's default, cannot take a clip in any of several formats.
     tools = [
         {
@@ -50,4 +50,5 @@ def main(model: str, request: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with OpenAI() as client:
+        main(client, *sys.argv[1:])

@@ -8,6 +8,7 @@ import sys
 
 from support.data import ROOT
 from support.docs import commands, text_of
+from support.sweeps import thorough
 
 FOLDERS = [path.parent.name for path in ROOT.glob("*/__init__.py")]
 FILE_BLOCK = re.compile(r"```(\w+)\n(?:#|//|\{#) (\S+/\S+).*?\n(.*?)```", re.DOTALL)
@@ -33,6 +34,7 @@ def patched(text, diff):
     return text
 
 
+@thorough
 def test_a_format_a_check_a_gesture_a_prompt_and_a_task_can_be_added(tmp_path):
     source = tmp_path / "kinesic"
     for folder in FOLDERS:

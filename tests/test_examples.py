@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import subprocess
 import sys
 
@@ -10,34 +11,39 @@ import pytest
 from support.correcting_model import correct_and_export
 from support.data import ROOT
 from support.harness import GOOD, SUITE
+from support.sweeps import thorough
 
 
-def run(folder, name, *arguments):
-    command = [sys.executable, ROOT / "examples" / f"{name}.py", *arguments]
-    done = subprocess.run(
-        command, cwd=folder, capture_output=True, text=True, timeout=300, check=False
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    """Run an example as a script, but in this process, which has the SDKs loaded already."""
+
+    def run(name, *arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", [name, *arguments])
+        runpy.run_path(str(ROOT / "examples" / f"{name}.py"), run_name="__main__")
+        return capfd.readouterr().out
+
+    return run
 
 
 @pytest.mark.parametrize(
     ("name", "model"),
     [
-        ("langchain_over_mcp", "openai:gpt-6-sol"),
-        ("langchain_over_mcp", "anthropic:claude-sonnet-5-6"),
         ("openai_tool_loop", "gpt-6-sol"),
         ("anthropic_tool_loop", "claude-sonnet-5-6"),
+        pytest.param("langchain_over_mcp", "openai:gpt-6-sol", marks=thorough),
+        pytest.param("langchain_over_mcp", "anthropic:claude-sonnet-5-6", marks=thorough),
     ],
 )
-def test_a_tool_loop_corrects_a_clip_and_saves_it(serve, tmp_path, name, model):
+def test_a_tool_loop_corrects_a_clip_and_saves_it(run, serve, tmp_path, name, model):
     serve(correct_and_export)
-    assert "Saved" in run(tmp_path, name, model, "Lift a knee, and save it.")
+    assert "Saved" in run(name, model, "Lift a knee, and save it.")
     assert (tmp_path / "knee.glb").read_bytes().startswith(b"glTF")
 
 
-def test_the_game_loop_speaks_and_poses(tmp_path):
-    output = run(tmp_path, "npc_game_loop")
+def test_the_game_loop_speaks_and_poses(run):
+    output = run("npc_game_loop")
     assert "over there.\nPosed 55 bones" in output
 
 

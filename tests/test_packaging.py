@@ -1,3 +1,5 @@
+"""The source keeps to its floors, and the commands start light."""
+
 import json
 import shutil
 import subprocess
@@ -7,6 +9,7 @@ import pytest
 
 from support.clips import NOD
 from support.data import ROOT
+from support.sweeps import thorough
 
 
 def lint_imports(tmp_path, *faults):
@@ -27,6 +30,7 @@ def test_imports_keep_to_the_floors(tmp_path):
     assert checked.returncode == 0, checked.stdout + checked.stderr
 
 
+@thorough
 def test_each_kind_of_stray_import_is_caught(tmp_path):
     checked = lint_imports(
         tmp_path,

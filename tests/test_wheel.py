@@ -1,24 +1,21 @@
-"""The built wheel, as a user's project sees it."""
+"""The built wheel and a git URL, as a user's project sees them."""
 
 import os
 import re
 import shutil
-import subprocess
 import sys
 import sysconfig
 import zipfile
-from pathlib import Path
 
 import pytest
-from uv import find_uv_bin
 
 import kinesic
 from released.surface import PYTHON
 from support.data import ROOT
+from support.docs import commands
+from support.installs import AT_THE_ROOT, FOLDERS, UV, copy_source, new_environment, run
+from support.sweeps import thorough
 
-FOLDERS = [path.parent for path in ROOT.glob("*/__init__.py")]
-FOLDERS += [ROOT / "integrations" / "web" / "src"]
-AT_THE_ROOT = ["__init__.py", "py.typed"]
 CHECKERS = {"pyright": ["--pythonpath"], "mypy": ["--strict", "--python-executable"]}
 USE = """
 from typing import assert_type
@@ -33,34 +30,41 @@ assert_type(score(Animator().animate("wave").document).plausible, bool)
 """
 
 
-def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    source = tmp_path_factory.mktemp("source")
-    for folder in [*FOLDERS, ROOT / "examples"]:
-        copy = source / folder.relative_to(ROOT)
-        shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", *AT_THE_ROOT):
-        shutil.copy(ROOT / name, source)
-    build = ["build", "--wheel", "--no-build-isolation", "--python", sys.executable]
-    run(find_uv_bin(), *build, cwd=source)
+    source = copy_source(tmp_path_factory.mktemp("source"))
+    run(UV, "build", "--wheel", "--no-build-isolation", "--python", sys.executable, cwd=source)
     return next(source.glob("dist/*.whl"))
 
 
 @pytest.fixture(scope="module")
 def scripts(wheel, tmp_path_factory):
     """The programs of an environment that has the wheel, and borrows our dependencies."""
-    home = tmp_path_factory.mktemp("user") / "venv"
-    paths = sysconfig.get_paths("venv", {"base": home, "platbase": home})
-    run(find_uv_bin(), "venv", "--python", sys.executable, home, cwd=home.parent)
-    run(find_uv_bin(), "pip", "install", "--no-deps", "--python", home, wheel, cwd=home)
-    Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    return Path(paths["scripts"])
+    paths = new_environment(home := tmp_path_factory.mktemp("user") / "venv")
+    run(UV, "pip", "install", "--no-deps", "--python", home, wheel, cwd=home)
+    (paths["purelib"] / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return paths["scripts"]
+
+
+@pytest.fixture
+def git_url(tmp_path):
+    if not shutil.which("git"):
+        pytest.skip("git is not on PATH.")
+    source = copy_source(tmp_path / "repository")
+    shutil.copy(ROOT / ".gitignore", source)
+    who = "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"
+    for words in (["init"], ["add", "."], [*who, "commit", "-m", "All"]):
+        run("git", *words, cwd=source)
+    return f"git+{source.as_uri()}"
+
+
+def assert_it_performs(scripts, folder):
+    """Perform the README's line with the kinesic that is installed beside `scripts`."""
+    found = run(scripts / "python", "-c", "import kinesic; print(kinesic.__file__)", cwd=folder)
+    assert found.startswith(str(scripts.parent))
+    first = commands("README")[0]
+    run(scripts / "kinesic", *first[first.index("perform") :], cwd=folder)
+    assert (folder / first[-1]).read_bytes().startswith(b"glTF")
 
 
 def test_it_has_every_file_of_the_source_and_no_other(wheel):
@@ -71,11 +75,17 @@ def test_it_has_every_file_of_the_source_and_no_other(wheel):
     assert packed == {f"kinesic/{name}" for name in expected}
 
 
-def test_it_animates_outside_the_checkout(scripts, tmp_path):
-    found = run(scripts / "python", "-c", "import kinesic; print(kinesic.__file__)", cwd=tmp_path)
-    assert found.startswith(str(scripts.parent))
-    run(scripts / "kinesic", "animate", "wave", "-o", "wave.glb", cwd=tmp_path)
-    assert (tmp_path / "wave.glb").read_bytes().startswith(b"glTF")
+def test_it_performs_outside_the_checkout(scripts, tmp_path):
+    assert_it_performs(scripts, tmp_path)
+
+
+@thorough
+@pytest.mark.parametrize("source", ["wheel", "git_url"])
+def test_it_performs_with_only_the_dependencies_that_it_declares(source, request, tmp_path):
+    """This needs a package registry."""
+    scripts = new_environment(home := tmp_path / "venv")["scripts"]
+    run(UV, "pip", "install", "--python", home, request.getfixturevalue(source), cwd=tmp_path)
+    assert_it_performs(scripts, tmp_path)
 
 
 def test_it_builds_the_chat_page(scripts, tmp_path):
@@ -89,6 +99,7 @@ def test_a_command_prints_the_wheels_version(wheel, scripts, program):
     assert run(scripts / program, "--version", cwd=scripts) == f"kinesic {kinesic.__version__}\n"
 
 
+@thorough
 @pytest.mark.parametrize("checker", CHECKERS)
 def test_a_project_that_imports_every_public_name_passes(checker, scripts, tmp_path):
     for index, (module, row) in enumerate(re.findall(r"(?m)^\| `(\S+)` \|(.*)", PYTHON)):

@@ -22,7 +22,7 @@ from playwright.sync_api import Page, sync_playwright
 from kinesic.motion.disk import write_whole
 
 HERE = Path(__file__).parent
-FRAME_SECONDS, LONGEST, AFTER = 0.1, 60.0, 0.4
+LONGEST, AFTER = 60.0, 0.4
 WIDTH, HEIGHT = 640, 360
 
 BEGIN = """async () => {
@@ -65,11 +65,11 @@ def serving(*arguments: str) -> Iterator[str]:
             server.terminate()
 
 
-def record(page: Page) -> Iterator[Image.Image]:
+def record(page: Page, step: float) -> Iterator[Image.Image]:
     page.evaluate(BEGIN)
     left = AFTER
-    for _ in range(round(LONGEST / FRAME_SECONDS)):
-        left -= 0 if page.evaluate(f"advance({FRAME_SECONDS})") else FRAME_SECONDS
+    for _ in range(round(LONGEST / step)):
+        left -= 0 if page.evaluate(f"advance({step})") else step
         yield Image.open(BytesIO(page.screenshot())).convert("RGB")
         if left < 0:
             return
@@ -80,6 +80,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tavern", type=Path, default=HERE.parents[1] / "examples" / "tavern")
     parser.add_argument("--query", default="", help="more of its address, such as tomas=hero.vrm")
+    parser.add_argument("--step", type=int, default=100, help="milliseconds a frame, in tens")
     parser.add_argument("-o", "--output", type=Path, default=HERE / "tavern.gif")
     options = parser.parse_args()
     if not (options.tavern / "node_modules" / "kinesic").is_dir():
@@ -98,8 +99,8 @@ def main() -> None:
         page.on("console", lambda line: line.type == "error" and print(line.text))
         page.on("pageerror", print)
         page.goto(f"{origin}/?server={server}&{options.query}")
-        frames = list(record(page))
-    path = write_whole(options.output, as_gif(frames, round(FRAME_SECONDS * 1000), colours=96))
+        frames = list(record(page, options.step / 1000))
+    path = write_whole(options.output, as_gif(frames, options.step, colours=96))
     print(f"{path}: {len(frames)} frames, {path.stat().st_size / 1e6:.2f} MB")
 
 
