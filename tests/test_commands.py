@@ -52,6 +52,7 @@ KINDS = {
     "benchmark": r"(python )?benchmarks/",
     "picture": r"python docs/media/record_",
     "interface": r"python tests/released/surface\.py$",
+    "not ours": r"\S+ ollama serve$",
 }
 """How the commands of each test below begin. The first that fits counts."""
 PLACEHOLDERS = {
@@ -279,9 +280,8 @@ def installed_tavern(folder):
 @thorough
 @each("interface")
 def test_the_interface_is_recorded(command, tmp_path):
-    for name in ("tests/released/surface.py", "tests/released/interface.txt", "docs/interface.md"):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, tmp_path / name)
+    for name in ("tests/released", "tests/support", "docs"):
+        shutil.copytree(ROOT / name, tmp_path / name)
     (record := tmp_path / "tests" / "released" / "interface.txt").write_text("")
     subprocess.run([sys.executable, *shlex.split(command)[1:]], cwd=tmp_path, check=True)
     assert "tool score_clip |" in record.read_text("utf-8")

@@ -3,10 +3,12 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
@@ -24,7 +26,8 @@ SMALL = {
 }
 """The arguments with which a benchmark runs to its end in seconds. Any other is only started."""
 NEEDS = {"appendages": "torch", "voices": "piper"}
-A_START = 5.0
+RELEASE = "8b43bf1"
+A_START = 4.0
 """CPU seconds, which take a script well past its imports and its arguments."""
 
 
@@ -33,7 +36,10 @@ def try_benchmark(command, model_server):
     name = Path(script).stem
     if name in NEEDS and not find_spec(NEEDS[name]):
         pytest.skip(f"{NEEDS[name]} is not installed.")
-    values = [_value(word, model_server) for word in words]
+    values = [
+        _released() if before == "--released" else _value(word, model_server)
+        for before, word in pairwise(["", *words])
+    ]
     line = [sys.executable, ROOT / script, *values, *SMALL.get(name, "").split()]
     if name in SMALL:
         assert subprocess.check_output(line, timeout=600).strip()
@@ -44,11 +50,13 @@ def try_benchmark(command, model_server):
 def _value(word, model_server):
     """Return what a reader would put in a placeholder's place."""
     on_data = {"DATA": "", "DATA_FOLDER": "", "characters": "characters", "creatures": "creatures"}
-    on_data |= dict.fromkeys(["CHARACTER", "FILE"], "characters/xbot.glb")
-    if word in on_data:
+    on_data |= {"FOLDER": "characters"} | dict.fromkeys(
+        ["CHARACTER", "FILE"], "characters/xbot.glb"
+    )
+    if word in on_data or word.startswith("DATA/"):
         if not DATA.is_dir():
             pytest.skip("The outside test data is absent; KINESIC_TEST_DATA names its folder.")
-        return DATA / on_data[word]
+        return DATA / on_data.get(word, word.removeprefix("DATA/"))
     if word == "PYTHON":
         return os.environ.get("KINESIC_INSPECT_PYTHON") or pytest.skip("Inspect is not installed.")
     if word == "URL":
@@ -58,6 +66,14 @@ def _value(word, model_server):
 
         assert main(["skin-dataset", word, "--bodies=3", "--animations=1", "--workers=0"]) == 0
     return word
+
+
+def _released():
+    """Return a checkout of the release that benchmarks are held against."""
+    for words in (["clone", "-q", ROOT, "kinesic"], ["-C", "kinesic", "checkout", "-q", RELEASE]):
+        if not shutil.which("git") or subprocess.run(["git", *words]).returncode:
+            pytest.skip(f"This needs git, and commit {RELEASE} in the history.")
+    return Path("kinesic").resolve()
 
 
 def _start(line):

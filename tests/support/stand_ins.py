@@ -24,7 +24,8 @@ def _gestures(path):
 
 
 def _run(path):
-    assert evals(["run", "--limit", "1", "--no-report", "--out", str(path)]) == 0
+    flags = "--suite npc --limit 2 --format anatomical --format full-deg --no-report"
+    assert evals(["run", *flags.split(), "--out", str(path)]) == 0
 
 
 _MAKERS = {
