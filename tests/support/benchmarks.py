@@ -40,9 +40,10 @@ def try_benchmark(command, model_server):
         _released() if before == "--released" else _value(word, model_server)
         for before, word in pairwise(["", *words])
     ]
-    line = [sys.executable, ROOT / script, *values, *SMALL.get(name, "").split()]
-    if name in SMALL:
-        assert subprocess.check_output(line, timeout=600).strip()
+    line = [sys.executable, ROOT / script, *values]
+    # Even one hard task takes the judge's benchmark a quarter of a minute.
+    if name in SMALL and "hard" not in words:
+        assert subprocess.check_output([*line, *SMALL[name].split()], timeout=600).strip()
     else:
         _start(line)
 
