@@ -13,6 +13,7 @@ from kinesic.skinning.scene import read_scene
 from support.checkers import validate_glb
 from support.data import DATA, needs_data
 from support.loose_rigs import Rigging
+from support.sweeps import sweep
 
 
 def fbx_mesh(axes):
@@ -41,12 +42,14 @@ def fbx_mesh(axes):
 
 @pytest.mark.parametrize(
     "axes",
-    [
-        [(1, 0, 0), (0, 0, 1), (0, -1, 0)],
-        [(0, 1, 0), (0, 0, 1), (1, 0, 0)],
-        [(0, -1, 0), (1, 0, 0), (0, 0, 1)],
-    ],
-    ids=["Z up", "Z up and X in front", "X up"],
+    sweep(
+        [
+            pytest.param([(0, 1, 0), (0, 0, 1), (1, 0, 0)], id="Z up and X in front"),
+            pytest.param([(1, 0, 0), (0, 0, 1), (0, -1, 0)], id="Z up"),
+            pytest.param([(0, -1, 0), (1, 0, 0), (0, 0, 1)], id="X up"),
+        ],
+        1,
+    ),
 )
 def test_an_fbx_is_stood_up_by_the_axes_that_it_states(tmp_path, axes):
     (tmp_path / "hero.fbx").write_text(fbx_mesh(axes))
@@ -62,7 +65,7 @@ def test_the_sample_with_z_up_is_written_upright():
     assert skinned.joints["leftToes"][2] > skinned.joints["leftFoot"][2]
 
 
-@pytest.mark.parametrize("scale", [1.0, 0.5])
+@pytest.mark.parametrize("scale", sweep([0.5, 1.0], 1))
 def test_normals_and_tangents_are_written_at_unit_length(tmp_path, scale):
     mesh, builder = mannequin(), GlbBuilder()
     normals = mesh.normals * np.linspace(0.2, 3, len(mesh.normals))[:, None]

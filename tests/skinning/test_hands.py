@@ -16,6 +16,7 @@ from kinesic.skinning.surface import Surface
 from kinesic.skinning.weights import bind
 from support.data import DATA, needs_data
 from support.meshes import ball, box, joined, obj_text, sound_figure
+from support.sweeps import sweep
 
 FIGURE = sound_figure()
 WRIST = BONE["leftHand"]
@@ -132,7 +133,7 @@ def test_a_glove_over_a_hand_adds_no_fingers():
     assert hands.kinds["left"] == "five fingers" and miss(hands, FIGURE) < 0.012
 
 
-@pytest.mark.parametrize("shape", ["point", "fist", "thumb_up"])
+@pytest.mark.parametrize("shape", sweep(["point", "fist", "thumb_up"], 1))
 def test_a_hands_shape_puts_the_skin_near_where_the_mannequins_own_rig_does(shape):
     vertices = FIGURE.surface.vertices
     joints, present, _ = place_hands(FIGURE.surface, FIGURE.skeleton.joints)

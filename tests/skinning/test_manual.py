@@ -12,6 +12,7 @@ from support.checkers import blender_python
 from support.data import ROOT
 from support.docs import blocks, commands
 from support.meshes import obj_text, odd_people
+from support.sweeps import thorough
 
 COMMANDS = commands("skinning")
 
@@ -30,6 +31,7 @@ def test_the_commands_and_examples_run(kinesic):
         exec(code, {})
 
 
+@thorough
 def test_the_benchmark_runs(tmp_path):
     ((_, script, folder, *flags),) = (words for words in COMMANDS if words[0] == "python")
     (tmp_path / folder).mkdir()
