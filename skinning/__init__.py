@@ -1,4 +1,4 @@
-"""Rigging and skinning a bare humanoid mesh, and measuring how well it deforms."""
+"""Rigging and skinning a bare mesh, and measuring how well it deforms."""
 
 from .rigging import Skinned, open_skinned, skin
 

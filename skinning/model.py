@@ -44,7 +44,7 @@ class Model:
         """Return the model centred and scaled by only some of `surface`'s vertices."""
         low, high = _bounds(self.surface.only(body))
         base, scale = np.where([0, 1, 0], low, (low + high) / 2), HEIGHT / max((high - low)[1], 0.1)
-        surface = Surface((self.surface.vertices - base) * scale, self.surface.triangles)
+        surface = self.surface.resized(base, scale)
         return replace(self, surface=surface, base=self.to_file(base), scale=self.scale * scale)
 
     def to_ours(self, points: Vectors) -> Vectors:
@@ -56,7 +56,7 @@ class Model:
 
 def _bounds(surface: Surface) -> tuple[Vectors, Vectors]:
     """Return the corners of the box around the faces, without any specks that lie far off."""
-    used = np.unique(surface.triangles)
+    used = np.flatnonzero(np.bincount(surface.triangles.ravel()))
     points, areas = surface.vertices[used], surface.areas[used]
     low, high = np.quantile(points, (0.001, 0.999), axis=0, weights=areas, method="inverted_cdf")
     near = points[(np.abs(points - (low + high) / 2) <= (high - low).max()).all(axis=1)]

@@ -13,10 +13,15 @@ class Rays:
 
     def __init__(self, vertices: Vectors, triangles: Indices) -> None:
         require("embreex", "skin")
+        self._mesh = vertices, triangles
         self._scene = import_module("embreex.rtcore_scene").EmbreeScene()
         import_module("embreex.mesh_construction").TriangleMesh(
             self._scene, vertices.astype(np.float32), triangles.astype(np.int32)
         )
+
+    def __reduce__(self) -> tuple[type["Rays"], tuple[Vectors, Indices]]:
+        """Embree's scene cannot be pickled, and a rigged mesh may be sent between processes."""
+        return Rays, self._mesh
 
     def cast(self, origins: Vectors, directions: Vectors) -> tuple[Floats, Indices]:
         """Return how far each unit ray (n, 3) goes and the triangle it meets, or inf and -1."""

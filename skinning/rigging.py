@@ -112,21 +112,22 @@ def skin(
                 "Add --new-skeleton to replace it."
             )
         model, skeleton = with_own_skeleton(_without_props(scene, bone_map), bone_map)
-        parts = find_parts(model.surface, skeleton) if appendages else []
-        if rigged := [part for part in parts if _has_own_bones(part, model, bone_map)]:
+        parts, rigged = [], []
+        for part in find_parts(model.surface, skeleton) if appendages else ():
+            (rigged if _has_own_bones(part, model, bone_map) else parts).append(part)
+        if rigged:
             notes.append(
                 f"The file's own bones in its {', '.join(labels(rigged, skeleton))} get no "
                 "weights. Add --new-skeleton for ones that swing."
             )
-            parts = [part for part in parts if not _has_own_bones(part, model, bone_map)]
     else:
         body, skeleton, hands = _with_new_skeleton(
             scene, joints or {}, up, forward, force, networks, fingers, appendages
         )
         model = body.model
-        parts = (
-            find_parts(model.surface, skeleton) if body.has_parts or (appendages and joints) else []
-        )
+        # Corrected joints can show a part that the placed ones hid.
+        may_have_parts = body.has_parts or (appendages and joints)
+        parts = find_parts(model.surface, skeleton) if may_have_parts else []
     figure = bind(
         model.surface.only(outside_parts(model.surface, parts)), skeleton, method, networks
     )
@@ -181,6 +182,7 @@ def _with_new_skeleton(
     fingers: bool,
     appendages: bool,
 ) -> tuple[Body, FittedSkeleton, dict[str, str]]:
+    """Place joints where none is `given`. Also return each side's kind of hand."""
     network = load_parameters("joints", networks)
     complete = given.keys() >= set(BONES[:BODY_BONES])
     if complete and not (up or forward):
@@ -195,7 +197,7 @@ def _with_new_skeleton(
                 f"The joint {name} is far outside the mesh. Give it in the mesh's own units and "
                 "axes, as --save-joints does."
             )
-    doubt = body.doubt(joints)
+    doubt = body.doubt_with(joints) if given else body.doubt
     if doubt and not (force or complete):
         raise KinesicError(
             f"The mesh does not look like one humanoid standing in a T or A pose: {doubt}. If it "

@@ -129,11 +129,16 @@ class FittedSkeleton:
 
     def distances(self, points: Vectors) -> Floats:
         """Return the distance to every bone, inf for absent ones: (n, 3) -> (n, bones)."""
-        along = points @ self.axes.T - dot(self.joints, self.axes)
-        reached = along.clip(0, length(self.tails - self.joints))
-        squares = dot(points, points)[:, None] - 2 * points @ self.joints.T
-        squares += dot(self.joints, self.joints) + reached * (reached - 2 * along)
-        return np.where(self.present, np.sqrt(np.maximum(squares, 1e-12)), np.inf)
+        distances, squares = np.full((len(BONES), len(points)), np.inf), dot(points, points)
+        points, spans = np.asfortranarray(points), length(self.tails - self.joints)
+        # A bone at a time, the arrays stay in the processor's cache.
+        for bone in self.bones:
+            joint, axis = self.joints[bone], self.axes[bone]
+            along = points @ axis - joint @ axis
+            reached = along.clip(0, spans[bone])
+            gaps = squares - points @ (2 * joint) + joint @ joint + reached * (reached - 2 * along)
+            np.sqrt(np.maximum(gaps, 1e-12), out=distances[bone])
+        return distances.T
 
     def fold(self, weights: Floats) -> Floats:
         """Give the weights (n, bones) of absent bones to the ancestors that stand in for them."""

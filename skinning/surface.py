@@ -8,6 +8,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..motion.arrays import Floats, Indices, Mask, Vectors, cross, dot, length, unit
+from .graphs import links, row_means
+from .rays import Rays
 
 HEIGHT = 1.75
 """Every body is worked on at this height, in metres, upright on y = 0 and facing +Z."""
@@ -32,12 +34,17 @@ class Surface:
         """Return some of the vertices, with the triangles that lie wholly among them."""
         if kept.all():
             return self
-        triangles = self.triangles[kept[self.triangles].all(axis=1)]
-        return Surface(self.vertices[kept], (np.cumsum(kept) - 1)[triangles])
+        a, b, c = kept[self.triangles.T]
+        triangles = self.triangles.compress(a & b & c, axis=0)
+        return Surface(self.vertices.compress(kept, axis=0), (np.cumsum(kept) - 1)[triangles])
+
+    def resized(self, base: Vectors, scale: float) -> "Surface":
+        """Return it with `base` at the origin, and scaled about that."""
+        return _Resized((self.vertices - base) * scale, self.triangles, self, base, scale)
 
     def face_vectors(self, vertices: Vectors) -> Vectors:
         """Return each triangle's normal times its area, with the vertices in other places."""
-        a, b, c = (vertices[corner] for corner in self.triangles.T)
+        a, b, c = vertices.take(self.triangles.T, axis=0)
         return cross(b - a, c - a) / 2
 
     @cached_property
@@ -106,10 +113,47 @@ class Surface:
     def scatter(self, count: int, random: np.random.Generator) -> sparse.csr_array:
         """Return (count, vertices), which gives any values at points spread evenly by area."""
         total = np.cumsum(self.face_areas)
-        faces = np.searchsorted(total, (np.arange(count) + random.random()) / count * total[-1])
-        corners = self.triangles[np.minimum(faces, len(total) - 1)].ravel()
-        shares = random.dirichlet(np.ones(3), count).ravel()
-        return sparse.csr_array((shares, corners, np.arange(count + 1) * 3), (count, len(self)))
+        passed = np.floor(total * (count / max(total[-1], 1e-300)) + 1 - random.random())
+        passed[-1] = count
+        corners = self.triangles.repeat(np.diff(passed.clip(max=count), prepend=0).astype(int), 0)
+        # This is Dirichlet's distribution, which NumPy takes three times as long to draw.
+        shares = random.standard_exponential((count, 3))
+        shares *= 1 / (shares @ np.ones((3, 1)))
+        rows = np.arange(0, 3 * count + 1, 3)
+        return sparse.csr_array((shares.ravel(), corners.ravel(), rows), (count, len(self)))
+
+    def points(self, count: int) -> Vectors:
+        """Return points spread evenly by area (count, 3), the same ones each time."""
+        return self.scatter(count, np.random.default_rng(0)) @ self.vertices
+
+    def cast(self, origins: Vectors, directions: Vectors) -> tuple[Floats, Indices]:
+        """Return how far each unit ray (n, 3) goes and the triangle it meets, or inf and -1."""
+        return self._rays.cast(origins, directions)
+
+    @cached_property
+    def _rays(self) -> Rays:
+        return Rays(self.vertices, self.triangles)
+
+
+@dataclass(frozen=True, eq=False)
+class _Resized(Surface):
+    """Shares with its original what is slow to work out and does not depend on size."""
+
+    original: Surface
+    base: Vectors
+    scale: float
+
+    @cached_property
+    def adjacency(self) -> sparse.csr_array:
+        return self.original.adjacency
+
+    @cached_property
+    def pieces(self) -> Indices:
+        return self.original.pieces
+
+    def cast(self, origins: Vectors, directions: Vectors) -> tuple[Floats, Indices]:
+        ways, met = self.original.cast(origins / self.scale + self.base, directions)
+        return ways * self.scale, met
 
 
 def weld(vertices: Vectors, triangles: Indices) -> tuple[Surface, Indices]:
@@ -123,17 +167,6 @@ def weld(vertices: Vectors, triangles: Indices) -> tuple[Surface, Indices]:
     _, first, merged = np.unique(keys, return_index=True, return_inverse=True)
     triangles = merged[triangles]
     ordered = np.sort(triangles, axis=1)
-    distinct = np.sort(np.unique(ordered, axis=0, return_index=True)[1])
-    whole = (np.diff(ordered[distinct], axis=1) > 0).all(axis=1)
-    return Surface(vertices[first], triangles[distinct[whole]]), merged
-
-
-def links(pairs: Indices, strengths: Floats, count: int) -> sparse.csr_array:
-    """Return the symmetric matrix (count, count) that joins pairs (n, 2); repeats add up."""
-    one_way = sparse.csr_array((strengths, (pairs[:, 0], pairs[:, 1])), (count, count))
-    return sparse.csr_array(one_way + one_way.T)
-
-
-def row_means(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Scale each row to sum to 1. An empty row stays empty."""
-    return sparse.csr_array(sparse.diags_array(1 / np.maximum(matrix.sum(axis=1), 1e-30)) @ matrix)
+    once = np.sort(np.unique(ordered @ (1 << 42, 1 << 21, 1), return_index=True)[1])
+    whole = (np.diff(ordered[once], axis=1) > 0).all(axis=1)
+    return Surface(vertices[first], triangles[once[whole]]), merged

@@ -9,7 +9,8 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
 from ..motion.arrays import Floats, Mask, Vectors, length
-from .surface import Surface, links
+from .graphs import links
+from .surface import Surface
 
 SIZE = 88
 _STEPS = np.array([step for step in product((-1, 0, 1), repeat=3) if step > (0, 0, 0)])
@@ -28,17 +29,39 @@ def voxelise(surface: Surface) -> Solid:
     """Fill a mesh. A cell is inside if two of its three slices enclose it, so holes do not leak."""
     corner, side = surface.vertices.min(axis=0), float(np.ptp(surface.vertices, axis=0).max())
     count = int(np.clip(12 * surface.face_areas.sum() * (SIZE / side) ** 2, 1e3, 1e6))
-    points = surface.scatter(count, np.random.default_rng(0)) @ surface.vertices
+    points = surface.points(count)
     cells = (np.vstack([points, surface.vertices]) - corner) * (SIZE / side)
     cells = cells.astype(int).clip(0, SIZE - 1)
     shell = np.zeros(cells.max(axis=0) + 1, dtype=bool)
     shell[*cells.T] = True
-    votes = np.zeros(shell.shape, dtype=int)
+    votes = np.zeros(shell.shape, dtype=np.uint8)
+    around = np.pad(~shell, 1, constant_values=True)
     for axis in range(3):
         in_slice = ndimage.generate_binary_structure(3, 1)
         np.moveaxis(in_slice, axis, 0)[[0, 2]] = False
-        votes += ndimage.binary_fill_holes(shell, in_slice)
+        spaces = np.zeros(around.shape, np.int32)
+        ndimage.label(around, in_slice, output=spaces)
+        # The corner of each slice is in the open.
+        corners = spaces[*(slice(None if other == axis else 1) for other in range(3))]
+        votes += (spaces != corners)[1:-1, 1:-1, 1:-1]
     return Solid(np.pad(votes >= 2, [(0, SIZE - n) for n in shell.shape]), corner, side)
+
+
+def cell_depths(filled: Mask) -> Floats:
+    """Return each cell's distance to the nearest empty one. The grid's edge must be empty.
+
+    SciPy's transform takes ten times as long, since it cannot count on a body being shallow.
+    """
+    squares = filled * np.int16(SIZE**2)
+    for axis in np.argsort(filled.shape):
+        before, step = np.moveaxis(squares, axis, 0).copy(), 1
+        after = before.copy()
+        while step < len(after) and step**2 < after.max():
+            np.minimum(after[step:], before[:-step] + step**2, out=after[step:])
+            np.minimum(after[:-step], before[step:] + step**2, out=after[:-step])
+            step += 1
+        squares = np.moveaxis(after, 0, axis)
+    return np.sqrt(squares, dtype=float, order="C")
 
 
 def geodesics(solid: Solid, points: Vectors, starts: Vectors, ends: Vectors) -> Floats:

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ...motion.arrays import Floats, Vectors, cross, length
+from ...motion.arrays import Floats, Vectors, length
 from ...motion.body.bones import BONES
 from ...motion.errors import KinesicError
-from ...motion.rigs.overrides import AXES
 from ..figure import Figure
+from ..joints.placement import turn_of
 from ..parameters import Parameters
 from ..skeleton import FittedSkeleton
 from ..surface import HEIGHT, Surface
@@ -25,8 +25,8 @@ def creature_turn(surface: Surface, up: str | None, forward: str | None) -> Floa
     ways = [way for way in ([forward] if forward else ("+z", "-y", "+x")) if way[1] != up[1]]
     if not ways:
         raise KinesicError("Up and forward are on one axis. Correct one of them.")
-    points = surface.scatter(3000, np.random.default_rng(0)) @ surface.vertices
-    turns = [np.array([cross(AXES[up], AXES[way]), AXES[up], AXES[way]]) for way in ways]
+    points = surface.points(3000)
+    turns = [turn_of(up, way) for way in ways]
     points -= points.mean(axis=0)
     mirrored = (points - 2 * np.outer(points @ turn[0], turn[0]) for turn in turns)
     return turns[np.argmin([np.mean(KDTree(points).query(each)[0]) for each in mirrored])]
@@ -54,7 +54,7 @@ def rig_creature(surface: Surface, network: Parameters) -> tuple[Figure, ExtraBo
 
 def _proposed(surface: Surface) -> Trace:
     """Trace from the nose or the tail's tip, whichever is farther out, so that both sides match."""
-    points: Vectors = surface.scatter(_POINTS, np.random.default_rng(0)) @ surface.vertices
+    points: Vectors = surface.points(_POINTS)
     graph, offsets = neighbourhood(points), points - points.mean(axis=0)
     end = points[np.argmax(length(offsets[:, 1:]) - 2 * np.abs(offsets[:, 0]))]
     distances = distances_from(graph, length(points - end) < 0.02 * HEIGHT)

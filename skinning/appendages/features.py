@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from ...motion.arrays import Floats, Indices, Mask, Vectors, length, unit
 from ..surface import Surface
-from ..voxels import SIZE, voxelise
+from ..voxels import SIZE, cell_depths, voxelise
 
 JOINT_FEATURES, PAIR_FEATURES = 14, 20
 _NEIGHBOURS = 12
@@ -30,7 +30,7 @@ def describe(surface: Surface, joints: Vectors, allowed: Mask | None = None) -> 
     solid = voxelise(surface)
     cells = np.argwhere(solid.filled)
     filled = np.pad(solid.filled[*map(slice, cells.max(axis=0) + 1)], 1)
-    depths = np.asarray(ndimage.distance_transform_edt(filled))
+    depths = cell_depths(filled)
     # From here on, places are in cells of that grid.
     joints = (joints - solid.corner) * (SIZE / solid.side) + 0.5
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.sparse.csgraph import connected_components
 
-from ...motion.arrays import FORWARD, LEFT, Indices, Mask, Vectors, cross, unit
+from ...motion.arrays import FORWARD, LEFT, Floats, Indices, Mask, Vectors, cross, unit
 from ...motion.body.bones import BONE, BONES, SIDES
 from ..skeleton import BODY, FittedSkeleton
 from ..surface import HEIGHT, Surface
@@ -52,8 +52,11 @@ def find_flesh(surface: Surface, skeleton: FittedSkeleton) -> Flesh:
     spine = np.vstack([legs[1:3], joints[:6][skeleton.present[:6]]])
     spine = spine[np.argsort(spine[:, 1])]
 
-    nearest = skeleton.distances(points).argmin(axis=1)
-    on_arm, on_leg = (_on_limbs(places, nearest, skeleton, bones) for bones in (_ARMS, _LEGS))
+    distances = skeleton.distances(places)
+    nearest = distances[:_POINTS, BODY].argmin(axis=1)
+    on_arm, on_leg = (
+        _on_limbs(places, distances, nearest, skeleton, bones) for bones in (_ARMS, _LEGS)
+    )
     offsets = places - _axis(spine, places)
     covered = on_arm | on_leg | _on_trunk(offsets, places[:, 1], ~on_arm[:_POINTS])
     loose = _completed(surface, ~covered[_POINTS:], ((offsets[:, 2] > -0.02) & ~on_arm)[_POINTS:])
@@ -75,18 +78,17 @@ def _sectors(x: Vectors, y: Vectors, count: int) -> Indices:
 
 
 def _on_limbs(
-    places: Vectors, nearest: Indices, skeleton: FittedSkeleton, bones: list[int]
+    places: Vectors, distances: Floats, nearest: Indices, skeleton: FittedSkeleton, bones: list[int]
 ) -> Mask:
     """Mark what is within a limb's girth, which is how far its skin reaches on most sides."""
     covered = np.zeros(len(places), dtype=bool)
     for bone in (bone for bone in bones if skeleton.present[bone]):
-        offsets = places - skeleton.nearest_points(places, np.array(bone))
-        distances = np.linalg.norm(offsets, axis=1)
         first = unit(cross(skeleton.axes[bone], FORWARD + 0.3 * LEFT))
         own, reach = np.flatnonzero(nearest == bone), np.zeros(8)
-        around = offsets[own] @ first, offsets[own] @ cross(skeleton.axes[bone], first)
-        np.maximum.at(reach, _sectors(*around, len(reach)), distances[own])
-        covered |= distances < 1.4 * np.sort(reach)[2] + 0.02
+        offsets = places[own] - skeleton.joints[bone]
+        around = offsets @ first, offsets @ cross(skeleton.axes[bone], first)
+        np.maximum.at(reach, _sectors(*around, len(reach)), distances[own, bone])
+        covered |= distances[:, bone] < 1.4 * np.sort(reach)[2] + 0.02
     return covered
 
 

@@ -9,14 +9,14 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
 from ...motion.arrays import Floats, Indices, Mask, Vectors, dot, length, unit
 from ...motion.body.bones import BONE
-from ..rays import Rays
+from ..graphs import clusters, distinct, links, quick_tree
 from ..skeleton import FittedSkeleton
-from ..surface import Surface, links
+from ..surface import Surface
 from .flesh import Flesh, find_flesh
 
 KINDS = ("tail", "wing", "ear", "hair", "cape")
@@ -40,13 +40,14 @@ def find_parts(surface: Surface, skeleton: FittedSkeleton) -> list[Part]:
     flesh = find_flesh(surface, skeleton)
     if not ((flesh.regions >= 0).any() and flesh.trunk.any()):
         return []
-    judge, regions, loose = _Judge(surface, skeleton, flesh), flesh.regions, flesh.regions >= 0
+    classifier = _Classifier(surface, skeleton, flesh)
+    regions, loose = flesh.regions, flesh.regions >= 0
     count = flesh.vertex_regions.max() + 1
     kinds, largest = np.full(count, -1), np.argsort(-np.bincount(regions[loose]))[:_MOST_TRIED]
 
     @cache
     def parts_of(*members: int) -> list[Part]:
-        return judge.parts(np.isin(np.arange(count), members))
+        return classifier.parts(np.isin(np.arange(count), members))
 
     for region in largest:
         if own := parts_of(int(region)):
@@ -55,18 +56,19 @@ def find_parts(surface: Surface, skeleton: FittedSkeleton) -> list[Part]:
     # Feathers, spikes and strands go with what they touch, unless they are on the body itself.
     middles = np.unique(flesh.vertex_regions, return_index=True)[1][-count:]
     owners = np.concatenate([regions[loose], np.arange(count)])
-    places = KDTree(np.vstack([flesh.points[loose], surface.vertices[middles]]))
+    places = quick_tree(np.vstack([flesh.points[loose], surface.vertices[middles]]))
     near = np.asarray(places.query(places.data, k=10, distance_upper_bound=_TOUCH)[1])
     here, which = np.nonzero(near < len(owners))
     pairs = np.column_stack([owners[here], owners[near[here, which]]])
-    worn = np.bincount(regions[loose], judge.gaps[loose] < _TOUCH, count) > 0
+    pairs = distinct(pairs[pairs[:, 0] != pairs[:, 1]], count)
+    worn = np.bincount(regions[loose], classifier.gaps[loose] < _TOUCH, count) > 0
     free = pairs[(~worn | (kinds >= 0))[pairs].all(axis=1)]
     if (seeds := np.flatnonzero(kinds >= 0)).size:
         graph = links(free, np.ones(len(free)), count)
         hosts = dijkstra(graph, True, seeds, True, unweighted=True, min_only=True)[2]
         kinds = np.where(hosts >= 0, kinds[hosts.clip(0)], -1)
     alike = pairs[kinds[pairs[:, 0]] == kinds[pairs[:, 1]]]
-    groups = connected_components(links(alike, np.ones(len(alike)), count))[1]
+    groups = clusters(alike, count)
     largest = np.argsort(-np.bincount(groups[regions[loose]]))[:_MOST_TRIED]
     parts = [
         part for group in largest for part in parts_of(*np.flatnonzero(groups == group).tolist())
@@ -80,21 +82,33 @@ def seam_of(surface: Surface, vertices: Mask) -> Mask:
     return ~vertices & (surface.adjacency @ vertices > 0)
 
 
+def _farthest(points: Vectors, others: KDTree) -> float:
+    """Return the greatest distance from one of `points` to the nearest of `others`."""
+    # A search from far off is slow. No point is farther than it is from any one of the others.
+    bounds = length(points - others.data[0])
+    least = others.query(points[bounds.argmax()])[0]
+    return float(np.max(others.query(points[bounds > least])[0], initial=least))
+
+
 @dataclass(frozen=True, eq=False)
-class _Judge:
+class _Classifier:
+    """Tells by shape and place what the regions that stand clear of one body are."""
+
     surface: Surface
     skeleton: FittedSkeleton
     flesh: Flesh
 
     @cached_property
     def gaps(self) -> Floats:
-        """(points,): the distance to the trunk's skin, as far as `_FLOATING`."""
-        trunk = KDTree(self.flesh.points[self.flesh.trunk])
-        return np.asarray(trunk.query(self.flesh.points, distance_upper_bound=_FLOATING)[0])
+        """(points,): from each loose one to the trunk's skin, as far as `_FLOATING`."""
+        points, loose = self.flesh.points, self.flesh.regions >= 0
+        trunk, gaps = quick_tree(points[self.flesh.trunk]), np.zeros(len(points))
+        gaps[loose] = trunk.query(points[loose], distance_upper_bound=_FLOATING)[0]
+        return gaps
 
     @cached_property
-    def _rays(self) -> Rays:
-        return Rays(self.surface.vertices, self.surface.triangles)
+    def _loose(self) -> KDTree:
+        return quick_tree(self.flesh.points[self.flesh.regions >= 0])
 
     def parts(self, regions: Mask) -> list[Part]:
         """Return what some regions are: nothing, one part, or a pair that meets in the middle."""
@@ -122,7 +136,7 @@ class _Judge:
         touching, thickness = gaps < gaps.min() + _TOUCH, self._thickness(own)
         # What hangs is fixed at its top, wherever else it brushes the body.
         roots = touching & (points[:, 1] > points[touching, 1].max() - max(0.08, 1.5 * thickness))
-        reach = float(np.max((held := KDTree(points[roots])).query(points)[0]))
+        reach = _farthest(points, held := quick_tree(points[roots]))
         if reach < max(_SHORTEST, 1.5 * thickness):
             return None
         if self._is_wing(points, touching, reach, thickness):
@@ -130,7 +144,7 @@ class _Judge:
             return Part("wing", vertices, points, touching & (aside < aside[touching].min() + 0.08))
         # The back of a robe is sewn to the rest of it all the way down.
         seam = self.surface.vertices[seam_of(self.surface, vertices)]
-        if np.max(held.query(seam)[0], initial=0) > 0.6 * reach:
+        if len(seam) and _farthest(seam, held) > 0.6 * reach:
             return None
         on_head = points[roots, 1].mean() > self._joint("head")[1] and gaps[roots].min() < _TOUCH
         kind = self._on_head(points, roots, reach, thickness) if on_head else None
@@ -183,15 +197,14 @@ class _Judge:
     def _has_twin(self, points: Vectors) -> bool:
         mirrored = points[:: 1 + len(points) // 100] * (-1, 1, 1)
         mirrored[:, 0] += 2 * self.skeleton.joints[0, 0]
-        gaps = KDTree(self.flesh.points[self.flesh.regions >= 0]).query(mirrored)[0]
-        return bool(np.median(gaps) < 0.08)
+        return bool(np.median(self._loose.query(mirrored)[0]) < 0.08)
 
     def _thickness(self, own: Indices) -> float:
         """Return the usual way from a point through to the far side. An open sheet has none."""
         own, surface = own[:: 1 + len(own) // 100], self.surface
         corners = self.flesh.corners[own]
         inward = -unit(surface.normals[corners].sum(axis=1))
-        ways, met = self._rays.cast(self.flesh.points[own] + 1e-3 * inward, inward)
+        ways, met = surface.cast(self.flesh.points[own] + 1e-3 * inward, inward)
         far = surface.triangles[met]
         leaves = (met >= 0) & (dot(surface.normals[far].sum(axis=1), inward) > 0)
         leaves &= surface.pieces[far[:, 0]] == surface.pieces[corners[:, 0]]

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components, dijkstra
-from scipy.spatial import KDTree
+from scipy.sparse.csgraph import dijkstra
 
 from ...motion.arrays import Floats, Indices, Mask, Vectors, length
-from ..surface import links
+from ..graphs import clusters, distinct, links, quick_tree
 
 _NEIGHBOURS = 10
 
@@ -24,19 +23,17 @@ class Trace(NamedTuple):
 
 def neighbourhood(points: Vectors) -> sparse.csr_array:
     """Join each point to those near it, and each separate cluster to the largest."""
-    near = np.asarray(KDTree(points).query(points, k=min(_NEIGHBOURS + 1, len(points)))[1])
+    near = np.asarray(quick_tree(points).query(points, k=min(_NEIGHBOURS + 1, len(points)))[1])
     pairs = np.column_stack([np.arange(len(points)).repeat(near.shape[1]), near.ravel()])
-    count, clusters = connected_components(links(pairs, np.ones(len(pairs)), len(points)))
-    if count > 1:
-        largest = clusters == np.bincount(clusters).argmax()
+    if (groups := clusters(pairs, len(points))).any():
+        largest = groups == np.bincount(groups).argmax()
         main, rest = np.flatnonzero(largest), np.flatnonzero(~largest)
-        gaps, nearest = map(np.asarray, KDTree(points[main]).query(points[rest]))
+        gaps, nearest = map(np.asarray, quick_tree(points[main]).query(points[rest]))
         order = np.argsort(gaps)
-        best = order[np.unique(clusters[rest[order]], return_index=True)[1]]
+        best = order[np.unique(groups[rest[order]], return_index=True)[1]]
         pairs = np.vstack([pairs, np.column_stack([rest[best], main[nearest[best]]])])
-    pairs.sort(axis=1)
-    pairs = np.column_stack(np.divmod(np.unique(pairs @ (len(points), 1)), len(points)))
-    return links(pairs, length(points[pairs[:, 0]] - points[pairs[:, 1]]) + 1e-9, len(points))
+    pairs = distinct(pairs, len(points))
+    return links(pairs, length(np.subtract(*points.take(pairs.T, axis=0))) + 1e-9, len(points))
 
 
 def distances_from(graph: sparse.csr_array, sources: Mask) -> Floats:
@@ -47,7 +44,7 @@ def trace(points: Vectors, graph: sparse.csr_array, distances: Floats, step: flo
     """Cut points into bands `step` wide, and put a joint where each ring of a band starts."""
     bands, (a, b) = (distances / step).astype(np.intp), graph.nonzero()
     level = np.column_stack([a, b])[bands[a] == bands[b]]
-    rings = connected_components(links(level, np.ones(len(level)), len(points)))[1]
+    rings = clusters(level, len(points))
     rings[bands == 0] = rings[distances.argmin()]
     # Numbered by where they start, so that each comes after the one that it grows from.
     order = np.argsort(distances, kind="stable")

@@ -13,7 +13,7 @@ from ..skeleton import FACE, FittedSkeleton, fit_skeleton
 from ..surface import Surface
 from . import assets
 from .proportions import restyle
-from .wardrobe import Part, cut, outfit, segments
+from .wardrobe import Piece, cut, outfit, segments
 
 FEWEST_VERTICES, MOST_VERTICES = 1000, 5000
 """The size of a simplified mesh."""
@@ -64,7 +64,7 @@ def make_body(random: np.random.Generator) -> Body:
     return Body(full, simple, recipe)
 
 
-def _joined(parts: list[Part], skeleton: FittedSkeleton) -> Figure:
+def _joined(parts: list[Piece], skeleton: FittedSkeleton) -> Figure:
     starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
     surface = Surface(
         np.vstack([part.vertices for part in parts]),

@@ -69,6 +69,18 @@ def build_dataset(
     return splits
 
 
+def read_settings(folder: Path) -> str:
+    """Return the text that says how a data set was made, unless it is of a later version."""
+    text = read_text(path := folder / "dataset.json", 2**20).strip()
+    try:
+        is_newer = json.loads(text)["version"] > VERSION
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise KinesicError(f"{path} is damaged. Make the data set again in a new folder.") from None
+    if is_newer:
+        raise KinesicError(f"{folder} is from a newer kinesic. Upgrade to train on it.")
+    return text
+
+
 def defects(figure: Figure) -> list[str]:
     """Return what makes a body unfit to learn from."""
     vertices, weights = figure.surface.vertices, figure.weights

@@ -167,11 +167,15 @@ def read_body(folder: Path, number: int) -> tuple[Figure, Floats]:
             raise ValueError("the animations do not fit the rig")
         require_finite([frames], "An animation")
     except (KinesicError, ValueError, LookupError, OverflowError) as error:
-        raise KinesicError(
-            f"Body {number} in {folder} is damaged: {quote(error, 200)}. Run skin-dataset again "
-            "to mend it."
-        ) from None
+        raise damaged(folder, number, error) from None
     return figure, np.concatenate(frames)[:, np.searchsorted(bones, figure.skeleton.owners)]
+
+
+def damaged(folder: Path, number: int, cause: Exception) -> KinesicError:
+    return KinesicError(
+        f"Body {number} in {folder} is damaged: {quote(cause, 200)}. Run skin-dataset again to "
+        "mend it."
+    )
 
 
 def _rows(path: Path) -> list[list[str]]:

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ...motion.errors import KinesicError, quote
+from ...motion.errors import KinesicError
 from ..archives import read_archive
 from ..figure import Figure
 from .creatures import Specimen, creature, with_appendages
+from .layout import damaged
 
 PATH = "specimens/{}.npz"
 PEOPLE, CREATURES = 3, 5
@@ -44,10 +45,7 @@ def read_specimens(folder: Path, number: int, figure: Figure) -> list[Specimen]:
             for index in range(PEOPLE + CREATURES)
         ]
     except (KinesicError, ValueError, LookupError, TypeError) as error:
-        raise KinesicError(
-            f"Body {number} in {folder} is damaged: {quote(error, 200)}. Run skin-dataset again "
-            "to mend it."
-        ) from None
+        raise damaged(folder, number, error) from None
 
 
 def _checked(*arrays: np.ndarray) -> Specimen:

@@ -13,7 +13,9 @@ from ..surface import Surface
 from . import assets
 
 
-class Part(NamedTuple):
+class Piece(NamedTuple):
+    """A weighted mesh, such as a garment."""
+
     vertices: Vectors
     triangles: Indices
     weights: Floats
@@ -36,16 +38,16 @@ _PROPS = {
 }
 
 
-def cut(vertices: Vectors, weights: Floats, triangles: Indices) -> Part:
+def cut(vertices: Vectors, weights: Floats, triangles: Indices) -> Piece:
     """Return some triangles with only the vertices that they use."""
     triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
     used, corners = np.unique(triangles, return_inverse=True)
-    return Part(vertices[used], corners.reshape(-1, 3), weights[used])
+    return Piece(vertices[used], corners.reshape(-1, 3), weights[used])
 
 
 def outfit(
     vertices: Vectors, weights: Floats, skeleton: FittedSkeleton, random: np.random.Generator
-) -> dict[str, Part]:
+) -> dict[str, Piece]:
     """Return what a person wears, given all the template's vertices in that person's shape."""
     groups, worn = assets.template()[1], {}
     tights = groups["helper-tights"]
@@ -69,11 +71,11 @@ def outfit(
             ball = _ball()
             shape = np.sign(ball.vertices) * np.abs(ball.vertices) ** random.uniform(0.4, 1)
             placed = middle + (offset + shape * greatest * random.uniform(0.6, 1, 3)) * size / 1.7
-            worn[name] = Part(placed, ball.triangles, _rigid(BONE[bone], len(placed)))
+            worn[name] = Piece(placed, ball.triangles, _rigid(BONE[bone], len(placed)))
     return worn
 
 
-def segments(body: Part) -> list[Part]:
+def segments(body: Piece) -> list[Piece]:
     """Break a body into one rigid piece for each bone, like a robot or a jointed doll."""
     owners = body.weights[body.triangles].sum(axis=1).argmax(axis=1)
     parts = []
@@ -82,11 +84,11 @@ def segments(body: Part) -> list[Part]:
         middle = part.vertices.mean(axis=0)
         # A little larger, so that the pieces overlap and share no vertex.
         grown = middle + 1.04 * (part.vertices - middle)
-        parts.append(Part(grown, part.triangles, _rigid(bone, len(grown))))
+        parts.append(Piece(grown, part.triangles, _rigid(bone, len(grown))))
     return parts
 
 
-def _loosened(part: Part, gap: float) -> Part:
+def _loosened(part: Piece, gap: float) -> Piece:
     normals = Surface(part.vertices, part.triangles).normals
     return part._replace(vertices=part.vertices + gap * normals)
 

@@ -14,7 +14,8 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from ...motion.arrays import Floats, Indices, Mask, Vectors, across, length, unit
-from ..surface import Surface, links
+from ..graphs import distinct, links
+from ..surface import Surface
 
 _SAMPLES, _PROBES, _RINGS = 8000, 16, 6
 _BEHIND, _REACH = 0.07, 0.42
@@ -112,8 +113,7 @@ def find_digits(hand: HandSurface) -> list[Digit]:
     """Sweep in from the fingertips, and take each tube as it meets another or the palm."""
     levels, count = hand.levels, len(hand.surface)
     pairs = np.vstack([np.column_stack(hand.surface.adjacency.nonzero()), _bridges(hand)])
-    pairs = np.unique(np.sort(pairs, axis=1) @ (count, 1))
-    pairs = np.column_stack(np.divmod(pairs, count))
+    pairs = distinct(pairs, count)
     tree = minimum_spanning_tree(links(pairs, 1 + levels.max() - levels[pairs].min(axis=1), count))
     pairs = np.column_stack(tree.nonzero())
     pairs = pairs[np.argsort(-levels[pairs].min(axis=1), kind="stable")]
@@ -136,7 +136,7 @@ def find_digits(hand: HandSurface) -> list[Digit]:
             branch_of[vertex] = many
         members[many] += members[few]
         peaks[many], forked[many] = peaks[tall], is_fork or forked[tall]
-    return _distinct(digits)
+    return _without_doubles(digits)
 
 
 def _bridges(hand: HandSurface) -> Indices:
@@ -221,7 +221,7 @@ def _leads_to(inner: Digit, outer: Digit) -> bool:
     return bool(length(inner.line[0] - outer.line[-1]) < 0.8 * (inner.radius + outer.radius))
 
 
-def _distinct(digits: list[Digit]) -> list[Digit]:
+def _without_doubles(digits: list[Digit]) -> list[Digit]:
     """Return them from the longest, less stubs and those within another, as in a glove."""
     kept: list[Digit] = []
     for digit in sorted(digits, key=lambda digit: -digit.span):

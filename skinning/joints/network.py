@@ -48,6 +48,7 @@ LAYERS = {
 _MIDDLES = (np.arange(CELLS, dtype=np.float32) + 0.5) / CELLS * 2 - 1
 CELL_CENTRES = np.stack([_MIDDLES.repeat(CELLS), np.tile(_MIDDLES, CELLS), np.zeros(CELLS**2, "f")])
 """(3, cells)"""
+_PLACES = np.indices((PIXELS, PIXELS), np.float32) / (PIXELS / 2) - 1
 
 
 def forward(pictures: Any, layer: Callable[[str, Any], Any]) -> tuple[Any, Any, Any]:
@@ -71,17 +72,23 @@ def forward(pictures: Any, layer: Callable[[str, Any], Any]) -> tuple[Any, Any, 
 
 def predict(pictures: Floats, parameters: Parameters) -> tuple[Vectors, Floats]:
     """Return the joints in each picture's space (n, joints, 3), and the verdicts (n,)."""
+    kernels = {
+        name: parameters[f"{name}.weight"].transpose(2, 3, 1, 0).reshape(-1, shape.outputs)
+        for name, shape in LAYERS.items()
+    }
 
     def layer(name: str, x: Floats) -> Floats:
-        _, _, kernel, stride, enlarge = LAYERS[name]
+        inputs, _, kernel, stride, enlarge = LAYERS[name]
         # With the channels last, each window is a few long runs, and is far quicker to copy.
-        x = np.ascontiguousarray(np.moveaxis(x, 1, -1))
-        x = np.pad(x, [(0, 0), (kernel // 2,) * 2, (kernel // 2,) * 2, (0, 0)])
-        windows = sliding_window_view(x, (kernel, kernel), axis=(1, 2))[:, ::stride, ::stride]
-        x = np.tensordot(windows, parameters[f"{name}.weight"], ([4, 5, 3], [2, 3, 1]))
-        x = np.moveaxis(x + parameters[f"{name}.bias"], -1, 1)
-        x = x if name == "votes" else np.maximum(x, 0)
-        return x.repeat(2, axis=2).repeat(2, axis=3) if enlarge else x
+        size, edge = x.shape[-1], kernel // 2
+        padded = np.zeros((len(x), size + 2 * edge, size + 2 * edge, inputs), x.dtype)
+        padded[:, edge : edge + size, edge : edge + size] = x.transpose(0, 2, 3, 1)
+        windows = sliding_window_view(padded, (kernel, kernel, inputs), axis=(1, 2, 3))
+        windows = windows[:, ::stride, ::stride]
+        x = windows.reshape(-1, len(kernels[name])) @ kernels[name]
+        x += parameters[f"{name}.bias"]
+        x = (x if name == "votes" else np.maximum(x, 0, out=x)).reshape(*windows.shape[:3], -1)
+        return (x.repeat(2, axis=1).repeat(2, axis=2) if enlarge else x).transpose(0, 3, 1, 2)
 
     says, offsets, verdicts = forward(pictures, layer)
     return (softmax(says, axis=-1) * (CELL_CENTRES + offsets)).sum(axis=-1), verdicts
@@ -109,6 +116,17 @@ def picture(points: Vectors) -> Floats:
     np.maximum.at(depths[0], pixel, z)
     np.maximum.at(depths[1], pixel, -z)
     within = [np.bincount(pixel, part - 0.5, PIXELS**2) for part in (x - column, y - row)]
-    seen = np.vstack([counts > 0, 6 * depths * (counts > 0), np.divide(within, counts.clip(1) / 3)])
-    places = np.indices((PIXELS, PIXELS)) / (PIXELS / 2) - 1
-    return np.vstack([seen.reshape(-1, PIXELS, PIXELS), places]).astype(np.float32)
+    seen = counts > 0, 6 * depths * (counts > 0), np.divide(within, counts.clip(1) / 3)
+    return np.vstack([np.vstack(seen, dtype=np.float32).reshape(-1, PIXELS, PIXELS), _PLACES])
+
+
+def turned(drawn: Floats, turn: Floats) -> Floats:
+    """Return `picture(points @ turn.T)` from `picture(points)`, in a fraction of the time.
+
+    `turn` (3, 3) may swap X and Y, and reverse any axis.
+    """
+    if turn[0, 0] == 0:
+        drawn = drawn[[0, 1, 2, 4, 3]].swapaxes(1, 2)
+    x, y, z = turn.sum(axis=1).astype(int)
+    cover, *depths, aside, above = drawn[:5, ::x, ::y]
+    return np.array([cover, *depths[::z], x * aside, y * above, *_PLACES], np.float32)

@@ -9,8 +9,9 @@ from ...motion import rotations as rot
 from ...motion.arrays import Floats, Indices, Mask, Vectors, dot, length, unit
 from ..deform import Blend, carry
 from ..figure import Figure
+from ..graphs import row_means
 from ..rays import Rays
-from ..surface import Surface, row_means
+from ..surface import Surface
 
 PARTS = (
     *("volume", "smoothness", "detail", "stretch"),

@@ -2,7 +2,7 @@
 
 import io
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,6 +46,21 @@ class Learner(torch.nn.Module):
 
     def tensor(self, array: Any) -> torch.Tensor:
         return torch.as_tensor(array, dtype=torch.float32, device=next(self.parameters()).device)
+
+
+class DenseLearner(Learner):
+    """One of dense layers, given as each one's inputs and outputs."""
+
+    def __init__(self, shapes: Mapping[str, tuple[int, int]]) -> None:
+        super().__init__()
+        self.layers = torch.nn.ModuleDict({n: torch.nn.Linear(*s) for n, s in shapes.items()})
+
+    def named(self) -> dict[str, torch.Tensor]:
+        """Return the parameters as the forward pass takes them."""
+        return {name: value.t() for name, value in self.layers.named_parameters()}
+
+    def export(self) -> Parameters:
+        return {name: value.detach().cpu().numpy() for name, value in self.named().items()}
 
 
 def fit(

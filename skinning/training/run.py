@@ -5,8 +5,8 @@ from pathlib import Path
 
 import torch
 
-from ...motion.disk import read_text
 from ...motion.errors import KinesicError
+from ..dataset.build import read_settings
 from ..dataset.layout import SPLITS, read_body, read_split
 from ..dataset.specimens import read_specimens
 from ..parameters import save_parameters
@@ -29,6 +29,7 @@ def train(
 ) -> float:
     """Train "joints", "weights" or "skeleton" into `folder`. Return its test error."""
     ids = {split: read_split(dataset, split) for split in SPLITS}
+    data = f"{read_settings(dataset)} of {len(ids['train'])} bodies"
     if not all(ids.values()):
         raise KinesicError(f"A split of {dataset} is empty. Run skin-dataset again.")
     bodies = {split: [read_body(dataset, number) for number in ids[split]] for split in SPLITS}
@@ -45,7 +46,6 @@ def train(
         learner.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     except (RuntimeError, AssertionError, ImportError):
         raise KinesicError(f"PyTorch has no device {device} here. Try --device cpu.") from None
-    data = f"{read_text(dataset / 'dataset.json').strip()} of {len(ids['train'])} bodies"
     fit(learner, schedule, folder / f"{network}.checkpoint", data, report, until)
     save_parameters(folder / f"{network}.npz", learner.export())
     return learner.error("test")

@@ -12,9 +12,8 @@ from ...motion.arrays import Floats, Indices
 from ..appendages.features import Features, describe
 from ..appendages.modules import SHAPES, connect, forward
 from ..dataset.creatures import Specimen
-from ..parameters import Parameters
 from ..surface import Surface
-from .loop import Learner
+from .loop import DenseLearner
 
 SUPERVISED = 0.7
 """The share of the epochs that come before reinforcement."""
@@ -54,12 +53,11 @@ def rewards(example: Example, parents: Indices, lineages: Floats) -> Floats:
     return (1 - _DEFORMATION) * matched + _DEFORMATION * np.exp(-miss)
 
 
-class SkeletonLearner(Learner):
+class SkeletonLearner(DenseLearner):
     def __init__(
         self, examples: Mapping[str, Sequence[Example]], supervised: float = SUPERVISED
     ) -> None:
-        super().__init__()
-        self.layers = nn.ModuleDict({name: nn.Linear(*shape) for name, shape in SHAPES.items()})
+        super().__init__(SHAPES)
         self._examples, self._supervised = examples, supervised
 
     def batch_loss(self, size: int, random: np.random.Generator) -> torch.Tensor:
@@ -69,7 +67,7 @@ class SkeletonLearner(Learner):
         examples, losses = self._examples["train"], []
         for each in (examples[i] for i in random.integers(len(examples), size=count)):
             joints, _, between = each.features
-            scores = forward(self.tensor(joints), self.tensor(between), self._named())
+            scores = forward(self.tensor(joints), self.tensor(between), self.named())
             roots, bones = (score.float() for score in scores)
             if reinforcing:
                 losses.append(self._policy_loss(each, roots, bones, random))
@@ -82,12 +80,6 @@ class SkeletonLearner(Learner):
         parameters = self.export()
         wrong = [connect(e.features, parameters) != e.parents for e in self._examples[split]]
         return 100 * float(np.mean([each.mean() for each in wrong]))
-
-    def export(self) -> Parameters:
-        return {name: value.detach().cpu().numpy() for name, value in self._named().items()}
-
-    def _named(self) -> dict[str, torch.Tensor]:
-        return {name: value.t() for name, value in self.layers.named_parameters()}
 
     def _supervised_loss(
         self, example: Example, roots: torch.Tensor, bones: torch.Tensor

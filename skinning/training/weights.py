@@ -14,9 +14,8 @@ from ...motion.body.bones import BODY_BONES, BONE, BONES
 from ..dataset.proportions import restyle
 from ..deform import carry, linear
 from ..figure import Figure
-from ..parameters import Parameters
-from ..weights.network import CANDIDATES, SHAPES, Graph, build_graph, forward
-from .loop import Learner
+from ..weights.network import SHAPES, Graph, build_graph, forward
+from .loop import DenseLearner
 
 _PATCH, _FRAMES, _VARIANTS = 96, 4, 3
 _OPTIONAL = {"upperChest": 0.2, "neck": 0.1, "Shoulder": 0.1, "Toes": 0.15}
@@ -30,10 +29,9 @@ class Example(NamedTuple):
     """(frames, bones, 3, 4): the body's animations."""
 
 
-class WeightLearner(Learner):
+class WeightLearner(DenseLearner):
     def __init__(self, bodies: Mapping[str, Sequence[tuple[Figure, Floats]]], seed: int) -> None:
-        super().__init__()
-        self.layers = nn.ModuleDict({name: nn.Linear(*shape) for name, shape in SHAPES.items()})
+        super().__init__(SHAPES)
         # Training starts from plain heat diffusion.
         for parameter in self.layers["head"].parameters():
             nn.init.zeros_(parameter)
@@ -56,12 +54,6 @@ class WeightLearner(Learner):
         with torch.no_grad():
             return 100 * float(self._errors(split, 64, np.random.default_rng(0))[1])
 
-    def export(self) -> Parameters:
-        return {name: value.detach().cpu().numpy() for name, value in self._named().items()}
-
-    def _named(self) -> dict[str, torch.Tensor]:
-        return {name: value.t() for name, value in self.layers.named_parameters()}
-
     def _errors(
         self, split: str, size: int, random: np.random.Generator
     ) -> tuple[torch.Tensor, torch.Tensor]:
@@ -69,7 +61,7 @@ class WeightLearner(Learner):
         examples = self._examples[split]
         patches = [_patch(examples[i], random) for i in random.integers(len(examples), size=size)]
         graphs, wanted, misses = zip(*patches, strict=True)
-        weights = forward(self._joined(graphs), self._named(), torch.relu).float().softmax(dim=1)
+        weights = forward(self._joined(graphs), self.named(), torch.relu).float().softmax(dim=1)
         shifts = (weights[:, :, None, None] * self.tensor(np.concatenate(misses))).sum(dim=1)
         errors = (weights - self.tensor(np.concatenate(wanted))).abs().sum(dim=1)
         return errors.mean(), shifts.norm(dim=-1).mean()
@@ -132,18 +124,11 @@ def _patch(example: Example, random: np.random.Generator) -> tuple[Graph, Floats
     vertices, chances = figure.surface.vertices, np.sqrt(figure.surface.areas)
     centre = vertices[random.choice(len(vertices), p=chances / chances.sum())]
     inside = np.argpartition(length(vertices - centre), _PATCH)[:_PATCH]
-    rows = (inside[:, None] * CANDIDATES + np.arange(CANDIDATES)).ravel()
-    candidates, weights, points = graph.candidates[inside], figure.weights[inside], vertices[inside]
-    neighbours = graph.neighbours[rows][:, rows]
+    patch, weights, points = graph.among(inside), figure.weights[inside], vertices[inside]
+    candidates, neighbours = patch.candidates, patch.neighbours
     neighbours.data[:] = 1 / np.diff(neighbours.indptr).repeat(np.diff(neighbours.indptr))
     misses = [
         carry(frame[candidates], points[:, None]) - linear(points, weights, frame)[:, None]
         for frame in random.choice(frames, _FRAMES)
     ]
-    patch = graph._replace(
-        candidates=candidates,
-        pairs=graph.pairs[rows],
-        shares=graph.shares[inside],
-        neighbours=neighbours,
-    )
     return patch, np.take_along_axis(weights, candidates, axis=1), np.stack(misses, axis=2)

@@ -15,9 +15,10 @@ from scipy.special import softmax
 from ...motion import rotations as rot
 from ...motion.arrays import Floats, Indices, dot, length, unit
 from ...motion.body.bones import BODY_BONES, BONES
+from ..graphs import row_means
 from ..parameters import Parameters
 from ..skeleton import MIRROR, TWINS, FittedSkeleton
-from ..surface import Surface, row_means
+from ..surface import Surface
 from .heat import diffuse
 from .pieces import stiffened
 from .survey import survey
@@ -60,6 +61,16 @@ class Graph(NamedTuple):
     kin: Any
     """A sparse matrix that averages each bone over its parent and children."""
 
+    def among(self, vertices: Indices) -> "Graph":
+        """Return the graph of only some vertices."""
+        pairs = (vertices[:, None] * CANDIDATES + np.arange(CANDIDATES)).ravel()
+        return self._replace(
+            candidates=self.candidates[vertices],
+            pairs=self.pairs[pairs],
+            shares=self.shares[vertices],
+            neighbours=self.neighbours[pairs][:, pairs],
+        )
+
 
 def forward(graph: Graph, parameters: Mapping[str, Any], rectify: Any) -> Any:
     """Return the logits of each vertex's candidates: (vertices, CANDIDATES)."""
@@ -81,8 +92,14 @@ def forward(graph: Graph, parameters: Mapping[str, Any], rectify: Any) -> Any:
 
 def learned(surface: Surface, skeleton: FittedSkeleton, parameters: Parameters) -> Floats:
     graph = build_graph(surface, skeleton)
-    logits = forward(graph, parameters, lambda x: np.maximum(x, 0))
     trust = np.interp(skeleton.distances(surface.vertices).min(axis=1), _DEPTHS, _TRUST)[:, None]
+    # The network is run only where it has a say, and on the vertices that those hear from.
+    heard, logits = trust[:, 0] > 0, np.zeros(graph.candidates.shape, np.float32)
+    for _ in range(_ROUNDS):
+        heard |= surface.adjacency @ heard > 0
+    logits[heard] = forward(
+        graph.among(np.flatnonzero(heard)), parameters, lambda x: np.maximum(x, 0)
+    )
     shares = trust * softmax(logits, axis=1) + (1 - trust) * graph.shares[..., 0]
     weights = np.zeros((len(surface), len(BONES)))
     np.put_along_axis(weights, graph.candidates, shares, axis=1)

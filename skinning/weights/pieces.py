@@ -2,13 +2,13 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from ...motion.arrays import Floats, Indices, length, unit
 from ...motion.body.bones import BONES
+from ..graphs import links, quick_tree
 from ..skeleton import FittedSkeleton
-from ..surface import Surface, links
+from ..surface import Surface
 from .survey import Survey
 
 _GAP, _CONTACT = 0.015, 100.0
@@ -33,7 +33,7 @@ def contacts(surface: Surface) -> sparse.csr_array:
     for bit in range(int(pieces.max()).bit_length()):
         halves = [np.flatnonzero(pieces >> bit & 1 == value) for value in (0, 1)]
         for here, there in (halves, halves[::-1]):
-            tree = KDTree(surface.vertices[there], balanced_tree=False, compact_nodes=False)
+            tree = quick_tree(surface.vertices[there])
             found, which = tree.query(surface.vertices[here], distance_upper_bound=_GAP)
             nearer = found < gaps[here]
             gaps[here[nearer]], others[here[nearer]] = (
@@ -91,6 +91,6 @@ def _seated(weights: Floats, surface: Surface, skeleton: FittedSkeleton) -> Floa
     if not (studs.any() and len(hosts)):
         return weights
     samples = Surface(surface.vertices, hosts).scatter(_SAMPLES, np.random.default_rng(0))
-    gaps, seats = KDTree(samples @ surface.vertices, balanced_tree=False).query(centres)
+    gaps, seats = quick_tree(samples @ surface.vertices).query(centres)
     studs &= gaps < radii + _GAP
     return np.where(studs[pieces, None], (samples[seats] @ weights)[pieces], weights)

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...motion.arrays import Floats, Indices, Mask, Vectors, dot, length, unit
 from ...motion.body.bones import BONE, SIDES
-from ..rays import Rays
 from ..skeleton import FittedSkeleton
 from ..surface import Surface
 
@@ -67,13 +66,13 @@ def _look(surface: Surface, normals: Vectors, targets: Vectors) -> tuple[Mask, I
     passes through a piece that overlaps another.
     """
     vertices, pieces = surface.vertices, surface.pieces
-    rays, faces = Rays(vertices, surface.triangles), normals[surface.triangles].sum(axis=1)
+    faces = normals[surface.triangles].sum(axis=1)
     ways, lengths = unit(targets - vertices), length(targets - vertices)
     blockers, footings = np.full(len(surface), -1), vertices.copy()
     hides_itself = np.zeros(len(surface), dtype=bool)
     gone, going = 0.02 * lengths, np.arange(len(surface))
     for _ in range(_LAYERS):
-        free, met = rays.cast(vertices[going] + gone[going, None] * ways[going], ways[going])
+        free, met = surface.cast(vertices[going] + gone[going, None] * ways[going], ways[going])
         gone[going] += free + 1e-4
         short = gone[going] < lengths[going]
         going, met = going[short], met[short]

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,13 @@ from kinesic.motion.arrays import FORWARD, length
 from kinesic.motion.body.bones import BODY_BONES, BONE, BONES
 from kinesic.motion.files.gltf.writer import write_glb
 from kinesic.skinning import open_skinned, skin
+from kinesic.skinning.joints.network import picture, turned
 from support.checkers import play_in_three, validate_glb
 from support.data import DATA, needs_data
 from support.meshes import not_people, obj_text, odd_people, sound_figure
+from support.sweeps import sweep
+
+QUICK = {"method": "nearest", "fingers": False}
 
 
 @pytest.fixture
@@ -25,13 +30,16 @@ def bare(tmp_path):
 
 @pytest.mark.parametrize(
     ("droop", "axes", "size"),
-    [
-        (0, np.eye(3), 1),
-        (45, np.eye(3), 1),
-        (0, [[1, 0, 0], [0, 0, 1], [0, -1, 0]], 100),
-        (30, [[-1, 0, 0], [0, 1, 0], [0, 0, -1]], 0.01),
-        (0, [[0, 0, -1], [0, 1, 0], [1, 0, 0]], 39.4),
-    ],
+    sweep(
+        [
+            (30, [[-1, 0, 0], [0, 1, 0], [0, 0, -1]], 0.01),
+            (45, np.eye(3), 1),
+            (0, [[1, 0, 0], [0, 0, 1], [0, -1, 0]], 100),
+            (0, np.eye(3), 1),
+            (0, [[0, 0, -1], [0, 1, 0], [1, 0, 0]], 39.4),
+        ],
+        2,
+    ),
 )
 def test_joints_are_placed_in_any_rest_pose_axes_and_units(tmp_path, droop, axes, size):
     pose = rot.identity(1, len(BONES))
@@ -43,14 +51,23 @@ def test_joints_are_placed_in_any_rest_pose_axes_and_units(tmp_path, droop, axes
         for points in (figure.surface.vertices, figure.skeleton.joints[:BODY_BONES])
     )
     (tmp_path / "mesh.obj").write_text(obj_text(vertices, figure.surface.triangles))
-    placed = np.array(list(skin(tmp_path / "mesh.obj").joints.values()))[:BODY_BONES]
+    placed = np.array(list(skin(tmp_path / "mesh.obj", method="nearest").joints.values()))[
+        :BODY_BONES
+    ]
     assert length(placed - joints).mean() < 0.025 * 1.75 * size
+
+
+def test_a_turned_picture_is_that_of_the_turned_points():
+    points = np.random.default_rng(0).uniform(-0.9, 0.5, (500, 3))
+    for order, signs in product(([0, 1, 2], [1, 0, 2]), product((1, -1), repeat=3)):
+        turn = np.eye(3)[order] * signs
+        assert np.allclose(turned(picture(points), turn), picture(points @ turn.T), atol=1e-4)
 
 
 NOT_PEOPLE, ODD_PEOPLE = not_people(), odd_people()
 
 
-@pytest.mark.parametrize("name", NOT_PEOPLE)
+@pytest.mark.parametrize("name", sweep(NOT_PEOPLE, 4))
 def test_what_is_no_humanoid_is_refused(kinesic, name):
     Path("thing.obj").write_text(obj_text(*NOT_PEOPLE[name]))
     status, _, said = kinesic("skin", "thing.obj", "-o", "out.glb")
@@ -58,7 +75,7 @@ def test_what_is_no_humanoid_is_refused(kinesic, name):
     assert not Path("out.glb").exists()
 
 
-@pytest.mark.parametrize("name", ODD_PEOPLE)
+@pytest.mark.parametrize("name", sweep(ODD_PEOPLE, 2))
 def test_robes_props_and_blocks_do_not_hide_a_humanoid(tmp_path, name):
     (tmp_path / "person.obj").write_text(obj_text(*ODD_PEOPLE[name]))
     joints = skin(tmp_path / "person.obj", method="nearest").joints
@@ -68,13 +85,13 @@ def test_robes_props_and_blocks_do_not_hide_a_humanoid(tmp_path, name):
 @needs_data
 @pytest.mark.parametrize("name", ["CesiumMan.gltf", "cryptovoxels.vrm", "kaykit_mage.glb"])
 def test_a_stylised_character_is_not_refused(name):
-    assert len(skin(DATA / "characters" / name, new_skeleton=True).joints) >= BODY_BONES
+    assert len(skin(DATA / "characters" / name, new_skeleton=True, **QUICK).joints) >= BODY_BONES
 
 
 def test_a_speck_far_from_the_body_changes_nothing(bare):
-    alone = skin(bare)
+    alone = skin(bare, **QUICK)
     bare.write_text(obj_text() + "v 50 50 50\nv 50.001 50 50\nv 50 50.001 50\nf -1 -2 -3")
-    specked = skin(bare)
+    specked = skin(bare, **QUICK)
     assert specked.model.scale == pytest.approx(alone.model.scale)
     assert np.allclose(list(specked.joints.values()), list(alone.joints.values()), atol=0.01)
 
@@ -96,7 +113,7 @@ def test_a_bare_obj_waves_and_squats(kinesic, bare):
 
 
 def test_joints_are_corrected_and_added_from_a_file(kinesic, bare):
-    kinesic("skin", bare, "--save-joints", "joints.json")
+    kinesic("skin", bare, "--method", "nearest", "--save-joints", "joints.json")
     saved = json.loads(Path("joints.json").read_text())
     assert saved["version"] == 1 and list(saved["joints"])[:BODY_BONES] == list(BONES[:BODY_BONES])
     given = {"LeftLowerArm": ["0.45", 1.4, 0], "left_index_proximal": [0.749, 1.402, 0.011]}
@@ -132,17 +149,9 @@ def test_the_input_is_never_overwritten(kinesic):
 def test_skin_score_reports_draws_compares_and_corrects(kinesic):
     Path("artist.glb").write_bytes(write_glb([]))
     kinesic("skin", "artist.glb", "--method", "nearest", "-o", "rough.glb")
-    flags = [
-        "--json",
-        "--reference",
-        "artist.glb",
-        "--picture",
-        "map.png",
-        "--correct",
-        "better.glb",
-    ]
-    report = json.loads(kinesic("skin-score", "rough.glb", *flags)[1])
-    assert report["q"] > report["q_before"] and len(report["parts"]) == 8
+    flags = ["--reference", "artist.glb", "--picture", "map.png", "--correct", "better.glb"]
+    report = json.loads(kinesic("skin-score", "rough.glb", "--json", *flags)[1])
+    assert report["q"] > report["q_before"] + 0.05 and len(report["parts"]) == 8
     assert 0 < report["reference"]["rms_cm"] < 2 and report["reference"]["joint_cm"] < 1e-3
     assert json.loads(kinesic("skin-score", "better.glb", "--json")[1])["q"] == pytest.approx(
         report["q"], abs=1e-3

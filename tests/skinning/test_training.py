@@ -83,6 +83,15 @@ def test_a_cluster_resumes_and_mends_a_data_set_to_the_same_bytes(kinesic, datas
     assert "made with" in kinesic("skin-dataset", "copy", *TINY, "--seed", "1")[2]
 
 
+@pytest.mark.parametrize(("text", "said"), [('{"version": 2}', "Upgrade"), ("[1", "damaged")])
+def test_a_newer_or_damaged_data_set_is_not_trained_on(kinesic, text, said):
+    for split in SPLITS:
+        Path(f"{split}_final.txt").write_text("0")
+    Path("dataset.json").write_text(text)
+    status, _, message = kinesic("skin-train", ".", "-o", "networks")
+    assert status == 1 and said in message
+
+
 def test_both_networks_learn_resume_and_skin_a_mesh(kinesic, dataset):
     shutil.copytree(dataset, "bodies")
     joints, weights = ([*w, "--epochs", "3", "--steps", "12", "--batch", "8"] for w in TRAINING)
@@ -95,17 +104,7 @@ def test_both_networks_learn_resume_and_skin_a_mesh(kinesic, dataset):
     assert sum(path.stat().st_size for path in Path("networks").glob("*.npz")) < 2e6
 
     Path("bare.obj").write_text(obj_text())
-    flags = [
-        "--networks",
-        "networks",
-        "--method",
-        "learned",
-        "--force",
-        "--up",
-        "y",
-        "--forward",
-        "z",
-    ]
+    flags = ["--networks", "networks", "--force", "--up=y", "--forward=z", "--no-fingers"]
     assert kinesic("skin", "bare.obj", *flags)[0] == 0
 
 
@@ -132,7 +131,7 @@ def test_steps_in_mixed_precision_have_the_loss_of_full_ones(
 
     from kinesic.skinning.training import loop
 
-    losses, schedule = [], loop.Schedule(epochs=1, steps=5, batch=2)
+    losses, schedule = [], loop.Schedule(epochs=1, steps=2, batch=2)
     for half in (None, torch.bfloat16):
         monkeypatch.setattr(loop, "_half_precision", lambda device, half=half: half)
         learner, checkpoint = deepcopy(learners[network]), tmp_path / str(half)

@@ -1,12 +1,15 @@
+import pickle
+
 import numpy as np
 import pytest
+from scipy import ndimage
 
 from kinesic.motion.body.bones import BONE
 from kinesic.skinning.poses import extreme_poses
 from kinesic.skinning.quality.comparison import compare
 from kinesic.skinning.surface import Surface, weld
-from kinesic.skinning.voxels import geodesics, voxelise
-from kinesic.skinning.weights import METHODS, bind
+from kinesic.skinning.voxels import cell_depths, geodesics, voxelise
+from kinesic.skinning.weights import METHODS, bind, network
 from support.meshes import ball, box, joined, sound_figure
 
 FIGURE = sound_figure()
@@ -101,3 +104,28 @@ def test_a_geodesic_goes_round_a_gap():
     arch = Surface(*joined(*legs, box((0, 0.95, 0), (0.15, 0.05, 0.05))))
     left, right = np.array([[[0.1, 0.05, 0]], [[-0.1, 0.05, 0]]])
     assert geodesics(voxelise(arch), left, right, right)[0, 0] == pytest.approx(1.8, abs=0.1)
+
+
+def test_a_solid_is_filled_and_has_scipys_depths():
+    filled = voxelise(Surface(*box((0, 0, 0), (0.5, 0.2, 0.1)))).filled
+    assert filled[:, :36, :18].all() and filled.sum() == 88 * 36 * 18
+    filled = np.pad(voxelise(FIGURE.surface).filled[..., :20], 1)
+    assert np.allclose(cell_depths(filled), ndimage.distance_transform_edt(filled))
+
+
+def test_points_are_spread_by_area():
+    surface = Surface(*joined(box((0, 0, 0), [1] * 3), box((9, 0, 0), [2] * 3)))
+    assert (surface.points(1000)[:, 0] > 5).sum() == pytest.approx(800, abs=1)
+
+
+def test_a_resized_surface_casts_rays_at_its_own_size_and_can_be_pickled():
+    surface = Surface(*box((0, 1, 0), [1] * 3)).resized(np.array([0, 1, -4]), 0.5)
+    ray = np.array([[0.1, 0.2, 0]]), np.array([[0, 0, 1]])
+    assert surface.cast(*ray)[0] == pytest.approx(1.5)
+    assert pickle.loads(pickle.dumps(surface)).cast(*ray)[0] == pytest.approx(1.5)
+
+
+def test_the_network_gives_the_same_when_it_is_run_on_every_vertex(monkeypatch):
+    spared = bind(FIGURE.surface, FIGURE.skeleton).weights
+    monkeypatch.setattr(network, "_TRUST", (1e-12, network._TRUST[1]))
+    assert np.allclose(bind(FIGURE.surface, FIGURE.skeleton).weights, spared, atol=1e-5)

@@ -12,6 +12,20 @@ from kinesic.skinning.surface import weld
 from .data import DATA
 from .meshes import joined
 
+# For each name, the arguments of `grafted`.
+GRAFTS = {
+    "zombie": ("characters/mesh2motion_zombie.glb", "dragon", "dragon", 1.7),
+    "cryptovoxels": ("characters/cryptovoxels.vrm", "fox", "dragon"),
+    "CesiumMan": ("characters/CesiumMan.gltf", "fox", "bird", 0.8),
+    "mage": ("characters/kaykit_mage.glb", "kaiju", "bird"),
+    "Rocketbox": ("faces/rocketbox_Male_Adult_12_facial.glb", "kaiju", "dragon"),
+    "Soldier": ("characters/Soldier.glb", "kaiju", "dragon"),
+    "male": ("characters/mesh2motion_male.glb", "dragon", "bird", 1.6),
+    "Sophia": ("characters/mesh2motion_sophia.glb", "fox", "dragon", 0.9),
+    "Sintel": ("characters/mesh2motion_sintel.glb", None, "bird"),
+    "xbot": ("characters/xbot.glb", "fox"),
+}
+
 
 def cut(creature, word, reach, pitch):
     """Return what the bones named with `word` move, with its root at the origin."""
