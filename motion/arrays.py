@@ -74,6 +74,11 @@ def paces(path: Floats) -> Floats:
     return steps
 
 
+def wrapped(angles: Floats, period: float = 2 * np.pi) -> Floats:
+    """Return angles from half a `period` below 0 to just short of half above it."""
+    return angles - period * np.floor(angles / period + 0.5)
+
+
 def unwrapped(angles: Floats, period: float = 2 * np.pi) -> Floats:
     """Return angles that count on along the first axis, where they would jump by a `period`."""
     if (np.abs(angles[1:] - angles[:-1]) < period / 2).all():

@@ -3,7 +3,8 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 from .disk import MAX_TEXT_BYTES
@@ -157,30 +158,24 @@ def require_shallow(value: Any) -> None:
     for _ in range(MAX_DEPTH):
         if (count := count + sum(map(len, level))) > MAX_VALUES:
             raise Unreadable(f"the JSON holds over {MAX_VALUES:,} values. Use fewer keys.")
-        level = [
-            child
-            for parent in level
-            for child in (_fields(parent) if isinstance(parent, dict) else parent)
-            if isinstance(child, _NESTING)
-        ]
-        if not level:
+        objects = [parent for parent in level if isinstance(parent, dict)]
+        if max(map(len, objects), default=0) > MAX_FIELDS:
+            raise Unreadable(f"an object has over {MAX_FIELDS:,} fields. Write keys as a list.")
+        lists = [p for p in level if not isinstance(p, dict)] if len(objects) < len(level) else []
+        children = [*chain(*map(dict.values, objects), *lists)]
+        if not any(issubclass(kind, _NESTING) for kind in set(map(type, children))):
             return
+        level = [child for child in children if isinstance(child, _NESTING)]
     raise _too_deep()
 
 
 def as_json(value: Any) -> Any:
     """Return a copy in JSON's own types: a tuple as a list, and what JSON lacks as its text."""
-    if isinstance(value, _SCALARS):
-        return value
     if isinstance(value, dict):
-        return {name: as_json(item) for name, item in value.items()}
-    return list(map(as_json, value)) if isinstance(value, _NESTING) else str(value)
-
-
-def _fields(parent: dict[str, Any]) -> Iterable[Any]:
-    if len(parent) > MAX_FIELDS:
-        raise Unreadable(f"an object has over {MAX_FIELDS:,} fields. Write keys as a list.")
-    return parent.values()
+        return {name: v if type(v) is float else as_json(v) for name, v in value.items()}
+    if isinstance(value, _NESTING):
+        return [v if type(v) is float else as_json(v) for v in value]
+    return value if isinstance(value, _SCALARS) else str(value)
 
 
 def write_object(data: dict[str, Any]) -> str:

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from .arrays import Floats, Quats, Vectors, cross, dot, length, mapped, unit
+from .arrays import Floats, Quats, Vectors, cross, dot, length, mapped, unit, wrapped
 
 IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 _CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
@@ -65,6 +65,7 @@ _EACH_3, _ALL_3 = np.eye(4).repeat(3, axis=1), np.tile(np.eye(3), 4)
 _INTO_PRODUCT, _PRODUCTS_OF_SECOND = PRODUCTS.reshape(16, 4), PRODUCTS.swapaxes(0, 1).copy()
 _INTO_SHIFT = (MATRICES - np.eye(4)[..., None, None] * np.eye(3)).transpose(0, 3, 1, 2)
 _INTO_SHIFT = _INTO_SHIFT.reshape(12, 12)
+_INTO_YXZ = np.einsum("yxi,izr->rxyz", PRODUCTS[1::2, ::3], PRODUCTS[:, 2:]).reshape(4, 8)
 _INTO_CROSS_AND_DOT = (PRODUCTS[:3, :3] * -_CONJUGATE).reshape(9, 4)
 
 
@@ -103,6 +104,8 @@ def continuous(rotations: Quats) -> Quats:
     """Choose signs along the first axis so that every step takes the short way round."""
     # An exact half turn has no short way, so it keeps the direction in which it was written.
     flips = dot(rotations[1:], rotations[:-1]) < -1e-6
+    if not flips.any():
+        return rotations.astype(float)
     signs = np.where(flips, -1.0, 1.0).cumprod(axis=0)[..., None]
     return np.concatenate([rotations[:1], rotations[1:] * signs])
 
@@ -167,23 +170,23 @@ def twist_angle(rotations: Quats, axis: Vectors) -> Floats:
 
 def from_euler_yxz(angles: Vectors) -> Quats:
     """Turn about z, then x, then y, as Unity does: (..., 3) as x, y, z -> (..., 4)."""
-    (sx, sy, sz), (cx, cy, cz) = np.sin(angles.T / 2), np.cos(angles.T / 2)
-    x, y = sx * cy * cz + cx * sy * sz, cx * sy * cz - sx * cy * sz
-    z, w = cx * cy * sz - sx * sy * cz, cx * cy * cz + sx * sy * sz
-    return np.array([x, y, z, w]).T
+    halves = angles.T / 2
+    x, y, z = np.array([np.sin(halves), np.cos(halves)]).swapaxes(0, 1)
+    terms = (x[:, None, None] * y[:, None] * z).reshape(8, -1)
+    return _INTO_YXZ.dot(terms).reshape(4, *halves.shape[1:]).T
 
 
 def to_euler_yxz(rotations: Quats) -> Vectors:
     """Undo `from_euler_yxz`, with x within ±pi/2. At either pole z is 0 and y takes the turn."""
     x, y, z, w = rotations.T
     # Half the sum and half the difference of y and z each stay exact up to the opposite pole.
-    above, below = np.hypot(w + x, y - z), np.hypot(w - x, y + z)
-    half_difference, half_sum = np.arctan2(y - z, w + x), np.arctan2(y + z, w - x)
+    a, b, c, d = w + x, y - z, w - x, y + z
+    above, below = np.sqrt(a * a + b * b), np.sqrt(c * c + d * d)
+    half_difference, half_sum = np.arctan2(b, a), np.arctan2(d, c)
     half_sum = np.where(below < 1e-7, half_difference, half_sum)
     half_difference = np.where(above < 1e-7, half_sum, half_difference)
     pitch = 2 * np.arctan2(above, below) - np.pi / 2
-    angles = np.array([pitch, half_sum + half_difference, half_sum - half_difference]).T
-    return (angles + np.pi) % (2 * np.pi) - np.pi
+    return wrapped(np.array([pitch, half_sum + half_difference, half_sum - half_difference]).T)
 
 
 def from_matrix(matrices: Floats) -> Quats:

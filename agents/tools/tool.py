@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import marshal
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,13 +14,12 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import from_json
 
 from ...motion.errors import KinesicError, unknown
-from ..allowance import MOST_CLIP_BYTES, spend
+from ..allowance import spend
 from ..npc.words import well_formed
 from ..workspace import Workspace
 from .computing import compute
 
 _MOST_ARGUMENTS = 20
-_BYTES_A_VALUE = 8
 
 
 class Result(BaseModel):
@@ -141,12 +141,8 @@ def _counted_call(workspace: Workspace, tool: Tool, arguments: dict[str, Any]) -
 
 
 def _size(arguments: dict[str, Any]) -> int:
-    """Return roughly the bytes of their JSON, counting no further than an allowance goes."""
-    level: list[Any] = [arguments]
-    size = 0
-    while level and size <= MOST_CLIP_BYTES:
-        size += sum(len(each) for each in level if isinstance(each, str))
-        groups = [each for each in level if isinstance(each, dict | list)]
-        size += _BYTES_A_VALUE * sum(map(len, groups))
-        level = [v for g in groups for v in (g.values() if isinstance(g, dict) else g)]
-    return size
+    """Return roughly the bytes of their JSON, in a twentieth of the time that writing it takes."""
+    try:
+        return len(marshal.dumps(arguments, 2))
+    except ValueError:  # Too deep, or no JSON at all: the reader has the words for that.
+        return 0

@@ -6,7 +6,8 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Vectors, dot, length
-from .flesh import SOLIDS, THIGHS
+from .bones import limb_bones
+from .flesh import MID_FINGERS, SOLIDS, THIGHS
 from .kinematics import WorldPose
 from .rig import Rig
 
@@ -47,6 +48,15 @@ def _solids(rig: Rig) -> tuple[Vectors, Floats, Floats]:
         weights.reshape(2 * len(radii), -1),
         radii.min(axis=1, keepdims=True),
     )
+
+
+def arm_lines(rig: Rig, world: WorldPose, *sides: str) -> Vectors:
+    """Return the `arm_points` of arms as `world` has them, one arm's after the other's."""
+    lines = []
+    for side in sides:
+        shoulder, elbow, wrist = (world.positions[:, bone] for bone in limb_bones(side, "arm"))
+        lines.append(arm_points(shoulder, elbow, wrist, MID_FINGERS[side].path(rig, world)))
+    return np.concatenate(lines, axis=1)
 
 
 def arm_points(shoulder: Vectors, elbow: Vectors, wrist: Vectors, fingers: Vectors) -> Vectors:

@@ -9,8 +9,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Vectors, unit
-from .bones import BONE, SIDES
+from .. import rotations as rot
+from ..arrays import Quats, Vectors, unit
+from .bones import BODY_BONES, BONE, PARENTS, SIDES
 from .kinematics import WorldPose
 from .rig import STANDARD_RIG, Rig
 
@@ -32,6 +33,17 @@ class Place:
     def path(self, rig: Rig, world: WorldPose) -> Vectors:
         """Return the point in the world: (frames, 3)."""
         return world.locate(self.bone, self.offset(rig))
+
+    def on_body(self, rig: Rig, rotations: Quats) -> tuple[int, Vectors]:
+        """Return the body bone that carries it, and the point in that bone's space.
+
+        For a fingertip that is the hand, with a point for each frame of the local `rotations`.
+        """
+        bone, point = self.bone, self.offset(rig)
+        while bone >= BODY_BONES:
+            point = rig.offsets[bone] + rot.rotate(rotations[:, bone], point)
+            bone = int(PARENTS[bone])
+        return bone, point
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,7 +65,16 @@ _AXES = unit(_AXES)
 _LEAST, _RELAXED, _MOST = np.radians(_DEGREES).T
 _MEMBERS = (_NUMBER_OF[:, None] == np.arange(len(HANDS))).astype(float)
 _ONTO_BONES = (_BONES[:, None] == np.arange(len(BONES)))[..., None] * _AXES[:, None]
-_AT_REST = rot.from_rotvec(np.tensordot(_RELAXED, _ONTO_BONES, 1))
+_RESTING = np.tensordot(_RELAXED, _ONTO_BONES, 1)
+_AT_REST = rot.from_rotvec(_RESTING)
+_SPANS = np.concatenate(
+    [
+        np.tensordot(_MEMBERS.T * span, _ONTO_BONES, 1)
+        for span in (_MOST - _RELAXED, _RELAXED - _LEAST)
+    ]
+)
+"""(2 * `HANDS`, bones, 3): the rotation vectors that each number adds above 0, and then below."""
+_TURNED = _SPANS[: len(HANDS)].any(axis=2)
 
 HAND_BONES: dict[str, list[int]] = {
     name: _BONES[index == _NUMBER_OF].tolist() for index, name in enumerate(HANDS)
@@ -78,12 +87,13 @@ def with_fingers(body: Quats, hands: Floats | None = None) -> Quats:
 
     Fingers go no further than -1 and 1.
     """
-    rotations = np.tile(_AT_REST, (len(body), 1, 1))
-    rotations[:, :BODY_BONES] = body
-    if hands is not None and len(moved := np.unique(_BONES[hands[:, _NUMBER_OF].any(axis=0)])):
-        amounts = hands[:, _NUMBER_OF].clip(-1, 1)
-        angles = _RELAXED + amounts * np.where(amounts > 0, _MOST - _RELAXED, _RELAXED - _LEAST)
-        rotations[:, moved] = rot.from_rotvec(np.tensordot(angles, _ONTO_BONES[:, moved], 1))
+    rotations = np.empty((len(body), len(BONES), 4))
+    rotations[:, :BODY_BONES], rotations[:, BODY_BONES:] = body, _AT_REST[BODY_BONES:]
+    if hands is not None and len(moved := hands.any(axis=0).dot(_TURNED).nonzero()[0]):
+        amounts = hands.clip(-1, 1)
+        ways = np.concatenate([np.maximum(amounts, 0), np.minimum(amounts, 0)], axis=1)
+        turns = ways.dot(_SPANS.take(moved, axis=1).reshape(len(_SPANS), -1))
+        rotations[:, moved] = rot.from_rotvec(turns.reshape(len(body), -1, 3) + _RESTING[moved])
     return rotations
 
 

@@ -54,24 +54,23 @@ def place_feet(
     rig: Rig, rotations: Quats, world: WorldPose, ankles: Vectors, feet: Quats, which: Mask = _BOTH
 ) -> Quats:
     """As `place_foot` for (frames, 2, ...), and for `which` (2,) of the feet, in one pass."""
-    if not which.any():
+    return bend_legs(rig, rotations, ankles - world.positions[:, _LEGS[0]], feet, which)
+
+
+def bend_legs(rig: Rig, rotations: Quats, ways: Vectors, feet: Quats, which: Mask = _BOTH) -> Quats:
+    """As `place_feet`, with no body to pose: the `ways` lead from each hip to its ankle."""
+    sides, frames = which.nonzero()[0], len(rotations)
+    if not len(sides):
         return rotations
-    (thighs, shins, ends), frames = _LEGS[:, which], len(rotations)
     # The legs go one after the other, as if they were frames of one.
-    hips, thigh, shin, ankle, foot = (
-        values.swapaxes(0, 1).reshape(-1, values.shape[2])
-        for values in (
-            world.rotations[:, PARENTS[thighs]],
-            rotations[:, thighs],
-            rotations[:, shins],
-            ankles[:, which] - world.positions[:, thighs],
-            feet[:, which],
-        )
-    )
-    bone, effector = (rig.offsets[bones].repeat(frames, axis=0) for bones in (shins, ends))
-    placed = _placed(hips, thigh, shin, bone, effector, _KNEE, ankle, foot)
+    bones = _LEGS.take(sides, axis=1)
+    thigh, shin = rotations.swapaxes(0, 1)[bones[:2]].reshape(2, -1, 4)
+    way, foot = (a.swapaxes(0, 1)[sides].reshape(len(thigh), -1) for a in (ways, feet))
+    bone, effector = rig.offsets.take(bones[1:], axis=0).repeat(frames, axis=1)
+    hips = np.concatenate([rotations[:, 0]] * len(sides))
+    placed = np.concatenate(_placed(hips, thigh, shin, bone, effector, _KNEE, way, foot))
     rotations = rotations.copy()
-    rotations[:, _LEGS[:, which].ravel()] = np.reshape(placed, (-1, frames, 4)).swapaxes(0, 1)
+    rotations[:, bones.ravel()] = placed.reshape(-1, frames, 4).swapaxes(0, 1)
     return rotations
 
 
@@ -125,8 +124,9 @@ def swivel(upper: Quats, hinge: Vectors, target: Vectors, pole: Vectors) -> Quat
     """Turn a limb about the line to its target until the middle joint sticks out toward `pole`."""
     line = unit(target)
     # The hinge says which way the joint sticks out even when the limb is straight.
-    sticks_out = cross(line, rot.rotate(upper, hinge))
-    return rot.multiply(rot.about(line, signed_angle(sticks_out, across(pole, line), line)), upper)
+    axis = rot.rotate(upper, hinge)
+    cosine, sine = dot(cross(line, axis), pole), dot(axis, line) * dot(pole, line) - dot(axis, pole)
+    return rot.multiply(rot.about(line, np.arctan2(sine, cosine)), upper)
 
 
 def signed_angle(start: Vectors, end: Vectors, axis: Vectors) -> Floats:

@@ -36,6 +36,9 @@ class WorldPose:
 
     def locate(self, bone: int | Indices, offset: Vectors) -> Vectors:
         """Return where points that are fixed to bones go: (...), (..., 3) -> (frames, ..., 3)."""
+        if isinstance(bone, np.ndarray) and bone.ndim == 1:
+            origins = self.positions.transpose(1, 2, 0).take(bone, axis=0).transpose(2, 0, 1)
+            return origins + self.direct(bone, offset)
         return self.positions[:, bone] + self.direct(bone, offset)
 
     def direct(self, bone: int | Indices, direction: Vectors) -> Vectors:

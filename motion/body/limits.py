@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Mask, Quats, length, mapped
+from ..arrays import Floats, Mask, Quats, length, mapped, wrapped
 from ..curves import envelope, rise, smooth
 from .bones import BODY_BONES
 from .joints import FROM_T_POSE, JOINT_OF, JOINTS, Joint, SwingTwist
@@ -160,8 +160,7 @@ def joint_angles(rotations: Quats, bones: list[int] = _ALL) -> Floats:
     angles = rows.converter.split(rotations)
     twist = angles[..., 2]
     if rows.centres is not None:
-        twist -= _twist_centre(angles, rows.centres)
-        twist -= 360 * np.floor(twist / 360 + 0.5)
+        twist[:] = wrapped(twist - _twist_centre(angles, rows.centres), 360)
     if rows.hips is not None and (twist * rows.hips > _TURNED_OUT).any():
         twist -= np.clip(0.75 * (twist - _TURNED_OUT), 0, _turn_out(angles) * rows.hips)
     return angles
@@ -205,12 +204,12 @@ def whole_joint(angles: Floats, joint: Joint) -> Floats:
 def clamp(rotations: Quats, bones: list[int]) -> Quats:
     """Return the nearest rotations within the normal bounds: (..., bones, 4) -> (..., bones, 4)."""
     before = joint_angles(rotations, bones)
-    angles = _inside(before, bones)
+    angles = inside(before, bones)
     for joint, own in _rows(*bones).spread:
         total = angles[..., own, :].sum(axis=-2, keepdims=True)
-        if (inside := _inside(total, [joint.bones[0]])) is not total:
+        if (within := inside(total, [joint.bones[0]])) is not total:
             angles = angles.copy()
-            angles[..., own, :] += (inside - total) * np.array(joint.shares)[:, None]
+            angles[..., own, :] += (within - total) * np.array(joint.shares)[:, None]
     if angles is before:
         return rotations
     untouched = (angles == before).all(axis=-1, keepdims=True)
@@ -239,12 +238,13 @@ def blend_within(start: Quats, end: Quats, amounts: Floats, bones: list[int]) ->
 
     The bounds are convex, so unlike the shortest arc this never leaves them.
     """
-    first, last = joint_angles(start, bones), joint_angles(end, bones)
+    first, last = joint_angles(np.array([start, end]), bones)
     return from_angles(first + (last - first) * amounts[..., None], bones)
 
 
-def _inside(angles: Floats, bones: list[int]) -> Floats:
-    """Step back across the bound that is passed most. If none is, return the very same array."""
+def inside(angles: Floats, bones: list[int]) -> Floats:
+    """Return the nearest `joint_angles` within the normal bounds: the same array, if it is."""
+    # Step back across the bound that is passed most, until none is.
     for _ in range(12):
         over = overshoot(angles, bones, NORMAL)
         if over.max() < 0.01:

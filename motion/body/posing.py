@@ -30,8 +30,8 @@ _HANGING = rot.about(FORWARD, np.radians([-90.0, 90.0]))
 
 # A relaxed arm clears the thigh and is a little bent. That slack fades as the joint moves, so
 # that 90 is a right angle.
-_SLACK = np.zeros((BODY_BONES, 3))
-_SLACK[_ARMS, 1], _SLACK[_FOREARMS, 0] = 9.0, 10.0
+_SLACK_BONES = np.array(_ARMS + _FOREARMS)
+_SLACK = np.array([(0.0, 9.0, 0.0), (10.0, 0.0, 0.0)]).repeat(2, axis=0)
 _SLACK_ENDS_AT = 35.0
 
 
@@ -52,7 +52,8 @@ _GATHER = (_SPREAD > 0).T.astype(float)
 def pose(values: Floats) -> Quats:
     """Return local rotations for the channels' values: (frames, channels) -> (frames, bones, 4)."""
     angles = (values @ _SPREAD).reshape(-1, BODY_BONES, 3)
-    body = _FROM_STANDING.join(angles + _slack(angles))
+    angles[:, _SLACK_BONES] += _slack(angles)
+    body = _FROM_STANDING.join(angles)
     from_chest = rot.multiply(body[:, _ARMS], _HANGING)
     body[:, _ARMS] = rot.multiply(rot.inverse(body[:, _CLAVICLES]), from_chest)
     return with_fingers(body, values @ _TO_HANDS)
@@ -66,9 +67,10 @@ def measure(rotations: Quats) -> Floats:
     body = rotations[:, :BODY_BONES].copy()
     from_chest = rot.multiply(body[:, _CLAVICLES], body[:, _ARMS])
     body[:, _ARMS] = rot.multiply(from_chest, rot.inverse(_HANGING))
-    angles = with_slack = _FROM_STANDING.split(body, unwrap=True)
+    angles = _FROM_STANDING.split(body, unwrap=True)
+    with_slack = angles[:, _SLACK_BONES]
     for _ in range(8):
-        angles = with_slack - _slack(angles)
+        angles[:, _SLACK_BONES] = with_slack - _slack(angles)
     # Many rigs turn the palm at the wrist; in a body it is the forearm that turns.
     angles[:, _FOREARMS, 2] += angles[:, _HANDS, 2]
     values = angles.reshape(len(angles), -1) @ _GATHER
@@ -80,15 +82,17 @@ def measure(rotations: Quats) -> Floats:
 
 
 def _slack(angles: Floats) -> Floats:
-    return _SLACK * np.maximum(0.0, 1 - length(angles[..., :2]) / _SLACK_ENDS_AT)[..., None]
+    swings = length(angles[:, _SLACK_BONES, :2])
+    return _SLACK * np.maximum(0.0, 1 - swings / _SLACK_ENDS_AT)[..., None]
 
 
 def bones_moved_by(channels: Iterable[str]) -> Mask:
     """Return which bones the named channels turn: (bones,)."""
-    moved = np.zeros(len(BONES), dtype=bool)
+    moved, bones = np.zeros(len(BONES), dtype=bool), []
     for name in channels:
         joint = JOINTS.get(CHANNELS[name].joint)
-        moved[list(joint.bones if joint else _FINGER_BONES.get(name, ()))] = True
+        bones += joint.bones if joint else _FINGER_BONES.get(name, ())
+    moved[bones] = True
     return moved
 
 

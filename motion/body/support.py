@@ -1,11 +1,13 @@
 """What the body rests on, and where the hips must be for that to lie still on the floor."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import FLAT, FORWARD, Floats, Mask, Vectors, dot, length, unit
-from ..curves import smoothstep
+from ..arrays import FLAT, FORWARD, Floats, Mask, Vectors, dot, paces, unit
+from ..curves import rise, smoothstep
+from ..lazy import cached_property
 from .bones import BONE, FEET, SIDES, TOES
 from .flesh import BALLS, HEELS, PLACES, SOLIDS, Place
 from .kinematics import WorldPose
@@ -39,6 +41,7 @@ PART_NAMES: tuple[str, ...] = tuple(name for name, _, _ in _PARTS)
 PART_BONES = np.array([place.bone for _, place, _ in _PARTS])
 _OFFSETS = np.array([place.standard_offset for _, place, _ in _PARTS])
 _RADII = np.array([radius for _, _, radius in _PARTS])
+_CHEST = BONE["upperChest"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,37 +55,48 @@ class Underside:
 
     @classmethod
     def of(cls, rig: Rig, world: WorldPose) -> "Underside":
-        points = world.locate(PART_BONES, rig.build.carry(PART_BONES, _OFFSETS))
-        points[..., 1] -= _RADII * rig.build.stretch[PART_BONES, 2]
+        offsets, radii = _parts_on(rig)
+        points, at = world.locate(PART_BONES, offsets), world.positions
+        points[..., 1] -= radii
         # Arms carry the body only when the feet are not under it, as in a push-up or a handstand.
-        to_feet = world.positions[:, FEET].mean(axis=1) - world.positions[:, BONE["upperChest"]]
-        apart = np.maximum(length(to_feet * FLAT), to_feet[:, 1] + 0.75 * rig.scale) / rig.scale
-        bearing = points[..., 1].copy()
-        bearing[:, -len(_ARMS) :] += (1 - smoothstep((apart - 0.6) / 0.2))[:, None]
+        x, y, z = ((at[:, FEET[0]] + at[:, FEET[1]]) / 2 - at[:, _CHEST]).T / rig.scale
+        bearing = points[..., 1].copy(order="K")
+        bearing[:, -len(_ARMS) :] += rise(np.maximum(np.hypot(x, z), y + 0.75), (0.8, 0.6))[:, None]
         return cls(points, bearing)
 
     def shifted(self, steps: Vectors) -> "Underside":
         """Return it with the whole body moved by `steps` (frames, 3)."""
-        return Underside(self.points + steps[:, None], self.bearing + steps[:, 1:2])
+        by = np.ascontiguousarray(steps.T)
+        points = self.points.transpose(1, 2, 0) + by
+        return Underside(points.transpose(2, 0, 1), (self.bearing.T + by[1]).T)
 
     @property
     def soles(self) -> Vectors:
         """(frames, feet, heel and ball, 3)"""
         return self.points[:, : len(_SOLES)].reshape(-1, 2, 2, 3)
 
-    @property
+    @cached_property
     def foot_heights(self) -> Floats:
         """(frames, feet)"""
-        return self.soles[..., 1].min(axis=-1)
+        return np.minimum(self.points[:, 0:4:2, 1], self.points[:, 1:4:2, 1])
+
+    @cached_property
+    def _middles(self) -> Vectors:
+        """(frames, feet, 3): half-way from each heel to its ball."""
+        return (self.points[:, 0:4:2] + self.points[:, 1:4:2]) / 2
+
+    @cached_property
+    def _slips(self) -> Vectors:
+        return slips_of(self.soles)
 
     def slips(self) -> Vectors:
         """Return how far each foot's lowest part moves to the next frame: (frames - 1, 2, 3)."""
-        return _lowest_step(self.soles, self.soles[..., 1], softness=0.004)
+        return self._slips
 
     def parting_speeds(self, fps: float) -> Floats:
         """Return the metres a second at which one foot passes the other over the floor."""
-        left, right = self.soles.mean(axis=2).swapaxes(0, 1)
-        return length(np.gradient(left - right, axis=0) * FLAT) * fps
+        x, _, z = paces(self._middles[:, 0] - self._middles[:, 1]).T
+        return np.hypot(x, z) * fps
 
     def stance(self, fps: float, scale: float) -> Mask:
         """Return which one foot carries the body: (frames, 2).
@@ -92,41 +106,59 @@ class Underside:
         """
         gaps = (self.foot_heights - self.foot_heights.min(axis=1, keepdims=True)) / scale
         staying = gaps * (1 + (gaps / _DEEPEST_DIP) ** 4) / fps
-        changing = _JOLT * self.parting_speeds(fps) / scale
+        changing = (_JOLT * self.parting_speeds(fps) / scale).tolist()
         # How much more the best history that ends on the left foot costs than that on the right.
         extra, extras = 0.0, []
-        for (left, right), change in zip(staying.tolist(), changing.tolist(), strict=True):
+        for (left, right), change in zip(staying.tolist(), changing, strict=True):
             extra = min(max(extra, -change), change) + left - right
             extras.append(extra)
-        on_left = np.array(extras) <= 0
+        on_left = [extra <= 0 for extra in extras]
         for frame in range(len(extras) - 2, -1, -1):
             if abs(extras[frame]) <= changing[frame + 1]:
                 on_left[frame] = on_left[frame + 1]
-        return np.stack([on_left, ~on_left], axis=1)
+        return np.array(on_left)[:, None] == (True, False)
 
     def travel(self, world: WorldPose) -> Vectors:
         """Return the hips' step to each next frame that holds the lowest point still."""
         # Where both feet brush the floor, the one that is moving back is taken to be pushing.
-        facing = unit(world.direct(0, FORWARD) * FLAT)[:, None]
-        ahead = dot(np.gradient(self.soles.mean(axis=2), axis=0), facing)
-        lead = np.clip((ahead - ahead[:, ::-1]) / 0.01, -1.0, 1.0)
+        facing, middles = unit(world.direct(0, FORWARD) * FLAT), self._middles
+        apart, heights = middles[:, 0] - middles[:, 1], self.bearing
         # Feet that never make a stride are only wobbling, which must not add up to a creep.
-        stride = float(np.ptp(dot(np.diff(self.soles.mean(axis=2), axis=1), facing)))
-        lead *= smoothstep(stride / _SHORTEST_STRIDE - 1)
-        heights = self.bearing.copy()
-        heights[:, : len(_SOLES)] += 0.003 * np.repeat(lead, 2, axis=1)
+        ahead = dot(apart, facing)
+        if (stride := ahead.max() - ahead.min()) > _SHORTEST_STRIDE:
+            lead = (dot(paces(apart), facing) / 0.01).clip(-1.0, 1.0)
+            lead *= 0.003 * smoothstep(stride / _SHORTEST_STRIDE - 1)
+            heights = heights.copy(order="K")
+            heights[:, : len(_SOLES)] += lead[:, None] * (1, 1, -1, -1)
         return -_lowest_step(self.points, heights, softness=0.002)
+
+
+@lru_cache(maxsize=256)
+def _parts_on(rig: Rig) -> tuple[Vectors, Floats]:
+    return rig.build.carry(PART_BONES, _OFFSETS), _RADII * rig.build.stretch[PART_BONES, 2]
+
+
+def soles_of(rig: Rig, world: WorldPose) -> Vectors:
+    """Return `Underside.soles` alone."""
+    count = len(_SOLES)
+    return world.locate(PART_BONES[:count], _parts_on(rig)[0][:count]).reshape(-1, 2, 2, 3)
+
+
+def slips_of(soles: Vectors) -> Vectors:
+    """Return `Underside.slips` for any soles."""
+    return _lowest_step(soles, soles[..., 1], softness=0.004)
 
 
 def toe_tips(rig: Rig, world: WorldPose) -> Vectors:
     """Return the ends of the toes, which give and so bear no weight: (frames, 2, 3)."""
-    toes = np.array(TOES)
-    return world.positions[:, toes] + world.direct(toes, FORWARD) * _TOE_LENGTH * rig.scale
+    return world.locate(np.array(TOES), FORWARD * (_TOE_LENGTH * rig.scale))
 
 
 def _lowest_step(points: Vectors, heights: Floats, softness: float) -> Vectors:
     """Return the level step of whichever points are lowest: (frames, ..., n, 3) -> (.., ..., 3)."""
-    between = (heights[1:] + heights[:-1]) / 2
-    weights = np.exp((between.min(axis=-1, keepdims=True) - between) / softness)
+    between = (heights[1:] + heights[:-1]) / (2 * softness)
+    weights = np.exp(between.min(axis=-1, keepdims=True) - between)
     weights /= weights.sum(axis=-1, keepdims=True)
-    return (np.diff(points, axis=0) * weights[..., None]).sum(axis=-2) * FLAT
+    steps = np.einsum("...ni,...n->...i", points[1:] - points[:-1], weights)
+    steps[..., 1] = 0.0
+    return steps

@@ -6,8 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Quats, Vectors
-from ..body.bones import BODY_BONES, BONES, MIRROR_BONES
+from .. import rotations as rot
+from ..arrays import Floats, Indices, Mask, Quats, Vectors
+from ..body.bones import BODY_BONES, BONES, MIRROR_BONES, PARENTS
 from ..body.kinematics import WorldPose, forward_kinematics
 from ..body.rig import STANDARD_RIG, Rig
 from ..body.support import Underside
@@ -30,7 +31,13 @@ def frame_at(seconds: float) -> int:
 
 def frame_times(duration: float, fps: float = FPS) -> Floats:
     """Return evenly spaced times from 0 to exactly `duration`, as near to `fps` as that allows."""
-    return np.linspace(0.0, duration, max(2, round(duration * fps) + 1))
+    return _evenly(duration, max(2, round(duration * fps) + 1))
+
+
+def _evenly(duration: float, frames: int) -> Floats:
+    times = np.arange(frames) * (duration / (frames - 1))
+    times[-1] = duration
+    return times
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +128,7 @@ class Clip:
 
     @cached_property
     def times(self) -> Floats:
-        return np.linspace(0.0, self.duration, self.frames)
+        return _evenly(self.duration, self.frames)
 
     @property
     def world(self) -> WorldPose:
@@ -149,6 +156,15 @@ class Clip:
         vars(clip._posed).update(
             {name: known[name].shifted(steps) for name in ("body", "underside") if name in known}
         )
+        return clip
+
+    def with_ends(self, bones: Indices, turns: Quats) -> Self:
+        """Return the clip with new rotations for bones that carry nothing, as toes do."""
+        rotations, body = self.rotations.copy(), self.body
+        rotations[:, bones], turned = turns, body.rotations.copy(order="K")
+        turned[:, bones] = rot.multiply(turned[:, PARENTS[bones]], turns)
+        clip = replace(self, rotations=rotations)
+        vars(clip._posed)["body"] = WorldPose(body.positions, turned)
         return clip
 
     def sample(self, times: Floats | float) -> tuple[Quats, Vectors]:

@@ -1,5 +1,6 @@
 """Telling from a clip's motion when its feet are planted."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -20,12 +21,12 @@ def find_contacts(clip: Clip, longest_slip: float = _LONGEST_SLIP) -> Mask:
     underside = clip.underside
     slips = underside.slips() / clip.rig.scale
     paths = accumulate(slips)
-    speeds = length(np.concatenate([slips[:1], slips])) * clip.fps
     low = np.abs(underside.foot_heights) < ON_FLOOR * clip.rig.scale
     contacts = np.zeros_like(low)
 
     def stays(foot: int, start: int, stop: int) -> bool:
-        slip = float(length(np.ptp(paths[start:stop, foot], axis=0)))
+        path = paths[start:stop, foot]
+        slip = math.hypot(*(path.max(axis=0) - path.min(axis=0)).tolist())
         return stop - start > 1 and slip <= longest_slip
 
     for foot in range(2):
@@ -33,7 +34,8 @@ def find_contacts(clip: Clip, longest_slip: float = _LONGEST_SLIP) -> Mask:
             if stays(foot, start, stop):
                 contacts[start:stop, foot] = True
                 continue
-            for first, last in runs(speeds[start:stop, foot] < _RESTING_SPEED):
+            speeds = length(np.concatenate([slips[:1, foot], slips[:, foot]])) * clip.fps
+            for first, last in runs(speeds[start:stop] < _RESTING_SPEED):
                 contacts[start + first : start + last, foot] = stays(
                     foot, start + first, start + last
                 )

@@ -1,5 +1,6 @@
 """`Draft`: a clip as its author wrote it, before the floor and its goals have had their say."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..arrays import Floats
@@ -33,6 +34,8 @@ class Draft:
     """How far the lowest part of the body is off the floor, where `height` is not given."""
     steps: tuple[Step, ...] = ()
     """In order of time."""
+    tracks: Mapping[str, Floats] | None = None
+    """(frames,) each: the body's channels as they were written, in a format that has those."""
 
     @property
     def path(self) -> tuple[Floats | None, Floats | None, Floats | None]:

@@ -40,7 +40,7 @@ def effector_path(goal: Goal, clip: Clip, frames: slice) -> Vectors:
         prop = prop_of(clip, OTHER_SIDE[side], goal)
         if prop and not prop.between_palms:
             return clip.body[frames].locate(BONE[side + "Hand"], fist_of(prop, side, clip.rig))
-    return tip_of(goal).path(clip.rig, clip.world[frames])
+    return clip.body[frames].locate(*tip_of(goal).on_body(clip.rig, clip.rotations[frames]))
 
 
 def target_of(goal: Goal, clip: Clip, frames: slice, world: WorldPose | None = None) -> Vectors:
@@ -48,9 +48,12 @@ def target_of(goal: Goal, clip: Clip, frames: slice, world: WorldPose | None = N
 
     `world` is the body in those frames, if the caller has it, or has it posed otherwise.
     """
-    world = world or clip.world[frames]
-    offset = np.array(goal.offset) + (goal.path.offsets(clip.times[frames]) if goal.path else 0.0)
-    offset = rot.rotate(world.facing, offset * clip.rig.scale)
+    world = world or clip.body[frames]
+    if goal.path or any(goal.offset):
+        moves = goal.path.offsets(clip.times[frames]) if goal.path else 0.0
+        offset = rot.rotate(world.facing, (np.array(goal.offset) + moves) * clip.rig.scale)
+    else:
+        offset = np.zeros((len(world.positions), 3))
     if not isinstance(goal.target, str):
         return np.array(goal.target) + offset
     side, _, point = goal.target.partition("_")
@@ -91,7 +94,7 @@ def joins_hands(goal: Goal, goals: tuple[Goal, ...]) -> bool:
 
 def miss(goal: Goal, clip: Clip, frames: slice) -> Floats:
     """Return how far a goal is from met: (frames,), in degrees if it aims and otherwise metres."""
-    world = clip.world[frames]
+    world = clip.body[frames]
     target, tip = target_of(goal, clip, frames, world), effector_path(goal, clip, frames)
     if goal.effector.kind == "head":
         origin, way = tip, world.direct(BONE["head"], FORWARD)

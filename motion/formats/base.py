@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...schemas import load_schema
-from ..arrays import Floats, Mask, Quats
+from ..arrays import Mask, Quats
 from ..clip import Clip
 from ..clip.draft import Draft
 from .problems import Json, Problem, as_list
@@ -102,10 +102,6 @@ class Format(ABC):
     @abstractmethod
     def ranges(self) -> list[AxisRange]:
         """Return every number that can be set, with its range and meaning."""
-
-    def channels(self, data: Json, times: Floats) -> dict[str, Floats] | None:
-        """Return the anatomical channels that a clip writes, if this is a format of those."""
-        return None
 
     def rest_values(self) -> dict[str, list[float]]:
         """Return what to write to hold each joint at rest, where that is not simply 0."""

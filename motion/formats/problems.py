@@ -1,7 +1,10 @@
 """What is wrong with a clip's JSON: where, and how to put it right."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
+from operator import sub
 from typing import Any, Literal, TypeAlias, TypeGuard
 
 from ..errors import KinesicError
@@ -48,7 +51,7 @@ def list_problems(problems: Sequence[Problem]) -> list[str]:
 
 
 def is_number(value: Any) -> TypeGuard[float]:
-    return isinstance(value, (float, int)) and not isinstance(value, bool)
+    return type(value) is float or (isinstance(value, (float, int)) and not isinstance(value, bool))
 
 
 def as_list(value: Any) -> list[Any]:
@@ -62,8 +65,10 @@ def objects(value: Any) -> list[tuple[int, Json]]:
 
 def check_order(times: Sequence[Any], path: str) -> Iterator[Problem]:
     """Report the first time that does not follow the one before. `path` has {} for its index."""
-    for index in range(1, len(times)):
-        before, now = times[index - 1], times[index]
+    with suppress(TypeError, OverflowError):
+        if min(map(sub, times[1:], times), default=1) >= 1e-6:
+            return
+    for index, (before, now) in enumerate(pairwise(times), start=1):
         if is_number(before) and is_number(now) and now - before < 1e-6:
             yield Problem(
                 path.format(index),

@@ -12,7 +12,7 @@ from ..body.bones import BODY_BONES, BONE, FEET, SIDES, limb_bones
 from ..body.ik import place_foot
 from ..body.joints import FROM_T_POSE, JOINT_OF
 from ..body.limits import clamp, clamp_motion, excess
-from ..body.support import PART_BONES, Underside
+from ..body.support import PART_BONES
 from ..clip.draft import Draft
 from ..curves import envelope, smooth, smoothstep, sudden
 from ..document import Document
@@ -101,7 +101,7 @@ def _out_of_the_body(document: Document, finding: Finding) -> Iterator[Cure]:
 
 def _above_the_floor(document: Document, finding: Finding) -> Iterator[Cure]:
     draft, clip, joint = document.draft, document.clip(), JOINT_OF[_bone(finding)]
-    underside = Underside.of(clip.rig, clip.world)
+    underside = clip.underside
     sunk = np.maximum(-underside.bearing.min(axis=1), 0.0)
     if sunk.max() > 0.01 and draft.height is not None:
         yield Cure(replace(draft, height=draft.height + sunk), "The body is raised onto the floor")
@@ -113,7 +113,7 @@ def _above_the_floor(document: Document, finding: Finding) -> Iterator[Cure]:
         upper, lower, hand = limb_bones(joint.side, "arm")
         below = -underside.points[:, np.isin(PART_BONES, (lower, hand)), 1].min(axis=1)
         rise = envelope(np.where(below > 0, below + 0.02, 0.0), 0.3 * clip.fps)
-        world, offsets, written = clip.world, clip.rig.offsets, draft.pose.rotations
+        world, offsets, written = clip.body, clip.rig.offsets, draft.pose.rotations
         target = world.positions[:, hand] + rise[:, None] * UP - world.positions[:, upper]
         target = rot.rotate(rot.inverse(world.rotations[:, BONE[joint.side + "Shoulder"]]), target)
         hinge = FROM_T_POSE.axes[lower, 0]
@@ -137,15 +137,15 @@ def _without_sliding(document: Document, finding: Finding) -> Iterator[Cure]:
         )
 
     foot = FEET.index(_bone(finding))
-    steps = slides(clip, Underside.of(clip.rig, clip.world))[:, foot]
+    steps = slides(clip)[:, foot]
     sliding = np.zeros(clip.frames)
     for start, stop in runs(steps > 0):
         sliding[start : stop + 1] = steps[start:stop].sum() > 0.6 * SLIDE
     rise = _STEP_HEIGHT * smooth(envelope(sliding, 0.15 * clip.fps), 0.04 * clip.fps)
     pose, bones = draft.pose, list(limb_bones(SIDES[foot], "leg"))
-    ankle = pose.world.positions[:, bones[2]] + rise[:, None] * UP
-    turned = pose.world.rotations[:, bones[2]]
-    lifted = place_foot(pose.rig, pose.rotations, pose.world, SIDES[foot], ankle, turned)
+    ankle = pose.body.positions[:, bones[2]] + rise[:, None] * UP
+    turned = pose.body.rotations[:, bones[2]]
+    lifted = place_foot(pose.rig, pose.rotations, pose.body, SIDES[foot], ankle, turned)
     # An ankle that is left to the solver stays so.
     bones = bones if pose.animated[bones[2]] else bones[:2]
     stepping = np.where(rise[:, None, None] > 1e-4, lifted[:, bones], pose.rotations[:, bones])

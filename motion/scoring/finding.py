@@ -1,7 +1,7 @@
 """`Finding`: one thing that is wrong with a motion, written for whoever must fix it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from ..arrays import Floats, Mask, runs
 from ..body.bones import BONES, OTHER_SIDE
 from ..body.joints import JOINT_OF
-from ..body.support import Underside
 from ..clip import Clip
 from ..clip.carrying import prop_of
 from ..clip.easing import timed_goals
@@ -59,10 +58,10 @@ class Subject:
     document: Document | None = None
     """What the clip was solved from, if it was written as JSON."""
 
-    @cached_property
-    def tracks(self) -> dict[str, Floats] | None:
+    @property
+    def tracks(self) -> Mapping[str, Floats] | None:
         """The channels as they were written, if the writer could use goals, steps and supports."""
-        return self.document and self.format.channels(self.document.data, self.clip.times)
+        return self.document and self.document.draft.tracks
 
     def holder(self, bone: int, frame: int) -> Goal | Support | None:
         """Return the goal or the support that has a say in a bone's limb in a frame."""
@@ -100,10 +99,6 @@ class Subject:
         place = self.clip.goals.index(span)
         written = written_out(self.document.data.get("goals")) if self.document else []
         return f"goals[{written[place][0] if place < len(written) else place}]"
-
-    @cached_property
-    def underside(self) -> Underside:
-        return Underside.of(self.clip.rig, self.clip.world)
 
     def seconds(self, frame: int) -> float:
         return round(float(self.clip.times[min(frame, self.clip.frames - 1)]), 2)

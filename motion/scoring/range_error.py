@@ -6,12 +6,14 @@ from itertools import accumulate, chain
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Quats
+from ..arrays import Quats, wrapped
 from ..clip import Clip
 from ..document import Document
 from ..formats.study import rig
 from ..formats.study.base import StudyFormat
 from ..formats.study.keys import joints_to_write
+
+_MIDDLES, _WIDTHS = rig.RANGES.mean(axis=2).T, np.ptp(rig.RANGES, axis=2).T
 
 
 @dataclass(frozen=True)
@@ -27,13 +29,11 @@ def range_error(source: Document | Clip) -> RangeError:
     counts, keys = _keys(source)
     if not counts:
         return RangeError(0.0, {})
-    degrees = np.degrees(rot.to_euler_yxz(keys))
-    lengths = list(counts.values())
-    ranges = rig.RANGES[[rig.JOINT[joint] for joint in counts]].repeat(lengths, axis=0)
-    width = ranges[..., 1] - ranges[..., 0]
-    past_low = (degrees - ranges[..., 0]) % 360
-    outside = np.maximum(np.minimum(past_low - width, 360 - past_low), 0.0) / width
-    worst = np.maximum.reduceat(outside, [0, *accumulate(lengths[:-1])], axis=0)
+    lengths, rows = list(counts.values()), [rig.JOINT[joint] for joint in counts]
+    off_middle = np.degrees(rot.to_euler_yxz(keys)).T - _MIDDLES[:, rows].repeat(lengths, axis=1)
+    starts = [0, *accumulate(lengths[:-1])]
+    farthest = np.maximum.reduceat(np.abs(wrapped(off_middle, 360)), starts, axis=1)
+    worst = np.maximum(farthest / _WIDTHS[:, rows] - 0.5, 0.0).T
 
     by_joint = {
         joint: {

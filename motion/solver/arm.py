@@ -24,9 +24,10 @@ from ..body.bones import BONE, arm_bones
 from ..body.collision import depths
 from ..body.joints import FROM_T_POSE
 from ..body.kinematics import WorldPose
-from ..body.limits import clamp, excess
+from ..body.limits import clamp, excess, inside, joint_angles
 from ..body.rig import Rig
 from ..curves import rise, smooth, smoothstep
+from ..lazy import cached_property
 from .clearance import arm_line
 from .wrist import WRIST_MOST, Wishes, turn_hand, turn_palm
 
@@ -112,6 +113,31 @@ class Reach:
             sought=None if self.sought is None else self.sought[frames],
         )
 
+    @cached_property
+    def approach(self) -> "_Approach":
+        """All of the solution that the elbow's swivel has no say in."""
+        return _approach(self)
+
+
+@dataclass(frozen=True, eq=False)
+class _Approach:
+    """An arm on its target before its elbow is swivelled. Vectors are in the clavicle's space."""
+
+    arm: Quats
+    """(frames, 4, 4)"""
+    angles: Floats
+    """(frames, 2, 3): of the elbow and the wrist."""
+    effector: Vectors
+    target: Vectors
+    below: Vectors
+    """Where the elbow sticks out with no swivel."""
+    wishes: Wishes
+
+    def rows(self, frames: Indices) -> "_Approach":
+        arrays = self.arm, self.angles, self.effector, self.target, self.below
+        arm, angles, effector, target, below = (a.take(frames, axis=0) for a in arrays)
+        return _Approach(arm, angles, effector, target, below, self.wishes.rows(frames))
+
 
 def easiest(
     tasks: list[Reach], judged: Indices, *, wanders: bool = False
@@ -123,8 +149,12 @@ def easiest(
     """
     found = []
     for task in tasks:
-        trials = task.rows(np.tile(judged, len(_SWIVELS)))
-        costs = _discomfort(trials, solve_arm(trials, np.repeat(_SWIVELS, len(judged))))
+        rows, swivels = np.tile(judged, len(_SWIVELS)), _SWIVELS.repeat(len(judged))
+        trials = task.rows(rows)
+        if task.lever:
+            costs = _discomfort(trials, solve_arm(trials, swivels))
+        else:
+            costs = _discomfort(trials, _swivelled(task, task.approach.rows(rows), swivels))
         costs = costs.reshape(len(_SWIVELS), -1).T
         chosen = (
             _cheapest_course(costs) if wanders else np.full(len(judged), costs.sum(axis=0).argmin())
@@ -180,41 +210,56 @@ def _swung_onto_target(task: Reach, arm: Quats) -> Quats:
 
 
 def _solve(task: Reach, swivel: Floats | float) -> Quats:
-    bones, offsets = task.bones, task.rig.offsets
-    clavicle = _clavicle(task)
+    return _swivelled(task, task.approach, swivel)
+
+
+def _approach(task: Reach) -> _Approach:
+    bones, clavicle = task.bones, _clavicle(task)
     to_local = rot.inverse(rot.multiply(task.world.rotations[:, BONE["upperChest"]], clavicle))
-    target = (
-        rot.rotate(to_local, task.target - task.world.positions[:, bones[0]]) - offsets[bones[1]]
-    )
+    target = rot.rotate(to_local, task.target - task.world.positions[:, bones[0]])
+    target -= task.rig.offsets[bones[1]]
     # Carrying "down" along from the middle of the arm's range has no blind spot inside that range.
     below = rot.rotate(rot.arc(FORWARD + _MID_RANGE * task.out, target), -UP)
-    pole = rot.rotate(rot.about(unit(target), swivel * task.out[0]), below)
-
-    converter = FROM_T_POSE.only(bones[2:])
-    hinge = converter.axes[0, 0]
-    angles = converter.split(clamp(task.start[:, 2:], bones[2:]))
+    angles = inside(joint_angles(task.start[:, 2:], bones[2:]), bones[2:])
     angles[:, 0, :2] = _FIRST_BEND, 0.0
-    wishes = task.wishes.turned(to_local)
-    curl = _NEAR_CURL * rise(length(target) / task.rig.scale, _NEAR_TARGET)
-    upper, tries = task.start[:, 1], _PALM_ROUNDS if wishes.directions else 1
-    while True:
-        lower, hand = converter.join(angles).swapaxes(0, 1)
-        hand = clamp(hand[:, None], bones[3:])[:, 0]
-        effector = offsets[bones[3]] + rot.rotate(hand, task.effector)
-        upper, lower = ik.reach(upper, lower, offsets[bones[2]], effector, hinge, target)
-        upper = ik.swivel(upper, hinge, target, pole)
-        if (tries := tries - 1) == 0:
-            return clamp(np.stack([clavicle, upper, lower, hand], axis=1), bones)
-        angles[:, 0, 0] = converter.split(np.stack([lower, hand], axis=1))[:, 0, 0]
+    limb = _bent(task, task.start[:, 1], angles, task.effector, target)
+    arm = np.array([clavicle, *limb]).swapaxes(0, 1)
+    return _Approach(arm, angles, task.effector, target, below, task.wishes.turned(to_local))
+
+
+def _bent(
+    task: Reach, upper: Quats, angles: Floats, effector: Vectors, target: Vectors
+) -> tuple[Quats, Quats, Quats]:
+    """Return upper arm, forearm and hand on the target, from the elbow's and wrist's `angles`."""
+    (_, _, elbow, wrist), offsets = task.bones, task.rig.offsets
+    angles = np.concatenate([angles[:, :1], inside(angles[:, 1:], [wrist])], axis=1)
+    lower, hand = FROM_T_POSE.only([elbow, wrist]).join(angles).swapaxes(0, 1)
+    effector, hinge = offsets[wrist] + rot.rotate(hand, effector), FROM_T_POSE.axes[elbow, 0]
+    return *ik.reach(upper, lower, offsets[elbow], effector, hinge, target), hand
+
+
+def _swivelled(task: Reach, approach: _Approach, swivel: Floats | float) -> Quats:
+    """Turn the elbow about the line to the target, and then the hand as it is wished."""
+    bones, target, wishes = task.bones, approach.target, approach.wishes
+    (clavicle, upper, lower, hand), line = approach.arm.swapaxes(0, 1), unit(target)
+    hinge, angles = FROM_T_POSE.axes[bones[2], 0], approach.angles.copy()
+    pole = rot.rotate(rot.about(line, swivel * task.out[0]), approach.below)
+    upper = ik.swivel(upper, hinge, target, pole)
+    for _ in range(_PALM_ROUNDS - 1 if wishes.directions else 0):
+        angles[:, 0, 0] = FROM_T_POSE.only(bones[2:3]).split(lower[:, None])[:, 0, 0]
         forearm = rot.multiply(upper, rot.about(hinge, np.radians(angles[:, 0, 0])))
         seen = wishes.turned(rot.inverse(forearm))
         if seen.palm is not None and len(seen.directions) == 1:
+            curl = _NEAR_CURL * rise(length(target) / task.rig.scale, _NEAR_TARGET)
             angles[:, 0, 2], wrist = turn_palm(seen.palm, task.out)
             angles[:, 1, 0], angles[:, 1, 2] = np.minimum(wrist + curl, WRIST_MOST), 0.0
         else:
             angles[:, 0, 2], hand = turn_hand(seen, task.out, angles[:, 0, 2])
-            angles[:, 1] = converter.split(np.stack([lower, hand], axis=1))[:, 1]
+            angles[:, 1] = FROM_T_POSE.only(bones[3:]).split(hand[:, None])[:, 0]
             angles[:, 1, 2] = angles[:, 1, 2].clip(-_MOST_WRIST_TWIST, _MOST_WRIST_TWIST)
+        upper, lower, hand = _bent(task, upper, angles, approach.effector, target)
+        upper = ik.swivel(upper, hinge, target, pole)
+    return clamp(np.array([clavicle, upper, lower, hand]).swapaxes(0, 1), bones)
 
 
 def _clavicle(task: Reach) -> Quats:
@@ -235,9 +280,9 @@ def _discomfort(task: Reach, arm: Quats) -> Floats:
     bones, rig, world = task.bones, task.rig, task.world
     points, joints, hand = arm_line(rig, world, task.side, arm)
     shoulder, elbow, wrist = joints.swapaxes(0, 1)
-    inside = depths(rig, world, points).max(axis=1)
+    depth = depths(rig, world, points).max(axis=1)
     cost = _Cost.MISS * length(_reached(task, wrist, hand) - task.target) / rig.scale
-    cost += _Cost.INSIDE * np.maximum(inside / rig.scale + _CLEARANCE, 0.0).max(axis=1)
+    cost += _Cost.INSIDE * np.maximum(depth / rig.scale + _CLEARANCE, 0.0).max(axis=1)
     cost += _Cost.INSIDE * np.maximum(-elbow[:, 1] / rig.scale, 0.0)
     cost += _Cost.HIGH_ELBOW * (elbow - shoulder)[:, 1] / rig.scale
     strain = np.maximum(excess(arm[:, 1:2], bones[1:2])[:, 0] + _Cost.STRAIN_MARGIN, 0.0)

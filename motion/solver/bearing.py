@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import UP, Floats, accumulate, length
+from ..arrays import UP, Floats, accumulate, length, paces
 from ..body.bones import FEET, SIDES
-from ..body.ik import place_foot
+from ..body.ik import place_feet
 from ..body.support import Underside
 from ..clip import Clip
 from ..clip.easing import influence
@@ -35,14 +35,14 @@ def fidgeting(clip: Clip) -> Floats:
     It is all zeros unless the foot that stands would otherwise be carried off its place.
     """
     underside, scale, none = clip.underside, clip.rig.scale, np.zeros((clip.frames, 2))
+    soles = underside.soles
     heights = (underside.foot_heights - underside.bearing.min(axis=1, keepdims=True)) / scale
     down = heights < _LIFTED
-    moving = length(np.gradient(underside.soles, axis=0)).max(axis=2)
-    moving = smooth(moving, _BLUR_SECONDS * clip.fps)
+    moving = smooth(length(paces(soles)).max(axis=2), _BLUR_SECONDS * clip.fps)
     stands = (
         down & (moving[:, ::-1] > _BUSIER * moving + 1e-5) & (moving * clip.fps < _IDLE * scale)
     )
-    in_place = length(np.ptp(underside.soles, axis=0)).max(axis=1) < _IN_PLACE * scale
+    in_place = length(soles.max(axis=0) - soles.min(axis=0)).max(axis=1) < _IN_PLACE * scale
     stands |= down.all(axis=0) & in_place & ~in_place[::-1]
     if not stands.any():
         return none
@@ -63,11 +63,16 @@ def sparing(underside: Underside, spared: Floats, scale: float) -> Underside:
 
 def out_of_the_floor(clip: Clip, spared: Floats) -> Clip:
     """Lift a `spared` foot as far as it has gone below the floor."""
+    if not spared.any():
+        return clip
     sunk = np.maximum(-clip.underside.foot_heights, 0.0) * (spared > 0)
+    return lift_feet(clip, np.transpose([envelope(own, 0.1 * clip.fps) for own in sunk.T]))
+
+
+def lift_feet(clip: Clip, metres: Floats) -> Clip:
+    """Raise the feet, unturned, by (frames, 2) metres."""
+    if not (which := metres.any(axis=0)).any():
+        return clip
     world = clip.body
-    for foot in np.flatnonzero(sunk.any(axis=0)):
-        lifted = envelope(sunk[:, foot], 0.1 * clip.fps)[:, None] * UP
-        ankle, turned = world.positions[:, FEET[foot]] + lifted, world.rotations[:, FEET[foot]]
-        rotations = place_foot(clip.rig, clip.rotations, world, SIDES[foot], ankle, turned)
-        clip = replace(clip, rotations=rotations)
-    return clip
+    ankles, feet = world.positions[:, FEET] + metres[..., None] * UP, world.rotations[:, FEET]
+    return replace(clip, rotations=place_feet(clip.rig, clip.rotations, world, ankles, feet, which))

@@ -7,8 +7,8 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Indices, Mask, Quats, Vectors, length, runs, unit
-from ..body.bones import BONE, arm_bones, limb_bones
-from ..body.collision import arm_points, depths
+from ..body.bones import BONE, arm_bones
+from ..body.collision import arm_lines, arm_points, depths
 from ..body.flesh import MID_FINGERS
 from ..body.joints import FROM_T_POSE
 from ..body.kinematics import WorldPose
@@ -79,16 +79,10 @@ def clear_arm(clip: Clip, side: str, free: Mask, pinned: Mask | None = None) -> 
     return replace(clip, rotations=rotations)
 
 
-def line_of(rig: Rig, world: WorldPose, side: str) -> Vectors:
-    """Return the `arm_points` of an arm as `world` has it."""
-    shoulder, elbow, wrist = (world.positions[:, bone] for bone in limb_bones(side, "arm"))
-    return arm_points(shoulder, elbow, wrist, MID_FINGERS[side].path(rig, world))
-
-
 def _depth(clip: Clip, side: str, arm: Quats | None) -> Floats:
     """Return how deep an arm is in the body: the clip's own, or another."""
     rig, body = clip.rig, clip.body
-    points = line_of(rig, body, side) if arm is None else arm_line(rig, body, side, arm)[0]
+    points = arm_lines(rig, body, side) if arm is None else arm_line(rig, body, side, arm)[0]
     return depths(rig, body, points).max(axis=1).max(axis=1) / rig.scale
 
 

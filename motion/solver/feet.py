@@ -6,19 +6,32 @@ from typing import Self
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import FLAT, LEFT, UP, Floats, Mask, Vectors, accumulate, cross, length, runs, unit
+from ..arrays import (
+    LEFT,
+    UP,
+    Floats,
+    Mask,
+    Vectors,
+    accumulate,
+    cross,
+    length,
+    runs,
+    unwrapped,
+)
 from ..body.bones import FEET, SHINS, SIDES, THIGHS, TOES
-from ..body.ik import place_foot
+from ..body.ik import bend_legs
 from ..body.joints import FROM_T_POSE
 from ..body.kinematics import WorldPose
-from ..body.limits import EXTREME, clamp, excess, joint_angles
-from ..body.support import ON_FLOOR, Underside, toe_tips
+from ..body.limits import EXTREME, clamp, joint_angles, overshoot
+from ..body.support import ON_FLOOR, slips_of, soles_of, toe_tips
 from ..clip import Clip
 from ..clip.contacts import find_contacts
 from ..clip.draft import Draft
 from ..clip.resting import supported
-from ..curves import envelope, interpolate, rise, smooth, smoothstep
-from .bearing import led_by_goals
+from ..curves import envelope, interpolate_all, rise, smooth, smoothstep
+from .bearing import led_by_goals, lift_feet
+
+_THIGHS, _SHINS, _FEET, _TOES = np.array([THIGHS, SHINS, FEET, TOES])
 
 # A pair is a band: the effect is whole at its second number and absent at its first.
 _GROUNDED_LIFT = (0.1, 0.0)
@@ -48,7 +61,7 @@ _HOVER, _HOVER_SECONDS = (0.03, 0.012), 0.08
 _WIDEST_TURN = np.radians(20.0)
 """A planted foot that turns farther than this was meant to pivot."""
 _RELEASE_SECONDS = 0.25
-_STILL_METRES, _STILL_RADIANS = 5e-4, 2e-3
+_STILL_METRES, _STILL_RADIANS, _NO_DRIFT = 5e-4, 2e-3, 1e-12
 _DEEPEST_SINK, _UPRIGHT_LEG = 0.08, (0.5, 0.7)
 """The most that the hips come down, for a leg whose height is this share of its length."""
 
@@ -64,12 +77,12 @@ class Footing:
 
     @classmethod
     def of(cls, draft: Draft) -> Self:
-        rotations, bones = draft.pose.rotations, [*THIGHS, *SHINS, *FEET]
-        possible = (excess(rotations[:, bones], bones, EXTREME) <= 0).all(axis=0).reshape(3, 2)
-        knees = joint_angles(rotations[:, SHINS], SHINS)[..., 0]
-        lift = np.zeros(len(rotations)) if draft.lift is None else draft.lift
-        sound = possible.all(axis=0) & (knees > _BACKWARD_KNEE).all(axis=0)
-        return cls(rise(lift, _GROUNDED_LIFT), np.asarray(sound))
+        bones = [*THIGHS, *SHINS, *FEET]
+        angles = joint_angles(draft.pose.rotations[:, bones], bones)
+        worst = overshoot(angles, bones, EXTREME).max(axis=0).reshape(3, 2, -1).max(axis=(0, 2))
+        sound = (worst <= 0) & (angles[:, 2:4, 0].min(axis=0) > _BACKWARD_KNEE)
+        grounded = np.ones(len(angles)) if draft.lift is None else rise(draft.lift, _GROUNDED_LIFT)
+        return cls(grounded, sound)
 
 
 def level(footing: Footing, clip: Clip) -> Clip:
@@ -77,22 +90,37 @@ def level(footing: Footing, clip: Clip) -> Clip:
 
     An ankle that the author wrote is only eased the last few degrees, so tiptoes and taps stay.
     """
-    world = clip.body
-    tilt = rot.to_rotvec(rot.arc(world.direct(np.array(FEET), UP), UP))
-    degrees = np.maximum(np.degrees(length(tilt)), 1e-6)
-    shin = np.degrees(np.arccos(np.clip(world.direct(np.array(SHINS), UP)[..., 1], -1, 1)))
-    written = rise(degrees, _EASED_TILT) * np.minimum(1.0, shin / degrees)
-    unwritten = rise(degrees, _LEVELLED_TILT) * np.minimum(1.0, _MOST_LEVELLING / degrees)
+    world, written = clip.body, clip.animated[_FEET]
+    ups = world.direct(np.concatenate([_FEET, _SHINS]), UP)
+    sines = np.hypot(ups[..., 0], ups[..., 2])
+    tilts = np.degrees(np.arctan2(sines, ups[..., 1]))
+    degrees, shin = tilts[:, :2], tilts[:, 2:]
+    turn = np.zeros(degrees.shape)
+    if written.any():
+        turn += (
+            rise(degrees, _EASED_TILT) * np.minimum(1, shin / np.maximum(degrees, 1e-6)) * written
+        )
+    if not written.all():
+        turn += (
+            rise(degrees, _LEVELLED_TILT)
+            * _MOST_LEVELLING
+            / np.maximum(degrees, _MOST_LEVELLING)
+            * ~written
+        )
 
-    heights = world.positions[:, FEET, 1] / clip.rig.scale
-    low = rise(heights - heights.min(axis=1, keepdims=True), _LOW_FOOT)
-    low = np.maximum(low, led_by_goals(clip)[:, ::-1]) * footing.grounded[:, None]
-    amount = np.where(clip.animated[FEET], written, unwritten) * low * footing.legs
-    amount = smooth(amount, _LEVELLING_SECONDS * clip.fps)
-    feet = rot.multiply(rot.from_rotvec(tilt * amount[..., None]), world.rotations[:, FEET])
+    heights = world.positions[:, _FEET, 1] / clip.rig.scale
+    low = np.maximum(rise(heights - heights[:, ::-1], _LOW_FOOT), led_by_goals(clip)[:, ::-1])
+    turn = smooth(
+        turn * low * footing.grounded[:, None] * footing.legs, _LEVELLING_SECONDS * clip.fps
+    )
+    turn *= np.radians(degrees) / np.maximum(sines[:, :2], 1e-12)
+    levelling = rot.from_rotvec(cross(ups[:, :2], UP) * turn[..., None])
+    feet = rot.multiply(levelling, world.rotations[:, _FEET])
+    ankles = rot.multiply(rot.inverse(world.rotations[:, _SHINS]), feet)
     rotations = clip.rotations.copy()
-    ankles = rot.multiply(rot.inverse(world.rotations[:, SHINS]), feet)
-    rotations[:, FEET] = np.where(clip.animated[FEET, None], ankles, clamp(ankles, FEET))
+    rotations[:, _FEET] = (
+        ankles if written.all() else np.where(written[:, None], ankles, clamp(ankles, FEET))
+    )
     return replace(clip, rotations=rotations)
 
 
@@ -101,7 +129,7 @@ def clear_swings(footing: Footing, clip: Clip) -> Clip:
 
     A foot that never leaves the floor is left to slide, and to be reported.
     """
-    world, underside = clip.body, clip.underside
+    underside = clip.underside
     heights, scale = underside.foot_heights, clip.rig.scale
     above = (heights - heights[:, ::-1]) / scale
     if above.max() <= ON_FLOOR:
@@ -109,42 +137,39 @@ def clear_swings(footing: Footing, clip: Clip) -> Clip:
     on_feet = heights.min(axis=1) <= underside.bearing.min(axis=1)
     clearance = _CLEARANCE * smoothstep(underside.parting_speeds(clip.fps) / scale / _SWING_SPEED)
     swinging = ~underside.stance(clip.fps, scale)
+    lifts = np.zeros((clip.frames, 2))
     for foot in np.flatnonzero(footing.legs):
-        short = np.zeros(clip.frames)
+        short, lacking = np.zeros(clip.frames), np.maximum(clearance - above[:, foot], 0.0)
         for start, stop in runs(swinging[:, foot] & on_feet):
             if above[start:stop, foot].max() > ON_FLOOR:
-                short[start:stop] = np.maximum(clearance - above[:, foot], 0.0)[start:stop]
+                short[start:stop] = lacking[start:stop]
         if short.max() > 1e-3:
-            lifted = envelope(short * footing.grounded * scale, _SWING_EASE_SECONDS * clip.fps)
-            ankle = world.positions[:, FEET[foot]] + lifted[:, None] * UP
-            turned = world.rotations[:, FEET[foot]]
-            clip = replace(
-                clip,
-                rotations=place_foot(clip.rig, clip.rotations, world, SIDES[foot], ankle, turned),
+            lifts[:, foot] = envelope(
+                short * footing.grounded * scale, _SWING_EASE_SECONDS * clip.fps
             )
-    return clip
+    return lift_feet(clip, lifts)
 
 
 def bend_toes(clip: Clip) -> Clip:
     """Keep the toes out of the floor when a heel lifts."""
     world = clip.body
-    # The rows of a rotation's matrix are the world's axes as the bone sees them.
-    up = rot.to_matrix(world.rotations[:, FEET])[..., 1, :]
-    pitch = np.arctan2(-up[..., 2], up[..., 1])
-    low = rise(world.positions[:, TOES, 1] / clip.rig.scale, _LOW_TOES) * ~clip.animated[TOES]
-    bend = np.clip(pitch, 0.0, _MOST_TOE_BEND) * low * rise(pitch, _UPTURNED_FOOT)
+    # The way up as each foot sees it.
+    x, y, z, w = world.rotations[:, _FEET].T
+    pitch = np.arctan2(2 * (x * w - y * z), 1 - 2 * (x * x + z * z)).T
+    if pitch.max() < 1e-3:
+        return clip
+    low = rise(world.positions[:, _TOES, 1] / clip.rig.scale, _LOW_TOES) * ~clip.animated[_TOES]
+    bend = pitch.clip(0.0, _MOST_TOE_BEND) * low * rise(pitch, _UPTURNED_FOOT)
     if bend.max() < 1e-3:
         return clip
-    rotations = clip.rotations.copy()
-    rotations[:, TOES] = rot.multiply(rot.about(-LEFT, bend), rotations[:, TOES])
-    return replace(clip, rotations=rotations)
+    return clip.with_ends(_TOES, rot.multiply(rot.about(-LEFT, bend), clip.rotations[:, _TOES]))
 
 
 def lift_toes(clip: Clip) -> Clip:
     """Bend the knees of one who kneels or lies, by as much as keeps the toes out of the floor."""
     if not clip.supports:
         return clip
-    world, rotations, shins = clip.body, clip.rotations.copy(), np.array(SHINS)
+    world, rotations, shins = clip.body, clip.rotations.copy(), _SHINS
     tips, hinge = toe_tips(clip.rig, world), FROM_T_POSE.axes[shins, 0]
     turning = rot.rotate(world.rotations[:, THIGHS], hinge)
     lever = cross(turning, tips - world.positions[:, shins])[..., 1]
@@ -175,46 +200,46 @@ def hold_still(clip: Clip, contacts: Mask, settle: Floats) -> Clip:
     `contacts` and `settle` are (frames, 2). The hips sink if a leg would not otherwise reach.
     """
     world, clip = clip.body, replace(clip, contacts=contacts)
-    headings = np.unwrap(world.foot_headings, axis=0)
-    turns = _undo_drift(clip, headings[..., None], contacts, _WIDEST_TURN)[..., 0]
-    turned = world.rotations.copy()
-    turned[:, FEET] = rot.multiply(rot.about(UP, turns), turned[:, FEET])
+    turns = _undo_drift(clip, unwrapped(world.foot_headings)[..., None], _WIDEST_TURN)[..., 0]
+    feet = world.rotations[:, _FEET]
+    if turns.any():
+        turned = world.rotations.copy(order="K")
+        turned[:, _FEET] = feet = rot.multiply(rot.about(UP, turns), feet)
+        slips = slips_of(soles_of(clip.rig, WorldPose(world.positions, turned)))
+    else:
+        slips = clip.underside.slips()
 
-    paths = accumulate(Underside.of(clip.rig, WorldPose(world.positions, turned)).slips())
-    shifts = _undo_drift(clip, paths, contacts, np.inf) - settle[..., None] * UP
+    shifts = _undo_drift(clip, accumulate(slips), np.inf)
+    shifts[..., 1] -= settle
     if np.abs(shifts).max() < _STILL_METRES and np.abs(turns).max() < _STILL_RADIANS:
         return clip
-    moved = (np.abs(shifts).max(axis=(0, 2)) > 0) | (np.abs(turns).max(axis=0) > 0)
-    ankles = world.positions[:, FEET] + shifts
+    legs = world.positions[:, _FEET] + shifts - world.positions[:, _THIGHS]
     longest = _longest_legs(clip)
-    sink = _hips_sink(clip, world.positions[:, THIGHS] - ankles, longest, contacts)
-    legs = ankles + sink[:, None, None] * UP - world.positions[:, THIGHS]
-    ankles = world.positions[:, THIGHS] + unit(legs) * np.minimum(length(legs), longest)[..., None]
-    rotations = clip.rotations
-    for foot in np.flatnonzero(moved | (contacts.any(axis=0) & (sink.max() > 0))):
-        target = ankles[:, foot]
-        rotations = place_foot(
-            clip.rig, rotations, world, SIDES[foot], target, turned[:, FEET[foot]]
-        )
+    sink = _hips_sink(clip, -legs, longest, contacts)
+    legs[..., 1] += sink[:, None]
+    legs *= np.minimum(longest / np.maximum(length(legs), 1e-12), 1.0)[..., None]
+    moved = shifts.any(axis=0).any(axis=1) | turns.any(axis=0) | (contacts.any(axis=0) & sink.any())
+    rotations = bend_legs(clip.rig, clip.rotations, legs, feet, moved)
     return replace(clip, rotations=rotations, root=clip.root - sink[:, None] * UP)
 
 
-def _undo_drift(clip: Clip, values: Floats, contacts: Mask, most: float) -> Floats:
+def _undo_drift(clip: Clip, values: Floats, most: float) -> Floats:
     """Return what holds (frames, 2, d) values still in each contact, and fades out after it."""
-    offsets = np.zeros_like(values)
+    offsets, fading = np.zeros(values.shape), {}
     release = max(1, round(_RELEASE_SECONDS * clip.fps))
-    for foot in range(2):
-        held = np.zeros(clip.frames, dtype=bool)
-        near = held.copy()
-        for start, stop in runs(contacts[:, foot]):
+    for foot, contacts in enumerate(np.asarray(clip.contacts).T):
+        held, far = np.zeros(clip.frames, dtype=bool), np.ones(clip.frames, dtype=bool)
+        for start, stop in runs(contacts):
             stretch = values[start:stop, foot]
-            if np.ptp(stretch, axis=0).max() <= most:
+            if _NO_DRIFT < (drift := (stretch.max(axis=0) - stretch.min(axis=0)).max()) <= most:
                 anchor = 0 if start == 0 else -1 if stop == clip.frames else len(stretch) // 2
                 offsets[start:stop, foot] = stretch[anchor] - stretch
-                held[start:stop] = near[max(0, start - release) : stop + release] = True
-        known = held | ~near
-        if not known.all():
-            offsets[:, foot] = interpolate(clip.times[known], offsets[known, foot], clip.times)
+            if drift <= most:
+                held[start:stop], far[max(0, start - release) : stop + release] = True, False
+        if not (known := held | far).all() and offsets[:, foot].any():
+            fading[foot] = clip.times[known], offsets[known, foot], False
+    if fading:
+        offsets[:, list(fading)] = interpolate_all([*fading.values()], clip.times).swapaxes(0, 1)
     return offsets
 
 
@@ -224,13 +249,14 @@ def _longest_legs(clip: Clip) -> Floats:
     The last millimetres of a leg's reach take many degrees at the knee, which would snap straight.
     So a knee gives up no more than half of its bend.
     """
-    knees = rot.slerp(clip.rotations[:, SHINS], rot.identity(clip.frames, 2), np.array(0.5))
-    return length(clip.rig.offsets[SHINS] + rot.rotate(knees, clip.rig.offsets[FEET]))
+    halfway = rot.normalise(rot.canonical(clip.rotations[:, _SHINS]) + rot.IDENTITY)
+    return length(clip.rig.offsets[_SHINS] + rot.rotate(halfway, clip.rig.offsets[_FEET]))
 
 
 def _hips_sink(clip: Clip, to_hips: Vectors, longest: Floats, contacts: Mask) -> Floats:
     """Return how far the hips must come down for the planted feet to be in reach: (frames,)."""
-    highest = np.sqrt(np.maximum(longest**2 - length(to_hips * FLAT) ** 2, 0.0))
-    needed = np.clip(to_hips[..., 1] - highest, 0.0, _DEEPEST_SINK * clip.rig.scale) * contacts
-    needed = (needed * rise(to_hips[..., 1] / longest, _UPRIGHT_LEG)).max(axis=1)
+    x, y, z = to_hips.transpose(2, 0, 1)
+    highest = np.sqrt(np.maximum(longest * longest - x * x - z * z, 0.0))
+    needed = (y - highest).clip(0.0, _DEEPEST_SINK * clip.rig.scale) * contacts
+    needed = np.maximum(*(needed * rise(y / longest, _UPRIGHT_LEG)).T)
     return envelope(needed, _RELEASE_SECONDS * clip.fps)

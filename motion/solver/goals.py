@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -26,6 +26,8 @@ from .reaching import folded, reach
 from .settling import settle_arms
 
 _TURNS_EACH = 3
+_UNMOVED = 1e-3
+"""The radians by which a goal may turn a bone without taking it over."""
 _FLIP, _SNAP = 500.0, 2000.0
 """The degrees a second that are a jump between still frames, and between any."""
 _LONG_MOVE = (np.radians(29.0), np.radians(86.0))
@@ -119,10 +121,12 @@ def _apply(
     goals = timed_goals(clip, chain)
     if not goals:
         return clip
-    rotations, animated = clip.rotations.copy(), clip.animated.copy()
-    own = _bones_of(chain)
+    rotations, animated, own = clip.rotations.copy(), clip.animated.copy(), _bones_of(chain)
     rotations[:, own] = written.rotations[:, own]
-    start = replace(clip, rotations=rotations, animated=written.animated)
+    unchanged = clip.rotations is written.rotations or np.array_equal(rotations, clip.rotations)
+    start = replace(
+        clip, rotations=clip.rotations if unchanged else rotations, animated=written.animated
+    )
     contacts = None if clip.contacts is None else clip.contacts.copy()
     affected, body = np.zeros(clip.frames, dtype=bool), [b for b in own if b < BODY_BONES]
     for timed in goals:
@@ -130,9 +134,8 @@ def _apply(
         solved = solver(start, timed)[:, own]
         rotations[frames, own] = _blend(rotations[frames, own], solved, weights, own)
         affected[frames] = True
-        animated[own] |= (rot.angle_between(solved, start.rotations[frames, own]) > 1e-3).any(
-            axis=0
-        )
+        turned = rot.angle_between(solved, start.rotations[frames, own])
+        animated[own] |= turned.max(axis=0) > _UNMOVED
         if contacts is not None and chain.endswith("leg"):
             contacts[frames, SIDES.index(timed.goal.effector.side)] &= weights == 0
     rotations[:, body] = _without_flips(rotations[:, body], start, body)
@@ -151,10 +154,11 @@ def _apply(
 
 def _without_flips(solved: Quats, written: Clip, bones: list[int]) -> Quats:
     """Spread out any jump that the tracks do not have, as where a limb changes its way round."""
-    speeds, own = (
-        np.degrees(rot.angle_between(q[1:], q[:-1])) * written.fps
-        for q in (solved, written.rotations[:, bones])
-    )
+    speeds = np.degrees(rot.angle_between(solved[1:], solved[:-1])) * written.fps
+    if speeds.max() <= _FLIP:
+        return solved
+    tracks = written.rotations[:, bones]
+    own = np.degrees(rot.angle_between(tracks[1:], tracks[:-1])) * written.fps
     flips = (sudden(speeds, _FLIP) | (speeds > _SNAP)) & (speeds > 2 * own)
     return spread(solved, bones, flips.max(axis=1), written.fps)
 
@@ -162,14 +166,18 @@ def _without_flips(solved: Quats, written: Clip, bones: list[int]) -> Quats:
 def _blend(start: Quats, end: Quats, weights: Floats, bones: list[int]) -> Quats:
     body = [bone for bone in bones if bone < BODY_BONES]
     # In a long move the elbow leads on the way in and trails on the way out: a smaller arc.
-    leads = np.array([JOINT_OF[bone].kind == "elbow" for bone in body])
-    leads = leads * rise(rot.angle_between(start[:, : len(body)], end[:, : len(body)]), _LONG_MOVE)
-    amounts = weights[:, None] * (1 + leads * (1 - weights[:, None]))
+    amounts = weights[:, None].repeat(len(body), axis=1)
+    for elbow in (i for i, bone in enumerate(body) if JOINT_OF[bone].kind == "elbow"):
+        leads = rise(rot.angle_between(start[:, elbow], end[:, elbow]), _LONG_MOVE)
+        amounts[:, elbow] *= 1 + leads * (1 - weights)
     joints = blend_within(start[:, : len(body)], end[:, : len(body)], amounts, body)
-    fingers = rot.slerp(start[:, len(body) :], end[:, len(body) :], weights[:, None])
+    fingers, wanted = start[:, len(body) :], end[:, len(body) :]
+    if not np.array_equal(fingers, wanted):
+        fingers = rot.slerp(fingers, wanted, weights[:, None])
     return np.concatenate([joints, fingers], axis=1)
 
 
+@cache
 def _bones_of(chain: str) -> list[int]:
     side, _, limb = chain.partition("_")
     if chain == "head":

@@ -26,7 +26,7 @@ _HOPELESS = (10.0, 50.0)
 def step(clip: Clip, timed: TimedGoal) -> Quats:
     """Return the rotations in a goal's frames, with the foot on its target, or nearest to it."""
     goal, rig, frames = timed.goal, clip.rig, timed.frames(clip)
-    rotations, world = clip.rotations[frames].copy(), clip.world[frames]
+    rotations, world = clip.rotations[frames].copy(), clip.body[frames]
     bones = list(limb_bones(goal.effector.side, "leg"))
     to_pelvis = rot.inverse(world.rotations[:, 0])
     way = target_of(goal, clip, frames, world) - world.positions[:, bones[0]]

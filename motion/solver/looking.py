@@ -4,6 +4,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Quats, Vectors, unit
+from ..body.bones import BODY_BONES
 from ..body.channels import CHANNELS
 from ..body.flesh import PLACES
 from ..body.joints import FROM_T_POSE, JOINTS
@@ -24,7 +25,7 @@ _LOOK_ROUNDS, _LOOK_GAIN = 4, 0.8
 def look(clip: Clip, timed: TimedGoal) -> Quats:
     """Return the rotations in a goal's frames, with neck and back turned to its target."""
     frames, rig = timed.frames(clip), clip.rig
-    rotations, world = clip.rotations[frames].copy(), clip.world[frames]
+    rotations, world = clip.rotations[frames].copy(), clip.body[frames]
     spine, head = (list(JOINTS[name].bones) for name in ("spine", "head"))
     tilt = FROM_T_POSE.only(head).split(rotations[:, head])[..., 1].sum(axis=1)
 
@@ -45,9 +46,11 @@ def look(clip: Clip, timed: TimedGoal) -> Quats:
     beyond = np.clip(wanted - np.clip(wanted, *_EASY_LOOK), -most, most)
     rotations[:, spine] = clamp(rot.multiply(rotations[:, spine], spread("spine", beyond)), spine)
     angles = wanted - beyond + tilt[:, None] * (0, 1, 0)
+    # The trunk comes first among the bones, and is enough unless the target is on the body.
+    posed = BODY_BONES if timed.goal.carrier is not None else head[-1] + 1
     for _ in range(_LOOK_ROUNDS):
         angles = np.clip(angles, *_HEAD_RANGE)
         rotations[:, head] = spread("head", angles)
-        world = forward_kinematics(rig, rotations, clip.root[frames])
+        world = forward_kinematics(rig, rotations[:, :posed], clip.root[frames])
         angles += _LOOK_GAIN * bearing(world, head[-1])
     return rotations

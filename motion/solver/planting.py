@@ -7,8 +7,7 @@ import numpy as np
 from .. import rotations as rot
 from ..arrays import Floats, Quats, Vectors, length
 from ..body import ik
-from ..body.bones import FEET, SIDES, THIGHS
-from ..body.kinematics import WorldPose
+from ..body.bones import FEET, THIGHS
 from ..clip import Clip
 
 _SOFTNESS = 0.0008
@@ -29,7 +28,5 @@ def plant_feet(clip: Clip, ankles: Vectors, feet: Quats, standing: Floats | floa
     least = room.mean(axis=1) - np.hypot(room[:, 0] - room[:, 1], softness) / 2 + softness / 2
     lift = np.outer(least * standing, (0.0, 1.0, 0.0))
 
-    world, rotations = WorldPose(world.positions + lift[:, None], world.rotations), clip.rotations
-    for i, side in enumerate(SIDES):
-        rotations = ik.place_foot(clip.rig, rotations, world, side, ankles[:, i], feet[:, i])
+    rotations = ik.bend_legs(clip.rig, clip.rotations, -way - lift[:, None], feet)
     return replace(clip, rotations=rot.normalise(rotations), root=clip.root + lift)

@@ -11,7 +11,7 @@ from ..body.channels import CHANNELS
 from ..body.flesh import PLACES
 from ..body.hands import DIGITS, HAND_BONES, SHAPES, with_fingers
 from ..body.joints import JOINT_OF
-from ..body.kinematics import WorldPose, forward_kinematics
+from ..body.kinematics import WorldPose
 from ..body.posing import STANDING, pose
 from ..clip import Clip
 from ..clip.carrying import along, axis_in_hand, fist_of, held_prop, path_of, upright
@@ -70,10 +70,8 @@ def judged_frames(clip: Clip, timed: TimedGoal) -> Indices:
         if _wanders(timed.goal)
         else 3
     )
-    return (
-        np.unique(np.linspace(timed.first, timed.last, count).astype(int))
-        - timed.frames(clip).start
-    )
+    evenly = np.linspace(timed.first, timed.last, count).astype(int).tolist()
+    return np.array(sorted(set(evenly))) - timed.frames(clip).start
 
 
 def _wanders(goal: Goal) -> bool:
@@ -83,14 +81,12 @@ def _wanders(goal: Goal) -> bool:
 def tasks_of(clip: Clip, timed: TimedGoal, written: Clip) -> tuple[Quats, list[Reach]]:
     """Return a goal's frames with its fingers posed, and each way that its arm could meet it."""
     goal, rig, frames = timed.goal, clip.rig, timed.frames(clip)
-    rotations, world, side = clip.rotations[frames].copy(), clip.world[frames], goal.effector.side
+    rotations, world, side = clip.rotations[frames].copy(), clip.body[frames], goal.effector.side
     upper, lower, hand = limb_bones(side, "arm")
     prop = held_prop(clip, goal)
     if goal.effector.kind in ("index", "arm"):
         _point_finger(rotations, side)
-        world = forward_kinematics(rig, rotations, clip.root[frames])
-    tip = tip_of(goal).path(rig, world) - world.positions[:, hand]
-    tip = rot.rotate(rot.inverse(world.rotations[:, hand]), tip)
+    tip = np.broadcast_to(tip_of(goal).on_body(rig, rotations)[1], (len(rotations), 3))
 
     target, palm = target_of(goal, clip, frames, world), palm_of(goal, world)
     if joins_hands(goal, clip.goals):
@@ -209,15 +205,17 @@ def folded(clip: Clip, outer: str) -> Clip:
 
 def _point_finger(rotations: Quats, side: str) -> None:
     """Straighten the index finger and close the others, as far as the tracks leave each alone."""
-    for digit in DIGITS:
-        bones = HAND_BONES[f"{side}_{digit}.curl"]
-        free = rise(rot.angle_between(rotations[:, bones], STANDING[bones]).max(axis=1), _AT_REST)
-        rotations[:, bones] = rot.slerp(rotations[:, bones], _POINTING[bones], free[:, None])
+    bones = np.array([HAND_BONES[f"{side}_{digit}.curl"] for digit in DIGITS])
+    own = rotations[:, bones]
+    if (own == own[0]).all():
+        own = own[:1]
+    free = rise(rot.angle_between(own, STANDING[bones]).max(axis=2, keepdims=True), _AT_REST)
+    rotations[:, bones] = rot.slerp(own, _POINTING[bones], free)
 
 
 def _meeting_place(written: Clip, world: WorldPose, frames: slice) -> Vectors:
     """Return where two hands that seek each other meet: between them, if that is in front."""
-    chest, rig, before = BONE["upperChest"], written.rig, written.world[frames]
+    chest, rig, before = BONE["upperChest"], written.rig, written.body[frames]
     between = sum(PLACES[f"{side}_hand"].path(rig, before) for side in SIDES) / 2
     local = rot.rotate(
         rot.inverse(before.rotations[:, chest]), between - before.positions[:, chest]

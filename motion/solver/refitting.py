@@ -5,15 +5,15 @@ from functools import lru_cache
 
 from .. import rotations as rot
 from ..arrays import UP, Mask
-from ..body.bones import SIDES, arm_bones
-from ..body.collision import depths
+from ..body.bones import SIDES
+from ..body.collision import arm_lines, depths
 from ..body.rig import Rig
 from ..clip import FPS, Clip
 from ..clip.contacts import SURE_SLIP, find_contacts
 from ..clip.easing import holding
 from ..curves import smooth, smoothstep
 from . import feet
-from .clearance import TOUCHING, arm_line, clear_arm
+from .clearance import TOUCHING, clear_arm
 from .furniture import clear_of_furniture
 from .goals import meet_goals
 from .supports import rest_on_supports
@@ -69,5 +69,5 @@ def clear_arms(clip: Clip, original: Clip) -> Clip:
 
 
 def _is_clear(clip: Clip, side: str) -> Mask:
-    points = arm_line(clip.rig, clip.world, side, clip.rotations[:, arm_bones(side)])[0]
-    return depths(clip.rig, clip.world, points).max(axis=(1, 2)) < _ALREADY_INSIDE * clip.rig.scale
+    points = arm_lines(clip.rig, clip.body, side)
+    return depths(clip.rig, clip.body, points).max(axis=(1, 2)) < _ALREADY_INSIDE * clip.rig.scale

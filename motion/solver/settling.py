@@ -13,8 +13,8 @@ import numpy as np
 from .. import rotations as rot
 from ..arrays import UP, Floats, Vectors, across, dot, length, runs, unit
 from ..body.bones import BONE, SIDES, limb_bones
-from ..body.collision import arm_points, depths, nearest_points
-from ..body.flesh import MID_FINGERS, PLACES
+from ..body.collision import arm_lines, depths, nearest_points
+from ..body.flesh import PLACES
 from ..body.kinematics import WorldPose
 from ..clip import Clip
 from ..clip.carrying import held_prop, path_of
@@ -208,13 +208,7 @@ def _out_of_the_body(clip: Clip) -> Wants:
     bones = np.array([arm[i] for arm in _ARMS for i in (0, 0, 1, 1, 1, 1, 2, 2)])
 
     def points_of(world: WorldPose) -> Vectors:
-        lines = (
-            arm_points(
-                *world.positions[:, arm].swapaxes(0, 1), fingers=MID_FINGERS[side].path(rig, world)
-            )
-            for side, arm in zip(SIDES, _ARMS, strict=True)
-        )
-        return np.concatenate(list(lines), axis=1)
+        return arm_lines(rig, world, *SIDES)
 
     def depth(world: WorldPose, points: Vectors) -> Floats:
         return depths(rig, world, points).max(axis=1)

@@ -105,9 +105,9 @@ class Anatomical(Format):
     def draft(self, data: Json) -> Draft:
         duration = float(data["duration"])
         times, props, supports = frame_times(duration), read_props(data), read_supports(data)
-        tracks = read_tracks(data, times)
-        face = {name: tracks.pop(name) for name in FACE_CHANNELS if name in tracks}
-        tracks |= by_way_of_posture(data["tracks"], tracks, supports, times)
+        body = read_tracks(data, times)
+        face = {name: body.pop(name) for name in FACE_CHANNELS if name in body}
+        tracks = body | by_way_of_posture(data["tracks"], body, supports, times)
         written = under_tracks(shaped_hands(data, props, supports, times), tracks)
         implied = implied_channels(supports, tracks, times)
         values = np.zeros((len(times), len(CHANNELS)))
@@ -129,7 +129,7 @@ class Anatomical(Format):
             supports=supports,
         )
         root = {axis: tracks[f"root.{axis}"] for axis in _ROOT if f"root.{axis}" in tracks}
-        return Draft(with_face(clip, data, face), **root, steps=read_steps(data))
+        return Draft(with_face(clip, data, face), **root, steps=read_steps(data), tracks=body)
 
     def write(self, clip: Clip, tolerance: float) -> Json:
         clip = clip if clip.rig.matches(STANDARD_RIG) else transfer(clip, STANDARD_RIG)
@@ -209,10 +209,6 @@ class Anatomical(Format):
             state,
             f"Together they go too far; the nearest possible is {_listed(mended, names)}.",
         )
-
-    def channels(self, data: Json, times: Floats) -> dict[str, Floats]:
-        body = [track for track in data["tracks"] if track["channel"] in CHANNELS]
-        return read_tracks(data | {"tracks": body}, times)
 
     def ranges(self) -> list[AxisRange]:
         return [

@@ -1,6 +1,8 @@
 """The `tracks` of the `anatomical` format."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -26,13 +28,17 @@ ACCUMULATING = ("root.forward", "root.left", "pelvis.turn")
 
 def read_tracks(data: Json, times: Floats) -> dict[str, Floats]:
     """Return the value of each written channel at some times."""
-    tracks = {track["channel"]: np.array(keys_of(track), float) for track in data["tracks"]}
+    tracks = {track["channel"]: keys_of(track) for track in data["tracks"]}
+    if not tracks:
+        return {}
     loop, end = data.get("loop", False), data["duration"] - 1e-6
+    loops = [loop and keys[0][0] == 0 and keys[-1][0] >= end for keys in tracks.values()]
+    table = np.fromiter(chain.from_iterable(chain(*tracks.values())), float).reshape(-1, 2)
+    stops = pairwise(accumulate(map(len, tracks.values()), initial=0))
     curves = [
-        (keys[:, 0], keys[:, 1:], loop and keys[0, 0] == 0 and keys[-1, 0] >= end)
-        for keys in tracks.values()
+        (table[a:b, 0], table[a:b, 1:], own) for (a, b), own in zip(stops, loops, strict=True)
     ]
-    return dict(zip(tracks, interpolate_all(curves, times)[..., 0], strict=True)) if curves else {}
+    return dict(zip(tracks, interpolate_all(curves, times)[..., 0], strict=True))
 
 
 def keys_of(track: Json) -> list[list[float]]:
@@ -67,39 +73,48 @@ def check_tracks(tracks: Any, duration: Any) -> Iterator[Problem]:
             yield Problem(f"{at}.channel", f"the nearest is {meant[0]}. {meant[1]}", "warning")
         seen.add(name)
         keys = [
-            key if len(as_list(key)) == 2 else [None, None] for key in as_list(track.get("keys"))
+            key if isinstance(key, list) and len(key) == 2 else [None, None]
+            for key in as_list(track.get("keys"))
         ]
-        yield from check_order([time for time, _ in keys], at + ".keys[{}]")
-        yield from _check_keys(keys, name, end, at)
+        times, values = zip(*keys, strict=True) if keys else ((), ())
+        yield from check_order(times, at + ".keys[{}]")
+        yield from _check_keys(times, values, name, end, at)
         repeat = track.get("repeat")
         if isinstance(repeat, dict) and all(
             is_number(repeat.get(field)) and abs(repeat[field]) < 1e6
             for field in ("from", "to", "times")
         ):
-            times = [time for time, _ in keys if is_number(time)]
-            yield from (Problem(f"{at}.repeat", m) for m in _repeat_faults(repeat, times, end))
+            faults = _repeat_faults(repeat, [*filter(is_number, times)], end)
+            yield from (Problem(f"{at}.repeat", fault) for fault in faults)
 
 
-def _check_keys(keys: list[list], name: str, end: float, at: str) -> Iterator[Problem]:
-    for index, (time, _) in enumerate(keys):
-        if is_number(time) and (time < 0 or time > end + 1e-6):
-            fix = "Start at 0 or later." if time < 0 else "Move the key, or raise the duration."
-            outside = f"the key at {time:g} s is outside the clip, which runs from 0 to {end:g} s."
-            yield Problem(f"{at}.keys[{index}]", f"{outside} A key is [seconds, value]. {fix}")
-            break
-    channel = WRITABLE.get(name)
-    for index, (_, value) in enumerate(keys):
-        if channel and is_number(value) and abs(value) > _FARTHEST[channel.unit]:
-            message = f"{value:g} is far outside {name}'s range. Keep it within"
-            unit = "" if channel.unit in ("curl", "share") else f" {channel.unit}"
-            yield Problem(f"{at}.keys[{index}]", f"{message} {channel.low}..{channel.high}{unit}.")
-            return
+def _check_keys(times: tuple, values: tuple, name: str, end: float, at: str) -> Iterator[Problem]:
+    if (index := _first_outside(times, 0, end + 1e-6)) is not None:
+        time = times[index]
+        fix = "Start at 0 or later." if time < 0 else "Move the key, or raise the duration."
+        outside = f"the key at {time:g} s is outside the clip, which runs from 0 to {end:g} s."
+        yield Problem(f"{at}.keys[{index}]", f"{outside} A key is [seconds, value]. {fix}")
+    if not (channel := WRITABLE.get(name)):
+        return
+    farthest, within = _FARTHEST[channel.unit], f"{channel.low}..{channel.high}"
+    if (index := _first_outside(values, -farthest, farthest)) is not None:
+        message = f"{values[index]:g} is far outside {name}'s range. Keep it within {within}"
+        unit = "" if channel.unit in ("curl", "share") else f" {channel.unit}"
+        yield Problem(f"{at}.keys[{index}]", f"{message}{unit}.")
     # A joint that goes too far is the scorer's to find, but a face would just stop at its limit.
-    for index, (_, value) in enumerate(keys if channel and name in FACE_CHANNELS else ()):
-        if channel and is_number(value) and not channel.low <= value <= channel.high:
-            message = f"{name} goes no farther than {channel.low}..{channel.high}, and this is"
-            yield Problem(f"{at}.keys[{index}]", f"{message} {value:g}. Keep within it.", "warning")
-            return
+    elif (
+        name in FACE_CHANNELS
+        and (index := _first_outside(values, channel.low, channel.high)) is not None
+    ):
+        message = f"{name} goes no farther than {within}, and this is {values[index]:g}."
+        yield Problem(f"{at}.keys[{index}]", f"{message} Keep within it.", "warning")
+
+
+def _first_outside(values: tuple, low: float, high: float) -> int | None:
+    with suppress(TypeError, ValueError):
+        if low <= min(values) and max(values) <= high:
+            return None
+    return next((i for i, v in enumerate(values) if is_number(v) and (v < low or v > high)), None)
 
 
 def _repeat_faults(repeat: Json, times: list[float], duration: float) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """`full` and `full-deg`: a curve for each axis of each joint, as Unity stores them."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from .base import clip_name, is_full_turn, key_times
 from .encodings import DEGREES, QUATERNIONS, rounded
 from .keyframes import POSITION, ROTATION, KeyframesFormat, is_position
 from .keys import Keys, Track
+
+_TIME, _VALUE = itemgetter("time"), itemgetter("value")
 
 
 class Full(KeyframesFormat):
@@ -31,7 +34,7 @@ class Full(KeyframesFormat):
         joints: dict[str, dict[str, list]] = {}
         first_track: dict[str, str] = {}
         for index, track in objects(data.get("keyframes")):
-            points = [point for _, point in objects(track.get("curve"))]
+            points = [point for point in as_list(track.get("curve")) if isinstance(point, dict)]
             path = f"keyframes[{index}].curve[{{}}].time"
             yield from check_order([point.get("time") for point in points], path)
             if points and not is_position(track):
@@ -58,10 +61,7 @@ class Full(KeyframesFormat):
                 yield from self.check_rotations([list(r) for r in zip(*columns, strict=False)], at)
 
     def keys(self, data: Json) -> Keys:
-        tracks = {
-            joint: self._join_axes(joint, {axis: _points(c) for axis, c in curves.items()})
-            for joint, curves in self._curves(data).items()
-        }
+        tracks = {joint: self._track(joint, curves) for joint, curves in self._curves(data).items()}
         position = {}
         for track in filter(is_position, self.tracks(data)):
             times, metres = _points(track["curve"]).T
@@ -72,7 +72,7 @@ class Full(KeyframesFormat):
         """The study pairs up the axes' keys by index, whatever their times."""
         rows = {}
         for joint, curves in self._curves(data).items():
-            columns = [[p["value"] for p in curves.get(a, ())] or [0] for a in self.encoding.axes]
+            columns = [[*map(_VALUE, curves.get(a, ()))] or [0] for a in self.encoding.axes]
             count = max(map(len, columns))
             rows[joint] = list(zip(*[c + c[-1:] * (count - len(c)) for c in columns], strict=True))
         return rows
@@ -86,21 +86,25 @@ class Full(KeyframesFormat):
                 joints.setdefault(track["path"], {})[axis] = track["curve"]
         return joints
 
-    def _join_axes(self, joint: str, curves: dict[str, Floats]) -> Track:
-        times = next(iter(curves.values()))[:, 0]
-        if all(np.array_equal(curve[:, 0], times) for curve in curves.values()):
-            columns = [curves[a][:, 1] if a in curves else 0 * times for a in self.encoding.axes]
-            return self.track(joint, times, np.array(columns).T)
+    def _track(self, joint: str, curves: dict[str, list[Json]]) -> Track:
+        times, *others = ([*map(_TIME, curve)] for curve in curves.values())
+        if any(other != times for other in others):
+            return self._join_axes(joint, {axis: _points(c) for axis, c in curves.items()})
+        columns = [
+            [*map(_VALUE, curves.get(a, ()))] or [0] * len(times) for a in self.encoding.axes
+        ]
+        return self.track(joint, np.array(times, float), np.array(columns, float).T)
 
+    def _join_axes(self, joint: str, curves: dict[str, Floats]) -> Track:
+        """Return one track for axes whose keys are at different times."""
         times = np.unique(np.concatenate([curve[:, 0] for curve in curves.values()]).round(6))
         by_time = np.zeros((len(times), len(self.encoding.axes)))
         for axis, curve in curves.items():
             values = curve[:, 1:]
             if self.encoding is DEGREES:
                 values = _unwrapped(values, curve[:, 0], may_spin=(joint, axis) == ("Hips", "y"))
-            by_time[:, self.encoding.axes.index(axis)] = interpolate(curve[:, 0], values, times)[
-                :, 0
-            ]
+            column = self.encoding.axes.index(axis)
+            by_time[:, column] = interpolate(curve[:, 0], values, times)[:, 0]
         return self.track(joint, times, by_time)
 
     def write_keys(self, keys: Keys) -> Json:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import rotations as rot
-from ...arrays import Floats, Mask, Quats
+from ...arrays import Floats, Mask, Quats, mapped
 from ...body.bones import BODY_BONES, BONES
 from ...body.hands import with_fingers
 from ...body.rig import STANDARD_RIG
@@ -68,8 +68,9 @@ def to_draft(keys: Keys) -> Draft:
 
 def joints_to_write(clip: Clip) -> Mask:
     """Return which of the rig's joints cannot be left out, because they leave the T-pose."""
-    turned = rot.angle_between(clip.rotations[:, rig.JOINT_BONES], rot.IDENTITY)
-    return turned.max(axis=0) > np.radians(0.05)
+    squares = clip.rotations[:, :BODY_BONES] ** 2
+    sines = mapped(squares, np.array([1.0, 1.0, 1.0, 0.0])).max(axis=0)
+    return sines[rig.JOINT_BONES] > np.sin(np.radians(0.05) / 2) ** 2
 
 
 def from_clip(clip: Clip, tolerance: float) -> Keys:

@@ -3,6 +3,8 @@
 The numbers were measured from the rig in SHINIK90/Tesis-Dynamic-GPT-Anim-Generation.
 """
 
+import math
+
 import numpy as np
 
 from ... import rotations as rot
@@ -146,17 +148,25 @@ def _rest_in_world() -> tuple[Quats, Quats]:
 _PARENT_REST, WORLD_REST = _rest_in_world()
 
 
+_FROM_UNITY = rot.multiply(
+    rot.multiply(_PARENT_REST[:, None], np.diag(_HANDEDNESS)), rot.inverse(WORLD_REST)[:, None]
+)
+"""(joints, 4, 4): a rotation between two fixed ones is linear in its components."""
+
+
 def from_unity(rotations: Quats) -> Quats:
     """Turn the rig's local rotations into ours: (..., joints, 4) -> (..., joints, 4)."""
-    return rot.multiply(
-        rot.multiply(_PARENT_REST, rotations * _HANDEDNESS), rot.inverse(WORLD_REST)
-    )
+    return _by_joint(rotations, _FROM_UNITY)
 
 
 def to_unity(rotations: Quats, joints: Indices | slice = slice(None)) -> Quats:
     """Undo `from_unity`, for all the joints or for some."""
-    from_parent = rot.multiply(rot.inverse(_PARENT_REST[joints]), rotations)
-    return rot.multiply(from_parent, WORLD_REST[joints]) * _HANDEDNESS
+    return _by_joint(rotations, _FROM_UNITY[joints].swapaxes(1, 2))
+
+
+def _by_joint(rotations: Quats, matrices: Floats) -> Quats:
+    frames = rotations.reshape(math.prod(rotations.shape[:-2]), len(matrices), 4)
+    return (frames.swapaxes(0, 1) @ matrices).swapaxes(0, 1).reshape(rotations.shape)
 
 
 def euler_near_ranges(rotations: Quats) -> Floats:

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...arrays import Floats, Vectors, length, longest_run
 from ...body.bones import OTHER_SIDE, SIDES, limb_bones
-from ...body.collision import ARM_PARTS, OBSTACLES, arm_points, depths, nearest_points
-from ...body.flesh import MID_FINGERS, SOLIDS
+from ...body.collision import ARM_PARTS, OBSTACLES, arm_lines, depths, nearest_points
+from ...body.flesh import SOLIDS
 from ...clip import Clip
 from ..finding import Finding, Subject, worst_frame
 
@@ -28,6 +28,7 @@ _PAIRS = [
 ]
 _ENDS = np.array([[_SEGMENTS[name] for name in pair] for pair in _PAIRS])
 
+_LEGS = np.array([limb_bones(side, "leg") for side in SIDES])
 _ALONG_LEG = np.array(
     [(0.3, 0.7, 0), (0.15, 0.85, 0), *((0, 1 - t, t) for t in np.linspace(0, 1, 8))]
 )
@@ -38,16 +39,14 @@ def arm_depths(clip: Clip, *sides: str) -> Floats:
 
     Each arm has its `arm_points`, one arm's after the other's.
     """
-    rig, world, points = clip.rig, clip.world, []
-    for side in sides:
-        shoulder, elbow, wrist = world.positions[:, limb_bones(side, "arm")].swapaxes(0, 1)
-        points.append(arm_points(shoulder, elbow, wrist, MID_FINGERS[side].path(rig, world)))
-    return depths(rig, world, np.concatenate(points, axis=1)) / rig.scale
+    return depths(clip.rig, clip.body, arm_lines(clip.rig, clip.body, *sides)) / clip.rig.scale
 
 
 def arms_through_body(subject: Subject) -> Iterator[Finding]:
-    both = np.split(arm_depths(subject.clip, *SIDES), 2, axis=2)
-    for side, inside in zip(SIDES, both, strict=True):
+    both = arm_depths(subject.clip, *SIDES)
+    if both.max() <= PRESSED:
+        return
+    for side, inside in zip(SIDES, np.split(both, 2, axis=2), strict=True):
         if inside.max() <= PRESSED:
             continue
         # A hand that rests on a thigh sinks into it on any rig but the one it was animated on.
@@ -79,7 +78,7 @@ def arms_through_body(subject: Subject) -> Iterator[Finding]:
 def leg_gaps(clip: Clip) -> Vectors:
     """Return the shortest step from the right leg's centre line to the left's: (frames, 3)."""
     # The frames come last, so that every step runs along rows of them.
-    left, right = (_ALONG_LEG @ clip.world.positions[:, limb_bones(s, "leg")].T for s in SIDES)
+    left, right = (_ALONG_LEG @ clip.body.positions[:, limb_bones(s, "leg")].T for s in SIDES)
     gaps = (left[:, :, None] - right[:, None]).reshape(3, -1, clip.frames)
     nearest = np.einsum("igf,igf->gf", gaps, gaps).argmin(axis=0)
     return gaps[:, nearest, np.arange(clip.frames)].T
@@ -87,6 +86,13 @@ def leg_gaps(clip: Clip) -> Vectors:
 
 def legs_through_each_other(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
+    # Legs that each keep to their own side of the pelvis cannot meet.
+    joints = clip.body.positions.T.take(_LEGS, axis=1)
+    between = joints[:, 0, 0] - joints[:, 1, 0]
+    left, right = np.einsum("isjf,if->sjf", joints, between)
+    room = (left.min(axis=0) - right.max(axis=0)) / length(between.T)
+    if room.min() >= LEGS_APART * clip.rig.scale:
+        return
     overlap = LEGS_APART - length(leg_gaps(clip)) / clip.rig.scale
     if overlap.max() <= 0:
         return
@@ -112,10 +118,11 @@ def legs_through_each_other(subject: Subject) -> Iterator[Finding]:
 
 def limbs_through_each_other(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
-    ends = clip.world.positions[:, _ENDS] / clip.rig.scale
-    middles, halves = ends.mean(axis=3), length(ends[..., 0, :] - ends[..., 1, :]) / 2
-    near = length(middles[:, :, 0] - middles[:, :, 1]) < halves.sum(axis=2)
-    if not near.any():
+    ends = clip.body.positions[:, _ENDS] / clip.rig.scale
+    middles = (ends[..., 0, :] + ends[..., 1, :]) / 2
+    reaches = length(ends[0, ..., 0, :] - ends[0, ..., 1, :]).sum(axis=1) / 2
+    near = length(middles[:, :, 0] - middles[:, :, 1]) < reaches
+    if near.any(axis=1).sum() < _BRUSH_SECONDS * clip.fps:
         return
     gaps = np.full(near.shape, np.inf)
     gaps[near] = length(np.subtract(*nearest_points(*ends[near].swapaxes(0, 1))))

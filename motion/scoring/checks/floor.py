@@ -4,16 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...arrays import (
-    Floats,
-    Mask,
-    accumulate,
-    length,
-    longest_run,
-    runs,
-)
+from ...arrays import Floats, Mask, accumulate, length, longest_run, runs
 from ...body.bones import FEET, SHINS, SIDES
-from ...body.support import ON_FLOOR, PART_BONES, PART_NAMES, Underside, toe_tips
+from ...body.support import ON_FLOOR, PART_BONES, PART_NAMES, toe_tips
 from ...clip import Clip
 from ...clip.resting import supported
 from ...clip.support import TRUNK
@@ -32,13 +25,11 @@ _DOWN = 0.05
 def through_floor(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
     # A foot that bears weight is judged by its ball alone.
-    toes = (toe_tips(clip.rig, clip.world)[..., 1] + _TOES_GIVE) * supported(clip)[:, None]
-    heights = np.concatenate([subject.underside.points[..., 1], toes], axis=1)
-    below = -heights / clip.rig.scale
-    names, bones = PART_NAMES + _TOE_NAMES, [*PART_BONES, *FEET]
-    deepest = below.max(axis=1)
-    if deepest.max() <= SUNK:
+    toes = (toe_tips(clip.rig, clip.body)[..., 1] + _TOES_GIVE) * supported(clip)[:, None]
+    below = np.concatenate([clip.underside.points[..., 1], toes], axis=1) / -clip.rig.scale
+    if below.max() <= SUNK:
         return
+    deepest, names, bones = below.max(axis=1), PART_NAMES + _TOE_NAMES, [*PART_BONES, *FEET]
     frame = worst_frame(deepest)
     part = int(below[frame].argmax())
     on_arm = names[part].endswith(("hand", "elbow"))
@@ -61,7 +52,9 @@ def through_floor(subject: Subject) -> Iterator[Finding]:
 
 def floating(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
-    gap = subject.underside.points[..., 1].min(axis=1) / clip.rig.scale
+    gap = clip.underside.points[..., 1].min(axis=1) / clip.rig.scale
+    if gap.max() <= SUNK:
+        return
     start, stop = longest_run((gap > SUNK) & ~supported(clip, margin=0.4))
     seconds = (stop - start - 1) / clip.fps
     if seconds <= LONGEST_FLIGHT:
@@ -83,12 +76,14 @@ def floating(subject: Subject) -> Iterator[Finding]:
     )
 
 
-def slides(clip: Clip, underside: Underside) -> Floats:
+def slides(clip: Clip) -> Floats:
     """Return the metres that each foot scrapes along the floor to the next frame: (frames, 2)."""
-    low = np.abs(underside.foot_heights) < 0.6 * ON_FLOOR * clip.rig.scale
-    steps = length(underside.slips()) / clip.rig.scale * (low[1:] & low[:-1])
-    steps *= ~_off_the_feet(clip, underside)[1:, None]
-    steps = np.where(steps * clip.fps > _SLIDING_SPEED, steps, 0.0)
+    low = np.abs(clip.underside.foot_heights) < 0.6 * ON_FLOOR * clip.rig.scale
+    steps = length(clip.underside.slips()) / clip.rig.scale
+    sliding = (steps * clip.fps > _SLIDING_SPEED) & low[1:] & low[:-1]
+    if not sliding.any():
+        return np.zeros((clip.frames, 2))
+    steps *= sliding & ~_off_the_feet(clip)[1:, None]
     steps = np.concatenate([steps, np.zeros((1, 2))])
     # A straight leg brushes the floor for a moment as it swings off it or onto it.
     for foot in range(2):
@@ -102,7 +97,9 @@ def slides(clip: Clip, underside: Underside) -> Floats:
 
 
 def foot_slide(subject: Subject) -> Iterator[Finding]:
-    steps = slides(subject.clip, subject.underside)
+    steps = slides(subject.clip)
+    if steps.sum() <= SLIDE:
+        return
     stretches = [
         (float(steps[start:stop, foot].sum()), foot, start, stop)
         for foot in range(2)
@@ -136,13 +133,15 @@ def foot_slide(subject: Subject) -> Iterator[Finding]:
 
 def drift(subject: Subject) -> Iterator[Finding]:
     """Yield a foot that is never lifted, and yet creeps away too slowly to be seen sliding."""
-    clip, underside = subject.clip, subject.underside
-    lifted = underside.foot_heights.max(axis=0) > _LIFTED * clip.rig.scale
-    if subject.tracks is None or lifted.all():
+    clip, underside = subject.clip, subject.clip.underside
+    if subject.tracks is None or np.abs(underside.slips()).sum() <= _DRIFT * clip.rig.scale:
         return
-    on_feet = ~_off_the_feet(clip, underside)[1:, None, None]
+    lifted = underside.foot_heights.max(axis=0) > _LIFTED * clip.rig.scale
+    if lifted.all():
+        return
+    on_feet = ~_off_the_feet(clip)[1:, None, None]
     away = length(accumulate(underside.slips() * on_feet)) / clip.rig.scale * ~lifted
-    if away[-1].max() <= _DRIFT or slides(clip, underside).sum(axis=0).max() > _DRIFT:
+    if away[-1].max() <= _DRIFT or slides(clip).sum(axis=0).max() > _DRIFT:
         return
     foot = int(away[-1].argmax())
     rooted = any(name in subject.tracks for name in ("root.forward", "root.left"))
@@ -151,9 +150,7 @@ def drift(subject: Subject) -> Iterator[Finding]:
         "drift",
         "warning",
         f"The {SIDES[foot]} foot is never lifted, yet it ends {100 * away[-1, foot]:.0f} cm from "
-        "where "
-        f"it stood. {fix}, or travel "
-        'with "steps".',
+        f'where it stood. {fix}, or travel with "steps".',
         bone=FEET[foot],
         frame=clip.frames - 1,
         during=away[:, foot] > _DRIFT,
@@ -161,7 +158,7 @@ def drift(subject: Subject) -> Iterator[Finding]:
     )
 
 
-def _off_the_feet(clip: Clip, underside: Underside) -> Mask:
+def _off_the_feet(clip: Clip) -> Mask:
     """Return when something else bears the body, so that a foot may slide as it likes."""
-    down = underside.bearing[:, 4:].min(axis=1) < _DOWN * clip.rig.scale
+    down = clip.underside.bearing[:, 4:].min(axis=1) < _DOWN * clip.rig.scale
     return down | supported(clip, parts=(*TRUNK, "hand", "elbow"))

@@ -1,6 +1,7 @@
 """What a clip says and the body does not do: a goal, a grip, a support or a key that is not met."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -42,7 +43,9 @@ def unmet_goals(subject: Subject) -> Iterator[Finding]:
 
 
 def _in_its_frames(clip: Clip, timed: TimedGoal, values: Floats) -> Floats:
-    return np.pad(values, (timed.first, clip.frames - 1 - timed.last))
+    whole = np.zeros(clip.frames)
+    whole[timed.held] = values
+    return whole
 
 
 def _off_target(subject: Subject, timed: TimedGoal) -> Finding | None:
@@ -152,8 +155,7 @@ def unmet_supports(subject: Subject) -> Iterator[Finding]:
             frame = worst_frame(off)
             message = (
                 f"{support.part} is {100 * off[frame]:.0f} cm from its place on the {support.on} "
-                "at "
-                f"{subject.seconds(frame):g} s: the body cannot keep all its supports at once. "
+                f"at {subject.seconds(frame):g} s: the body cannot keep all its supports at once. "
                 "Change the support's height or times, or leave out tracks that pull against it."
             )
             yield subject.finding(
@@ -172,16 +174,22 @@ def overridden_keys(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
     if not (clip.goals or clip.supports) or not subject.tracks:
         return
-    played, worst = measure(clip.rotations), {}
+    worst, played = {}, cache(lambda: measure(clip.rotations))
+    stays = cache(lambda chain: _stays(clip, chain))
     for name, written in subject.tracks.items():
-        joint = JOINTS.get(CHANNELS[name].joint)
+        joint, of_the_hand = JOINTS.get(CHANNELS[name].joint), name.endswith(_OF_THE_HAND)
         if not (joint and joint.chain != "trunk" and len(written) == clip.frames):
             continue
-        for frames in _stays(clip, joint.chain):
-            own, got = written[frames], played[frames, COLUMN[name]]
-            lost = (np.ptp(own) - 2 * np.ptp(got)) / _LOST_SWING
-            if name.endswith(_OF_THE_HAND):
-                lost = max(lost, np.minimum(np.abs(own - got), np.abs(own)).min() / _LOST_ANGLE)
+        for frames in stays(joint.chain):
+            own = written[frames]
+            swing, angle = own.max() - own.min(), np.abs(own).min() * of_the_hand
+            if swing <= _LOST_SWING and angle <= _LOST_ANGLE:
+                continue
+            got = played()[frames, COLUMN[name]]
+            lost = max(
+                (swing - 2 * np.ptp(got)) / _LOST_SWING,
+                min(np.abs(own - got).min(), angle) / _LOST_ANGLE,
+            )
             if lost > worst.get(joint.chain, (1.0,))[0]:
                 worst[joint.chain] = lost, name, frames, joint.bones[-1]
     for lost, name, frames, bone in worst.values():

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...body.bones import BODY_BONES
-from ...body.joints import JOINTS, Joint
+from ...body.joints import JOINT_OF, JOINTS, Joint
 from ...body.limits import (
     DIRECTIONS,
     EXTREME,
@@ -22,14 +22,20 @@ from ..finding import Finding, Subject, worst_frame
 STRAIN = 12.0
 """The degrees past a normal bound at which a joint is worth a warning."""
 
-_ALL = list(range(BODY_BONES))
+_SPREAD = [joint for joint in JOINTS.values() if len(joint.bones) > 1]
+_JUDGED = [*(JOINT_OF[bone] for bone in range(BODY_BONES)), *_SPREAD]
+"""The joint of each bone, and then each joint that is judged by the sum of its bones too."""
+_SUMS = np.vstack([np.eye(BODY_BONES), *(np.isin(range(BODY_BONES), j.bones) for j in _SPREAD)])
+_STRAINED = STRAIN + np.array([LIMITS[joint.kind].normal for joint in _JUDGED]).T
 
 
 def joint_limits(subject: Subject) -> Iterator[Finding]:
     angles = joint_angles(subject.clip.rotations[:, :BODY_BONES])
-    strained = (overshoot(angles, _ALL, NORMAL).max(axis=0).max(axis=1) > STRAIN).tolist()
-    for joint in JOINTS.values():
-        if len(joint.bones) > 1 or any(strained[bone] for bone in joint.bones):
+    along = DIRECTIONS.dot((_SUMS @ angles.T).reshape(3, -1)).reshape(*_STRAINED.shape, -1)
+    strained = (along.max(axis=2) > _STRAINED).any(axis=0)
+    found = {_JUDGED[row] for row in strained.nonzero()[0]}
+    for joint in JOINTS.values() if found else ():
+        if joint in found:
             yield from _judge(subject, joint, whole_joint(angles, joint))
 
 

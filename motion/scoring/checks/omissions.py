@@ -5,18 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from ... import rotations as rot
-from ...arrays import dot
 from ...body.bones import BONE, SIDES, limb_bones
 from ...body.posing import STANDING
 from ..finding import Finding, Subject
+
+_HELD_OUT = 20.0
+"""The degrees from the T-pose within which an arm is still in it."""
 
 
 def t_pose(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
     for side in SIDES:
         upper, lower, _ = limb_bones(side, "arm")
+        if abs(clip.rotations[0, upper, 3]) < np.cos(np.radians(_HELD_OUT) / 2):
+            continue
         arm = clip.rotations[:, [BONE[side + "Shoulder"], upper, lower]]
-        held_out = np.degrees(rot.angle_between(arm, rot.IDENTITY)).max() < 20
+        held_out = np.degrees(rot.angle_between(arm, rot.IDENTITY)).max() < _HELD_OUT
         if held_out and np.degrees(rot.angle_between(arm, arm[0])).max() < 3:
             name = subject.format.joint_name(upper)
             yield subject.finding(
@@ -33,7 +37,8 @@ def t_pose(subject: Subject) -> Iterator[Finding]:
 
 def stillness(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
-    turned = 2 * np.arccos(min(np.abs(dot(clip.rotations, clip.rotations[0])).min(), 1.0))
+    cosines = clip.rotations.swapaxes(0, 1) @ clip.rotations[0, ..., None]
+    turned = 2 * np.arccos(min(np.abs(cosines).min(), 1.0))
     if np.degrees(turned) < 0.5 and np.ptp(clip.root, axis=0).max() < 0.005:
         if any(np.ptp(values) > 0.02 for values in clip.poses.curves.values()):
             return

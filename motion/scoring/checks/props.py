@@ -110,7 +110,7 @@ def _arms_and_props(subject: Subject) -> Iterator[_Part]:
     clip = subject.clip
     for side in SIDES:
         _, lower, hand = limb_bones(side, "arm")
-        fingers = MID_FINGERS[side].path(clip.rig, clip.world)[:, None]
+        fingers = MID_FINGERS[side].path(clip.rig, clip.body)[:, None]
         points = np.hstack([_ALONG_FOREARM @ clip.body.positions[:, [lower, hand]], fingers])
         yield points, f"The {side} arm", f"{side}_hand", hand
     for piece in scenery(clip):

@@ -1,11 +1,12 @@
 """Whether what the body rests on could hold it up. A rope might, so these are warnings."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
-from ...arrays import FLAT, FORWARD, Mask, Vectors, dot, length, longest_run
-from ...body.bones import BONE, SHINS, SIDES
+from ...arrays import FLAT, FORWARD, Mask, Vectors, dot, length, longest_run, paces
+from ...body.bones import BODY_BONES, BONES, SHINS, SIDES
 from ...body.limits import joint_angles
 from ...clip.resting import supported
 from ..finding import Finding, Subject, worst_frame
@@ -27,6 +28,7 @@ _MASS = {"hips": 0.2, "chest": 0.17, "upperChest": 0.14, "head": 0.08} | {
         "Foot": 0.032,
     }.items()
 }
+_SHARES = np.array([_MASS.get(bone, 0.0) for bone in BONES[:BODY_BONES]])
 
 
 def balance(subject: Subject) -> Iterator[Finding]:
@@ -69,7 +71,7 @@ def no_support(subject: Subject) -> Iterator[Finding]:
         *map(subject.seconds, (start, stop - 1)),
     )
     does, part, on = ("sits", "hips", "seat") if sitting[frame] else ("leans", "hands", "floor")
-    knees = clip.world.positions[frame, SHINS, 1] / clip.rig.scale
+    knees = clip.body.positions[frame, SHINS, 1] / clip.rig.scale
     if sitting[frame] and knees.min() < _HOVERING:
         does, part, on = "kneels", f"{SIDES[knees.argmin()]}_knee", "floor"
     yield subject.finding(
@@ -77,8 +79,7 @@ def no_support(subject: Subject) -> Iterator[Finding]:
         "warning",
         f"The body {does} on nothing from {since:g} to {until:g} s, with its weight "
         f"{100 * off[frame]:.0f} cm outside what touches the floor. Bring its weight back, or add "
-        "to "
-        '"supports" what bears it, as '
+        'to "supports" what bears it, as '
         f'{{"part": "{part}", "on": "{on}", "start": {since:g}, "end": {until:g}}}.',
         bone=0,
         frame=frame,
@@ -88,35 +89,32 @@ def no_support(subject: Subject) -> Iterator[Finding]:
 
 
 def _centre(subject: Subject) -> Vectors:
-    positions = subject.clip.world.positions[:, [BONE[bone] for bone in _MASS]]
-    return np.array(list(_MASS.values())) @ positions * FLAT
+    return (_SHARES @ subject.clip.body.positions.T).T * FLAT
 
 
 def _overhang(subject: Subject, parts: int | None) -> tuple[Vectors, Mask]:
     """Return the step to the weight from the underside's first `parts`, and which parts touch."""
-    points, scale = subject.underside.points, subject.clip.rig.scale
+    points, scale = subject.clip.underside.points, subject.clip.rig.scale
     touching = np.abs(points[..., 1]) < _BEARING * scale
-    return _from_support(
-        _centre(subject), points[:, :parts] * FLAT, touching[:, :parts]
-    ) / scale, touching
+    return _from_support(_centre(subject), points[:, :parts], touching[:, :parts]) / scale, touching
 
 
 def _left_to_itself(subject: Subject) -> Mask:
     """Return when the body is neither held by a support nor on the move, as in a walk."""
     clip = subject.clip
-    moving = length(np.gradient(_centre(subject), axis=0)) * clip.fps > 0.5 * clip.rig.scale
+    moving = length(paces(_centre(subject))) * clip.fps > 0.5 * clip.rig.scale
     return ~moving & ~supported(clip, margin=0.3)
 
 
 def _sitting(subject: Subject, beyond: Vectors) -> Mask:
     """Return when the weight is behind bent knees."""
     clip = subject.clip
-    backward = dot(beyond, clip.world.direct(0, FORWARD)) < 0
+    backward = dot(beyond, clip.body.direct(0, FORWARD)) < 0
     return backward & (joint_angles(clip.rotations[:, SHINS], SHINS)[..., 0].max(axis=1) > 25)
 
 
 def _to_balance(subject: Subject, frame: int) -> str:
-    heights = subject.underside.foot_heights[frame] / subject.clip.rig.scale
+    heights = subject.clip.underside.foot_heights[frame] / subject.clip.rig.scale
     foot, name = int(heights.argmax()), subject.format.joint_name
     if _BEARING <= heights[foot] < _HOVERING:
         return (
@@ -128,10 +126,17 @@ def _to_balance(subject: Subject, frame: int) -> str:
 
 
 def _from_support(centre: Vectors, points: Vectors, touching: Mask) -> Vectors:
-    """Return the step to `centre` from the nearest line between two points that touch."""
-    start, span = points[:, :, None], points[:, None] - points[:, :, None]
-    to_centre = centre[:, None, None] - start
-    along = np.clip(dot(to_centre, span) / np.maximum(dot(span, span), 1e-9), 0.0, 1.0)
-    steps = (to_centre - span * along[..., None]).reshape(len(centre), -1, 3)
-    both = (touching[:, :, None] & touching[:, None]).reshape(len(centre), -1)
-    return steps[np.arange(len(centre)), np.where(both, length(steps), np.inf).argmin(axis=1)]
+    """Return the level step to `centre` from the nearest line between two points that touch."""
+    first, second = _pairs(points.shape[1])
+    # Places on the floor are complex numbers here, seen from the centre, with the frames last.
+    places = (points.T[0] - centre[:, 0]) + 1j * (points.T[2] - centre[:, 2])
+    start = places.take(first, axis=0)
+    span = places.take(second, axis=0) - start
+    along = (start * span.conj()).real / np.maximum((span * span.conj()).real, 1e-9)
+    steps = span * along.clip(-1.0, 0.0) - start
+    both = touching.T.take(first, axis=0) & touching.T.take(second, axis=0)
+    nearest = steps[np.where(both, np.abs(steps), np.inf).argmin(axis=0), np.arange(len(centre))]
+    return np.array([nearest.real, np.zeros(len(centre)), nearest.imag]).T
+
+
+_pairs = cache(np.triu_indices)

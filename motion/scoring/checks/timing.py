@@ -25,7 +25,7 @@ _MEMBERS = np.array(
 
 def joint_speeds(clip: Clip) -> Floats:
     """Return each body bone's degrees a second toward the next frame: (frames - 1, bones)."""
-    body = clip.rotations[:, :BODY_BONES]
+    body = clip.rotations[:, :BODY_BONES].copy()
     return np.degrees(rot.angle_between(body[1:], body[:-1])) * clip.fps
 
 
@@ -36,9 +36,9 @@ def _per_joint(per_bone: Floats) -> Floats:
 def jumps(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
     per_bone = joint_speeds(clip)
-    if per_bone.max() <= POP / 3:
-        return
     speeds = _per_joint(per_bone)
+    if speeds.max() <= POP:
+        return
     faulty = sudden(speeds, POP) | (speeds > FASTEST)
     reported: set[tuple[str, int]] = set()
     for index in np.argsort(-(speeds * faulty).max(axis=0))[: faulty.any(axis=0).sum()]:
@@ -71,10 +71,11 @@ def jumps(subject: Subject) -> Iterator[Finding]:
 
 def root_jumps(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
+    points, pace = clip.underside.points, clip.fps / clip.rig.scale
     # If a foot stays put, it is the joints that move the hips, and they are checked already.
-    speeds = (
-        length(np.diff(subject.underside.points, axis=0)).min(axis=1) * clip.fps / clip.rig.scale
-    )
+    if length(points[1:, 0] - points[:-1, 0]).max() * pace <= _ROOT_POP:
+        return
+    speeds = length(points[1:] - points[:-1]).min(axis=1) * pace
     faulty = sudden(speeds, _ROOT_POP) | (speeds > _FASTEST_ROOT)
     if not faulty.any():
         return

@@ -1,0 +1,148 @@
+"""Where each foot is at every frame, on its way from one step's place to the next."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import rotations as rot
+from ..arrays import FLAT, LEFT, UP, Floats, Vectors
+from ..body.bones import FEET, OTHER_SIDE, SIDES
+from ..clip import Clip
+from ..clip.draft import Step
+from ..curves import rise, smoothstep
+
+_SWING, _SLOWEST_SWING, _OF_THE_BEAT, _OF_THE_CYCLE = (0.3, 0.08), 0.75, 0.78, 0.68
+"""A swing takes these seconds and so many a metre, or a share of the time since the other foot
+landed, but only so much of the time since it did itself."""
+_OF_A_BOUNCE = 0.42
+"""The share of a quick jump's time that is flight."""
+_LIFT, _LIFT_A_METRE = 0.05, 0.055
+HELD_UP = 0.1
+"""A foot that the tracks lift by fewer metres is only out of step with the other leg."""
+_APART, _PASSING = 0.13, (0.15, 0.12)
+"""The metres at which feet pass each other; the shortest step that does, and how near it comes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Footfalls:
+    """Each but the last is (frames, feet, ...)."""
+
+    places: Vectors
+    """Where the feet are over the floor, and how high the ground is there."""
+    headings: Floats
+    swings: Floats
+    """How far through a swing: 0 when planted, and otherwise up to 1."""
+    lifts: Floats
+    newest: Floats
+    """(frames,): 1 if the left foot landed last, and -1 if the right did."""
+
+
+def footfalls(steps: Sequence[Step], clip: Clip, written: Floats) -> Footfalls:
+    """Return the feet's ways along some steps. `written` is the body's heading at each frame."""
+    steps = _with_hops(steps, clip)
+    swings = _swings(steps, clip, written)
+    # At each frame a foot is in, or is waiting for, the first of its swings that has not landed.
+    current = np.empty((clip.frames, 2), dtype=np.intp)
+    for foot, side in enumerate(SIDES):
+        own = np.array([i for i, step in enumerate(steps) if step.foot == side] + [foot - 2])
+        current[:, foot] = own[swings[own, 0].searchsorted(clip.times, side="right")]
+    table = swings.take(current, axis=0)
+    (landing, seconds, lift, heading, turn), start, way = (
+        table[..., :5].transpose(2, 0, 1),
+        table[..., 5:8],
+        table[..., 8:],
+    )
+    done = ((clip.times[:, None] - landing) / seconds + 1).clip(0.0, 1.0)
+    eased = smoothstep(done)
+    places = start + way * eased[..., None]
+    if (climb := way[..., 1]).any():
+        # A foot goes up a stair before it goes forward, and forward before it goes down.
+        places[..., 1] = start[..., 1] + climb * rise(done - 0.4 * (climb <= 0), (0.0, 0.6))
+    order = current % len(swings)
+    for index, step in enumerate(steps):
+        foot = SIDES.index(step.foot)
+        frames = ((current[:, foot] == index) & (done[:, foot] > 0)).nonzero()[0]
+        if len(frames) and math.hypot(*swings[index, 8::2]) >= _PASSING[0] * clip.rig.stride:
+            # A foot that lands later goes round this one, and not this one round it.
+            other, at = 1 - foot, slice(frames[0], frames[-1] + 1)
+            there = np.where(order[at, other, None] > index, start[at, other], places[at, other])
+            gaps = (places[at, foot] - there) / clip.rig.stride
+            places[at, foot] += (
+                _swerve(gaps, foot, swings[index, 8:], done[at, foot]) * clip.rig.stride
+            )
+
+    signs = np.array([0.0, *(1.0 - 2 * SIDES.index(step.foot) for step in steps)])
+    left, right = eased.T
+    landed = signs[np.minimum(*order.T)]
+    both = np.where(order[:, 0] < order[:, 1], left, -left) * right
+    return Footfalls(
+        places,
+        heading + turn * eased,
+        done * (done < 1),
+        lift * np.sin(np.pi * done**0.85).clip(0) ** 1.6,
+        landed * (1 - left) * (1 - right) + left - right - both,
+    )
+
+
+def _swings(steps: Sequence[Step], clip: Clip, written: Floats) -> Floats:
+    """Return a row for each step, and then one for each foot that stays where it last landed.
+
+    A row has when it lands, its seconds, its lift, its heading and turn, its start and its way.
+    """
+    stride, rows = clip.rig.stride, []
+    places = rot.rotate(rot.about(UP, written[0]), clip.rig.positions[FEET] * LEFT).tolist()
+    headings, landed, turn = [written[0]] * 2, [0.0, 0.0], None
+    for step in steps:
+        foot = SIDES.index(step.foot)
+        # A foot that gives no turn faces as the last one did, unless that only took its stance.
+        own = turn if step.turn is None else math.radians(step.turn)
+        turn = own if step.time > 0 else turn
+        facing = written[clip.frame_at(step.time)] if own is None else own
+        place = [metres * stride for metres in step.point]
+        way = [there - here for there, here in zip(place, places[foot], strict=True)]
+        metres = math.hypot(*way) / stride
+        beat = step.time - max(landed)
+        seconds = max(_SWING[0] + _SWING[1] * metres, min(_OF_THE_BEAT * beat, _SLOWEST_SWING))
+        if any(other.foot != step.foot and abs(other.time - step.time) < 0.1 for other in steps):
+            seconds = _SWING[0] + 2 * _SWING[1] * metres
+            since = step.time - landed[foot] if landed[foot] else np.inf
+            seconds = min(seconds, _OF_A_BOUNCE * since)
+        seconds = min(seconds, (step.time - landed[foot]) * (_OF_THE_CYCLE if landed[foot] else 1))
+        lift, had = stride * (_LIFT + _LIFT_A_METRE * metres), headings[foot]
+        rows.append((step.time, max(seconds, 1e-9), lift, had, facing - had, *places[foot], *way))
+        places[foot], headings[foot], landed[foot] = place, facing, step.time
+    rows += [(np.inf, 1, 0, headings[foot], 0, *places[foot], 0, 0, 0) for foot in range(2)]
+    return np.array(rows, float)
+
+
+def _swerve(gaps: Vectors, foot: int, way: Vectors, done: Floats) -> Vectors | float:
+    """Return what takes a swinging foot past the other, as on a tightrope, given its gaps to it."""
+    ahead = way * FLAT / math.hypot(way[0], way[2])
+    aside, along = np.array([ahead[2], 0.0, -ahead[0]]), np.abs(gaps.dot(ahead))
+    passing = int(np.where(done < 1, along, np.inf).argmin())
+    beside = float(gaps[passing].dot(aside))
+    if along[passing] > _PASSING[1] or abs(beside) > _APART or done[passing] == 1:
+        return 0.0
+    own_side = np.sign(aside[0]) * (1 - 2 * foot) or 1.0
+    side = np.sign(beside) if abs(beside) > _APART / 3 else own_side
+    swerve = rise(done, (0.0, done[passing])) * rise(done, (1.0, done[passing]))
+    return np.outer((side * _APART - beside) * swerve, aside)
+
+
+def _with_hops(steps: Sequence[Step], clip: Clip) -> list[Step]:
+    """Return steps in which a foot that the tracks hold up goes along when the other one hops."""
+    heights, hops = clip.underside.foot_heights / clip.rig.scale, []
+    if heights.max() <= HELD_UP:
+        return sorted(steps, key=lambda step: step.time)
+    places = dict(zip(SIDES, clip.rig.positions[FEET] * LEFT / clip.rig.stride, strict=True))
+    for step in steps:
+        other, way = OTHER_SIDE[step.foot], step.point - places[step.foot]
+        swing = slice(clip.frame_at(step.time - _SWING[0]), clip.frame_at(step.time) + 1)
+        free = all(s.foot != other or abs(s.time - step.time) > _SWING[0] for s in steps)
+        if free and step.time > 0 and heights[swing, SIDES.index(other)].min() > HELD_UP:
+            places[other] = places[other] + way
+            hops.append(Step(other, tuple(places[other].tolist()), step.time, step.turn))
+        places[step.foot] = np.array(step.point, float)
+    return sorted([*steps, *hops], key=lambda step: step.time)
