@@ -2,7 +2,6 @@
 
 import os
 import re
-import uuid
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -93,19 +92,21 @@ def slug(text: str, longest: int = 60) -> str:
 def write_whole(path: str | os.PathLike[str], content: bytes | str | Iterable[bytes]) -> Path:
     """Write a file, making its folder. If anything fails, what was there before is untouched."""
     path = Path(path)
-    draft = path.parent / f".{uuid.uuid4().hex}.part"
+    draft = path.parent / f".{os.urandom(16).hex()}.part"
+    content = to_utf8(content) if isinstance(content, str) else content
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            content = to_utf8(content) if isinstance(content, str) else content
             if isinstance(content, bytes):
                 draft.write_bytes(content)
             else:
                 with draft.open("wb") as file:
                     file.writelines(content)
             draft.replace(path)
-        finally:
+        except BaseException:
             draft.unlink(missing_ok=True)
+            raise
     except OSError as error:
         raise KinesicError(
             f"Cannot write {path}: {error.strerror}. Choose a file in a writable folder with room."

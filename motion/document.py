@@ -15,7 +15,7 @@ from .formats.problems import InvalidClip, Json, Problem
 from .formats.registry import DEFAULT_FORMAT, FORMATS, detect, get_format
 from .formats.study.base import StudyFormat
 from .formats.validation import MAX_PROBLEMS, given_twice, validate
-from .json_text import Unreadable, as_json, read_object, require_shallow, write_object
+from .json_text import Unreadable, json_copy, read_object, require_shallow, write_object
 from .lazy import cached_property
 from .solver import solve
 
@@ -194,12 +194,11 @@ _NO_FORMAT = Problem(
 
 
 def _read(source: str | Mapping[str, Any]) -> tuple[Json, list[str]]:
-    if isinstance(source, str):
-        data, twice = read_object(source, wanted=lambda found: detect(found) is not None)
-    else:
-        data, twice = dict(source), []
+    if not isinstance(source, str):
+        return json_copy(dict(source)), []
+    data, twice = read_object(source, wanted=lambda found: detect(found) is not None)
     require_shallow(data)
-    return data if isinstance(source, str) else as_json(data), twice
+    return data, twice
 
 
 def _unreadable(format: str, message: str) -> Document:

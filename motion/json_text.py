@@ -1,6 +1,7 @@
 """Reading JSON from loosely written text, and writing it with one track a line."""
 
 import json
+import marshal
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ MAX_OBJECTS = 1000
 
 _NESTING = (dict, list, tuple)
 _SCALARS = (float, int, str, type(None))
+_PLAIN = {dict, list, bool, *_SCALARS}
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMENT = r"//[^\n]*|#[^\n]*|/\*.*?(?:\*/|\Z)"
@@ -154,28 +156,39 @@ def _too_deep() -> Unreadable:
 
 def require_shallow(value: Any) -> None:
     """Refuse nesting that would overflow the stack of whatever walks it, and sizes past reason."""
-    level, count = [value], 0
+    _types_in(value)
+
+
+def json_copy(value: dict[str, Any]) -> dict[str, Any]:
+    """Return `as_json` of an object that `require_shallow` would let pass."""
+    return marshal.loads(marshal.dumps(value, 2)) if _types_in(value) <= _PLAIN else as_json(value)
+
+
+def _types_in(value: Any) -> set[type]:
+    level, count, kinds, found = [value], 0, {type(value)}, set[type]()
     for _ in range(MAX_DEPTH):
         if (count := count + sum(map(len, level))) > MAX_VALUES:
             raise Unreadable(f"the JSON holds over {MAX_VALUES:,} values. Use fewer keys.")
-        objects = [parent for parent in level if isinstance(parent, dict)]
+        objects = [p for p in level if isinstance(p, dict)] if kinds != {list} else []
+        lists = [p for p in level if not isinstance(p, dict)] if objects else level
         if max(map(len, objects), default=0) > MAX_FIELDS:
             raise Unreadable(f"an object has over {MAX_FIELDS:,} fields. Write keys as a list.")
-        lists = [p for p in level if not isinstance(p, dict)] if len(objects) < len(level) else []
         children = [*chain(*map(dict.values, objects), *lists)]
-        if not any(issubclass(kind, _NESTING) for kind in set(map(type, children))):
-            return
-        level = [child for child in children if isinstance(child, _NESTING)]
+        found |= (kinds := set(map(type, children)))
+        nesting = [issubclass(kind, _NESTING) for kind in kinds]
+        if not any(nesting):
+            return found
+        level = children if all(nesting) else [c for c in children if isinstance(c, _NESTING)]
     raise _too_deep()
 
 
 def as_json(value: Any) -> Any:
     """Return a copy in JSON's own types: a tuple as a list, and what JSON lacks as its text."""
+    if isinstance(value, _SCALARS):
+        return value
     if isinstance(value, dict):
-        return {name: v if type(v) is float else as_json(v) for name, v in value.items()}
-    if isinstance(value, _NESTING):
-        return [v if type(v) is float else as_json(v) for v in value]
-    return value if isinstance(value, _SCALARS) else str(value)
+        return {name: as_json(item) for name, item in value.items()}
+    return list(map(as_json, value)) if isinstance(value, _NESTING) else str(value)
 
 
 def write_object(data: dict[str, Any]) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, WithJsonSchema
 
 from ...motion import Document, KinesicError, Score, describe, score
 from ...motion.formats.problems import Problem, list_problems
@@ -40,7 +40,10 @@ class Scoring(Validation):
     range_error: float | None = Field(
         default=None, description="A 2024 study's score. Not a measure of quality."
     )
-    range_error_by_joint: dict[str, dict[str, float]] = Field(default={})
+    # A client checks a result against its schema, number by number if that describes each.
+    range_error_by_joint: Annotated[
+        dict[str, dict[str, float]], WithJsonSchema({"type": "object"})
+    ] = Field(default={}, description="Its share for each joint and axis.")
 
 
 class Repaired(Scoring):

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Vectors, dot, length
+from ..arrays import Floats, Vectors, dot, length, mapped
 from .bones import limb_bones
 from .flesh import MID_FINGERS, SOLIDS, THIGHS
 from .kinematics import WorldPose
@@ -23,7 +23,19 @@ def depths(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
 
     (frames, points, 3) -> (frames, solids, points). Near the surface this is the true distance.
     """
-    (frames, count, _), (centres, weights, thinnest) = points.shape, _solids(rig)
+    return _depths(rig, _squares(rig, world, points))
+
+
+def penetrations(rig: Rig, world: WorldPose, points: Vectors) -> Floats | None:
+    """As `depths`, but None if every point is outside, which is much quicker to tell."""
+    squares = _squares(rig, world, points)
+    sizes = mapped(squares, _solids(rig)[1][: len(_BONES)].T)
+    return _depths(rig, squares) if sizes.min() < 1 else None
+
+
+def _squares(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
+    """Return the points in each solid's own space, squared: (frames, points, solids * 3)."""
+    (frames, count, _), centres = points.shape, _solids(rig)[0]
     axes = rot.to_matrix(world.rotations.take(_BONES, axis=1))
     # Each solid's three rows take a point, with a 1 after it, into that solid's own space.
     into = np.empty((frames, 4, len(_BONES), 3))
@@ -31,9 +43,14 @@ def depths(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
     into[:, 3] = -np.einsum("fsji,fsj->fsi", axes, world.positions.take(_BONES, axis=1)) - centres
     whole = np.ones((frames, count, 4))
     whole[..., :3] = points
-    local = (whole @ into.reshape(frames, 4, -1)).reshape(frames * count, -1)
-    local *= local
-    size, slope = np.sqrt(weights.dot(local.T)).reshape(2, len(_BONES), -1)
+    local = whole @ into.reshape(frames, 4, -1)
+    return np.square(local, out=local)
+
+
+def _depths(rig: Rig, squares: Floats) -> Floats:
+    (frames, count, _), (_, weights, thinnest) = squares.shape, _solids(rig)
+    measures = weights.dot(squares.reshape(frames * count, -1).T)
+    size, slope = np.sqrt(measures).reshape(2, len(_BONES), -1)
     depth = (1 - size) * np.maximum(size, 1e-9) / np.maximum(slope, 1e-8)
     return np.minimum(depth, thinnest).reshape(-1, frames, count).swapaxes(0, 1)
 

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import FORWARD, Floats, Mask, Quats, cross, length
+from ..arrays import FORWARD, Floats, Mask, Quats, cross
 from ..curves import smoothstep
 from .bones import BODY_BONES, BONE, BONES, PARENTS, SIDES
 from .channels import ANGLES, CHANNELS, COLUMN, GROUP_OF
@@ -31,7 +31,7 @@ _HANGING = rot.about(FORWARD, np.radians([-90.0, 90.0]))
 # A relaxed arm clears the thigh and is a little bent. That slack fades as the joint moves, so
 # that 90 is a right angle.
 _SLACK_BONES = np.array(_ARMS + _FOREARMS)
-_SLACK = np.array([(0.0, 9.0, 0.0), (10.0, 0.0, 0.0)]).repeat(2, axis=0)
+_SLACK = np.array([9j, 9j, 10, 10])
 _SLACK_ENDS_AT = 35.0
 
 
@@ -52,7 +52,9 @@ _GATHER = (_SPREAD > 0).T.astype(float)
 def pose(values: Floats) -> Quats:
     """Return local rotations for the channels' values: (frames, channels) -> (frames, bones, 4)."""
     angles = (values @ _SPREAD).reshape(-1, BODY_BONES, 3)
-    angles[:, _SLACK_BONES] += _slack(angles)
+    angles[:, _SLACK_BONES, :2] += np.ascontiguousarray(_slack(_swings(angles)))[..., None].view(
+        float
+    )
     body = _FROM_STANDING.join(angles)
     from_chest = rot.multiply(body[:, _ARMS], _HANGING)
     body[:, _ARMS] = rot.multiply(rot.inverse(body[:, _CLAVICLES]), from_chest)
@@ -64,16 +66,7 @@ def measure(rotations: Quats) -> Floats:
 
     What no channel can hold, such as a knee bent sideways, is left out. The root's are 0.
     """
-    body = rotations[:, :BODY_BONES].copy()
-    from_chest = rot.multiply(body[:, _CLAVICLES], body[:, _ARMS])
-    body[:, _ARMS] = rot.multiply(from_chest, rot.inverse(_HANGING))
-    angles = _FROM_STANDING.split(body, unwrap=True)
-    with_slack = angles[:, _SLACK_BONES]
-    for _ in range(8):
-        angles[:, _SLACK_BONES] = with_slack - _slack(angles)
-    # Many rigs turn the palm at the wrist; in a body it is the forearm that turns.
-    angles[:, _FOREARMS, 2] += angles[:, _HANDS, 2]
-    values = angles.reshape(len(angles), -1) @ _GATHER
+    values = measure_body(rotations)
     values[:, _HAND_COLUMNS] = measure_hands(rotations)
     together = values[:, _SINGLES].reshape(len(values), 2, -1).mean(axis=2).repeat(3, axis=1)
     values[:, _GROUPS] = together
@@ -81,9 +74,28 @@ def measure(rotations: Quats) -> Floats:
     return values
 
 
-def _slack(angles: Floats) -> Floats:
-    swings = length(angles[:, _SLACK_BONES, :2])
-    return _SLACK * np.maximum(0.0, 1 - swings / _SLACK_ENDS_AT)[..., None]
+def measure_body(rotations: Quats) -> Floats:
+    """As `measure`, with the fingers' channels left at 0."""
+    body = rotations[:, :BODY_BONES].copy()
+    from_chest = rot.multiply(body[:, _CLAVICLES], body[:, _ARMS])
+    body[:, _ARMS] = rot.multiply(from_chest, rot.inverse(_HANGING))
+    angles = _FROM_STANDING.split(body, unwrap=True)
+    swings = with_slack = _swings(angles)
+    for _ in range(8):
+        swings = with_slack - _slack(swings)
+    angles[:, _SLACK_BONES, 0], angles[:, _SLACK_BONES, 1] = swings.real, swings.imag
+    # Many rigs turn the palm at the wrist; in a body it is the forearm that turns.
+    angles[:, _FOREARMS, 2] += angles[:, _HANDS, 2]
+    return angles.reshape(len(angles), -1) @ _GATHER
+
+
+def _swings(angles: Floats) -> np.ndarray:
+    """Return the two swings of each bone that has slack, as one complex number."""
+    return angles[:, _SLACK_BONES, 0] + 1j * angles[:, _SLACK_BONES, 1]
+
+
+def _slack(swings: np.ndarray) -> np.ndarray:
+    return _SLACK * np.maximum(0.0, 1 - np.abs(swings) / _SLACK_ENDS_AT)
 
 
 def bones_moved_by(channels: Iterable[str]) -> Mask:

@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Indices, Mask, Quats, Vectors
-from ..body.bones import BODY_BONES, BONES, MIRROR_BONES, PARENTS
+from ..arrays import Floats, Mask, Quats, Vectors
+from ..body.bones import BODY_BONES, BONES, FEET, MIRROR_BONES, SHINS, TOES
 from ..body.kinematics import WorldPose, forward_kinematics
 from ..body.rig import STANDARD_RIG, Rig
 from ..body.support import Underside
@@ -22,6 +22,7 @@ from .support import Support
 FPS = 30.0
 """The rate at which keyed formats are sampled."""
 _FEET = ("left_foot", "right_foot")
+_SHINS, _ANKLES, _TOES = np.array([SHINS, FEET, TOES])
 
 
 def frame_at(seconds: float) -> int:
@@ -122,7 +123,7 @@ class Clip:
     def frames(self) -> int:
         return len(self.rotations)
 
-    @property
+    @cached_property
     def fps(self) -> float:
         return (self.frames - 1) / self.duration
 
@@ -158,13 +159,21 @@ class Clip:
         )
         return clip
 
-    def with_ends(self, bones: Indices, turns: Quats) -> Self:
-        """Return the clip with new rotations for bones that carry nothing, as toes do."""
+    def with_rotations(self, rotations: Quats, **changes: Any) -> Self:
+        """Return the clip with new `rotations`, which the caller gives up: they are not copied."""
+        rotations.flags.writeable = False
+        return replace(self, rotations=rotations, **changes)
+
+    def with_feet(self, ankles: Quats, toes: Quats) -> Self:
+        """Return the clip with these bones' rotations (frames, 2, 4), posing only them anew."""
         rotations, body = self.rotations.copy(), self.body
-        rotations[:, bones], turned = turns, body.rotations.copy(order="K")
-        turned[:, bones] = rot.multiply(turned[:, PARENTS[bones]], turns)
-        clip = replace(self, rotations=rotations)
-        vars(clip._posed)["body"] = WorldPose(body.positions, turned)
+        rotations[:, _ANKLES], rotations[:, _TOES] = ankles, toes
+        world = WorldPose(body.positions.copy(order="K"), body.rotations.copy(order="K"))
+        world.rotations[:, _ANKLES] = feet = rot.multiply(body.rotations[:, _SHINS], ankles)
+        world.rotations[:, _TOES] = rot.multiply(feet, toes)
+        world.positions[:, _TOES] = world.locate(_ANKLES, self.rig.offsets[_TOES])
+        clip = self.with_rotations(rotations)
+        vars(clip._posed)["body"] = world
         return clip
 
     def sample(self, times: Floats | float) -> tuple[Quats, Vectors]:

@@ -35,7 +35,7 @@ class TimedGoal:
 
     def weights(self, clip: Clip) -> Floats:
         """Return how much the goal counts in each of `frames`."""
-        frames = np.arange(clip.frames)[self.frames(clip)]
+        frames = np.arange(*self.frames(clip).indices(clip.frames))
         rising = 1 - smoothstep((self.first - frames) / max(self.first - self.rise, 1))
         if self.hands_over:
             return rising
@@ -47,6 +47,8 @@ def timed_goals(clip: Clip, chain: str) -> list[TimedGoal]:
     goals = sorted(
         (g for g in clip.goals if g.effector.chain == chain), key=lambda goal: goal.start
     )
+    if not goals:
+        return []
     ease, quickest, end = (
         round(_EASE_SECONDS * clip.fps),
         round(_QUICKEST_EASE * clip.fps),

@@ -11,6 +11,7 @@ from ..arrays import Quats, Vectors
 from ..body.bones import BONE, swap_sides
 from ..body.flesh import PLACES
 from ..body.joints import JOINT_OF
+from ..lazy import cached_property
 from .path import Path
 from .prop import SECOND_GRIP
 from .span import Point, Span, across
@@ -35,12 +36,12 @@ class Effector(StrEnum):
     LEFT_PROP_BASE = "left_prop_base"
     RIGHT_PROP_BASE = "right_prop_base"
 
-    @property
+    @cached_property
     def side(self) -> str:
         """Either "left" or "right", and "" for the head."""
         return "" if self is Effector.HEAD else self.value.partition("_")[0]
 
-    @property
+    @cached_property
     def kind(self) -> str:
         """The name without its side."""
         return self.value.partition("_")[2] or self.value
@@ -55,7 +56,7 @@ class Effector(StrEnum):
         """Whether it turns toward its target, and does not go there."""
         return self.kind in ("head", "arm")
 
-    @property
+    @cached_property
     def chain(self) -> str:
         """What moves for it: "head", `SIDE_arm` or `SIDE_leg`."""
         if self is Effector.HEAD:

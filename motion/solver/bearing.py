@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import UP, Floats, accumulate, length, paces
+from ..arrays import UP, Floats, Vectors, accumulate, length, paces
 from ..body.bones import FEET, SIDES
 from ..body.ik import place_feet
 from ..body.support import Underside
@@ -29,10 +29,10 @@ def led_by_goals(clip: Clip) -> Floats:
     return np.minimum(3 * np.maximum(led - led[:, ::-1], 0.0), 1.0)
 
 
-def fidgeting(clip: Clip) -> Floats:
+def fidgeting(clip: Clip, travel: Vectors) -> Floats:
     """Return when a foot taps or scuffs beside one that stands: (frames, 2), within 0..1.
 
-    It is all zeros unless the foot that stands would otherwise be carried off its place.
+    It is all zeros unless the foot that stands would be carried off it by the hips' `travel`.
     """
     underside, scale, none = clip.underside, clip.rig.scale, np.zeros((clip.frames, 2))
     soles = underside.soles
@@ -46,15 +46,14 @@ def fidgeting(clip: Clip) -> Floats:
     stands |= down.all(axis=0) & in_place & ~in_place[::-1]
     if not stands.any():
         return none
-    slips = underside.slips() + underside.travel(clip.body)[:, None]
+    slips = underside.slips() + travel[:, None]
     drift = length(accumulate(slips * stands[1:, :, None])).max(axis=0) / scale
-    return smooth((stands & (drift > _DRIFT))[:, ::-1].astype(float), 0.05 * clip.fps)
+    free = (stands & (drift > _DRIFT))[:, ::-1]
+    return smooth(free.astype(float), 0.05 * clip.fps) if free.any() else none
 
 
 def sparing(underside: Underside, spared: Floats, scale: float) -> Underside:
     """Return an underside in which a foot bears no weight, as far as it is `spared` (frames, 2)."""
-    if not spared.any():
-        return underside
     heights, bearing = underside.foot_heights, underside.bearing.copy()
     raised = spared * np.maximum(heights[:, ::-1] - heights + _CLEARLY * scale, 0.0)
     bearing[:, :4] += raised.repeat(2, axis=1)
@@ -75,4 +74,4 @@ def lift_feet(clip: Clip, metres: Floats) -> Clip:
         return clip
     world = clip.body
     ankles, feet = world.positions[:, FEET] + metres[..., None] * UP, world.rotations[:, FEET]
-    return replace(clip, rotations=place_feet(clip.rig, clip.rotations, world, ankles, feet, which))
+    return clip.with_rotations(place_feet(clip.rig, clip.rotations, world, ankles, feet, which))

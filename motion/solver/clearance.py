@@ -8,7 +8,7 @@ import numpy as np
 from .. import rotations as rot
 from ..arrays import Floats, Indices, Mask, Quats, Vectors, length, runs, unit
 from ..body.bones import BONE, arm_bones
-from ..body.collision import arm_lines, arm_points, depths
+from ..body.collision import arm_lines, arm_points, depths, penetrations
 from ..body.flesh import MID_FINGERS
 from ..body.joints import FROM_T_POSE
 from ..body.kinematics import WorldPose
@@ -83,7 +83,8 @@ def _depth(clip: Clip, side: str, arm: Quats | None) -> Floats:
     """Return how deep an arm is in the body: the clip's own, or another."""
     rig, body = clip.rig, clip.body
     points = arm_lines(rig, body, side) if arm is None else arm_line(rig, body, side, arm)[0]
-    return depths(rig, body, points).max(axis=1).max(axis=1) / rig.scale
+    inside = penetrations(rig, body, points)
+    return np.zeros(clip.frames) if inside is None else inside.max(axis=1).max(axis=1) / rig.scale
 
 
 def _way_out(clip: Clip, side: str, frames: Indices, arm: Quats) -> tuple[Floats, Floats]:

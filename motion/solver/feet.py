@@ -117,11 +117,9 @@ def level(footing: Footing, clip: Clip) -> Clip:
     levelling = rot.from_rotvec(cross(ups[:, :2], UP) * turn[..., None])
     feet = rot.multiply(levelling, world.rotations[:, _FEET])
     ankles = rot.multiply(rot.inverse(world.rotations[:, _SHINS]), feet)
-    rotations = clip.rotations.copy()
-    rotations[:, _FEET] = (
-        ankles if written.all() else np.where(written[:, None], ankles, clamp(ankles, FEET))
-    )
-    return replace(clip, rotations=rotations)
+    if not written.all():
+        ankles = np.where(written[:, None], ankles, clamp(ankles, FEET))
+    return clip.with_feet(ankles, clip.rotations[:, _TOES])
 
 
 def clear_swings(footing: Footing, clip: Clip) -> Clip:
@@ -162,7 +160,8 @@ def bend_toes(clip: Clip) -> Clip:
     bend = pitch.clip(0.0, _MOST_TOE_BEND) * low * rise(pitch, _UPTURNED_FOOT)
     if bend.max() < 1e-3:
         return clip
-    return clip.with_ends(_TOES, rot.multiply(rot.about(-LEFT, bend), clip.rotations[:, _TOES]))
+    toes = rot.multiply(rot.about(-LEFT, bend), clip.rotations[:, _TOES])
+    return clip.with_feet(clip.rotations[:, _FEET], toes)
 
 
 def lift_toes(clip: Clip) -> Clip:
@@ -209,7 +208,7 @@ def hold_still(clip: Clip, contacts: Mask, settle: Floats) -> Clip:
     else:
         slips = clip.underside.slips()
 
-    shifts = _undo_drift(clip, accumulate(slips), np.inf)
+    shifts = _undo_drift(clip, accumulate(slips))
     shifts[..., 1] -= settle
     if np.abs(shifts).max() < _STILL_METRES and np.abs(turns).max() < _STILL_RADIANS:
         return clip
@@ -220,23 +219,27 @@ def hold_still(clip: Clip, contacts: Mask, settle: Floats) -> Clip:
     legs *= np.minimum(longest / np.maximum(length(legs), 1e-12), 1.0)[..., None]
     moved = shifts.any(axis=0).any(axis=1) | turns.any(axis=0) | (contacts.any(axis=0) & sink.any())
     rotations = bend_legs(clip.rig, clip.rotations, legs, feet, moved)
-    return replace(clip, rotations=rotations, root=clip.root - sink[:, None] * UP)
+    return clip.with_rotations(rotations, root=clip.root - sink[:, None] * UP)
 
 
-def _undo_drift(clip: Clip, values: Floats, most: float) -> Floats:
-    """Return what holds (frames, 2, d) values still in each contact, and fades out after it."""
+def _undo_drift(clip: Clip, values: Floats, most: float | None = None) -> Floats:
+    """Return what holds (frames, 2, d) values still in each contact, and fades out after it.
+
+    A contact over which they range by more than `most` is left alone.
+    """
     offsets, fading = np.zeros(values.shape), {}
     release = max(1, round(_RELEASE_SECONDS * clip.fps))
     for foot, contacts in enumerate(np.asarray(clip.contacts).T):
         held, far = np.zeros(clip.frames, dtype=bool), np.ones(clip.frames, dtype=bool)
         for start, stop in runs(contacts):
             stretch = values[start:stop, foot]
-            if _NO_DRIFT < (drift := (stretch.max(axis=0) - stretch.min(axis=0)).max()) <= most:
+            if most is None or stretch.max() - stretch.min() <= most:
                 anchor = 0 if start == 0 else -1 if stop == clip.frames else len(stretch) // 2
                 offsets[start:stop, foot] = stretch[anchor] - stretch
-            if drift <= most:
                 held[start:stop], far[max(0, start - release) : stop + release] = True, False
-        if not (known := held | far).all() and offsets[:, foot].any():
+        if np.abs(offsets[:, foot]).max() < _NO_DRIFT:
+            offsets[:, foot] = 0.0
+        elif not (known := held | far).all():
             fading[foot] = clip.times[known], offsets[known, foot], False
     if fading:
         offsets[:, list(fading)] = interpolate_all([*fading.values()], clip.times).swapaxes(0, 1)

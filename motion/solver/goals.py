@@ -37,7 +37,8 @@ def meet_goals(clip: Clip) -> Clip:
     """Return the clip with each goal met as nearly as its rig and its joints allow."""
     if not (clip.goals or clip.props):
         return clip
-    clip = replace(clip, goals=clip.goals + _answering_goals(clip) + grips.second_hands(clip))
+    if implied := _answering_goals(clip) + grips.second_hands(clip):
+        clip = replace(clip, goals=clip.goals + implied)
     return round_the_loop(_meet, clip)
 
 
@@ -123,10 +124,10 @@ def _apply(
         return clip
     rotations, animated, own = clip.rotations.copy(), clip.animated.copy(), _bones_of(chain)
     rotations[:, own] = written.rotations[:, own]
-    unchanged = clip.rotations is written.rotations or np.array_equal(rotations, clip.rotations)
-    start = replace(
-        clip, rotations=clip.rotations if unchanged else rotations, animated=written.animated
-    )
+    start = clip
+    if clip is not written:
+        as_written = clip.rotations if np.array_equal(rotations, clip.rotations) else rotations
+        start = replace(clip, rotations=as_written, animated=written.animated)
     contacts = None if clip.contacts is None else clip.contacts.copy()
     affected, body = np.zeros(clip.frames, dtype=bool), [b for b in own if b < BODY_BONES]
     for timed in goals:
@@ -134,12 +135,13 @@ def _apply(
         solved = solver(start, timed)[:, own]
         rotations[frames, own] = _blend(rotations[frames, own], solved, weights, own)
         affected[frames] = True
-        turned = rot.angle_between(solved, start.rotations[frames, own])
-        animated[own] |= turned.max(axis=0) > _UNMOVED
+        if len(idle := (~animated[own]).nonzero()[0]):
+            turned = rot.angle_between(solved[:, idle], start.rotations[frames, np.take(own, idle)])
+            animated[np.take(own, idle)] = turned.max(axis=0) > _UNMOVED
         if contacts is not None and chain.endswith("leg"):
             contacts[frames, SIDES.index(timed.goal.effector.side)] &= weights == 0
     rotations[:, body] = _without_flips(rotations[:, body], start, body)
-    clip = replace(clip, rotations=rotations, animated=animated, contacts=contacts)
+    clip = clip.with_rotations(rotations, animated=animated, contacts=contacts)
     if chain == "head":
         return clip
     side, _, limb = chain.partition("_")

@@ -13,7 +13,7 @@ from ..clip.draft import Draft
 from . import bearing
 from .feet import Footing
 
-LOWER_BODY = [0, *THIGHS, *SHINS, *FEET, *TOES]
+LOWER_BODY = np.array([0, *THIGHS, *SHINS, *FEET, *TOES])
 
 
 def to_origin(clip: Clip) -> Clip:
@@ -23,9 +23,14 @@ def to_origin(clip: Clip) -> Clip:
 def place_over_feet(draft: Draft, footing: Footing, clip: Clip) -> Clip:
     """Move the hips so that the lowest part of the body lies still on the floor."""
     lift = np.zeros(clip.frames) if draft.lift is None else draft.lift * clip.rig.scale
-    spared = np.maximum(bearing.led_by_goals(clip), bearing.fidgeting(clip)) * footing.legs
-    underside = bearing.sparing(clip.underside, spared, clip.rig.scale)
-    root = accumulate(_carried_through_flight(underside.travel(clip.body), lift > ON_FLOOR))
+    underside, steps = clip.underside, clip.underside.travel(clip.body)
+    spared = np.maximum(bearing.led_by_goals(clip), bearing.fidgeting(clip, steps)) * footing.legs
+    if spared.any():
+        underside = bearing.sparing(underside, spared, clip.rig.scale)
+        steps = underside.travel(clip.body)
+    root = accumulate(
+        steps if draft.lift is None else _carried_through_flight(steps, lift > ON_FLOOR)
+    )
     root[:, 1] = lift - underside.bearing.min(axis=1)
     for axis, values in enumerate(draft.path):
         if values is not None:
@@ -43,7 +48,7 @@ def take_stance(stance: Clip, clip: Clip) -> Clip:
     rotations, first = clip.rotations.copy(), np.zeros(clip.frames, dtype=int)
     rotations[:, LOWER_BODY] = stance.rotations[0, LOWER_BODY]
     contacts = None if stance.contacts is None else stance.contacts[first]
-    return replace(clip, rotations=rotations, root=stance.root[first], contacts=contacts)
+    return clip.with_rotations(rotations, root=stance.root[first], contacts=contacts)
 
 
 def _carried_through_flight(steps: Vectors, airborne: Mask) -> Vectors:

@@ -40,8 +40,9 @@ def polish(clip: Clip) -> Clip:
 
 
 def _stand(rig: Rig, draft: Draft) -> Clip:
-    passes = _at_rest(draft, rig) or _on_its_path(draft) or _from_the_feet(draft)
-    return _run(passes, draft.pose, rig)
+    return _run(
+        _at_rest(draft, rig) or _on_its_path(draft) or _from_the_feet(draft), draft.pose, rig
+    )
 
 
 def _from_the_feet(draft: Draft) -> list[Pass]:
@@ -54,6 +55,13 @@ def _from_the_feet(draft: Draft) -> list[Pass]:
         partial(feet.clear_swings, footing),
         partial(hips.place_over_feet, draft, footing),
         partial(feet.plant, footing),
+        *_stepping(draft, footing),
+    ]
+
+
+def _stepping(draft: Draft, footing: feet.Footing) -> list[Pass]:
+    """What follows once the body stands at the origin."""
+    return [
         partial(stepping.take_steps, draft),
         supports.rest_on_supports,
         partial(supports.seat_on_floor, draft, footing),
@@ -75,14 +83,14 @@ def _at_rest(draft: Draft, rig: Rig) -> list[Pass]:
     if rig is not STANDARD_RIG or any(axis is not None for axis in (*draft.path, draft.lift)):
         return []
     pose = draft.pose
-    if pose.animated[hips.LOWER_BODY].any() or pose.supports or draft.steps:
+    if pose.animated[hips.LOWER_BODY].any() or pose.supports:
         return []
-    return [
-        partial(hips.take_stance, stance)
-        for rest, stance in _stances()
-        if np.abs(pose.rotations[:, hips.LOWER_BODY] - rest.rotations[0, hips.LOWER_BODY]).max()
-        < 1e-9
-    ]
+    lower = pose.rotations.take(hips.LOWER_BODY, axis=1)
+    for rest, stance in _stances():
+        if np.abs(lower - rest.rotations[0, hips.LOWER_BODY]).max() < 1e-9:
+            steps = _stepping(draft, feet.Footing.of(draft)) if draft.steps else []
+            return [partial(hips.take_stance, stance), *steps]
+    return []
 
 
 @cache

@@ -28,5 +28,6 @@ def plant_feet(clip: Clip, ankles: Vectors, feet: Quats, standing: Floats | floa
     least = room.mean(axis=1) - np.hypot(room[:, 0] - room[:, 1], softness) / 2 + softness / 2
     lift = np.outer(least * standing, (0.0, 1.0, 0.0))
 
+    feet = np.broadcast_to(feet, (clip.frames, 2, 4))
     rotations = ik.bend_legs(clip.rig, clip.rotations, -way - lift[:, None], feet)
     return replace(clip, rotations=rot.normalise(rotations), root=clip.root + lift)

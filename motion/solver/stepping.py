@@ -60,7 +60,7 @@ def facing_forward(draft: Draft, clip: Clip) -> Clip:
         return clip
     rotations = clip.rotations.copy()
     rotations[:, 0] = rot.multiply(rot.about(UP, -turn), rotations[:, 0])
-    return replace(clip, rotations=rotations)
+    return clip.with_rotations(rotations)
 
 
 def _written_turn(draft: Draft) -> Floats:
@@ -97,7 +97,7 @@ def take_steps(draft: Draft, clip: Clip) -> Clip:
 
     lead = smooth(lead, 0.05 * fps) * rise(speed, (0.1, 0.5))
     rotations = _going_along(clip, facing, lead, running, crouch)
-    clip = replace(clip, rotations=rotations, root=root, contacts=(feet.swings == 0) & down)
+    clip = clip.with_rotations(rotations, root=root, contacts=(feet.swings == 0) & down)
     return _on_feet(clip, ankles, soles, feet.headings - heading[:, None])
 
 
@@ -253,6 +253,4 @@ def _on_feet(clip: Clip, ankles: Vectors, soles: Quats, toes_out: Floats) -> Cli
     rotations[:, _FEET] = np.where(swinging[..., None], clamp(ends, FEET), ends)
     animated = clip.animated.copy()
     animated[[0, *THIGHS, *SHINS]] = True
-    return replace(
-        clip, rotations=rotations, root=clip.root - sink[:, None] * UP, animated=animated
-    )
+    return clip.with_rotations(rotations, root=clip.root - sink[:, None] * UP, animated=animated)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats, Vectors, length, longest_run
 from ...body.bones import OTHER_SIDE, SIDES, limb_bones
-from ...body.collision import ARM_PARTS, OBSTACLES, arm_lines, depths, nearest_points
+from ...body.collision import ARM_PARTS, OBSTACLES, arm_lines, depths, nearest_points, penetrations
 from ...body.flesh import SOLIDS
 from ...clip import Clip
 from ..finding import Finding, Subject, worst_frame
@@ -43,10 +43,10 @@ def arm_depths(clip: Clip, *sides: str) -> Floats:
 
 
 def arms_through_body(subject: Subject) -> Iterator[Finding]:
-    both = arm_depths(subject.clip, *SIDES)
-    if both.max() <= PRESSED:
+    rig, body = subject.clip.rig, subject.clip.body
+    if (both := penetrations(rig, body, arm_lines(rig, body, *SIDES))) is None:
         return
-    for side, inside in zip(SIDES, np.split(both, 2, axis=2), strict=True):
+    for side, inside in zip(SIDES, np.split(both / rig.scale, 2, axis=2), strict=True):
         if inside.max() <= PRESSED:
             continue
         # A hand that rests on a thigh sinks into it on any rig but the one it was animated on.

@@ -10,7 +10,7 @@ from ...arrays import UP, Floats, dot, length, runs, unit
 from ...body.bones import BONE, limb_bones
 from ...body.channels import CHANNELS, COLUMN
 from ...body.joints import JOINTS
-from ...body.posing import measure
+from ...body.posing import measure_body
 from ...clip import Clip
 from ...clip.carrying import path_of, prop_of
 from ...clip.easing import TimedGoal, holding, timed_goals
@@ -174,7 +174,7 @@ def overridden_keys(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
     if not (clip.goals or clip.supports) or not subject.tracks:
         return
-    worst, played = {}, cache(lambda: measure(clip.rotations))
+    worst, played = {}, cache(lambda: measure_body(clip.rotations))
     stays = cache(lambda chain: _stays(clip, chain))
     for name, written in subject.tracks.items():
         joint, of_the_hand = JOINTS.get(CHANNELS[name].joint), name.endswith(_OF_THE_HAND)
