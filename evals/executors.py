@@ -53,7 +53,9 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         from distributed import Client
     except ImportError:
-        raise KinesicError('--scheduler needs Dask: pip install "kinesic[dask]".') from None
+        raise KinesicError(
+            '--scheduler needs Dask. In kinesic\'s folder, run: pip install ".[dask]"'
+        ) from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):

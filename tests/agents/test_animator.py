@@ -8,6 +8,7 @@ from kinesic.motion import KinesicError, convert, parse
 from kinesic.motion.formats.registry import FORMATS
 from support.clips import BACKWARD_KNEE, NOD, anatomical
 from support.model_server import HttpError, Text
+from support.sweeps import sweep
 
 FAULTY, SOUND = json.dumps(BACKWARD_KNEE), json.dumps(NOD)
 MODELS = ["gpt-6-sol", "claude-sonnet-5-6"]
@@ -82,7 +83,7 @@ def test_a_plan_in_words_is_not_held_to_a_schema(serve):
     assert server.requests[0].schema is None
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", sweep(FORMATS, 2))
 def test_offline_answers_in_any_format(format):
     animation = Animator(format=format, own_expectations=True).animate("wave with the left hand")
     assert (animation.document.format, animation.score.plausible) == (format, True)

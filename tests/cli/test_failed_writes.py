@@ -9,6 +9,7 @@ import pytest
 
 from support.motion_files import brief
 from support.skeletons import bvh_text
+from support.sweeps import sweep
 
 COMMANDS = [
     *(("convert", "clips/a.bvh", f"out/a{end}") for end in (".json", ".glb", ".bvh")),
@@ -61,7 +62,7 @@ def contents():
 
 
 @pytest.mark.parametrize("fault", [full_disk, read_only, ctrl_c])
-@pytest.mark.parametrize("command", COMMANDS, ids=" ".join)
+@pytest.mark.parametrize("command", sweep(COMMANDS, 2), ids=" ".join)
 def test_no_file_is_left_half_written(kinesic, monkeypatch, command, fault):
     Path("clips").mkdir()
     Path("clips/a.bvh").write_text(brief(bvh_text, size=100), "utf-8")

@@ -32,6 +32,7 @@ def uses_dask(words):
     return "dask" in words or "--scheduler" in words
 
 
+@thorough
 def test_evaluations(evals, serve, capsys):
     serve(lambda request: GOOD if request.model == "gpt-4" else "No clip.")
     grid, suite = blocks("evals", "toml")
@@ -86,22 +87,27 @@ def test_a_cluster(evals):
     assert any(sample.success for sample in read_run("eval-runs/study").samples)
 
 
-def test_statistics(evals, monkeypatch, capsys):
+@thorough
+def test_statistics(evals, monkeypatch):
     Path("errors.csv").write_text(*blocks("statistics", "csv"))
     # The page itself is tested in a browser, with the rest of `rate`.
     monkeypatch.setattr(rate, "serve", lambda *arguments: arguments[-1]("ADDRESS"))
     said = ""
     for words in commands("statistics"):
-        if words[0] == "python":
-            monkeypatch.setattr(sys, "argv", [words[1], "1"])
-            monkeypatch.setattr(sys, "path", list(sys.path))
-            runpy.run_path(str(ROOT / words[1]), run_name="__main__")
-            said += capsys.readouterr().out
-        else:
+        if words[0] == "evals":
             said += succeeds(evals, words)
-    for part in ("log-normal", "Report: ", "no evidence", "Rate clips", "after has the lowest"):
+    for part in ("Report: ", "no evidence", "Rate clips", "after has the lowest"):
         assert part in said
     assert Path("errors.svg").is_file()
+
+
+@thorough
+def test_the_calibration(monkeypatch, capsys):
+    [(_, script)] = (words for words in commands("statistics") if words[0] == "python")
+    monkeypatch.setattr(sys, "argv", [script, "1"])
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    runpy.run_path(str(ROOT / script), run_name="__main__")
+    assert "log-normal" in capsys.readouterr().out
 
 
 def test_transitions(evals, kinesic):

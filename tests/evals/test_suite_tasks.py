@@ -25,7 +25,7 @@ TASKS = tasks_of(*clip_suites())
 # A hard task takes a second to solve. benchmarks/judge.py retimes them all.
 HARD = [key for key in TASKS if key.startswith("hard/")]
 EASY = [key for key in TASKS if key not in HARD]
-retimed_tasks = pytest.mark.parametrize("key", sweep(EASY, 3) + sweep(HARD[:8], 0))
+retimed_tasks = pytest.mark.parametrize("key", sweep(EASY, 2) + sweep(HARD[:8], 0))
 
 
 @cache
@@ -66,7 +66,7 @@ def still_clips():
     return standing, replace(standing, rotations=identity)
 
 
-@pytest.mark.parametrize("key", sweep(EASY, 6) + sweep(HARD, 1))
+@pytest.mark.parametrize("key", sweep(EASY, 4) + sweep(HARD, 0))
 def test_the_reference_is_plausible_and_passes_and_still_poses_fail(key):
     result, clip = score(solution(key)), solution(key).clip()
     assert result.plausible, result.findings
@@ -89,7 +89,9 @@ def test_the_reference_passes_faster_and_mirrored_unless_a_side_is_named(key):
     assert not unmet(parse(faster).clip() if TASKS[key].sided else mirrored, TASKS[key])
 
 
-@pytest.mark.parametrize("key", ["study/4", "study/10", "npc/scratch-head", "npc/tap-wrist-twice"])
+@pytest.mark.parametrize(
+    "key", sweep(["study/4", "study/10", "npc/scratch-head", "npc/tap-wrist-twice"], 1)
+)
 def test_what_a_finger_does_passes_in_a_format_without_fingers(key):
     assert not unmet(convert(solution(key), "full-deg").clip(), TASKS[key])
 
@@ -158,7 +160,7 @@ def test_no_clip_or_goal_in_a_prompt_solves_a_task():
     ]
     assert len(clips) >= len(FORMATS)
     assert goals
-    for data in clips + goals:
+    for data in sweep(clips + goals, 2):
         clip = parse(data).clip()
         assert [key for key in TASKS if passes(key, clip)] == [], data
 

@@ -33,6 +33,7 @@ from support.provider_replies import (
     raw,
     usage,
 )
+from support.sweeps import sweep, thorough
 
 SCHEMA = {"type": "object", "properties": {"name": {"type": "string"}}}
 QUESTION = Question((Message("user", "Wave."),), SCHEMA)
@@ -79,7 +80,7 @@ FAILURES = {
 
 
 @pytest.mark.parametrize("where", ["status", "body", "stream"])
-@pytest.mark.parametrize("case", FAILURES)
+@pytest.mark.parametrize("case", sweep(FAILURES, 5))
 def test_an_error_is_the_same_wherever_it_comes(serve, text_of, case, where):
     status, body, kind, words = FAILURES[case]
     inner = body[0] if isinstance(body, list) else body
@@ -192,6 +193,7 @@ def test_reasoning_that_is_cut_off_before_its_closing_tag_is_not_spoken(serve):
         Npc(model=model).reply_whole("Where is the key?")
 
 
+@thorough
 def test_an_answer_may_take_longer_than_the_timeout_while_it_keeps_coming(serve, name):
     slow = Stream(["a", 0.1] * 12)
     serve(lambda request: slow if request.body.get("stream") else Delay(60, "late"))

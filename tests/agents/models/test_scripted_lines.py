@@ -5,6 +5,7 @@ import pytest
 from kinesic.agents.models.scripted_lines import scripted_line
 from kinesic.agents.npc import Npc
 from kinesic.motion.library import Library
+from support.sweeps import sweep
 
 LIBRARY = Library()
 CURLY = "\N{RIGHT SINGLE QUOTATION MARK}"
@@ -16,26 +17,32 @@ def cues(message):
 
 @pytest.mark.parametrize(
     ("wanted", "messages"),
-    [
-        (["sit down"], ["Sit down please", "why don't you sit down?", "Thanks, now sit down"]),
-        (["dance"], ["Hi, can u dance for me?", "Let's dance!!! 🎉", "I'd like you to dance."]),
-        (["sit down", "bow"], ["sit down and bow", "Mara, sit down. Then bow!"]),
-        (["jump up and down"], ["Could you jump up and down?"]),
-        (["wave goodbye"], ["wave goodbye"]),
-        (["relax"], ["don't sit down", "stop dancing"]),
-        (["point at well"], ["Where's the well?", "Hello! Do you know where the well is?"]),
-        (["point at well"], ["which way is the well", "I can't find the well"]),
-        (["pick up lantern"], ["Pick the lantern up.", "grab that lantern over there for me"]),
-        (["go to crate"], ["go to the crate", "Would you walk over to the crate?"]),
-        (["go to me"], ["Come here!"]),
-        (["sit on stool"], ["sit on the stool", "have a seat on that stool"]),
-        (["give mug to me"], ["give me the mug", "Bring me a mug, please", "can I have the mug?"]),
-        (["give mug to bram"], ["Give Bram the mug", "hand the mug to Bram"]),
-        (["take mug from me"], ["Take this mug."]),
-        (["pick up mug, then put mug on crate"], ["get the mug and put it on the crate"]),
-        (["thumbs up"], ["What's up?", "how r u"]),
-        (["shrug"], ["I saw a fish", "do a backflip", "", "...", "你好", "and " * 5000]),
-    ],
+    sweep(
+        [
+            (["sit down"], ["Sit down please", "why don't you sit down?", "Thanks, now sit down"]),
+            (["dance"], ["Hi, can u dance for me?", "Let's dance!!! 🎉", "I'd like you to dance."]),
+            (["sit down", "bow"], ["sit down and bow", "Mara, sit down. Then bow!"]),
+            (["jump up and down"], ["Could you jump up and down?"]),
+            (["wave goodbye"], ["wave goodbye"]),
+            (["relax"], ["don't sit down", "stop dancing"]),
+            (["point at well"], ["Where's the well?", "Hello! Do you know where the well is?"]),
+            (["point at well"], ["which way is the well", "I can't find the well"]),
+            (["pick up lantern"], ["Pick the lantern up.", "grab that lantern over there for me"]),
+            (["go to crate"], ["go to the crate", "Would you walk over to the crate?"]),
+            (["go to me"], ["Come here!"]),
+            (["sit on stool"], ["sit on the stool", "have a seat on that stool"]),
+            (
+                ["give mug to me"],
+                ["give me the mug", "Bring me a mug, please", "can I have the mug?"],
+            ),
+            (["give mug to bram"], ["Give Bram the mug", "hand the mug to Bram"]),
+            (["take mug from me"], ["Take this mug."]),
+            (["pick up mug, then put mug on crate"], ["get the mug and put it on the crate"]),
+            (["thumbs up"], ["What's up?", "how r u"]),
+            (["shrug"], ["I saw a fish", "do a backflip", "", "...", "你好", "and " * 5000]),
+        ],
+        6,
+    ),
 )
 def test_ordinary_wordings_get_their_cues_with_either_apostrophe(wanted, messages):
     for message in messages:

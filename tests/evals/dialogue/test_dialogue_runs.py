@@ -13,6 +13,7 @@ from kinesic.motion import KinesicError
 from support.docs import blocks, commands
 from support.model_server import HttpError, Text
 from support.model_streams import Stream
+from support.sweeps import sweep
 
 SUITE = """
 persona = "Mara, an innkeeper."
@@ -33,7 +34,7 @@ def run(evals):
     return lambda flags="": evals(*f"run --suite inn.toml --out out --no-report {flags}".split())
 
 
-@pytest.mark.parametrize("model", ["gpt-4", "openai:gpt-6-sol", "claude-sonnet-4-5"])
+@pytest.mark.parametrize("model", sweep(["gpt-4", "openai:gpt-6-sol", "claude-sonnet-4-5"], 1))
 def test_a_reply_is_timed_as_it_streams_and_is_asked_once(run, evals, serve, model):
     pieces = [0.05, "[gesture: point", " at door]", 0.3, " Over", " there."]
     server = serve([HttpError(429, headers={"retry-after": "0"}), Stream(pieces)])
@@ -50,7 +51,7 @@ def test_a_reply_is_timed_as_it_streams_and_is_asked_once(run, evals, serve, mod
     assert (read_run("out").samples, len(server.requests)) == ((sample,), 2)
 
 
-@pytest.mark.parametrize("prompt", ["npc", "mine.jinja"])
+@pytest.mark.parametrize("prompt", sweep(["mine.jinja", "npc"], 1))
 def test_the_model_is_sent_what_an_npc_sends(run, serve, prompt):
     server = serve(lambda request: POINTS)
     Path("mine.jinja").write_text("Be {{ persona }} Cues: {{ gestures | join(' ') }}")

@@ -40,7 +40,7 @@ GOOD = {
 }
 
 
-@pytest.mark.parametrize("id", sweep(TASKS, 3))
+@pytest.mark.parametrize("id", sweep(TASKS, 2))
 def test_each_situation_has_a_reply_that_passes(id):
     sample = score_answer(GOOD[id], TASKS[id])
     assert sample.success, [verdict for verdict in sample.verdicts if not verdict.met]
@@ -69,7 +69,7 @@ FAULTY = [
 ]
 
 
-@pytest.mark.parametrize(("id", "reply", "failed"), sweep(FAULTY, 5))
+@pytest.mark.parametrize(("id", "reply", "failed"), sweep(FAULTY, 4))
 def test_a_fault_fails_its_own_checks(id, reply, failed):
     sample = score_answer(reply, TASKS[id])
     assert (sample.reply.failed, sample.success) == (failed.split(), False)

@@ -8,6 +8,7 @@ from kinesic.motion.intent.measures import Measures
 from support.clips import both, goal, prop, step, support, written
 from support.data import DATA, needs_data
 from support.solutions import tasks_of, unmet
+from support.sweeps import sweep
 
 TASKS = {key.partition("/")[2]: task for key, task in tasks_of("study", "npc").items()}
 
@@ -254,12 +255,12 @@ def reasons(name, answers):
     return unmet(written(seconds, tracks, **lists).clip(), TASKS[name.partition(":")[0]])
 
 
-@pytest.mark.parametrize("name", WRONG)
+@pytest.mark.parametrize("name", sweep(WRONG, 8))
 def test_a_wrong_answer_fails(name):
     assert reasons(name, WRONG)
 
 
-@pytest.mark.parametrize("name", RIGHT)
+@pytest.mark.parametrize("name", sweep(RIGHT, 6))
 def test_an_unusual_answer_passes(name):
     assert not reasons(name, RIGHT)
 

@@ -16,6 +16,7 @@ from kinesic.motion.library import edits
 from support.clips import both, document, goal, prop, step, support, written
 from support.data import DATA, needs_data
 from support.solutions import gesture_tasks, library, unmet
+from support.sweeps import sweep
 
 REACH = Task("reach", "Reach for the top shelf.", ("hand above top_of_head",))
 REACHING = document(right_shoulder__flexion=170)
@@ -134,7 +135,8 @@ def test_an_action_is_accounted_for_by_the_request_an_expectation_or_may(task, p
 
 
 def test_gestures_with_props_supports_and_steps_pass_as_tasks():
-    names = ["chop-wood", "lie-down", "pick-up", "push-up", "run", "sit-down", "throw", "waltz"]
+    names = ["sit-down", "chop-wood", "lie-down", "pick-up", "run", "push-up", "throw", "waltz"]
+    names = sweep(names, 2)
     assert [why for task, clip in gesture_tasks(names) for why in unmet(clip, task)] == []
 
 

@@ -23,6 +23,7 @@ from kinesic.motion import KinesicError
 from support.calibration import rating_coverage
 from support.data import ROOT
 from support.runs import store_run
+from support.sweeps import sweep
 
 GOOD, POOR = Condition("secret-good"), Condition("secret-poor")
 
@@ -188,7 +189,9 @@ def test_an_interval_leaves_out_a_half_just_if_the_verdict_is_clear(tmp_path, ma
     assert (found.standings[0].interval.low > 0.5) == ("clearly" in found.verdict) == clear
 
 
-@pytest.mark.parametrize(("votes", "strengths"), [(5, (9, 1)), (10, (3.5, 1)), (10, (9, 2, 1))])
+@pytest.mark.parametrize(
+    ("votes", "strengths"), sweep([(5, (9, 1)), (10, (3.5, 1)), (10, (9, 2, 1))], 1)
+)
 def test_intervals_cover_with_few_votes(votes, strengths):
     assert rating_coverage(strengths, votes, experiments=100 if len(strengths) == 2 else 25) >= 0.93
 

@@ -10,6 +10,7 @@ from kinesic.evals.report import gallery, summary, write_report
 from kinesic.evals.results import Results
 from kinesic.evals.store import read_run
 from support.runs import HOSTILE, store_run
+from support.sweeps import sweep
 
 GOOD, POOR, LIBRARY = Condition("good"), Condition("=<b>poor</b>"), Condition("offline")
 OUTCOMES = {POOR: "x---------", GOOD: "++++++++++", LIBRARY: "+--------x"}
@@ -78,12 +79,15 @@ def test_the_page_plays_each_task_and_shows_model_text_as_text(report, visit):
 
 @pytest.mark.parametrize(
     ("limits", "played", "listed"),
-    [
-        ({"MOST_SAMPLES": 8}, "t0 t1 t2 t2 t2 t2 t2 t2", 18),
-        ({"MOST_SAMPLES": 4}, "t2 t2 t2 t2 t2 t2", 18),
-        ({"MOST_BYTES": 1}, "t2", 18),
-        ({"MOST_BYTES": 1, "MOST_NOTE_BYTES": 1}, "t2", 2),
-    ],
+    sweep(
+        [
+            ({"MOST_SAMPLES": 8}, "t0 t1 t2 t2 t2 t2 t2 t2", 18),
+            ({"MOST_SAMPLES": 4}, "t2 t2 t2 t2 t2 t2", 18),
+            ({"MOST_BYTES": 1}, "t2", 18),
+            ({"MOST_BYTES": 1, "MOST_NOTE_BYTES": 1}, "t2", 2),
+        ],
+        2,
+    ),
 )
 def test_a_large_run_keeps_its_failures_and_says_so(tmp_path, monkeypatch, limits, played, listed):
     for name, value in limits.items():
@@ -110,12 +114,15 @@ def test_new_columns_follow_the_released_ones(report):
 
 @pytest.mark.parametrize(
     ("outcomes", "words"),
-    [
-        ({GOOD: "??"}, "no success rate to report yet"),
-        ({GOOD: "x"}, "is 0% over 1 task"),
-        ({GOOD: "+", POOR: "-"}, "no evidence of a difference"),
-        ({GOOD: "+?", POOR: "?+", LIBRARY: "??"}, "No two conditions share a task"),
-    ],
+    sweep(
+        [
+            ({GOOD: "??"}, "no success rate to report yet"),
+            ({GOOD: "x"}, "is 0% over 1 task"),
+            ({GOOD: "+", POOR: "-"}, "no evidence of a difference"),
+            ({GOOD: "+?", POOR: "?+", LIBRARY: "??"}, "No two conditions share a task"),
+        ],
+        2,
+    ),
 )
 def test_runs_with_next_to_nothing_in_them(tmp_path, outcomes, words):
     page = report_on(store_run(tmp_path, outcomes), tmp_path)

@@ -1,11 +1,15 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from kinesic.evals import asking
+from kinesic.evals import asking, corrections
 from kinesic.evals.cli import run as command
 from kinesic.evals.cli.progress import print_outcome
+from kinesic.evals.scoring import assess
 from support.harness import SUITE
+
+_ASSESSMENTS = {}
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +30,20 @@ def run(evals):
 def no_table(monkeypatch):
     """End a run without its statistics, which take longer than a tiny run does."""
     monkeypatch.setattr(command, "conclude", lambda *given: _status(given[2]))
+
+
+@pytest.fixture
+def scored_once(monkeypatch):
+    """Score the few scripted answers once for all tests, where only the asking is under test."""
+    monkeypatch.setattr(corrections, "assess", _assess_once)
+
+
+def _assess_once(slot, *rest):
+    anyones = replace(slot.condition, model="", server=None, wording="")
+    key = repr((anyones, slot.task, slot.rig, *rest))
+    if key not in _ASSESSMENTS:
+        _ASSESSMENTS[key] = assess(slot, *rest)
+    return _ASSESSMENTS[key]
 
 
 def _status(progress):

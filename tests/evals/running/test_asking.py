@@ -9,6 +9,9 @@ from kinesic.evals.labels import labels
 from kinesic.evals.store import read_run
 from support.harness import GOOD, IMPLAUSIBLE, SUITE, is_correction, request_of, stored_answers
 from support.model_server import Delay, HttpError, Text
+from support.sweeps import sweep
+
+pytestmark = pytest.mark.usefixtures("scored_once")
 
 
 def numbered(answer=GOOD):
@@ -36,14 +39,17 @@ def test_conditions_that_differ_in_rounds_share_their_answers_even_at_once(run, 
 
 @pytest.mark.parametrize(
     "change",
-    [
-        "--temperature 0",
-        "--reasoning-effort low",
-        "--max-tokens 500",
-        "--no-schema",
-        "--prompt ranges",
-        "--format tokens",
-    ],
+    sweep(
+        [
+            "--temperature 0",
+            "--reasoning-effort low",
+            "--max-tokens 500",
+            "--no-schema",
+            "--prompt ranges",
+            "--format tokens",
+        ],
+        3,
+    ),
 )
 def test_a_changed_setting_never_reuses_an_answer(run, serve, change):
     serve(numbered())

@@ -12,11 +12,11 @@ from kinesic.evals.store import read_run
 from support.harness import GOOD, IMPLAUSIBLE, MENDING, is_correction, request_of, with_tools
 from support.model_kills import every_moment, go_back_to
 from support.model_server import HttpError, Text
+from support.sweeps import sweep
 
-pytestmark = pytest.mark.usefixtures("no_table")
+pytestmark = pytest.mark.usefixtures("no_table", "scored_once")
 CLAUDE = "claude-sonnet-4-5"
 both = pytest.mark.parametrize("model", ["gpt-4o", CLAUDE])
-all_routes = pytest.mark.parametrize("model", ["gpt-4o", "gpt-5-pro", CLAUDE])
 
 
 @pytest.fixture(autouse=True)
@@ -53,7 +53,7 @@ def interrupted(run, clock, flags):
         clock.sleep = sleep
 
 
-@all_routes
+@pytest.mark.parametrize("model", ["gpt-4o", "gpt-5-pro", CLAUDE])
 def test_a_batch_asks_the_same_at_half_the_price(run, serve, model):
     server = serve(lambda request: corrigible(request) + "\u2028")
     server.batches.on_send = lambda batch: setattr(batch, "looks_left", 3)
@@ -76,7 +76,7 @@ def test_a_batch_asks_the_same_at_half_the_price(run, serve, model):
         assert (round.date, round.answer.served_by) == ("2027-01-15T08:00:00+00:00", model)
 
 
-@all_routes
+@pytest.mark.parametrize("model", sweep(["gpt-5-pro", "gpt-4o", CLAUDE], 1))
 def test_each_turn_with_tools_is_a_further_batch(run, serve, model):
     server = serve(with_tools(*MENDING))
     assert run(f"--model {model} --tools --batch --limit 2")[0] == 0
@@ -84,7 +84,7 @@ def test_each_turn_with_tools_is_a_further_batch(run, serve, model):
     assert all(sample.success for sample in read_run("out").samples)
 
 
-@both
+@pytest.mark.parametrize("model", sweep([CLAUDE, "gpt-4o"], 1))
 def test_a_kill_at_any_moment_sends_no_question_twice(run, serve, model):
     server, flags = serve(corrigible), f"--model {model} --rounds 1 --limit 2 --batch"
     flags += " --prompt minimal --no-schema"
@@ -104,7 +104,7 @@ def test_a_kill_at_any_moment_sends_no_question_twice(run, serve, model):
 
 
 @both
-@pytest.mark.parametrize("mishap", ["unheard", "lost", 500])
+@pytest.mark.parametrize("mishap", sweep(["unheard", "lost", 500], 1))
 def test_a_batch_of_unknown_fate_is_told_from_others_of_its_size(run, serve, model, mishap, clock):
     server, provider = serve(lambda _: GOOD), "anthropic" if model == CLAUDE else "openai"
     others = dict.fromkeys(["a", "b", "c"])

@@ -11,6 +11,8 @@ from support.model_streams import Stream
 from support.model_wire import reply_body
 from support.provider_replies import IN_FLIGHT, MODERATED, chunk, events, raw, usage
 
+pytestmark = pytest.mark.usefixtures("scored_once")
+
 
 def test_moderation_fails_one_sample_and_a_402_with_a_wait_fails_none(run, serve):
     server = serve([raw(MODERATED, 403), raw(IN_FLIGHT, 402, Retry_After="0"), GOOD, GOOD])

@@ -53,4 +53,4 @@ def test_a_scheduler_that_does_not_answer_is_reported_before_anything_is_asked(r
 
 def test_a_scheduler_without_dask_says_what_to_install(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "kinesic[dask]" in run("--scheduler unused")[2]
+    assert ".[dask]" in run("--scheduler unused")[2]

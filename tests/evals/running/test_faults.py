@@ -17,6 +17,8 @@ from kinesic.evals.store import read_run
 from support.harness import GOOD, stored_answers
 from support.model_server import HttpError, Raw
 
+pytestmark = pytest.mark.usefixtures("scored_once")
+
 OUT = Path("out")
 
 

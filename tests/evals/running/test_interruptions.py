@@ -1,4 +1,4 @@
-"""Real processes, killed, interrupted and run side by side."""
+"""Runs that are killed, interrupted and run side by side."""
 
 import itertools
 import os
@@ -9,12 +9,13 @@ import sys
 import threading
 import time
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 
 from kinesic.evals.cli.progress import ProgressLine
+from kinesic.evals.lock import sole_writer
 from kinesic.evals.store import read_run
 from support.harness import GOOD, IMPLAUSIBLE, is_correction, stored_answers
 from support.model_server import Delay
@@ -86,6 +87,7 @@ def test_a_run_killed_at_random_ends_with_the_planned_samples_and_buys_nothing_t
     assert len(server.requests) <= 2 * planned + 2 * kills
 
 
+@thorough
 def test_a_second_run_on_a_folder_waits_and_then_asks_only_for_the_rest(run, serve, monkeypatch):
     asked, release = threading.Event(), threading.Event()
 
@@ -104,6 +106,37 @@ def test_a_second_run_on_a_folder_waits_and_then_asks_only_for_the_rest(run, ser
     assert len(read_run(OUT).samples) == len(stored_answers(OUT)) == len(server.requests) == 9
 
 
+def test_an_interrupt_stores_the_answers_that_are_already_paid_for(run, serve, monkeypatch):
+    release = threading.Event()
+    server = serve(lambda _: release.wait(120) and GOOD)
+
+    def watch(_, progress):
+        if progress.stopping:
+            release.set()
+        elif len(server.requests) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(ProgressLine, "__call__", watch)
+    assert run("--model gpt-4 --concurrency 2")[0] == 130
+    assert len(read_run(OUT).samples) == len(server.requests) == 2
+
+
+def test_a_run_waits_for_the_folders_lock(run, monkeypatch):
+    with ExitStack() as other:
+        other.enter_context(sole_writer(OUT, pytest.fail))
+        waits = []
+
+        def watch(_, progress):
+            if progress.waiting:
+                waits.append((OUT / "run.sqlite").exists())
+                other.close()
+
+        monkeypatch.setattr(ProgressLine, "__call__", watch)
+        assert run("--limit 1")[0] == 0
+    assert waits == [False]
+
+
+@thorough
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
 def test_ctrl_c_stores_the_answers_that_are_already_paid_for(serve):
     asked, release = threading.Semaphore(0), threading.Event()

@@ -10,13 +10,14 @@ from kinesic.motion import convert, parse
 from support.data import DATA, needs_data
 from support.harness import GOOD, IMPLAUSIBLE, UNKNOWN_CHANNEL, is_correction, request_of
 from support.model_server import Drop, HttpError, Text
+from support.sweeps import sweep
 
 
 def by_task(folder="out"):
     return {sample.task: sample for sample in read_run(folder).samples}
 
 
-@pytest.mark.parametrize("model", ["gpt-4", "claude-sonnet-4-5"])
+@pytest.mark.parametrize("model", sweep(["gpt-4", "claude-sonnet-4-5"], 1))
 def test_a_run_completes_through_the_real_sdk_against_an_unreliable_server(evals, serve, model):
     nod = convert(parse(GOOD), "full-deg").text()
     server = serve(

@@ -10,6 +10,7 @@ from kinesic.evals.records import Exchange
 from kinesic.evals.store import Store, read_run
 from kinesic.motion import KinesicError
 from support.harness import GOOD, IMPLAUSIBLE, SUITE, is_correction, stored_answers
+from support.sweeps import sweep
 
 
 def execute(statement):
@@ -114,16 +115,19 @@ def test_rescoring_refuses_a_suite_that_asks_for_something_else(evals, corrected
 
 @pytest.mark.parametrize(
     "statement",
-    [
-        "UPDATE samples SET result = substr(result, 1, 40)",
-        "UPDATE samples SET result = json_set(result, '$.kept', 5)",
-        "UPDATE samples SET result = json_set(result, '$.range_error', 'low')",
-        "UPDATE answers SET latency = 1e999",
-        "DELETE FROM samples",
-        "DELETE FROM texts",
-        "DELETE FROM conditions",
-        "DROP TABLE answers",
-    ],
+    sweep(
+        [
+            "UPDATE samples SET result = substr(result, 1, 40)",
+            "UPDATE samples SET result = json_set(result, '$.kept', 5)",
+            "UPDATE samples SET result = json_set(result, '$.range_error', 'low')",
+            "UPDATE answers SET latency = 1e999",
+            "DELETE FROM samples",
+            "DELETE FROM texts",
+            "DELETE FROM conditions",
+            "DROP TABLE answers",
+        ],
+        3,
+    ),
 )
 def test_a_damaged_store_says_so(run, serve, evals, statement):
     serve([GOOD])

@@ -18,6 +18,7 @@ from support.harness import GOOD, IMPLAUSIBLE, MENDING, stored_answers, with_too
 from support.model_kills import every_moment, go_back_to
 from support.model_server import HttpError, Text, ToolCall
 from support.model_streams import SIGNATURE, Stream
+from support.sweeps import sweep
 
 pytestmark = pytest.mark.usefixtures("no_table")
 MODELS = {"chat": "gpt-4o", "responses": "gpt-5-pro", "anthropic": "claude-sonnet-4-5"}
@@ -38,7 +39,7 @@ def streamed(script):
     return stream
 
 
-@pytest.mark.parametrize("api", MODELS)
+@pytest.mark.parametrize("api", sweep(MODELS, 2))
 @pytest.mark.parametrize("manner", [streamed, lambda script: script], ids=["streamed", "whole"])
 def test_a_model_mends_its_clip_and_all_its_turns_count(run, serve, api, manner):
     server = serve(manner(with_tools(*MENDING)))
@@ -154,7 +155,7 @@ def test_a_model_that_cannot_see_gets_a_previews_words(run, serve):
     assert "from the front" in server.requests[-1].tool_results[0] and only_sample().success
 
 
-@pytest.mark.parametrize("model", ["gpt-4o", "claude-sonnet-4-5"])
+@pytest.mark.parametrize("model", sweep(["gpt-4o", "claude-sonnet-4-5"], 1))
 def test_a_kill_at_any_moment_repeats_no_stored_turn_or_call(run, serve, model, monkeypatch):
     server, flags = serve(streamed(with_tools(*MENDING))), f"--model {model} --tools --limit 1"
     with every_moment(server) as moments:
@@ -185,7 +186,7 @@ def test_tools_on_and_off_are_compared_and_scored_again_without_a_model(run, eva
         "gpt-4o anatomical ranges": False,
         "gpt-4o anatomical tools=5": True,
     }
-    assert evals("rescore", "out", "--no-report", "--workers", 1)[0] == 0
+    assert evals("rescore", "out", "--no-report")[0] == 0
     assert read_run("out") == before and len(server.requests) == 6
 
 

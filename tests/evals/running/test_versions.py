@@ -24,7 +24,7 @@ from support.harness import GOOD, IMPLAUSIBLE, SUITE, is_correction
 from support.model_server import Raw
 from support.model_wire import Text, reply_body
 
-pytestmark = pytest.mark.usefixtures("no_table")
+pytestmark = pytest.mark.usefixtures("no_table", "scored_once")
 
 
 def as_of_the_first_judge():

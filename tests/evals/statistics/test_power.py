@@ -9,7 +9,7 @@ from support.sweeps import sweep
 @pytest.mark.parametrize(
     "design",
     sweep(
-        [(40, 1, 2, 0.29), (40, 1, 2, 0.1), (8, 5, 2, 0.5), (30, 3, 3, 0.22), (12, 2, 3, 0.55)], 2
+        [(40, 1, 2, 0.29), (40, 1, 2, 0.1), (8, 5, 2, 0.5), (30, 3, 3, 0.22), (12, 2, 3, 0.55)], 1
     ),
 )
 def test_planned_power_is_within_5_points_of_the_truth(design):
@@ -26,13 +26,19 @@ def test_what_a_plan_asks_for_is_just_enough():
 
 @pytest.mark.parametrize(
     ("design", "words"),
-    [
-        ((40, 1, 2, 0.1), "is 29 points. A difference of 10 points would be found 12% of the time"),
-        ((40, 1, 2, 0.1), "283 tasks, or at best 8 repeats"),
-        ((5, 9, 1, 0.1), "too small to show any difference in success from another run"),
-        ((120, 5, 4, 0.3), "found over 99% of the time. This assumes"),
-        ((40, 1, 4, 1e-6), "over a million tasks."),
-    ],
+    sweep(
+        [
+            (
+                (40, 1, 2, 0.1),
+                "is 29 points. A difference of 10 points would be found 12% of the time",
+            ),
+            ((40, 1, 2, 0.1), "283 tasks, or at best 8 repeats"),
+            ((5, 9, 1, 0.1), "too small to show any difference in success from another run"),
+            ((120, 5, 4, 0.3), "found over 99% of the time. This assumes"),
+            ((40, 1, 4, 1e-6), "over a million tasks."),
+        ],
+        2,
+    ),
 )
 def test_a_plan_in_words(design, words):
     assert words in " ".join(planning_lines(*design))
