@@ -6,8 +6,9 @@ from ..motion import KinesicError
 from ..motion.body.bones import BODY_BONES, BONES
 from ..motion.disk import to_utf8, write_whole
 from ..motion.errors import quote
+from ..motion.files.kinds import MAPPING_ENDING
 from ..motion.files.readers import open_source
-from ..motion.files.rigged import MAPPING_ENDING, RiggedFile, read_rigged
+from ..motion.files.rigged import RiggedFile, read_rigged
 from ..motion.rigs.faces.abilities import lacks
 from ..motion.rigs.faces.face import Face
 from ..motion.rigs.summary import as_mapping, summarise, summarise_face

@@ -13,8 +13,7 @@ from pathlib import Path
 from ..motion.dataset import Converted, convert_file
 from ..motion.disk import require_writable, write_whole
 from ..motion.errors import KinesicError
-from ..motion.files.kinds import has_reader
-from ..motion.files.rigged import MAPPING_ENDING
+from ..motion.files.kinds import MAPPING_ENDING, has_reader
 from ..motion.formats.registry import FORMATS
 from .fine_tuning import chat_example, in_words, index_key, read_descriptions
 from .render import render_prompt

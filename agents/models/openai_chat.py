@@ -9,9 +9,9 @@ from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_openai import ChatOpenAI
 from langchain_openai.chat_models.base import _construct_lc_result_from_responses_api
 from openai import AsyncOpenAI, AsyncStream
-from pydantic import model_validator
 from openai.types import ChatModel, ResponsesModel
 from openai.types.responses import Response
+from pydantic import model_validator
 
 from .complaints import Complaint
 from .connections import http_clients

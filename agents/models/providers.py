@@ -4,7 +4,6 @@ LangChain and the providers' packages take seconds to import, so each loads only
 """
 
 from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl, urlsplit
 
 from ...motion.errors import quote
 from .base import Model, ModelError
