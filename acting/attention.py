@@ -6,7 +6,7 @@ from itertools import pairwise
 from random import Random
 
 from ..motion.arrays import Floats
-from .pulses import Pulse, chances, controls, flick
+from .pulses import LEADS, Pulse, chances, controls, flick
 from .styles import Temper
 from .timeline import Timeline
 
@@ -88,6 +88,17 @@ def attend(
             seconds = min(seconds / min(temper.gaze, 1.0) ** 0.5, 0.9 * _LOOK_SECONDS)
             yield from look_away(*somewhere(dice, temper), start, start + seconds)
 
+    if attention.has(Attention.LISTENING, times[0] - _LONGEST, times[-1] + LEADS):
+        yield from _listen(seed, attention, tempers, times)
+    for start, end, state in attention.spans(times):
+        if state is Attention.THINKING:
+            yield from _think(Random(f"{seed} think {start}"), tempers.at(start), start, end)
+
+
+def _listen(
+    seed: int, attention: Timeline[Attention], tempers: Timeline[Temper], times: Floats
+) -> Iterator[Pulse]:
+    """Nod, and tilt the head."""
     for start, dice in chances(seed, "nod", _NOD_SECONDS, times, _LONGEST):
         if attention.at(start) is Attention.LISTENING and dice.random() < 0.8:
             temper = tempers.at(start)
@@ -102,10 +113,6 @@ def attend(
             tilt = {"head.side_bend": dice.gauss(0, 4), "head.turn": dice.gauss(0, 3)}
             values = controls(tilt | {"spine.bend": dice.uniform(-0.5, 2.5)})
             yield Pulse(values, start, 0.9, start + dice.uniform(1.5, 4.0), 1.1)
-
-    for start, end, state in attention.spans(times):
-        if state is Attention.THINKING:
-            yield from _think(Random(f"{seed} think {start}"), tempers.at(start), start, end)
 
 
 def _think(dice: Random, temper: Temper, start: float, end: float) -> Iterator[Pulse]:

@@ -15,18 +15,23 @@ from ..motion.blending.joining import inertialize, inertialize_onto
 from ..motion.body.flesh import PLACES
 from ..motion.body.rig import Rig
 from ..motion.clip import FPS, Poses, frame_at
+from ..motion.clip.span import Span
 from ..motion.library import Library
 from ..motion.library.gesture import Gesture
 from ..motion.rigs.retargeting import on_rig
 from .acts import Stance
 from .base_pose import BasePose
 from .footing import Footing
+from .moves import Move
 from .offsets import standing
 from .placed import Placed
 from .postures import Posture
+from .solving import kept
 from .track import Track
 
 _SETTLE_SECONDS, _JOIN_SECONDS = 0.8, 0.3
+_BEFORE = 3
+"""The frames from which a join takes the body's speed."""
 _SAME_TURN, _SAME_PLACE = np.radians(0.5), 0.002
 """No one would see a cut between poses that differ by less."""
 
@@ -127,17 +132,47 @@ class Base:
         return Clip.of("performance", poses, rig=self.rig), still.pose
 
     def _play(self, stance: Stance, held: Clip) -> Clip:
+        """Put a stance on the track, and return the pose in which it leaves the body."""
         if not stance.act:
             return held
-        before = self.track.clip(stance.start - 3, stance.start, self.rig)
-        move = stance.act.move.clip(self.rig, self.polish)
-        placed = stance.act.move if isinstance(stance.act.move, Placed) else None
+        move, footing = stance.act.move, self.footing_of(held)
+        is_still = not self.idle and self.track.settled_at(stance.start) <= stance.start - _BEFORE
+        stays_up = not isinstance(move, Placed) and set(move.postures) == {Posture.STANDING}
+        if is_still and stays_up and _same_pose(held, footing.put(standing(self.rig))):
+            clip = footing.put(self._from_standing(move))
+            end = Clip.of("", clip.poses[[-1, -1]], rig=self.rig)
+            held = self.footing_of(end).put(standing(self.rig))
+            self.track.put(stance.start, clip.poses[:-1], held.poses[:1], clip.spans)
+            return held
+        before = self.track.clip(stance.start - _BEFORE, stance.start, self.rig)
+        poses, spans, held = self._joined(move, stance.posture, before, held)
+        self.track.put(stance.start, poses, self._loop(held, stance.posture), spans)
+        return held
+
+    def _from_standing(self, move: Move) -> Clip:
+        """Return a move as it leaves the pose of rest and settles in it again, as most do."""
+
+        def join() -> Clip:
+            rest = standing(self.rig)
+            before = Clip.of("", rest.poses[np.zeros(_BEFORE + 1, int)], rig=self.rig)
+            poses, spans, held = self._joined(move, Posture.STANDING, before, rest)
+            return Clip.of("", Poses.join([poses, held.poses[:1]]), rig=self.rig).with_spans(spans)
+
+        return kept(move.document, self.rig, ("from standing", self.polish), join)
+
+    def _joined(
+        self, move: Move, posture: Posture, before: Clip, held: Clip
+    ) -> tuple[Poses, list[Span], Clip]:
+        """Return a move from some frames `before` it to rest in a posture, and that rest's pose."""
+        alone, placed = move.clip(self.rig, self.polish), move if isinstance(move, Placed) else None
         if placed:
-            played = inertialize_onto(before, move, _SETTLE_SECONDS if self.idle else _JOIN_SECONDS)
-        elif self.idle and stance.act.move.postures[0] is Posture.STANDING:
-            played = inertialize_onto(before, follow_on(held, move), _SETTLE_SECONDS)
+            played = inertialize_onto(
+                before, alone, _SETTLE_SECONDS if self.idle else _JOIN_SECONDS
+            )
+        elif self.idle and move.postures[0] is Posture.STANDING:
+            played = inertialize_onto(before, follow_on(held, alone), _SETTLE_SECONDS)
         else:
-            played = inertialize(before, before.duration, move)
+            played = inertialize(before, before.duration, alone)
         pieces, seats = [played.poses[:-1]], played.supports if placed else ()
         if placed and placed.ends:
             held = placed.ends.put(standing(self.rig))
@@ -145,21 +180,14 @@ class Base:
             seats = [replace(seat, start=0.0, end=played.duration) for seat in before.supports]
         else:
             held = hold(played, 1 / FPS)
-            held = (
-                follow_on(held, standing(self.rig)) if stance.posture is Posture.STANDING else held
-            )
-        loop = self._loop(held, stance.posture)
-        lead_in = Clip.of(
-            "", loop[np.arange(-frame_at(_SETTLE_SECONDS), 1) % len(loop)], rig=self.rig
-        )
-        if not _same_pose(played, lead_in):
+            held = follow_on(held, standing(self.rig)) if posture is Posture.STANDING else held
+        loop = self._loop(held, posture)
+        lead_in = loop[np.arange(-frame_at(_SETTLE_SECONDS), 1) % len(loop)]
+        if not _same_pose(played, lead_in := Clip.of("", lead_in, rig=self.rig)):
             pieces.append(inertialize_onto(played, lead_in, _SETTLE_SECONDS).poses[:-1])
         # A seat lasts for as long as the body stays on it.
-        seats = [seat.lasting() for seat in seats if stance.posture is Posture.SEATED]
-        self.track.put(
-            stance.start, Poses.join(pieces), loop, (*played.goals, *played.props, *seats)
-        )
-        return held
+        seats = [seat.lasting() for seat in seats if posture is Posture.SEATED]
+        return Poses.join(pieces), [*played.goals, *played.props, *seats], held
 
     def _loop(self, held: Clip, posture: Posture) -> Poses:
         if not (self.idle and posture is Posture.STANDING):

@@ -14,7 +14,6 @@ import numpy as np
 from ..motion import Clip
 from ..motion import rotations as rot
 from ..motion.arrays import Floats, Quats, Vectors, length
-from ..motion.blending.layers import carried_by_body
 from ..motion.body import ik
 from ..motion.body.bones import BODY_BONES, BONE, PARENTS, THIGHS, arm_bones
 from ..motion.body.flesh import PLACES
@@ -26,6 +25,7 @@ from ..motion.clip.carrying import held_prop
 from ..motion.clip.goal import Goal
 from ..motion.clip.targets import miss, target_of
 from ..motion.curves import envelope, rise
+from ..motion.lazy import cached_property
 from .mixer import Layer
 
 _CHEST = BONE["upperChest"]
@@ -55,8 +55,6 @@ class Alone:
     """How far past their limits the arm's joints are, if that is to aim a prop."""
     misses: Floats | None
     """The metres by which it is off, if it is on the head or a thigh."""
-    on_the_body: Goal
-    """The goal, measured from the chest if its target is in the air."""
 
     @classmethod
     def of(cls, goal: Goal, clip: Clip) -> Self:
@@ -77,28 +75,27 @@ class Alone:
             rot.multiply(undone, world.rotations[:, arm[2] if prop else _CHEST]),
             rot.multiply(rot.inverse(clamp(joints, arm)), joints) if prop else None,
             miss(goal, clip, _ALL) if is_judged else None,
-            carried_by_body(goal, clip),
         )
 
 
 _ALONE = WeakKeyDictionary[Clip, dict[Goal, Alone]]()
-
-
-def alone(goal: Goal, clip: Clip) -> Alone:
-    """As `Alone.of`, and kept for as long as the clip is."""
-    known = _ALONE.setdefault(clip, {})
-    return known.get(goal) or known.setdefault(goal, Alone.of(goal, clip))
+"""Kept for as long as each clip is."""
 
 
 @dataclass(frozen=True, eq=False)
 class MixedGoal:
-    """A `goal` of a mix, which a layer's own clip meets `alone`."""
+    """A `goal` of a mix, which a layer's own clip meets as `solved`."""
 
     goal: Goal
-    alone: Alone
+    solved: Goal
     layer: Layer
     weights: Floats
     """How much it counts in each frame of the layer."""
+
+    @cached_property
+    def alone(self) -> Alone:
+        goal, known = self.solved, _ALONE.setdefault(self.layer.clip, {})
+        return known.get(goal) or known.setdefault(goal, Alone.of(goal, self.layer.clip))
 
     def is_on(self, bones: Sequence[int]) -> bool:
         return bool(self.goal.place) and self.goal.carrier in bones

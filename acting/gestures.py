@@ -9,6 +9,7 @@ import numpy as np
 from ..motion import Clip
 from ..motion.arrays import Floats, Mask, runs
 from ..motion.blending import PARTS
+from ..motion.blending.layers import carried_by_body
 from ..motion.body.bones import SIDES, THIGHS
 from ..motion.body.rig import Rig
 from ..motion.clip import FPS
@@ -17,7 +18,7 @@ from ..motion.clip.goal import Goal
 from ..motion.curves import rise
 from ..motion.solver import clear_arm
 from .acts import Act
-from .following import MixedGoal, alone, follow
+from .following import MixedGoal, follow
 from .mixer import COLUMN, Layer, total_cover
 from .moves import ARMS, Move
 from .offsets import standing
@@ -28,6 +29,8 @@ _QUICKEST_RAMP = 5
 """The frames over which even a gesture that starts and ends at rest comes and goes."""
 _SHOWING, _WHOLLY = 0.5, 0.98
 _LET_GO = 0.012
+
+_carried_by_body = lru_cache(maxsize=32)(carried_by_body)
 
 
 def gesture_layers(plan: Plan, frames: Floats, rig: Rig, polish: bool) -> list[tuple[Move, Layer]]:
@@ -51,12 +54,12 @@ def with_goals_met(
     showing = (1 - np.minimum(cover, 1.0)) * (1 - talking)
     for move, layer in [(None, Layer(base, 0, showing, showing)), *layers]:
         for goal, weights in _goal_weights(layer):
-            solo = alone(layer.as_solved(goal), layer.clip)
+            solved = layer.as_solved(goal)
             if move and move.aim:
                 goal = replace(goal, target=move.aim)
             elif move and goal.carrier is None:
-                goal = replace(solo.on_the_body, start=goal.start, end=goal.end)
-            followed.append(MixedGoal(goal.delayed(layer.start / FPS), solo, layer, weights))
+                goal = replace(_carried_by_body(solved, layer.clip), start=goal.start, end=goal.end)
+            followed.append(MixedGoal(goal.delayed(layer.start / FPS), solved, layer, weights))
     clip = follow(mixed, followed)
     goals = [piece for goal in followed for piece in _still_met(goal, clip)]
     return replace(clip, goals=tuple(sorted(goals, key=lambda goal: goal.start)))

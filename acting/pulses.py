@@ -52,7 +52,7 @@ _NAMED = {name: [index] for name, index in CONTROL.items()} | {
     limb: on_both_sides(limb).tolist()
     for limb in (name.removeprefix("left_") for name in CONTROL if name.startswith("left_"))
 }
-_LEADS = 1.0
+LEADS = 1.0
 """The most seconds by which what is done at a moment begins before it."""
 _LATEST = 0.7
 """How far into its slot a moment may come."""
@@ -123,7 +123,7 @@ def chances(
     at one `lasts` so many seconds at the most: from then, or from the next if it goes `until_next`.
     """
     first = ceil((float(times[0]) - lasts) / every - _LATEST) - until_next
-    last = floor((float(times[-1]) + _LEADS) / every) + until_next
+    last = floor((float(times[-1]) + LEADS) / every) + until_next
     for slot in range(first, last + 1):
         dice = Random(f"{seed} {name} {slot}")
         yield (slot + dice.uniform(0.0, _LATEST)) * every, dice

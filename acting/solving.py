@@ -4,6 +4,7 @@ A solve takes as long as rendering a minute of talk, so each is kept, at a tenth
 long as its document is in use.
 """
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
@@ -13,11 +14,11 @@ import numpy as np
 
 from ..motion import Clip, Document
 from ..motion.arrays import Floats, Mask, unit
-from ..motion.body.rig import Rig
+from ..motion.body.rig import STANDARD_RIG, Rig
 from ..motion.rigs.retargeting import on_rig
 
 _MOST_CHARACTERS = 64
-"""The whole library takes about 8 MB on each."""
+"""The whole library takes about 12 MB on each."""
 _STILL = 1e-7
 
 
@@ -44,12 +45,20 @@ class _Packed:
 
 def solved(document: Document, rig: Rig, polish: bool) -> Clip:
     """Return a gesture as it plays alone on a rig."""
-    known = _known(rig, polish)
-    if not (packed := known.get(document)):
-        packed = known[document] = _Packed.of(on_rig(document, rig, polish=polish))
-    return packed.clip()
+
+    def solve() -> Clip:
+        original = None if rig is STANDARD_RIG else solved(document, STANDARD_RIG, polish)
+        return on_rig(document, rig, polish=polish, original=original)
+
+    return kept(document, rig, ("solved", polish), solve)
+
+
+def kept(document: Document, rig: Rig, form: Hashable, make: Callable[[], Clip]) -> Clip:
+    """Return some `form` of a gesture on a rig, which is made only the first time."""
+    forms = _known(rig).setdefault(document, {})
+    return (forms.get(form) or forms.setdefault(form, _Packed.of(make()))).clip()
 
 
 @lru_cache(maxsize=_MOST_CHARACTERS)
-def _known(rig: Rig, polish: bool) -> WeakKeyDictionary[Document, _Packed]:
+def _known(rig: Rig) -> WeakKeyDictionary[Document, dict[Hashable, _Packed]]:
     return WeakKeyDictionary()

@@ -36,6 +36,11 @@ class Timeline(Generic[T]):
     def at(self, time: float) -> T:
         return self._values[bisect_right(self._starts, time) - 1]
 
+    def has(self, value: T, first: float, last: float) -> bool:
+        """Say whether it has a value at any time between two."""
+        starts = self._starts
+        return value in self._values[bisect_right(starts, first) - 1 : bisect_right(starts, last)]
+
     def set(self, time: float, value: T) -> bool:
         """Have a value from some time on, for good. Say whether that changes anything."""
         if self.last_change <= time and self.last == value:

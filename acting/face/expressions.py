@@ -10,7 +10,7 @@ from ...motion.curves import smoothstep
 from ..attention import Attention
 from ..moods import MOODS
 from ..plan import Plan
-from ..pulses import chances, drift
+from ..pulses import LEADS, chances, drift
 
 
 def _mix(shapes: Mapping[str, float]) -> Floats:
@@ -50,6 +50,8 @@ def _attention(plan: Plan, times: Floats) -> _Showing:
     for state, share in plan.attention.shares(times, 0.5):
         if state is Attention.THINKING:
             yield _PONDERING, share
+    if not plan.attention.has(Attention.LISTENING, times[0] - _LONGEST_INTEREST, times[-1] + LEADS):
+        return
     for start, dice in chances(plan.seed, "interest", _INTEREST_SECONDS, times, _LONGEST_INTEREST):
         if plan.attention.at(start) is Attention.LISTENING and dice.random() < 0.6:
             warms = not plan.tempers.at(start).mood.face and dice.random() < 0.5

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...motion.arrays import Floats, length
+from ...motion.arrays import Floats, length, paces
 from ...motion.body.bones import SIDES, Side
 from ...motion.body.rig import Rig
 from ..pulses import Pulse, controls, flick, on_both_sides, playing
@@ -137,8 +137,7 @@ def _unhurried(last: Floats, ready: Floats, pose: Floats, longer: float) -> Floa
 
 def with_loose_wrists(values: Floats, fps: float) -> Floats:
     """Return controls (frames, controls) in which each hand trails its forearm."""
-    steps = np.diff(values @ _FOREARMS, axis=0) * (fps * _WRIST_DRAG)
-    speeds = np.concatenate([steps[:1], (steps[1:] + steps[:-1]) / 2, steps[-1:]])
+    speeds = paces(values @ _FOREARMS) * (fps * _WRIST_DRAG)
     rising, outward, palm_down = speeds[:, :2], speeds[:, 2:], np.radians(values[:, _PRONATION])
     values, level = values.copy(), np.cos(palm_down)
     values[:, _WRIST] += rising * np.sin(palm_down) + outward * level
