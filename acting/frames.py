@@ -13,7 +13,7 @@ import numpy as np
 from ..motion import Clip
 from ..motion.arrays import Floats
 from ..motion.body.bones import FEET
-from ..motion.body.rig import STANDARD_RIG, Rig
+from ..motion.body.rig import Rig
 from ..motion.clip import FPS
 from ..motion.clip.span import Point
 from ..motion.curves import rise
@@ -30,6 +30,7 @@ from .moves import Move
 from .placed import Placed
 from .plan import Plan
 from .pulses import columns
+from .solving import stand_in
 
 _EYES = columns("eyes")
 _LIFTS_A_HEEL = 0.005
@@ -42,8 +43,8 @@ def perform(
     """Return the frames from `first` to `last` of a base, with all of a plan's layers over it.
 
     They are in the base's own space, which is at `footing` in the scene. Unless they are
-    `detailed`, they are for a body that is far away: its face and eyes are still, and an arm may
-    miss its goal or brush the body by a few centimetres.
+    `detailed`, they are for a body that is far away: its face, eyes and fingers are still, and
+    an arm may miss its goal or brush the body by a hand's length.
     """
     (under, pose), frames = base.stretch(first, last, footing), np.arange(first, last + 1.0)
     times, standing = frames / FPS, shares.standing_still(plan.stances, frames)
@@ -60,8 +61,7 @@ def perform(
     beneath = [*loops, underlays.as_underlay(values + stance[:, None] * KNEES_OUT)]
     covered = 1 - prod(1 - underlay.cover for underlay in beneath)
 
-    # From afar one build's gesture does for another's, and spares a solve for each character.
-    build = base.rig if detailed else STANDARD_RIG
+    build = base.rig if detailed else stand_in(base.rig)
     gestures = gesture_layers(plan, frames, build, base.polish)
     moves = [*_holds(plan, frames, covered, build, base.polish), *gestures]
     layers = [layer for _, layer in moves]

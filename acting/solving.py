@@ -13,13 +13,18 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..motion import Clip, Document
-from ..motion.arrays import Floats, Mask, unit
+from ..motion.arrays import Floats, Mask, Vectors, length, unit
+from ..motion.body.bones import BONE, THIGHS
+from ..motion.body.flesh import PLACES
 from ..motion.body.rig import STANDARD_RIG, Rig
 from ..motion.rigs.retargeting import on_rig
+from .pulses import MOST_ACTORS
 
 _MOST_CHARACTERS = 64
 """The whole library takes about 12 MB on each."""
 _STILL = 1e-7
+_ALIKE = 0.15
+"""Metres. A build that is farther from the standard one would have its hands in its head."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,3 +67,16 @@ def kept(document: Document, rig: Rig, form: Hashable, make: Callable[[], Clip])
 @lru_cache(maxsize=_MOST_CHARACTERS)
 def _known(rig: Rig) -> WeakKeyDictionary[Document, dict[Hashable, _Packed]]:
     return WeakKeyDictionary()
+
+
+@lru_cache(maxsize=MOST_ACTORS)
+def stand_in(rig: Rig) -> Rig:
+    """Return the rig whose gestures do for another's from afar: the standard one, if alike."""
+    is_alike = length(_landmarks(rig) - _landmarks(STANDARD_RIG)).max() < _ALIKE
+    return STANDARD_RIG if is_alike else rig
+
+
+def _landmarks(rig: Rig) -> Vectors:
+    """Return the places of the upper body, from between the shoulders and at the standard size."""
+    places = [rig.positions[p.bone] + p.offset(rig) for p in PLACES.values() if p.bone < THIGHS[0]]
+    return (places - rig.positions[BONE["leftUpperArm"]] * (0, 1, 1)) / rig.scale

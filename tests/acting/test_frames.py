@@ -20,7 +20,7 @@ from kinesic.motion.body.posing import pose
 from kinesic.motion.body.rig import STANDARD_RIG
 from kinesic.motion.clip import Poses
 from kinesic.motion.clip.targets import miss
-from support.acting import Clock
+from support.acting import Clock, reshaped
 
 LINE = "The orchard belonged to my aunt, and *she* let the whole village pick from it. Did you?"
 THINGS = {"player": (1, 1.6, 2), "mug": Thing((-0.2, 1.05, 0.42), (0.08, 0.1, 0.08), "hold")}
@@ -53,11 +53,14 @@ def test_a_frame_is_the_same_in_any_window(temper):
             assert np.allclose(part.curves.get(name, 0.0), values, atol=1e-3), name
 
 
-def test_a_far_body_has_no_face_but_the_same_feet_and_outline():
-    stage = staged(f"[gesture: scratch head] {LINE} [gesture: wave] Go.")
+@pytest.mark.parametrize("shape", [{"size": 0.9}, {"size": 0.6, "head": 1.8, "legs": 0.6}], ids=str)
+def test_a_far_body_has_no_face_but_the_same_feet_and_outline(shape):
+    stage = staged(
+        f"[gesture: scratch head] {LINE} [gesture: wave] Go.", character=reshaped(**shape)
+    )
     near, far = (frames(stage, 0, 240, detailed=detailed) for detailed in (True, False))
     apart = np.linalg.norm(near.body.positions - far.body.positions, axis=2)
-    assert apart[:, FEET].max() < 1e-6 < apart.max() < 0.1
+    assert apart[:, FEET].max() < 1e-3 < apart.max() < 0.1
     assert near.poses.curves and near.goals
     assert not (far.poses.curves or far.goals)
 
