@@ -140,7 +140,7 @@ class Base:
         stays_up = not isinstance(move, Placed) and set(move.postures) == {Posture.STANDING}
         if is_still and stays_up and _same_pose(held, footing.put(standing(self.rig))):
             clip = footing.put(self._from_standing(move))
-            end = Clip.of("", clip.poses[[-1, -1]], rig=self.rig)
+            end = Clip.of("", clip.poses[np.array([-1, -1])], rig=self.rig)
             held = self.footing_of(end).put(standing(self.rig))
             self.track.put(stance.start, clip.poses[:-1], held.poses[:1], clip.spans)
             return held

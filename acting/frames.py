@@ -6,7 +6,7 @@ in whatever pieces it is rendered.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import prod
+from functools import reduce
 
 import numpy as np
 
@@ -59,7 +59,7 @@ def perform(
     watching = gaze.turned_to(plan.foci, pose, heading, times)
     values = underlays.unasked(plan, pulses, base.rig, frames, watching, own, standing, detailed)
     beneath = [*loops, underlays.as_underlay(values + stance[:, None] * KNEES_OUT)]
-    covered = 1 - prod(1 - underlay.cover for underlay in beneath)
+    covered = 1 - reduce(np.multiply, [1 - underlay.cover for underlay in beneath])
 
     build = base.rig if detailed else stand_in(base.rig)
     gestures = gesture_layers(plan, frames, build, base.polish)

@@ -119,8 +119,8 @@ def _displaced(base: Clip, pose: BasePose, total: Floats, detailed: bool) -> Qua
     rotations[:, :BODY_BONES] = FROM_T_POSE.join(angles)
     if strained := past_limits(angles):
         rotations[:, strained] = clamp(rotations[:, strained], strained)
-    moves = total.reshape(base.frames, -1).any(axis=0).reshape(-1, 3)[BODY_BONES:-1] & detailed
-    bones = np.append(0, BODY_BONES + moves.any(axis=1).nonzero()[0])
+    moves = np.any(total, axis=0)[BODY_BONES:-1] if detailed else np.zeros((0, 3))
+    bones = np.append(0, BODY_BONES + np.flatnonzero(moves.any(axis=1)))
     turns = rot.from_rotvec(total.take(bones, axis=1))
     rotations[:, bones] = rot.multiply(turns, pose.poses.rotations.take(bones, axis=1))
     return rotations

@@ -34,7 +34,7 @@ BANDS = {
     "share of hands' power above 5 Hz": ((0, 0.05), None),
 }
 ON_TIME = -0.2, 0.05
-_ROUNDS = 5
+_ROUNDS = 3
 _AT_REST = 0.25
 """A hand rests between two strokes if it slows to this share of the weaker one's top speed."""
 

@@ -56,9 +56,11 @@ def face_of(
     if phones := [phone for phrase in plan.phrases_near(times) for phone in phrase.phones]:
         face = _speaking(face, visemes(phones, times))
     face[: len(SHAPES)] = face[: len(SHAPES)].clip(0.0, 1.0)
-    moves = face.any(axis=1).tolist()
-    shown = [name for name, row in _ROW.items() if moves[row] or name in made]
-    return {**made, **dict(zip(shown, face[[_ROW[name] for name in shown]], strict=True))}
+    shown = np.flatnonzero(face.any(axis=1)).tolist()
+    return {
+        **made,
+        **{FACE_CURVES[r]: values for r, values in zip(shown, face[shown], strict=True)},
+    }
 
 
 def _under(face: Floats, made: Curves) -> Floats:
