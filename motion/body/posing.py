@@ -11,7 +11,7 @@ from ..curves import smoothstep
 from .bones import BODY_BONES, BONE, BONES, PARENTS, SIDES
 from .channels import ANGLES, CHANNELS, COLUMN, GROUP_OF
 from .hands import HAND_BONES, HANDS, measure_hands, with_fingers
-from .joints import AXES, JOINT_OF, JOINTS, SwingTwist
+from .joints import AXES, FROM_T_POSE, JOINT_OF, JOINTS, SwingTwist
 
 _CLAVICLES, _ARMS, _FOREARMS, _HANDS = (
     [BONE[side + bone] for side in SIDES] for bone in ("Shoulder", "UpperArm", "LowerArm", "Hand")
@@ -46,19 +46,33 @@ def _spread() -> Floats:
 
 
 _SPREAD = _spread()
+_FEW = [0, *_CLAVICLES, *_ARMS, *_FOREARMS]
+_SPREAD_OF_FEW = _SPREAD.reshape(len(CHANNELS), -1, 3)[:, _FEW].reshape(len(CHANNELS), -1)
 _GATHER = (_SPREAD > 0).T.astype(float)
 
 
 def pose(values: Floats) -> Quats:
     """Return local rotations for the channels' values: (frames, channels) -> (frames, bones, 4)."""
     angles = (values @ _SPREAD).reshape(-1, BODY_BONES, 3)
-    angles[:, _SLACK_BONES, :2] += np.ascontiguousarray(_slack(_swings(angles)))[..., None].view(
-        float
-    )
+    angles[:, _SLACK_BONES] = _with_slack(angles[:, _SLACK_BONES])
     body = _FROM_STANDING.join(angles)
     from_chest = rot.multiply(body[:, _ARMS], _HANGING)
     body[:, _ARMS] = rot.multiply(rot.inverse(body[:, _CLAVICLES]), from_chest)
     return with_fingers(body, values @ _TO_HANDS)
+
+
+def hips_and_arms(values: Floats) -> tuple[Quats, Floats]:
+    """Return those parts of `pose` that do not turn in proportion to their channels.
+
+    They are the hips' rotation (frames, 4), and both upper arms and then both forearms as
+    `FROM_T_POSE` splits them: (frames, 4, 3).
+    """
+    angles = (values @ _SPREAD_OF_FEW).reshape(len(values), -1, 3)
+    angles[:, 3:] = _with_slack(angles[:, 3:])
+    turns = _FROM_STANDING.only(_FEW[:5]).join(angles[:, :5])
+    arms = rot.multiply(rot.inverse(turns[:, 1:3]), rot.multiply(turns[:, 3:], _HANGING))
+    angles[:, 3:5] = FROM_T_POSE.only(_ARMS).split(arms)
+    return turns[:, 0], angles[:, 3:]
 
 
 def measure(rotations: Quats) -> Floats:
@@ -80,7 +94,7 @@ def measure_body(rotations: Quats) -> Floats:
     from_chest = rot.multiply(body[:, _CLAVICLES], body[:, _ARMS])
     body[:, _ARMS] = rot.multiply(from_chest, rot.inverse(_HANGING))
     angles = _FROM_STANDING.split(body, unwrap=True)
-    swings = with_slack = _swings(angles)
+    swings = with_slack = angles[:, _SLACK_BONES, 0] + 1j * angles[:, _SLACK_BONES, 1]
     for _ in range(8):
         swings = with_slack - _slack(swings)
     angles[:, _SLACK_BONES, 0], angles[:, _SLACK_BONES, 1] = swings.real, swings.imag
@@ -89,12 +103,16 @@ def measure_body(rotations: Quats) -> Floats:
     return angles.reshape(len(angles), -1) @ _GATHER
 
 
-def _swings(angles: Floats) -> np.ndarray:
-    """Return the two swings of each bone that has slack, as one complex number."""
-    return angles[:, _SLACK_BONES, 0] + 1j * angles[:, _SLACK_BONES, 1]
+def _with_slack(angles: Floats) -> Floats:
+    """(frames, 4, 3): of both upper arms and then both forearms."""
+    slack, eased = _slack(angles[..., 0] + 1j * angles[..., 1]), angles.copy()
+    eased[..., 0] += slack.real
+    eased[..., 1] += slack.imag
+    return eased
 
 
 def _slack(swings: np.ndarray) -> np.ndarray:
+    """Each of these holds a bone's two swings as one complex number."""
     return _SLACK * np.maximum(0.0, 1 - np.abs(swings) / _SLACK_ENDS_AT)
 
 

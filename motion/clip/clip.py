@@ -41,7 +41,7 @@ def _evenly(duration: float, frames: int) -> Floats:
     return times
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Clip:
     """Immutable motion on a rig. Its two or more frames run evenly from 0 to `duration`.
 
@@ -64,9 +64,9 @@ class Clip:
     rig: Rig = STANDARD_RIG
     props: tuple[Prop, ...] = field(default=(), kw_only=True)
     supports: tuple[Support, ...] = field(default=(), kw_only=True)
-    _poses: Poses | None = field(default=None, kw_only=True, repr=False)
+    _poses: Poses | None = field(default=None, kw_only=True)
     """The poses without their rotations, which carries curves through `dataclasses.replace`."""
-    _posed: "_Posed" = field(default=None, kw_only=True, repr=False)  # pyright: ignore[reportAssignmentType]
+    _posed: "_Posed" = field(default=None, kw_only=True)  # pyright: ignore[reportAssignmentType]
     """Carried likewise, so that a clip with the same frames on the same rig is not posed again."""
 
     def __post_init__(self) -> None:
@@ -87,6 +87,9 @@ class Clip:
                 object.__setattr__(self, name, frozen)
         if not (self._posed and self._posed.is_of(self)):
             object.__setattr__(self, "_posed", _Posed(self.rig, self.rotations, self.root))
+
+    def __repr__(self) -> str:
+        return f"<Clip {self.name!r}: {self.duration:g} s in {self.frames} frames>"
 
     @classmethod
     def of(cls, name: str, poses: Poses, **fields: Any) -> Self:
@@ -164,14 +167,18 @@ class Clip:
         rotations.flags.writeable = False
         return replace(self, rotations=rotations, **changes)
 
-    def with_feet(self, ankles: Quats, toes: Quats) -> Self:
-        """Return the clip with these bones' rotations (frames, 2, 4), posing only them anew."""
-        rotations, body = self.rotations.copy(), self.body
-        rotations[:, _ANKLES], rotations[:, _TOES] = ankles, toes
-        world = WorldPose(body.positions.copy(order="K"), body.rotations.copy(order="K"))
-        world.rotations[:, _ANKLES] = feet = rot.multiply(body.rotations[:, _SHINS], ankles)
-        world.rotations[:, _TOES] = rot.multiply(feet, toes)
-        world.positions[:, _TOES] = world.locate(_ANKLES, self.rig.offsets[_TOES])
+    def with_feet(self, *, ankles: Quats | None = None, toes: Quats | None = None) -> Self:
+        """Return the clip with new rotations (frames, 2, 4) for these, posing only them anew."""
+        rotations, positions = self.rotations.copy(), self.body.positions
+        world = WorldPose(positions, self.body.rotations.copy(order="K"))
+        if ankles is not None:
+            rotations[:, _ANKLES] = ankles
+            world.rotations[:, _ANKLES] = rot.multiply(world.rotations[:, _SHINS], ankles)
+            world = WorldPose(positions.copy(order="K"), world.rotations)
+            world.positions[:, _TOES] = world.locate(_ANKLES, self.rig.offsets[_TOES])
+        if toes is not None:
+            rotations[:, _TOES] = toes
+        world.rotations[:, _TOES] = rot.multiply(world.rotations[:, _ANKLES], rotations[:, _TOES])
         clip = self.with_rotations(rotations)
         vars(clip._posed)["body"] = world
         return clip

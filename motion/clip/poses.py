@@ -4,19 +4,18 @@ A new kind of per-frame data is added in this file alone. Joins, layers, cuts an
 handle frames only through these methods, so they carry it without knowing of it.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import rotations as rot
 from ..arrays import Floats, Indices, Mask, Quats, Vectors
 from ..body.bones import MIRROR_BONES, swap_sides
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Poses:
     """A run of frames. It knows nothing of seconds or of a rig: `Clip` adds those."""
 
@@ -30,20 +29,23 @@ class Poses:
     """(frames,) each: any named number, such as a smile. One that is absent counts as 0."""
 
     def __post_init__(self) -> None:
+        shape = (len(self.root),)
         for name, values in (*self.contacts.items(), *self.curves.items()):
-            if values.shape != (len(self),):
+            if values.shape != shape:
                 raise ValueError(f"{name} needs one value for each of {len(self)} frames.")
+
+    def __repr__(self) -> str:
+        return f"<Poses of {len(self)} frames, with {len(self.curves)} curves>"
 
     def __len__(self) -> int:
         return len(self.root)
 
     def __getitem__(self, frames: slice | Indices) -> Self:
-        return replace(
-            self,
-            rotations=self.rotations[frames],
-            root=self.root[frames],
-            contacts=_each(self.contacts, lambda values: values[frames]),
-            curves=_each(self.curves, lambda values: values[frames]),
+        return type(self)(
+            self.rotations[frames],
+            self.root[frames],
+            {name: values[frames] for name, values in self.contacts.items()},
+            {name: values[frames] for name, values in self.curves.items()},
         )
 
     def at(self, positions: Floats) -> Self:
@@ -81,7 +83,7 @@ class Poses:
 
     def with_body(self, other: "Poses") -> Self:
         """Return these frames with the rotations and the root of others."""
-        return replace(self, rotations=other.rotations, root=other.root)
+        return type(self)(other.rotations, other.root, self.contacts, self.curves)
 
     def mirrored(self) -> Self:
         """Return the mirror image, in which left and right change places in names too."""
@@ -94,14 +96,16 @@ class Poses:
         )
 
     def _contact(self, name: str) -> Mask:
-        return self.contacts.get(name, np.zeros(len(self), dtype=bool))
+        return self.contacts[name] if name in self.contacts else np.zeros(len(self), dtype=bool)
 
     def _curve(self, name: str) -> Floats:
-        return self.curves.get(name, np.zeros(len(self)))
+        return self.curves[name] if name in self.curves else np.zeros(len(self))
 
     @staticmethod
     def join(pieces: Sequence["Poses"]) -> "Poses":
         """Return the frames of one or more pieces, one after another."""
+        if len(pieces) == 1:
+            return pieces[0]
         contacts = dict.fromkeys(name for piece in pieces for name in piece.contacts)
         curves = dict.fromkeys(name for piece in pieces for name in piece.curves)
         return Poses(
@@ -110,7 +114,3 @@ class Poses:
             {name: np.concatenate([p._contact(name) for p in pieces]) for name in contacts},
             {name: np.concatenate([p._curve(name) for p in pieces]) for name in curves},
         )
-
-
-def _each(named: Mapping[str, NDArray], change: Callable[[NDArray], NDArray]) -> dict[str, NDArray]:
-    return {name: change(values) for name, values in named.items()}

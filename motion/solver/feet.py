@@ -119,7 +119,7 @@ def level(footing: Footing, clip: Clip) -> Clip:
     ankles = rot.multiply(rot.inverse(world.rotations[:, _SHINS]), feet)
     if not written.all():
         ankles = np.where(written[:, None], ankles, clamp(ankles, FEET))
-    return clip.with_feet(ankles, clip.rotations[:, _TOES])
+    return clip.with_feet(ankles=ankles)
 
 
 def clear_swings(footing: Footing, clip: Clip) -> Clip:
@@ -161,7 +161,7 @@ def bend_toes(clip: Clip) -> Clip:
     if bend.max() < 1e-3:
         return clip
     toes = rot.multiply(rot.about(-LEFT, bend), clip.rotations[:, _TOES])
-    return clip.with_feet(clip.rotations[:, _FEET], toes)
+    return clip.with_feet(toes=toes)
 
 
 def lift_toes(clip: Clip) -> Clip:

@@ -1,13 +1,12 @@
 """Keeping the feet where they are while the hips move over them."""
 
-from dataclasses import replace
 
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Quats, Vectors, length
+from ..arrays import LEFT, UP, Floats, Quats, Vectors, dot, unit
 from ..body import ik
-from ..body.bones import FEET, THIGHS
+from ..body.bones import FEET, SHINS, THIGHS
 from ..clip import Clip
 
 _SOFTNESS = 0.0008
@@ -20,14 +19,19 @@ def plant_feet(clip: Clip, ankles: Vectors, feet: Quats, standing: Floats | floa
     As far as the body is `standing`, the hips rise or sink until one knee is as bent as it is in
     `clip`. The other takes up the slack, as the free leg of a person does.
     """
-    world = clip.body
-    hips = world.positions[:, THIGHS]
-    legs, way = length(world.positions[:, FEET] - hips), hips - ankles
-    room = np.sqrt(np.maximum(legs**2 - way[..., 0] ** 2 - way[..., 2] ** 2, 0.0)) - way[..., 1]
-    softness = _SOFTNESS * clip.rig.scale
-    least = room.mean(axis=1) - np.hypot(room[:, 0] - room[:, 1], softness) / 2 + softness / 2
-    lift = np.outer(least * standing, (0.0, 1.0, 0.0))
+    rig, pelvis = clip.rig, clip.rotations[:, :1]
+    thighs, shins = clip.rotations.take(THIGHS, axis=1), clip.rotations.take(SHINS, axis=1)
+    joints, bone, effector = rig.offsets[[THIGHS, SHINS, FEET]]
+    axes = rot.to_matrix(pelvis[:, 0])
+    way = ankles - clip.root[:, None] - (axes @ joints.T).swapaxes(1, 2)
+    legs, (aside, up, ahead) = bone + rot.rotate(shins, effector), way.T
+    left, right = np.sqrt(np.maximum(dot(legs, legs).T - aside * aside - ahead * ahead, 0.0)) + up
+    softness = _SOFTNESS * rig.scale
+    least = (left + right - np.hypot(left - right, softness) + softness) / 2
+    lift = (least * standing)[:, None] * UP
 
-    feet = np.broadcast_to(feet, (clip.frames, 2, 4))
-    rotations = ik.bend_legs(clip.rig, clip.rotations, -way - lift[:, None], feet)
-    return replace(clip, rotations=rot.normalise(rotations), root=clip.root + lift)
+    thighs, shins = ik.reach(thighs, shins, bone, effector, LEFT, (way - lift[:, None]) @ axes)
+    feet = rot.multiply(rot.inverse(rot.multiply(rot.multiply(pelvis, thighs), shins)), feet)
+    rotations = clip.rotations.copy()
+    rotations[:, THIGHS + SHINS + FEET] = unit(np.concatenate([thighs, shins, feet], axis=1))
+    return clip.with_rotations(rotations, root=clip.root + lift)
