@@ -97,13 +97,13 @@ def test_mood_style_seed_and_listening_each_change_the_file(kinesic):
         assert not kinesic("perform", "The mill has stopped.", "-o", "a.bvh", *options)[0]
         return Path("a.bvh").read_text()
 
-    Path("mine.json").write_text('{"hand": "left"}')
-    options = ["--seed=0", "--seed=1", "--mood=sad", "--style=gruff", "--style=mine.json"]
-    assert len({made(option) for option in options}) == len(options)
-    assert made() == made("--seed=0")
+    Path("mine.json").write_text('{"like": "gruff"}')
+    options = ["--seed=0", "--seed=1", "--mood=sad", "--style=mine.json"]
+    files = [made(option) for option in options]
+    assert len(set(files)) == len(options) and made() == files[0]
     spoken = load("a.bvh").clip().duration
-    made("--listen=5")
-    assert load("a.bvh").clip().duration == pytest.approx(spoken + 5, abs=0.05)
+    made("--listen=2")
+    assert load("a.bvh").clip().duration == pytest.approx(spoken + 2, abs=0.05)
 
 
 @pytest.mark.parametrize(

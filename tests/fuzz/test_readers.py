@@ -10,7 +10,7 @@ import pytest
 from fuzz.damage import damaged
 from fuzz.targets import NAMES, target
 from kinesic.motion import KinesicError
-from support.sweeps import sweep
+from support.sweeps import sweep, thorough
 
 
 def read(reader, data):
@@ -18,13 +18,14 @@ def read(reader, data):
         reader.read(data, Path(folder))
 
 
-@pytest.mark.parametrize("name", NAMES)
+# Each reading of an FBX starts processes.
+@pytest.mark.parametrize("name", [pytest.param(n, marks=[thorough] * ("fbx" in n)) for n in NAMES])
 def test_sound_files_are_read_and_damaged_ones_do_no_harm(name):
     reader = target(name)
     seeds, examples = reader.seeds(), getattr(reader, "EXAMPLES", 150)
     for seed in sweep(seeds, 1):
         read(reader, seed)
-    for number in sweep(range(examples), max(examples // 15, 2)):
+    for number in sweep(range(examples), max(examples // 20, 2)):
         random = Random(f"{name} {number}")
         data = damaged(random.choice(seeds), random)
         print(number, data[:2000])

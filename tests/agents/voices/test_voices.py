@@ -29,7 +29,9 @@ from support.acting import Clock, gather, of
 from support.npc_events import events_in
 from support.servers import in_this_loop
 from support.speech import OPEN, PIPER, SHUT, hum, lip_marks, opening, piper, pressed, voice_server
+from support.sweeps import sweep, thorough
 
+BAD_KEY = b'{"error": {"message": "bad key a-long-secret"}}'
 WAV = hum((0.2, 0.8), seconds=1).wav()
 
 
@@ -157,10 +159,7 @@ def test_any_server_with_openais_route_speaks(kinesic, monkeypatch):
 
 @pytest.mark.parametrize(
     ("answer", "cause"),
-    [
-        ((401, b'{"error": {"message": "bad key a-long-secret"}}'), "bad key [key]"),
-        ((200, b"<html>"), "no WAV"),
-    ],
+    sweep([((401, BAD_KEY), "bad key [key]"), ((200, b"<html>"), "no WAV")], 1),
 )
 def test_a_servers_failure_is_a_note_and_the_line_is_tried_again(
     kinesic, monkeypatch, answer, cause
@@ -239,6 +238,7 @@ def test_piper_speaks_and_its_times_are_those_that_an_aligner_hears(kinesic):
     assert np.mean([np.abs(shut - moment).min() < 0.08 for moment in heard]) > 0.75
 
 
+@thorough
 def test_pipers_sound_alone_gives_the_lips_that_its_phonemes_would():
     text = LINE.replace("[gesture: nod] ", "") + " But maybe, papa, the problem is my bad memory."
     truth = asyncio.run(piper().speak(text))
