@@ -6,6 +6,7 @@ import numpy as np
 
 from ..motion import rotations as rot
 from ..motion.arrays import UP, Floats, Vectors
+from ..motion.blending import PARTS
 from ..motion.body.bones import BODY_BONES, BONE
 from ..motion.body.joints import FROM_T_POSE
 from ..motion.body.kinematics import WorldPose, forward_kinematics
@@ -13,6 +14,8 @@ from ..motion.body.rig import Rig
 from ..motion.clip import Poses
 from ..motion.lazy import cached_property
 from . import offsets
+
+_UPPER = ~PARTS["legs"]
 
 EYES = [BONE["leftEye"], BONE["rightEye"]]
 EYES_ABOVE = 0.09 * UP
@@ -36,6 +39,12 @@ class BasePose:
     @cached_property
     def offsets(self) -> Floats:
         return offsets.of_poses(self.poses, self.rig)
+
+    @cached_property
+    def is_at_rest(self) -> bool:
+        """Whether it only stands, from the spine up, so that what covers it has nothing to undo."""
+        upper = self.poses.rotations[:, _UPPER] - offsets.standing(self.rig).rotations[0, _UPPER]
+        return bool(np.abs(upper).max() < 1e-9)
 
     @cached_property
     def angles(self) -> Floats:

@@ -93,14 +93,13 @@ def mix(
 
     Unless it is `detailed`, it has the base's fingers, and no curves.
     """
-    total = np.zeros((base.frames, 3 * offsets.ROWS))
-    for underlay in underlays:
-        if underlay.cover.any():
-            total -= (pose.offsets + total) * (underlay.cover @ _SPREAD)
-        total += underlay.offsets
     hidden = np.minimum(total_cover(layers, base.frames), 1.0)
-    if layers:
-        total -= (pose.offsets + total) * (hidden @ _SPREAD)
+    total, showing = np.zeros((base.frames, 3 * offsets.ROWS)), 1 - hidden
+    for underlay in reversed(underlays):
+        total += underlay.offsets if showing.min() == 1 else underlay.offsets * (showing @ _SPREAD)
+        showing = showing * (1 - underlay.cover)
+    if not pose.is_at_rest and showing.min() < 1:
+        total -= pose.offsets * ((1 - showing) @ _SPREAD)
     for layer in layers:
         frames, own = layer.overlap(base.frames)
         weight = layer.weight[own] * (1 - hidden[frames] * ~layer.cover.any(axis=0))

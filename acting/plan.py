@@ -95,10 +95,13 @@ class Plan:
         return bool(self.foci.last.points) or any(h.move.aim for h in self.holds if h.end == inf)
 
     def is_acting(self, frame: int) -> bool:
-        """Say whether the body does more than stand and talk at about some frame."""
-        near = np.array([frame - FPS, frame + FPS])
-        is_down = self.stance_at(frame).posture is not Posture.STANDING
-        return is_down or any(f(near) for f in (self.acts_near, self.holds_near, self.rests_near))
+        """Say whether the body does more than stand and talk within a second of some frame."""
+        first, last = near = np.array([frame - FPS, frame + FPS])
+        return (
+            self.stance_at(frame).posture is not Posture.STANDING
+            or any(act.start < last and act.end > first for act in self.acts)
+            or bool(self.holds_near(near) or self.rests_near(near))
+        )
 
     @property
     def acts(self) -> list[Act]:
