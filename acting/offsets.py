@@ -12,11 +12,11 @@ from ..motion.blending.coordinates import difference
 from ..motion.body.bones import BODY_BONES, BONE, BONES, SIDES
 from ..motion.body.channels import CHANNELS
 from ..motion.body.joints import FROM_T_POSE
-from ..motion.body.posing import pose
+from ..motion.body.posing import hips_and_arms, pose
 from ..motion.body.rig import STANDARD_RIG, Rig
 from ..motion.clip import FPS, Poses
 from ..motion.rigs.retargeting import on_rig
-from .pulses import CONTROL, MOST_ACTORS, columns
+from .pulses import CONTROL, MOST_ACTORS
 
 ROWS = len(BONES) + 1
 """Offsets are (frames, `ROWS` * 3): radians for each bone, and then the root's metres."""
@@ -57,10 +57,9 @@ _EACH = _posed(np.eye(len(CONTROL))) - _AT_ZERO
 _OPENING = _posed(-np.eye(len(CONTROL))[_CURLS]) - _AT_ZERO
 _EACH[:, 3 * BODY_BONES : -3] *= np.isin(range(len(CONTROL)), _CURLS)[:, None]
 _SHARES = np.vstack([_EACH, _OPENING, _AT_ZERO]).round(14)
-_OF_THE_BODY = ~np.isin(range(len(CHANNELS)), columns("thumb", "index", "fingers"))
-_ARMS = [BONE[side + bone] for side in SIDES for bone in ("UpperArm", "LowerArm")]
-_ARM_ANGLES = FROM_T_POSE.only(_ARMS)
-_ARMS_AT_REST, _HIPS_UNDONE = _ARM_ANGLES.split(_AT_REST[:, _ARMS]), rot.inverse(_AT_REST[:, 0])
+_ARMS = [BONE[side + bone] for bone in ("UpperArm", "LowerArm") for side in SIDES]
+_ARMS_AT_REST = FROM_T_POSE.only(_ARMS).split(_AT_REST[:, _ARMS])
+_HIPS_UNDONE = rot.inverse(_AT_REST[0, 0])
 
 
 def of_controls(values: Floats) -> Floats:
@@ -69,7 +68,7 @@ def of_controls(values: Floats) -> Floats:
     amounts = np.concatenate([values, np.maximum(-curls, 0.0), np.ones((len(values), 1))], axis=1)
     amounts[:, _CURLS] = np.maximum(curls, 0.0)
     offsets = (amounts @ _SHARES).reshape(len(values), ROWS, 3)
-    rotations = pose(values[:, : len(CHANNELS)] * _OF_THE_BODY)
-    offsets[:, 0] = rot.to_rotvec(rot.multiply(rotations[:, 0], _HIPS_UNDONE))
-    offsets[:, _ARMS] = np.radians(_ARM_ANGLES.split(rotations[:, _ARMS]) - _ARMS_AT_REST)
+    hips, arms = hips_and_arms(values[:, : len(CHANNELS)])
+    offsets[:, 0] = rot.to_rotvec(rot.multiply(hips, _HIPS_UNDONE))
+    offsets[:, _ARMS] = np.radians(arms - _ARMS_AT_REST)
     return offsets.reshape(len(values), -1)

@@ -14,7 +14,7 @@ from ...motion.body.collision import depths
 from ...motion.body.joints import FROM_T_POSE
 from ...motion.body.kinematics import WorldPose
 from ...motion.body.rig import Rig
-from ...motion.solver.clearance import arm_line
+from ...motion.solver import arm_line
 from .. import offsets
 from ..pulses import CONTROL, MOST_ACTORS, controls
 

@@ -4,10 +4,19 @@
 degrees and seconds.
 """
 
-from .clearance import clear_arm
+from .clearance import arm_line, clear_arm
 from .goals import meet_goals
 from .passes import polish, solve
 from .planting import plant_feet
 from .refitting import clear_arms, transfer
 
-__all__ = ["clear_arm", "clear_arms", "meet_goals", "plant_feet", "polish", "solve", "transfer"]
+__all__ = [
+    "arm_line",
+    "clear_arm",
+    "clear_arms",
+    "meet_goals",
+    "plant_feet",
+    "polish",
+    "solve",
+    "transfer",
+]
