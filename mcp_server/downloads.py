@@ -16,7 +16,7 @@ from ..motion.clip import FPS
 from ..motion.document import as_clip
 from ..motion.files.export import encode, extension_of
 from ..motion.rigs.character import Character
-from .wire import encoded
+from .wire import encoded_in_pieces
 
 _PIECE_BYTES = 2**18
 
@@ -53,7 +53,7 @@ def _content(
     if kind == "frames":
         clip = as_clip(source)
         clip = replace(clip, duration=max(round(clip.duration * FPS), 1) / FPS).resample(FPS)
-        return encoded(Frames(**vars(clip.poses), rig=clip.rig).json)
+        return encoded_in_pieces(Frames(**vars(clip.poses), rig=clip.rig).json)
     body = workspace.character(character) or own
     return encode(source, extension_of(f"clip.{kind}"), character=body)
 

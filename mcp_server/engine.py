@@ -40,7 +40,7 @@ from .roster import NoSuchNpc, Roster, RosterIsFull
 from .scenes.endpoint import Endpoint
 from .scenes.rooms import Rooms, SceneIsGone
 from .warm_up import warm_up
-from .wire import Body, EventStream, json_response, read_body, read_json
+from .wire import Body, EventStream, events_response, json_response, read_body, read_json
 
 _STATUS = {
     NoSuchNpc: 404,
@@ -164,18 +164,17 @@ class _Routes:
 
     async def create(self, request: Request) -> Response:
         body = await read_body(request, NewNpc)
+        fields = dict(body) | {"style": style_sent(body.style)}
         if body.save is not None:
-            saved = await asyncio.to_thread(read_save, body.save, SavedNpc)
-            kept = {"character": saved.character, "voice": saved.voice or "", "legs": saved.legs}
-            given = body.model_dump(include={"character", "voice"}, exclude_none=True)
-            body = body.model_copy(update=kept | given)
-        voice = self.roster.voice(body.voice)
-        fields = dict(body) | {"style": style_sent(body.style), "voice": voice}
+            fields["save"] = saved = await asyncio.to_thread(read_save, body.save, SavedNpc)
+            casting = saved.casting(body.character, body.voice)
+            fields["character"], fields["voice"], fields["legs"] = casting
+        fields["voice"] = voice = self.roster.voice(fields["voice"])
         name, npc, first = await self.roster.add(**fields)
-        events = [e.to_json() for e in [*first, *map(Note, doubts_about(npc.actor.character))]]
         about = {"id": name, "model": npc.model.name, "scripted": npc.scripted}
         about |= {"seed": npc.actor.seed, "voice": voice and voice.name}
-        return json_response(about | {"time": round(npc.actor.now(), 3), "events": events}, 201)
+        events = [*first, *map(Note, doubts_about(npc.actor.character))]
+        return await events_response(events, 201, **about, time=round(npc.actor.now(), 3))
 
     async def delete(self, request: Request) -> Response:
         self.roster.get(request.path_params["id"])
@@ -210,7 +209,7 @@ class _Routes:
         body = await read_body(request, Interruption)
         if body.listen is not None:
             check_listening(body.listen)
-        return _events(await self._npc(request, body).actor.interrupt(body.listen))
+        return await events_response(await self._npc(request, body).actor.interrupt(body.listen))
 
     async def look(self, request: Request) -> Response:
         body = await read_body(request, Look)
@@ -218,10 +217,12 @@ class _Routes:
             # A target that is refused must not have set the clock.
             things = self.roster.get(request.path_params["id"]).actor.things
             focus_of(body.target, checked_things(things), 0.0)
-        return _events(await self._npc(request, body).actor.look_at(body.target))
+        return await events_response(await self._npc(request, body).actor.look_at(body.target))
 
     async def release(self, request: Request) -> Response:
-        return _events(await self._npc(request, await read_body(request, Moment)).actor.release())
+        return await events_response(
+            await self._npc(request, await read_body(request, Moment)).actor.release()
+        )
 
     async def do(self, request: Request) -> Response:
         body = await read_body(request, Direction)
@@ -229,17 +230,19 @@ class _Routes:
         actor = self._npc(request, body).actor
         if things is not None:
             actor.things = things
-        return _events(await actor.do(body.direction, route=body.route))
+        return await events_response(await actor.do(body.direction, route=body.route))
 
     async def place(self, request: Request) -> Response:
         body = await read_body(request, Placing)
         # A place that is refused must not have set the clock.
         self.roster.get(request.path_params["id"]).actor.require_game_legs()
-        return _events(await self._npc(request, body).actor.move_to(body.place, body.facing))
+        return await events_response(
+            await self._npc(request, body).actor.move_to(body.place, body.facing)
+        )
 
     async def detail(self, request: Request) -> Response:
         body = await read_body(request, Showing)
-        return _events(await self._npc(request, body).actor.set_detail(body.detail))
+        return await events_response(await self._npc(request, body).actor.set_detail(body.detail))
 
     async def result(self, request: Request) -> Response:
         body = await read_body(request, ToolResult)
@@ -299,10 +302,6 @@ async def _after(first: list[Event], rest: AsyncGenerator[Event]) -> AsyncGenera
             yield event
         async for event in rest:
             yield event
-
-
-def _events(events: list[Event]) -> Response:
-    return json_response({"events": [event.to_json() for event in events]})
 
 
 async def _refuse(_: Request, error: Exception) -> Response:

@@ -12,6 +12,7 @@ from ..acting.things import Things
 from ..agents import Workspace
 from ..agents.npc import Actor, Event, Npc
 from ..agents.npc.repertoire import inventor
+from ..agents.npc.saves import SavedNpc
 from ..agents.tools.computing import compute
 from ..agents.voices import Voice
 from ..hosting.peers import Peers
@@ -76,7 +77,7 @@ class Roster:
         deadline: float,
         character: str | None = None,
         tools: Sequence[Mapping[str, Any]] = (),
-        save: Mapping[str, Any] | None = None,
+        save: SavedNpc | None = None,
         **manner: Any,
     ) -> tuple[str, Npc, list[Event]]:
         """Make a character, played on a file in the server's folder, or load one from a `save`.

@@ -62,8 +62,43 @@ def as_body(data: dict[str, Any], kind: type[B]) -> B:
         raise KinesicError(f"{name[:100]}: {problem['msg']}.") from None
 
 
+def encoded(data: Any) -> bytes:
+    try:
+        # Far quicker with floats than `json`. Some clients take a bare U+2028 for a line's end.
+        return to_json(data, ensure_ascii=True, inf_nan_mode="null")
+    except PydanticSerializationError:
+        # A node's name, or a model's arguments, may have half a surrogate pair.
+        return json.dumps(data).encode()
+
+
+def encoded_in_pieces(data: Any) -> bytes:
+    """As `encoded`, for a thread. Each call of the encoder stops all the others."""
+    return b"".join(_pieces(data))
+
+
+def _pieces(data: Any) -> Iterator[bytes]:
+    if isinstance(data, dict) and data:
+        for index, (name, value) in enumerate(data.items()):
+            yield b"%b%b:" % (b"," if index else b"{", encoded(name))
+            yield from _pieces(value)
+        yield b"}"
+    else:
+        yield encoded(data)
+
+
 def json_response(data: Any, status: int = 200) -> Response:
     return Response(encoded(data), status, media_type="application/json")
+
+
+async def events_response(events: list[Event], status: int = 200, **fields: Any) -> Response:
+    """Frames take long to write out, so that is done on a thread."""
+
+    def content() -> bytes:
+        listed = b",".join(encoded_in_pieces(event.to_json()) for event in events)
+        return encoded(fields | {"events": []}).removesuffix(b"]}") + listed + b"]}"
+
+    written = await asyncio.get_running_loop().run_in_executor(_ENCODER, content)
+    return Response(written, status, media_type="application/json")
 
 
 class EventStream(EventSourceResponse):
@@ -110,32 +145,8 @@ def _interruption(said: list[Speech], time: float) -> Interrupted:
 
 
 def _large(event: Motion | Sound) -> bytes:
-    return _message(event.to_json())
+    return _message(event.to_json(), encoded_in_pieces)
 
 
-def _message(event: dict[str, Any]) -> bytes:
-    return b"".join([f"event: {event['type']}\ndata: ".encode(), *_pieces(event), b"\n\n"])
-
-
-def encoded(data: Any) -> bytes:
-    return b"".join(_pieces(data))
-
-
-def _pieces(data: Any) -> Iterator[bytes]:
-    """Yield JSON a field at a time, since each call of the encoder stops all other threads."""
-    if isinstance(data, dict) and data:
-        for index, (name, value) in enumerate(data.items()):
-            yield b"%b%b:" % (b"," if index else b"{", _value(name))
-            yield from _pieces(value)
-        yield b"}"
-    else:
-        yield _value(data)
-
-
-def _value(data: Any) -> bytes:
-    try:
-        # Far quicker with floats than `json`. Some clients take a bare U+2028 for a line's end.
-        return to_json(data, ensure_ascii=True, inf_nan_mode="null")
-    except PydanticSerializationError:
-        # A node's name, or a model's arguments, may have half a surrogate pair.
-        return json.dumps(data).encode()
+def _message(event: dict[str, Any], encode: Callable[[Any], bytes] = encoded) -> bytes:
+    return b"event: %b\ndata: %b\n\n" % (event["type"].encode(), encode(event))

@@ -29,6 +29,8 @@ def _levels() -> Iterator[Indices]:
 
 
 _LEVELS = list(_levels())
+_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).transpose(2, 1, 0)
+"""Times a vector, the matrix of the cross product with it."""
 
 
 def quantised(root: Vectors, rotations: Quats, curves: Floats) -> Channels:
@@ -43,15 +45,31 @@ def _turns(rotations: Quats) -> Floats:
     Errors would else add up to over half a degree at a fingertip. The fingers themselves do not
     make up, since they would then never be still, which costs bytes.
     """
-    turns = np.rint(rot.to_rotvec(rotations) * _IN_A_RADIAN)
+    turns = rot.to_rotvec(rotations) * _IN_A_RADIAN
+    body = np.ascontiguousarray(turns[:, :BODY_BONES].T)
+    to_own, to_child = _jacobians(body / _IN_A_RADIAN)
     # From each bone's rounded rotation in the world to its true one. The last is the world's own.
-    owed = rot.identity(len(rotations), BODY_BONES + 1)
+    owed = np.zeros((3, BODY_BONES + 1, len(rotations)))
     for bones in _LEVELS:
-        wanted = rot.multiply(owed[:, PARENTS[bones]], rotations[:, bones])
-        turns[:, bones] = np.rint(rot.to_rotvec(wanted) * _IN_A_RADIAN)
-        sent = rot.from_rotvec(turns[:, bones] / _IN_A_RADIAN)
-        owed[:, bones] = rot.multiply(rot.inverse(sent), wanted)
+        wanted = body[:, bones] + (to_own[:, :, bones] * owed[:, PARENTS[bones]]).sum(axis=1)
+        body[:, bones] = sent = np.rint(wanted)
+        owed[:, bones] = (to_child[:, :, bones] * (wanted - sent)).sum(axis=1)
+    turns[:, :BODY_BONES] = body.T
     return turns
+
+
+def _jacobians(vectors: Floats) -> tuple[Floats, Floats]:
+    """Return rotation vectors' inverse left Jacobians, and their right: (3, ...) -> (3, 3, ...).
+
+    The first gives a vector's change for a small turn of the parent, and the second the small turn
+    of the child for a vector's change.
+    """
+    half = np.maximum(np.sqrt((vectors * vectors).sum(axis=0)), 1e-9) / 2
+    axis, sine, cosine = vectors / (2 * half), np.sin(half), np.cos(half)
+    along, across = axis[:, None] * axis, np.tensordot(_CROSS, axis, 1)
+    beside = np.eye(3)[..., None, None] - along
+    shared = cosine * beside - sine * across
+    return along + half / sine * shared, along + sine / half * shared
 
 
 def frames_header(number: int, first: int, count: int) -> bytes:
@@ -77,7 +95,10 @@ def _zigzag(values: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def _leb128(numbers: NDArray[np.int64]) -> bytes:
-    shifts = np.arange(0, max(int(numbers.max()).bit_length(), 1), 7)
-    left = numbers[:, None] >> shifts
-    groups = (left & 0x7F) | ((left > 0x7F) << 7)
-    return groups[(left > 0) | (shifts == 0)].astype(np.uint8).tobytes()
+    """Nearly all take one byte, so the others' further bytes are put in afterwards."""
+    long = np.flatnonzero(numbers > 0x7F)
+    left = numbers[long, None] >> np.arange(7, int(numbers.max()).bit_length(), 7)
+    lowest = numbers.astype(np.uint8)
+    lowest[long] |= 0x80
+    further = ((left & 0x7F) | ((left > 0x7F) << 7))[left > 0]
+    return np.insert(lowest, np.repeat(long + 1, (left > 0).sum(axis=1)), further).tobytes()

@@ -74,8 +74,9 @@ class Room:
     async def add(
         self, client: Client, name: str, character: str | None, detail: Detail, **fields: Any
     ) -> None:
-        if (save := fields["save"]) is not None and not character:
-            character = (await asyncio.to_thread(read_save, save, SavedNpc)).character
+        if fields["save"] is not None:
+            fields["save"] = saved = await asyncio.to_thread(read_save, fields["save"], SavedNpc)
+            character = character or saved.character
         async with self._casting([character]) as puppets:
             npc = await self.scene.add(name, character=character, **fields)
             self._give_part(name, puppets[character])
@@ -86,7 +87,7 @@ class Room:
     async def load(self, save: dict[str, Any]) -> None:
         saved = await asyncio.to_thread(read_save, save, SavedScene)
         async with self._casting([npc.character for npc in saved.actors.values()]) as puppets:
-            await self.scene.load(save)
+            await self.scene.load(saved)
             for name, npc in saved.actors.items():
                 self._give_part(name, puppets[npc.character])
 

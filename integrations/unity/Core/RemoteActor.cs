@@ -6,6 +6,9 @@ using System.Threading.Tasks;
 
 namespace Kinesic
 {
+    /// <summary>How much of an actor this client is sent: all, frames with no face, or no frames.</summary>
+    public enum Detail { Full, Far, Hidden }
+
     /// <summary>
     /// One character in a `RemoteScene`. A call's task is true once the server has taken it. If it is
     /// false, `Received` has had a `Failure`.
@@ -37,6 +40,8 @@ namespace Kinesic
         public Sound Sounding { get; private set; }
         /// <summary>What is in its hands now.</summary>
         public IReadOnlyList<Grab> Holding => holding;
+        /// <summary>It may be set every frame. Words, sound, errands and events are the same in any. While it is hidden, `Pose` stands still.</summary>
+        public Detail Detail { get; set; }
 
         internal readonly ActorMotion Motion = new ActorMotion();
         /// <summary>Null unless the game added it, and so wants it there.</summary>
@@ -50,6 +55,7 @@ namespace Kinesic
         readonly RemoteScene scene;
         readonly List<Grab> holding = new List<Grab>();
         readonly List<Sound> sounds = new List<Sound>();
+        Detail told;
 
         internal RemoteActor(RemoteScene scene, string name)
         {
@@ -92,6 +98,15 @@ namespace Kinesic
             return scene.Ask(message, _ => true, Fail);
         }
 
+        /// <summary>Returns the message for a detail that the server has yet to hear of, if there is one.</summary>
+        internal Message NewDetail()
+        {
+            // Even one who is hidden needs a first pose.
+            if (Detail == told || !IsThere || Pose == null) return null;
+            told = Detail;
+            return new Message("set") { ["actor"] = Name, ["detail"] = told.ToString().ToLowerInvariant() };
+        }
+
         internal void Fail(string why) => Received?.Invoke(new Failure(why));
 
         /// <summary>Takes an `actor` message. `bones` are the scene's.</summary>
@@ -100,6 +115,7 @@ namespace Kinesic
             var rig = json["rig"];
             Number = (int)json["number"].Number;
             Character = json["character"].IsNull ? null : json["character"].Text;
+            told = Detail.Full;
             OwnLegs = json["legs"].Text == "own";
             Face = rig["face"];
             Func<string, Vector3> offset = bone => rig["offsets"].Items.ElementAt(Array.IndexOf(bones, Skeleton.IndexOf(bone))).Point;

@@ -159,6 +159,8 @@ namespace Kinesic
             untilTelling = TellingSeconds;
             if (clock.IsUntold) link.Send(new Message("clock") { ["speed"] = Speed });
             clock.IsUntold = false;
+            foreach (var actor in actors)
+                if (actor.NewDetail() is Message detail) link.Send(detail);
             // For an actor that is not there yet, the server would make a thing of that name.
             placements.Tell(name => HolderOf(name) == null && !actors.Exists(each => each.Name == name && each.Number == null), message =>
             {

@@ -19,6 +19,8 @@ namespace Kinesic
         public string mood, style, voice;
         [Tooltip("The game moves this object, and its Animator plays the hips and legs.")]
         public bool gameOwnsLegs;
+        [Tooltip("Far has no face, and Hidden no motion. Both spare the server. It may change at any time.")]
+        public Detail detail;
         [Tooltip("Plays its voice.")]
         public AudioSource audioSource;
         [Tooltip("What its model can do in the game. Answer in On Call.")]
@@ -78,6 +80,7 @@ namespace Kinesic
         void LateUpdate()
         {
             if (scene == null || remote?.Pose == null) return;
+            remote.Detail = detail;
             if (!remote.OwnLegs) scene.Remote.Place(remote.Name, scene.ToServer(transform.position), scene.ToServer(transform.rotation));
             body.Apply(remote, scene);
             face?.Apply(remote.Pose);

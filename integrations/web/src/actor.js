@@ -10,6 +10,8 @@ import { Turn } from "./turn.js";
 
 const OF_A_TURN = ["word", "gesture", "call", "done"];
 const OF_THE_HANDS = ["grab", "release"];
+const DETAILS = ["full", "far", "hidden"];
+const A_STEP = 0.3; // Metres.
 
 const nameOf = (target) => target?.name ?? target;
 
@@ -23,6 +25,8 @@ export class Actor extends Emitter {
   /** The GainNode through which the server's voice is heard. */
   output;
   #host;
+  #detail = "full";
+  #wasHidden = false;
   #track = new Track();
   #voice;
   /** The turns that are not over, oldest first, each with what settles its promise. */
@@ -45,6 +49,10 @@ export class Actor extends Emitter {
   /** Whether it is in a turn or a gesture. */
   get busy() {
     return this.#turns.size > 0 || this.#gestures.length > 0;
+  }
+
+  get detail() {
+    return this.#detail;
   }
 
   /** Say something to it. The promise has the turn, once its answer has been played. */
@@ -90,6 +98,14 @@ export class Actor extends Emitter {
     return this.#request({ type: "set", ...given }, () => void Object.assign(this, given));
   }
 
+  /** Have this client sent "full" frames of it, "far" ones with no face, or none while it is "hidden". */
+  async setDetail(detail) {
+    if (!DETAILS.includes(detail)) throw new TypeError(`A detail is one of ${DETAILS.join(", ")}.`);
+    this.#wasHidden ||= this.#detail === "hidden";
+    this.#detail = detail;
+    await this.#request({ type: "set", detail });
+  }
+
   /** Return its save, which `add` takes. */
   save() {
     return this.#request({ type: "save" }, ({ save }) => save);
@@ -97,9 +113,9 @@ export class Actor extends Emitter {
 
   // What follows is the scene's to call.
 
-  /** The time up to which it has frames. */
+  /** The time up to which it has all the frames that it wants. */
   get buffered() {
-    return this.#track.end;
+    return this.#detail === "hidden" ? Infinity : this.#track.end;
   }
 
   /** How fast its voice would have the clock run. */
@@ -108,13 +124,11 @@ export class Actor extends Emitter {
   }
 
   take(message) {
-    const { clock, schedule } = this.#host, { type } = message;
+    const { schedule } = this.#host, { type } = message;
     if (type === "actor") return this.#describe(message);
     this.#voice?.take(message);
-    if (type === "frames") {
-      this.#track.add(message.first, posesOf(message, this.#host.bones().length, this.curves), clock.time);
-      this.pose ??= this.#track.at(clock.time);
-    } else if (type === "speech") this.#hear(message);
+    if (type === "frames") this.#see(message);
+    else if (type === "speech") this.#hear(message);
     else if (type === "gesture") this.#plan(message);
     else if (type === "done") this.#finish(this.#arriving(), message.start, message.end);
     else if (type === "error") this.#fail(message);
@@ -154,6 +168,17 @@ export class Actor extends Emitter {
     this.#voice = voice && this.output ? new ServerVoice(clock, this.output) : browserVoice ? new BrowserVoice(clock) : undefined;
     for (const name in this.holding) things.get(name).grab = undefined;
     for (const grab of holding) if (things.has(grab.thing)) things.get(grab.thing).grab = { ...grab, actor: this };
+    // A new socket is sent everything.
+    if (this.#detail !== "full") this.setDetail(this.#detail).catch(() => {});
+  }
+
+  #see(frames) {
+    const { time } = this.#host.clock, poses = posesOf(frames, this.#host.bones().length, this.curves);
+    // One who has walked off unseen is not eased across the floor.
+    if (this.#wasHidden && this.pose && Math.hypot(...this.pose.root.map((value, axis) => value - poses[0].root[axis])) > A_STEP) this.#track = new Track();
+    this.#wasHidden = false;
+    this.#track.add(frames.first, poses, time);
+    this.pose ??= this.#track.at(time);
   }
 
   #perform(message) {

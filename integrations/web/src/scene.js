@@ -107,7 +107,7 @@ export class Scene extends Emitter {
   show(elapsed) {}
 
   /** Return a new actor. If the scene has one of that name, as it may from a save, return that. */
-  async add(name, { tools = {}, ...options } = {}) {
+  async add(name, { tools = {}, detail, ...options } = {}) {
     const schemas = Object.entries(tools).map(([tool, { description, parameters, run }]) => {
       if (typeof run !== "function") throw new TypeError(`The tool ${tool} needs a function, as its run.`);
       return { name: tool, description, parameters };
@@ -119,6 +119,8 @@ export class Scene extends Emitter {
     const actor = this.actors.get(name);
     actor.tools = tools;
     await this.#until(() => actor.pose || !this.actors.has(name));
+    // Only now, so that even one who is hidden has a pose.
+    if (detail && this.actors.has(name)) await actor.setDetail(detail);
     return actor;
   }
 
@@ -176,7 +178,7 @@ export class Scene extends Emitter {
   }
 
   #request(message, taken) {
-    this.#saved.stale = true;
+    this.#saved.stale ||= !message.detail;
     return this.#connection.request(message, taken);
   }
 

@@ -5,6 +5,8 @@ export type Rotation = readonly [number, number, number, number];
 /** JSON to store as it is. */
 export type Save = { readonly [field: string]: unknown };
 export type Use = "hold" | "sit" | "avoid";
+/** How much of an actor this client is sent: all, frames with no face, or no frames. */
+export type Detail = "full" | "far" | "hidden";
 export type State = "connecting" | "open" | "reconnecting" | "closed";
 
 export class KinesicError extends Error {
@@ -50,6 +52,7 @@ export interface ActorOptions {
   /** One of the scene's `voices`, or "" for none. */
   voice?: string;
   legs?: "own" | "game";
+  detail?: Detail;
   tools?: Record<string, Tool>;
   /** An actor's save. */
   save?: Save;
@@ -142,6 +145,7 @@ export interface Actor extends Events<ActorEvents> {
   readonly style: string | object;
   readonly voice: string | null;
   readonly legs: "own" | "game";
+  readonly detail: Detail;
   /** How its poses play on its character, as the wire has it. */
   readonly rig: { readonly offsets: readonly Point[]; readonly [field: string]: unknown };
   readonly curves: readonly string[];
@@ -167,6 +171,8 @@ export interface Actor extends Events<ActorEvents> {
   /** Have it let go of held poses and gaze. */
   release(): Promise<void>;
   set(changes: Pick<ActorOptions, "mood" | "style" | "persona">): Promise<void>;
+  /** Its words, sound, errands and events are the same in any. While it is hidden, `pose` stands still. */
+  setDetail(detail: Detail): Promise<void>;
   save(): Promise<Save>;
 }
 

@@ -1,4 +1,4 @@
-import type { AudioListener, Object3D } from "three";
+import type { AudioListener, Camera, Object3D } from "three";
 import type { Actor, ActorOptions, ConnectOptions, Point, Scene, Use } from "./index.js";
 
 export * from "./index.js";
@@ -8,6 +8,8 @@ export interface StageOptions extends ConnectOptions {
   space?: Object3D;
   /** With one, each voice comes from its actor's head. */
   listener?: AudioListener;
+  /** With one, each model that was added with no `detail` gets the one that its distance and the view call for. */
+  camera?: Camera;
 }
 
 /** Return a scene that plays on three.js's objects. */

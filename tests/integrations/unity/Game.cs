@@ -57,6 +57,7 @@ static class Game
             case "look": return call["place"].IsNull ? actor.Look(Text(call["text"])) : actor.Look(call["place"].Point);
             case "relax": return actor.Relax();
             case "set": return actor.Set(mood: call["text"].Text);
+            case "detail": actor.Detail = (Detail)Enum.Parse(typeof(Detail), call["text"].Text); break;
             case "answer": return called.Answer(call["text"].Text);
             case "save": return actor == null ? scene.Save() : actor.Save();
             case "load": return scene.Load(call["text"].Text);

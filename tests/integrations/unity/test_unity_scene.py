@@ -8,7 +8,7 @@ import json
 import socket
 import subprocess
 from contextlib import asynccontextmanager
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -86,7 +86,8 @@ class Game:
         await self.until(lambda: self.state["open"] and all(map(self.actor, actors)))
         # By its answer, the server has taken all that was sent before.
         await self.ask("save")
-        async with joined(url, additional_headers={"Authorization": f"Bearer {TOKEN}"}) as watcher:
+        self._join = partial(joined, url, additional_headers={"Authorization": f"Bearer {TOKEN}"})
+        async with self._join() as watcher:
             await watcher.open(scene=self.state["id"])
             self.watcher = watcher
             yield watcher
@@ -96,14 +97,15 @@ class Game:
         await self.until(lambda: self.state["time"] == pytest.approx(time, abs=1e-4))
 
     async def settled(self, name, time):
-        """Go to a frame, wait until the game shows it, and return it as the watcher has it."""
+        """Go to a frame, wait until the game shows it, and return it as a newcomer has it."""
         number = round(time * 30)
         await self.go_to(number / 30)
+        # The watcher's frames, like the game's, may be from before the last change.
+        async with self._join() as newcomer:
+            await newcomer.open(scene=self.state["id"])
+            root, rotations, curves = (p[0] for p in await newcomer.poses(name, number, number + 1))
         async with asyncio.timeout(120):
             while True:
-                root, rotations, curves = (
-                    part[0] for part in await self.watcher.poses(name, number, number + 1)
-                )
                 shown = self.frame(2)["actors"][name]
                 near = np.allclose(shown["root"], root, atol=3e-4)
                 near &= np.allclose(shown["curves"], curves, atol=2e-3)
@@ -214,6 +216,25 @@ async def test_a_characters_own_face_plays_on_its_own_mesh_by_name_or_else_by_nu
         weights = game("face", "Aki", meshes=[hat, {"name": "mesh0", "shapes": shapes}])
         assert set(weights) == {f"mesh0/{shape}" for shape in shapes}
         assert weights[f"mesh0/{smile}"] > 0.2
+
+
+@in_a_loop
+async def test_a_far_actor_has_no_face_and_a_hidden_one_catches_up_when_it_is_shown(game, url):
+    game.connect(url)
+    game("add", "Bram", mood="happy")
+    async with game.watched(url, "Bram") as watcher:
+        await game.settled("Bram", later := game.state["time"] + 2)
+        assert any(game.actor("Bram")["curves"])
+        game("detail", "Bram", "Far")
+        await game.until(lambda: max(game.actor("Bram")["curves"]) < 1e-3, seconds=1)
+
+        game("detail", "Bram", "Hidden")
+        await game.ask("do", "Bram", "walk 3 steps")
+        await game.go_to(later := later + 10)
+        await watcher.poses("Bram", round(later * 30) + 1, round(later * 30) + 2)
+        assert game.frame(2)["actors"]["Bram"]["root"][2] < 0.3
+        game("detail", "Bram", "Full")
+        assert (await game.settled("Bram", later + 0.1))[0][2] > 1
 
 
 @in_a_loop

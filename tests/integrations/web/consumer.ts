@@ -9,7 +9,7 @@ const core = await connectCore(new URL("http://localhost:8766"), { token: "secre
 const pose: Pose = (await core.add("Ada", { place: [0, 0, 1] })).pose;
 const save: Save = await core.save();
 
-const stage = await connect("http://localhost:8766", { save, space: new Group(), listener: new AudioListener() });
+const stage = await connect("http://localhost:8766", { save, space: new Group(), listener: new AudioListener(), camera: new PerspectiveCamera() });
 const gltf = await new GLTFLoader().loadAsync("mara.vrm");
 const mara = await stage.add("Mara", {
   model: gltf,
@@ -17,7 +17,8 @@ const mara = await stage.add("Mara", {
   legs: "game",
   tools: { sell: { description: "Sell ale.", run: ({ mugs }: { mugs: number }, actor) => `${actor.name} sold ${mugs}` } },
 });
-const bram = await stage.add("Bram", { model: gltf.scene.clone(), character: "bram.glb" });
+const bram = await stage.add("Bram", { model: gltf.scene.clone(), character: "bram.glb", detail: "far" });
+await bram.setDetail("hidden");
 await stage.follow("player", new PerspectiveCamera());
 await stage.follow("mug", new Mesh(), { use: "hold" });
 mara.body.weight = 0.5;

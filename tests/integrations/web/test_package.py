@@ -152,6 +152,38 @@ def test_a_model_deep_in_a_scene_graph_plays_as_the_servers_own_file_does(run, p
     assert shown["under"][0][::2] == pytest.approx(shown["under"][1][::2], abs=0.03)
 
 
+def test_a_camera_chooses_the_detail_and_one_who_walked_unseen_is_not_eased_back(run, project):
+    (project / "model.glb").write_bytes(character().to_bytes())
+    seen = run(
+        """
+        const camera = new THREE.PerspectiveCamera();
+        const { stage, space } = await begin(url, { camera });
+        const model = await load(fetch("model.glb")), seen = {};
+        space.add(camera, model.scene);
+        const ada = await stage.add("Ada", { model, upload: true });
+        const comes = (test) => until(() => (stage.update(), test()));
+        const steps = [[10, "full"], [20, "far"], [14, "far"], [12, "full"], [-5, "hidden"]];
+        for (const [z, detail] of steps) {
+          camera.position.set(0, 1.6, z);
+          stage.update();
+          await comes(() => ada.detail === detail);
+        }
+        ada.do("wave");
+        await comes(() => ada.detail === "full");
+
+        const bram = await stage.add("Bram", { detail: "hidden" });
+        bram.do("walk 4 steps");
+        await until(() => bram.busy);
+        await stage.step(10);
+        seen.hidden = bram.pose.root[2];
+        await bram.setDetail("far");
+        await stage.step(0);
+        return { ...seen, shown: bram.pose.root[2] };
+        """
+    )
+    assert seen["hidden"] < 0.3 < 1.5 < seen["shown"]
+
+
 def test_a_vrm_plays_with_no_upload_and_any_other_model_is_told_to_upload(run, project):
     (project / "old.vrm").write_bytes(as_vrm(character(size=0.5, seed=1), 0).to_bytes())
     (project / "new.vrm").write_bytes(avatar({"aa": {}}).to_bytes())

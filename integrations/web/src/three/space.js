@@ -27,7 +27,7 @@ export function turnTo(facing) {
   return new Quaternion().setFromAxisAngle(UP, (facing * Math.PI) / 180);
 }
 
-function worldOf(object) {
+export function worldOf(object) {
   object?.updateWorldMatrix(true, false);
   return object ? object.matrixWorld.clone() : new Matrix4();
 }

@@ -8,6 +8,7 @@ import { glbOf } from "./file.js";
 import { rootOf, vrmOf } from "./nodes.js";
 import { Prop } from "./prop.js";
 import { facingOf, inSpace } from "./space.js";
+import { View } from "./view.js";
 import { rigOfVrm } from "./vrm.js";
 
 // What has moved by some metres or degrees is told of, but no more often than every few seconds.
@@ -22,15 +23,17 @@ const turned = (a, b) => Math.abs(((((a - b) % 360) + 540) % 360) - 180) > TURNE
 export class Stage extends Scene {
   #space;
   #listener;
+  #view;
   #props = new Map();
   /** By name, what the game moves: its `stance()`, with what was last `sent`, and when. */
   #followed = new Map();
-  /** By name, each actor that has a model, with its `sound` and where it last `stood`. */
+  /** By name, each actor that has a model, with its `sound`, where it last `stood`, and whether the view `chooses` its detail. */
   #cast = new Map();
 
-  constructor(url, { space, listener, ...options }) {
+  constructor(url, { space, listener, camera, ...options }) {
     super(url, { audio: listener?.context, ...options });
     [this.#space, this.#listener] = [space, listener];
+    this.#view = camera && new View(camera, space);
     this.on("removed", ({ name }) => this.#forget(name));
     // The server may have come back from an older save.
     this.on("state", ({ state }) => {
@@ -59,7 +62,7 @@ export class Stage extends Scene {
       await this.remove(name);
       actor = await super.add(name, { ...stance, ...options, facing });
     }
-    this.#embody(actor, body);
+    this.#embody(actor, body, !options.detail);
     if (!vrm && Math.abs(body.size - 1) > SAME_SIZE) {
       const message = `The model of ${name} is ${body.size.toFixed(2)} times its file's size, so its hands will miss things. Scale the file, or the space.`;
       this.emit({ type: "note", actor, message });
@@ -90,17 +93,27 @@ export class Stage extends Scene {
       actor.body.show(actor.pose, elapsed);
     }
     for (const [name, prop] of this.#props) prop.show(this.things.get(name), elapsed);
-    if (this.state === "open") for (const [name, followed] of this.#followed) this.#report(name, followed);
+    if (this.state !== "open") return;
+    for (const [name, followed] of this.#followed) this.#report(name, followed);
+    if (this.#view) this.#chooseDetails();
   }
 
-  #embody(actor, body) {
+  #chooseDetails() {
+    this.#view.update();
+    for (const { actor, chooses } of this.#cast.values()) {
+      const detail = chooses ? this.#view.detailOf(actor) : actor.detail;
+      if (detail !== actor.detail) actor.setDetail(detail).catch(() => {});
+    }
+  }
+
+  #embody(actor, body, chooses) {
     const sound = this.#listener && actor.output && new PositionalAudio(this.#listener);
     if (sound) {
       actor.output.disconnect();
       (body.bone("head") ?? body.root).add(sound.setNodeSource(actor.output));
     }
     actor.body = body;
-    this.#cast.set(actor.name, { actor, sound });
+    this.#cast.set(actor.name, { actor, sound, chooses });
     if (actor.legs === "game") this.#followed.set(actor.name, { stance: () => body.stance(), at: -Infinity });
     body.show(actor.pose);
   }
