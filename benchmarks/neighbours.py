@@ -3,8 +3,9 @@
     python benchmarks/neighbours.py [WORK ...]
 
 The NPC is given a line ten times a second, with no model, so that all of the time is the server's
-own. Its usual time is taken just before and just after each piece of work. It exits 1 if a median
-beside the work is over three times the usual one. It needs `psutil`.
+own. The server has one worker, so the two must share it. Its usual time is taken just before and
+just after each piece of work. It exits 1 if a median beside the work is over three times the usual
+one. It needs `psutil`.
 """
 
 import json

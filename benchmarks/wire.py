@@ -4,7 +4,6 @@ python benchmarks/wire.py [CHARACTER ...]
 
 The mannequin is always measured. A model on loopback streams each line at some words a second.
 Bytes are all that the client gets: frames, those that are sent again, JSON and WebSocket headers.
-Frames that a busy machine renders well after they were due are counted, and not compared.
 """
 
 import argparse
@@ -23,7 +22,6 @@ from acting_lines import ENGLISH
 from scipy.spatial.transform import Rotation
 
 from kinesic.agents import Workspace
-from kinesic.agents.npc import Event, Motion
 from kinesic.agents.scene import Scene
 from kinesic.mcp_server.engine import engine_app
 from kinesic.mcp_server.scenes.room import Room
@@ -42,25 +40,19 @@ LINES = [
     for cue, line in zip(CUES, [*ENGLISH[:5], ENGLISH[12]], strict=True)
 ]
 PACES = 40, 10, 4
-_IDLE_SECONDS, _SETTLED, _LATE = 10.0, 3.0, 0.4
+_IDLE_SECONDS, _SETTLED = 12.0, 3.0
 
 
 def streamed(line: str, pace: float) -> Stream:
     return Stream([piece for word in re.findall(r"\S+\s*", line) for piece in (1 / pace, word)])
 
 
-async def errors(
-    client: Client, scene: Scene, start: float, end: float, late: set[int]
-) -> list[float]:
+async def errors(client: Client, scene: Scene, start: float, end: float) -> list[float]:
     """Return the worst degrees of a bone from its parent and in the world, mm, and face weight."""
     first, stop, actor = round(start * FPS), round(end * FPS), scene.npcs["Mara"].actor
     hips, rotations, curves = await client.poses("Mara", first, stop)
     clip, face = actor.clip((first - FPS) / FPS, (stop + FPS) / FPS), actor.character.face
-    timely = np.flatnonzero([frame not in late for frame in range(first, stop)])
-    if not len(timely):
-        return [0.0] * 4
-    hips, rotations, curves = hips[timely], rotations[timely], curves[timely]
-    kept, about = timely + FPS, client.actors["Mara"]
+    kept, about = slice(FPS, FPS + stop - first), client.actors["Mara"]
     levels = as_played(face.levels(clip), face.controls.expressions)
     clip = face.posed(clip)
     places, turns = in_the_scene(client.scene["bones"], about["rig"]["offsets"], hips, rotations)
@@ -90,22 +82,13 @@ async def measure(url: str, character: str | None, pace: float, rooms: dict[str,
         starting, scene = received()[:2].sum(), rooms[client.scene["scene"]].scene
         used, seconds, worst = [], [], []
 
-        late: set[int] = set()
-
-        def note_lateness(_: str, event: Event) -> None:
-            if isinstance(event, Motion) and scene.now() - event.start > _LATE:
-                # A face's rules change the frames before, too.
-                late.update(range(round((event.start - 0.6) * FPS), round(scene.now() * FPS)))
-
-        scene.subscribe(note_lateness)
-
         async def keep_checking() -> None:
             # Each frame is compared once neither side will change it.
             checked = scene.now()
             while True:
                 await asyncio.sleep(2 * _SETTLED)
                 until = scene.now() - _SETTLED
-                worst.append(await errors(client, scene, checked, checked := until, late))
+                worst.append(await errors(client, scene, checked, checked := until))
 
         checking = asyncio.create_task(keep_checking())
         for number in range(len(LINES)):
@@ -130,7 +113,7 @@ async def measure(url: str, character: str | None, pace: float, rooms: dict[str,
         f"{most / 1000:.2f}; each frame sent {count / FPS:.2f} times; idle {idle / 1000:.2f}\n"
         f"  to open a scene and start the NPC: {starting / 1000:.1f} kB\n"
         f"  worst error: {local:.2f} degrees from the parent, {world:.2f} and {millimetres:.1f} mm "
-        f"in the world, {weight:.3f} of a face's control; {len(late)} frames were late",
+        f"in the world, {weight:.3f} of a face's control",
         flush=True,
     )
 
@@ -146,7 +129,12 @@ async def main(files: list[Path], folder: str) -> None:
         return streamed(LINES[int(number)], int(pace))
 
     names = [Path(shutil.copy(file, folder)).name for file in files]
-    with ModelServer(answer) as model, patch("kinesic.mcp_server.scenes.rooms.Room", kept):
+    with (
+        ModelServer(answer) as model,
+        patch("kinesic.mcp_server.scenes.rooms.Room", kept),
+        # The server's frames must be there until they have been compared.
+        patch("kinesic.agents.scene.scene._HISTORY_ON_DEMAND", 5 * _SETTLED),
+    ):
         os.environ.update(model.environment)
         async with in_this_loop(engine_app(Workspace(folder, model="gpt-4"))) as http:
             for name in [None, *names]:

@@ -43,12 +43,21 @@ class Client:
         """Close the socket, once what is waiting has been sent."""
         self.closing = self.closing or (code, reason)
         self._has_mail.set()
+        self.caught_up.set()
 
     def follow(self, name: str, feed: Feed | None) -> None:
         """Begin to send an actor's frames, or stop."""
-        self.feeds.pop(name, None)
+        if dropped := self.feeds.pop(name, None):
+            dropped.up_to_date.set()
         self.feeds |= {name: feed} if feed else {}
         self._has_other_feeds.set()
+
+    async def until_fed(self) -> None:
+        """Wait until all the frames that are due are on their way, unless the client is stuck."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(PATIENCE):
+                for feed in list(self.feeds.values()):
+                    await feed.up_to_date.wait()
 
     async def write(self) -> None:
         """Send what is waiting, until the socket is closed or has stalled."""
@@ -92,7 +101,8 @@ class Client:
             await self.caught_up.wait()
             feed.news.clear()
             if wait := feed.due_in(scene.now(), scene.speed):
-                alarm = loop.call_later(min(wait, _LONGEST_SLEEP), feed.news.set)
+                alarm = loop.call_later(min(wait, _LONGEST_SLEEP), feed.wake)
+                feed.up_to_date.set()
                 try:
                     await feed.news.wait()
                 finally:

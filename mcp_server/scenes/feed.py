@@ -33,8 +33,8 @@ class Feed:
     def __init__(self, number: int, actor: Actor, puppet: Puppet) -> None:
         self._number, self._actor, self._puppet = number, actor, puppet
         self.detail: Detail = "full"
-        self.news = asyncio.Event()
-        """Set when it may have become due."""
+        self.news, self.up_to_date = asyncio.Event(), asyncio.Event()
+        """The one is set when it may have become due, and the other once it is not."""
         self._first = frame_at(actor.now())
         self._sent: Channels = np.zeros((0, 0), np.int32)
         self._changed_at: float | None = time.monotonic()
@@ -42,7 +42,11 @@ class Feed:
 
     def note_change(self) -> None:
         self._changed_at = self._changed_at or time.monotonic()
+        self.wake()
+
+    def wake(self) -> None:
         self.news.set()
+        self.up_to_date.clear()
 
     def take_change(self) -> bool:
         """Return whether the motion has changed since this was last called."""

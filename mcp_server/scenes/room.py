@@ -124,7 +124,7 @@ class Room:
         self._tell_all(clock_of(self.scene))
         for client in self.clients:
             for feed in client.feeds.values():
-                feed.news.set()
+                feed.wake()
 
     def watch(self, name: str, turn: asyncio.Task[None]) -> None:
         """Tell the clients if an actor's turn fails."""

@@ -97,6 +97,8 @@ class Session:
                     )
                 scene.set_clock(time, speed)
                 room.show_clock()
+                if time is not None and not scene.speed:
+                    await self._client.until_fed()
 
     async def _alone(self, room: Room, message: m.Add | m.Remove | m.Save) -> dict[str, Any]:
         """Do what no other client's `add` or `remove` may come in the middle of."""

@@ -21,11 +21,13 @@ from support.crowd import Author
 from support.docs import blocks, commands
 from support.npc_events import events_in
 from support.servers import started
+from support.sweeps import thorough
 from support.wire_client import joined
 
 TOKEN = "a-made-up-token"
 CALLING = {"headers": {"Authorization": f"Bearer {TOKEN}"}, "timeout": 120, "trust_env": False}
 OLDEST = "clip_0000000000000000"
+pytestmark = thorough
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +49,7 @@ def ports(tmp_path_factory):
                 started(*words[1:], "--folder", folder, KINESIC_TOKEN=f"{TOKEN}\n")
             )
             for words in commands("hosting")
-            if words[0] == "kinesic"
+            if words[0] == "kinesic" and "--port" in words
         }
         yield {port: str(httpx2.URL(server.url).port) for port, server in servers.items()}
     assert [server.log for server in servers.values()] == [""] * 4

@@ -14,6 +14,7 @@ from kinesic.hosting.peers import Peers
 from kinesic.hosting.tally import Tally
 from kinesic.mcp_server.scenes.rooms import MOST_SCENES
 from support.characters import character
+from support.docs import commands
 from support.model_streams import Stream
 from support.npc_events import events_in
 from support.servers import started
@@ -29,8 +30,14 @@ def worker_of(name):
     return int(name[-1], 16) % 2
 
 
+def workers_of(server):
+    children = psutil.Process(server.process.pid).children()
+    return sorted((c for c in children if "spawn_main" in str(c.cmdline())), key=lambda c: c.pid)
+
+
 def two_workers(folder, *flags):
-    return started("serve", "--folder", folder, *flags, workers=2, KINESIC_TOKEN="secret")
+    (command,) = (words[1:] for words in commands("hosting") if "--workers" in words)
+    return started(*command, "--folder", folder, *flags, workers=None, KINESIC_TOKEN="secret")
 
 
 @contextmanager
@@ -51,7 +58,12 @@ def url(tmp_path_factory):
     (folder / ".clips").touch()  # No clip can be written, so each stays in one worker's memory.
     with two_workers(folder, "--replica", "a") as server:
         yield server.url
-    assert "Until then" in server.log or not server.log
+        if os.name != "nt":
+            # A terminal sends Ctrl-C to every process.
+            for process in [server.process, *workers_of(server)]:
+                process.send_signal(signal.SIGINT)
+            assert server.process.wait(60) == 130
+    assert all("new clip_ids work" in line for line in server.log.splitlines())
 
 
 def test_characters_are_spread_and_any_connection_reaches_any_of_them(url):
@@ -148,11 +160,6 @@ def test_a_deserted_scene_gives_way_to_one_on_another_worker(url):
     asyncio.run(fill())
 
 
-def workers_of(server):
-    children = psutil.Process(server.process.pid).children()
-    return sorted((c for c in children if "spawn_main" in str(c.cmdline())), key=lambda c: c.pid)
-
-
 @on_posix
 def test_a_worker_that_dies_is_replaced_and_none_outlives_the_server(tmp_path):
     async def survive(server):
@@ -182,11 +189,9 @@ def test_a_worker_that_dies_is_replaced_and_none_outlives_the_server(tmp_path):
     assert server.log == "A worker ended, with status -9. Another takes its place.\n"
 
 
+@thorough
 @on_posix
-@pytest.mark.parametrize(
-    "number", [signal.SIGTERM, pytest.param(signal.SIGINT, marks=thorough)], ids=lambda n: n.name
-)
-def test_a_signal_ends_a_relayed_turn_with_a_last_word(number, serve, tmp_path):
+def test_sigterm_ends_a_relayed_turn_with_a_last_word(serve, tmp_path):
     serve(lambda _: Stream(["Hello ", 600]))
     with two_workers(tmp_path, "--model", "gpt-6-sol") as server, connection(server.url, 0) as http:
         name = http.post("/npcs").json()["id"]
@@ -196,15 +201,13 @@ def test_a_signal_ends_a_relayed_turn_with_a_last_word(number, serve, tmp_path):
         ):
             lines = response.iter_lines()
             next(line for line in lines if line == "event: speech")
-            # A terminal sends Ctrl-C to every process.
-            for process in [server.process, *workers_of(server) * (number == signal.SIGINT)]:
-                process.send_signal(number)
+            server.process.terminate()
             assert "The server stopped" in events_in("\n".join(lines))[-1]["message"]
-        assert server.process.wait(60) == (130 if number == signal.SIGINT else -number)
+        assert server.process.wait(60) == -signal.SIGTERM
     assert server.log == ""
 
 
 def test_what_stops_one_worker_from_starting_stops_the_server(kinesic):
-    code, _, error = kinesic("serve", "--workers", "2", "--port", "0", "--replica", "a b")
-    assert (code, error.count("cannot name a replica"), "http://" in error) == (1, 1, False)
+    code, _, error = kinesic("serve", "--workers", "2", "--port", "0", "--folder", __file__)
+    assert (code, error.count("is a file"), "http://" in error) == (1, 1, False)
     assert "Give 1 to" in kinesic("serve", "--workers", "0")[2]

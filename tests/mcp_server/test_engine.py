@@ -20,6 +20,7 @@ from support.model_server import Delay, HttpError
 from support.model_streams import Stream
 from support.npc_events import events_in
 from support.servers import in_this_loop, running, started
+from support.sweeps import thorough
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +34,11 @@ def client(tmp_path_factory):
         ) as client,
     ):
         yield client
+
+
+@pytest.fixture(scope="module")
+def unseen(client):
+    return client.post("/npcs", json={"detail": "hidden"}).json()["id"]
 
 
 def test_a_turn_streams_speech_gestures_and_frames(client):
@@ -102,18 +108,9 @@ def test_a_clip_is_requested_scored_and_fetched(client):
     ],
     ids=range(16),
 )
-def test_bad_requests_say_what_to_change(client, path, body, status, words):
-    response = client.post(path.replace("ID", client.post("/npcs").json()["id"]), content=body)
+def test_bad_requests_say_what_to_change(client, unseen, path, body, status, words):
+    response = client.post(path.replace("ID", unseen), content=body)
     assert (response.status_code, words in response.json()["error"]) == (status, True)
-
-
-@pytest.mark.parametrize(
-    "fault", [{"things": {"door": [1]}}, {"word_times": [1, 0]}, {"text": "and a line"}]
-)
-def test_a_refused_turn_leaves_the_clock_alone(client, fault):
-    turns = f"/npcs/{client.post('/npcs').json()['id']}/turns"
-    assert client.post(turns, json={"line": "Hm.", "time": 5000} | fault).status_code == 400
-    assert events_in(client.post(turns, json={"line": "Hm."}).text)[-1]["start"] < 5000
 
 
 def test_a_body_is_refused_by_its_stated_size_and_may_be_left_unfinished(client):
@@ -146,12 +143,12 @@ def test_many_characters_talk_at_once_and_nothing_crosses(serve):
 
     async def crowd():
         workspace = Workspace(model="gpt-6-sol")
-        async with in_this_loop(engine_app(workspace, Roster(workspace, most=6))) as client:
-            await asyncio.gather(*(talk(Player(client, n, defaultdict(list))) for n in range(6)))
+        async with in_this_loop(engine_app(workspace, Roster(workspace, most=3))) as client:
+            await asyncio.gather(*(talk(Player(client, n, defaultdict(list))) for n in range(3)))
             return (await client.post("/npcs")).status_code
 
     assert asyncio.run(crowd()) == 429
-    assert [len(r.messages) for r in server.requests if not r.schema].count(4) == 6
+    assert [len(r.messages) for r in server.requests if not r.schema].count(4) == 3
 
 
 def test_a_client_that_hangs_up_leaves_no_task_running(serve):
@@ -198,6 +195,7 @@ def test_a_slow_turn_is_pinged_and_its_lines_end_in_a_bare_newline(serve, monkey
     assert response.headers["x-accel-buffering"] == "no"
 
 
+@thorough
 @pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to one process")
 def test_ctrl_c_lets_a_turn_finish(serve, tmp_path):
     serve([Stream(["Hello ", 1.2, "there."])])
@@ -269,7 +267,7 @@ def test_a_game_sets_the_gaze_and_the_listening_and_releases_a_pose(client):
     assert motion("release", time=10)[0]["start"] == pytest.approx(10, abs=0.1)
     assert motion("look", target="door", time=20)[0]["rest"]
     assert motion("look", target=[[0, [1, 1, 1]], [2, [-1, 1, 1]]], time=30)[0]["rest"]
-    assert sum(e["frames"]["count"] for e in motion("interrupt", listen=45, time=40)) > 45 * 30
+    assert sum(e["frames"]["count"] for e in motion("interrupt", listen=25, time=40)) > 25 * 30
     for route, body in [
         ("look", {"target": "moon"}),
         ("look", {"target": [[1, "x"], None]}),

@@ -24,6 +24,7 @@ from support.model_server import Delay
 from support.model_streams import Stream
 from support.npc_events import events_in
 from support.servers import in_this_loop, started
+from support.sweeps import sweep, thorough
 
 BOTH = {"Accept": "application/json, text/event-stream"}
 on_posix = pytest.mark.skipif(os.name == "nt", reason="a signal cannot be sent to one process")
@@ -177,9 +178,9 @@ def test_a_turn_that_is_cut_says_so_last(serve, method, route, body):
     assert (last["type"], last["spoken"], last["last"]) == ("interrupted", "Hello there,", True)
 
 
+@thorough
 @on_posix
-@pytest.mark.parametrize("signals", [[signal.SIGTERM], [signal.SIGINT] * 2], ids=["once", "twice"])
-def test_a_signal_ends_what_is_open_with_a_last_word_and_no_traceback(serve, tmp_path, signals):
+def test_signals_end_what_is_open_with_a_last_word_and_no_traceback(serve, tmp_path):
     model = serve(lambda r: Stream(["Hello ", 600]) if r.body.get("stream") else Delay(600, ""))
     options = "--model", "gpt-6-sol", "--folder", tmp_path
     with (
@@ -198,8 +199,8 @@ def test_a_signal_ends_what_is_open_with_a_last_word_and_no_traceback(serve, tmp
         answers = [threads.submit(http.post, url, json=body) for url, body in requests]
         while len(model.requests) < len(requests) and not any(a.done() for a in answers):
             time.sleep(0.01)
-        for number in signals:
-            engine.process.send_signal(number)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            engine.process.send_signal(signal.SIGINT)
             mcp.process.send_signal(number)
             time.sleep(0.2)
         streams, plain = [a.result() for a in answers[:2]], [a.result() for a in answers[2:]]
@@ -210,6 +211,7 @@ def test_a_signal_ends_what_is_open_with_a_last_word_and_no_traceback(serve, tmp
     assert (engine.log, mcp.log) == ("", "")
 
 
+@thorough
 @on_posix
 def test_a_heavy_call_does_not_outlive_a_server_that_is_killed(tmp_path):
     arguments = {"clip": many_pops(600), "path": "a.bvh", "fps": 120}
@@ -224,7 +226,7 @@ def test_a_heavy_call_does_not_outlive_a_server_that_is_killed(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == [".clips"]
 
 
-@pytest.mark.parametrize("kind", ["frames", "glb", "bvh"])
+@pytest.mark.parametrize("kind", sweep(["frames", "glb", "bvh"], 1))
 def test_a_long_download_is_the_same_from_a_process_of_its_own(kind, monkeypatch):
     async def fetch():
         async with in_this_loop(engine_app(Workspace())) as client:

@@ -6,23 +6,23 @@ import os
 import tracemalloc
 from contextlib import asynccontextmanager, contextmanager
 
-import httpx2
 import pytest
 
 from kinesic.agents import Workspace
 from kinesic.mcp_server.engine import engine_app
 from kinesic.motion import score
 from support.npc_events import events_in, playback_of
-from support.servers import in_this_loop, running
+from support.servers import in_this_loop
+from support.sweeps import sweep, thorough
 
 CUES = "wave", "nod twice", "walk forward 2 steps", "shrug", "turn around"
 
 
 @asynccontextmanager
-async def talking(workspace=None):
+async def talking(workspace=None, **fields):
     """Give a client, and the path of a new character."""
     async with in_this_loop(engine_app(workspace or Workspace())) as client:
-        yield client, f"/npcs/{(await client.post('/npcs', json={})).json()['id']}"
+        yield client, f"/npcs/{(await client.post('/npcs', json=fields)).json()['id']}"
 
 
 async def turn(client, npc, line, **more):
@@ -45,8 +45,9 @@ def megabytes_held():
     return tracemalloc.get_traced_memory()[0] / 1e6
 
 
-@pytest.mark.parametrize("then", [0, 480], ids=["a new level", "a saved game"])
-@pytest.mark.parametrize("between", [None, "interrupt"])
+@pytest.mark.parametrize(
+    ("then", "between"), sweep([(0, None), (0, "interrupt"), (480, "interrupt"), (480, None)], 2)
+)
 def test_a_clock_that_is_set_back_stops_no_gesture(then, between):
     async def talk():
         async with talking() as (client, npc):
@@ -69,14 +70,17 @@ def test_a_clock_that_is_set_back_stops_no_gesture(then, between):
     [
         ("turns", {"line": "Hm.", "mood": "purple"}),
         ("turns", {"line": "Hm.", "word_times": [700]}),
+        ("turns", {"line": "Hm.", "things": {"door": [1]}}),
+        ("turns", {"line": "Hm.", "text": "and a line"}),
         ("turns", {"text": " "}),
+        ("place", {"place": [1, 0, 0]}),
         ("interrupt", {"listen": -1}),
         ("look", {"target": "the moon"}),
     ],
 )
 def test_no_refused_request_moves_the_clock(route, body):
     async def talk():
-        async with talking() as (client, npc):
+        async with talking(detail="hidden") as (client, npc):
             refused = await client.post(f"{npc}/{route}", json=body | {"time": 5000})
             return refused.status_code, (await turn(client, npc, "Hm."))[-1]["start"]
 
@@ -84,6 +88,7 @@ def test_no_refused_request_moves_the_clock(route, body):
     assert status == 400 and start < 5000
 
 
+@thorough
 def test_a_character_holds_no_more_memory_after_many_turns_than_after_a_few():
     async def talk():
         held = []
@@ -100,6 +105,7 @@ def test_a_character_holds_no_more_memory_after_many_turns_than_after_a_few():
     assert many - few < 1
 
 
+@thorough
 def test_a_long_line_takes_little_of_the_servers_own_memory():
     line = "Well, that is a long story, my friend, and [gesture: wave] I shall tell it. " * 20
 
@@ -117,15 +123,17 @@ def test_a_long_line_takes_little_of_the_servers_own_memory():
 @pytest.mark.skipif(os.name == "nt", reason="needs named pipes")
 def test_no_route_waits_for_a_named_pipe(tmp_path):
     os.mkfifo(tmp_path / "hero.glb")
-    with (
-        running("serve", "--folder", tmp_path) as url,
-        httpx2.Client(base_url=url, timeout=30, trust_env=False) as client,
-    ):
-        nod = client.post("/tools/request_animation", json={"text": "nod"}).json()["clip_id"]
-        answers = [
-            client.post("/npcs", json={"character": "hero.glb"}),
-            client.get(f"/clips/{nod}.glb", params={"character": "hero.glb"}),
-            client.post("/tools/perform_line", json={"line": "Hm.", "character": "hero.glb"}),
-            client.post("/tools/describe_clip", json={"clip": "hero.glb"}),
-        ]
+
+    async def ask():
+        async with in_this_loop(engine_app(Workspace(tmp_path))) as http:
+            nod = (await http.post("/tools/request_animation", json={"text": "nod"})).json()
+            hero = {"character": "hero.glb"}
+            return await asyncio.gather(
+                http.post("/npcs", json=hero),
+                http.get(f"/clips/{nod['clip_id']}.glb", params=hero),
+                http.post("/tools/perform_line", json={"line": "Hm."} | hero),
+                http.post("/tools/describe_clip", json={"clip": "hero.glb"}),
+            )
+
+    answers = asyncio.run(ask())
     assert [(a.status_code, "is a pipe" in a.text) for a in answers] == [(400, True)] * 4

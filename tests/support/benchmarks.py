@@ -23,6 +23,7 @@ SMALL = {
     "load": "--minutes 0.05 --clients 2",
     "skinning_hands": "",
     "small_model": "1",
+    "town": "--minutes 0.1 --npcs 4",
 }
 """The arguments with which a benchmark runs to its end in seconds. Any other is only started."""
 NEEDS = {"appendages": "torch", "voices": "piper"}

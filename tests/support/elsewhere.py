@@ -21,7 +21,12 @@ ELSEWHERE = {
         "test_transitions": ("transitions", OURS),
     },
     "evals/dialogue/test_dialogue_runs.py": {"test_the_manual": ("dialogue", OURS)},
-    "hosting/test_replicas.py": {"test_the_calls_with_curl": ("hosting", "kinesic |auth=|.*curl ")},
+    "hosting/test_replicas.py": {
+        "test_the_calls_with_curl": ("hosting", "kinesic .*--port|auth=|.*curl ")
+    },
+    "hosting/test_workers.py": {
+        "test_new_scenes_that_come_at_once_are_spread": ("hosting", "kinesic .*--workers")
+    },
     "motion/files/test_pages.py": {
         f"test_{page}": (page, OURS) for page in ("importing", "characters", "engines", "faces")
     },

@@ -26,6 +26,7 @@ from support.model_streams import Stream
 from support.mono import MIRROR, PACKAGE, compile_to
 from support.servers import running, started
 from support.speech import hum, voice_server
+from support.sweeps import thorough
 from support.wire_client import joined
 
 TOKEN, VOICE = "a-long-secret", "openai:tts-1/alloy"
@@ -406,6 +407,7 @@ async def test_what_the_server_refuses_is_told_and_the_rest_goes_on(game, url):
         assert "kinesic serve" in game.seen("failed")[0][0]
 
 
+@thorough
 @in_a_loop
 async def test_a_server_that_is_killed_goes_on_from_the_games_own_save(game, tmp_path):
     serve = ["serve", "--model", "offline", "--folder", tmp_path]

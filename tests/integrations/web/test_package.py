@@ -337,7 +337,7 @@ def test_a_thing_goes_into_a_hand_and_out_on_its_frames_with_no_jump(run):
         for (const cue of ["pick up mug", "put down mug"]) {
           let done = false;
           const doing = ada.do(cue).finally(() => (done = true));
-          await renewed(ada);
+          await renewed();
           while (!done) {
             await stage.step(1 / 20);
             const middle = space.worldToLocal(mug.localToWorld(new THREE.Vector3(0, 0.12, 0)));

@@ -15,6 +15,7 @@ from kinesic.motion import rotations as rot
 from kinesic.motion.body.bones import BONE
 from support.characters import character
 from support.servers import started
+from support.sweeps import thorough
 from support.wire_client import FPS, joined, socket_to
 
 TOKEN, GAME = "a token, made up?", "http://game.example:5173"
@@ -91,6 +92,7 @@ def test_a_message_past_the_limit_closes_the_socket_but_a_character_may_be_large
     assert httpx2.put(f"{url}/characters", content=large, **calling).status_code == 201
 
 
+@thorough
 @pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to one process")
 def test_a_server_that_is_killed_goes_on_from_a_save_with_no_jump(tmp_path):
     (tmp_path / "child.glb").write_bytes(character(size=0.7).to_bytes())

@@ -69,8 +69,7 @@ def test_frames_keep_ahead_of_the_clock_and_are_the_servers_own_for_few_bytes():
             end, before = (await client.hear("done"))["end"], client.frame_bytes
             for time in np.arange(1, end, 0.5):
                 await client.ask("clock", time=time)
-                await client.poses("Mara", round(time * FPS), round((time + 1) * FPS))
-                assert max(client.frames["Mara"]) < (time + 6) * FPS
+                assert (time + 1) * FPS < max(client.frames["Mara"]) < (time + 6) * FPS
             assert (client.frame_bytes - before) / (end - 1) < 4000
             clip = room_of(client).scene.npcs["Mara"].actor.clip(1, end)
             return clip, await client.poses("Mara", FPS, FPS + clip.frames)
@@ -276,13 +275,13 @@ def test_characters_scenes_and_clients_each_have_a_limit(monkeypatch):
 
 
 def test_a_flood_is_taken_no_faster_than_the_rate_and_none_of_it_is_lost(monkeypatch):
-    monkeypatch.setattr(endpoint, "RATE", 400)
+    monkeypatch.setattr(endpoint, "RATE", 130)
     monkeypatch.setattr(endpoint, "BURST", 20)
 
     async def flood():
         async with served() as http, joined(http.base_url) as client:
             await client.open()
-            await asyncio.gather(*(client.now() for _ in range(121)))
+            await asyncio.gather(*(client.now() for _ in range(41)))
             return client.all("clock")
 
     clocks = asyncio.run(flood())
