@@ -101,7 +101,7 @@ class Materials:
                     self._spend(4 * image.width * image.height)
                     image.convert("RGBA").save(converted := io.BytesIO(), "PNG")
                     content = converted.getvalue()
-        except (OSError, ValueError, Warning, Image.DecompressionBombError):
+        except (OSError, ValueError, NotImplementedError, Warning, Image.DecompressionBombError):
             self.notes.append(f"{label} is no picture that can be read. Save it as PNG to keep it.")
             return None
         self._spend(len(content))

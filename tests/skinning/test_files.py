@@ -76,6 +76,16 @@ def test_a_texture_outside_the_folder_is_left_out_with_a_note(tmp_path):
     assert "images" not in scene.gltf.document and "private.png" in scene.notes[0]
 
 
+def test_a_dds_of_an_unknown_pixel_format_is_left_out_with_a_note(tmp_path):
+    Image.new("RGB", (2, 2)).save(path := tmp_path / "skin.dds")
+    content = path.read_bytes()
+    path.write_bytes(content[:80] + (16384).to_bytes(4, "little") + content[84:])
+    (tmp_path / "paints.mtl").write_text("newmtl a\nmap_Kd skin.dds\n")
+    (tmp_path / "mesh.obj").write_text("mtllib paints.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")
+    (note,) = open_scene(tmp_path / "mesh.obj").notes
+    assert "no picture that can be read" in note
+
+
 def test_a_concave_polygon_keeps_its_area(tmp_path):
     outline = [(2, 0), (2, 1), (1, 1), (1, 2), (0, 2), (0, 0)]
     scene = opened(tmp_path, "".join(f"v {x} {y} 0\n" for x, y in outline) + "f 1 2 3 4 5 6")
