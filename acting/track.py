@@ -1,7 +1,7 @@
 """`Track`: one endless motion, of which the end can be replaced."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,11 +23,14 @@ class _Segment:
     spans: tuple[Span, ...] = ()
     """Timed from frame 0 of the track."""
 
-    def pieces(self, first: int, stop: int) -> list[Poses]:
-        own = np.maximum(np.arange(first, stop) - self.start, 0)
-        played = own < len(self.poses)
-        looped = (own[~played] - len(self.poses)) % len(self.rest)
-        return [self.poses[own[played]], self.rest[looped]]
+    def pieces(self, first: int, stop: int) -> Iterator[Poses]:
+        first, stop, count = first - self.start, stop - self.start, len(self.poses)
+        if first < 0:
+            yield self.poses[np.zeros(min(stop, 0) - first, int)]
+        if max(first, 0) < min(stop, count):
+            yield self.poses[max(first, 0) : stop]
+        if stop > count:
+            yield self.rest[(np.arange(max(first, count), stop) - count) % len(self.rest)]
 
 
 class Track:
@@ -57,7 +60,7 @@ class Track:
     def poses(self, first: int, stop: int) -> Poses:
         """Return the frames from `first` up to, and without, `stop`."""
         spans = self._stretches(first, stop)
-        return Poses.join([p for segment, a, b in spans for p in segment.pieces(a, b) if len(p)])
+        return Poses.join([p for segment, a, b in spans for p in segment.pieces(a, b)])
 
     def clip(self, first: int, last: int, rig: Rig, name: str = "performance") -> Clip:
         """Return the frames from `first` to `last`, with their goals and props."""
