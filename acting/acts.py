@@ -39,7 +39,7 @@ class Act:
             return move.travels
         upright = move.needs_legs and set(move.postures) == {Posture.STANDING}
         return (
-            upright and move.phases.end > _SHORTEST_WALK and move.travels and not move.leads & ARMS
+            upright and move.phases.end > _SHORTEST_WALK and not move.leads & ARMS and move.travels
         )
 
     @property

@@ -1,9 +1,13 @@
 """`Move`: a gesture that is ready to be played, and what it asks of the body."""
 
+import json
 import logging
 import re
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -14,7 +18,7 @@ from ..motion.body.bones import BODY_BONES, BONES, SIDES
 from ..motion.body.flesh import PLACES
 from ..motion.body.joints import JOINT_OF
 from ..motion.body.posing import STANDING
-from ..motion.body.rig import Rig
+from ..motion.body.rig import STANDARD_RIG, Rig
 from ..motion.clip import FPS
 from ..motion.clip.span import Point
 from ..motion.lazy import cached_property
@@ -69,7 +73,7 @@ class Move:
     @cached_property
     def travels(self) -> bool:
         """Whether it takes the body more than a step from where it was."""
-        root = self.document.clip().root
+        root = solved(self.document, STANDARD_RIG, polish=True).root
         return bool(np.hypot(*(root[-1] - root[0])[::2]) > _A_STEP)
 
     @cached_property
@@ -130,6 +134,17 @@ class Move:
             return Phases.of_face(self.document.draft.pose)
         return Phases.of(self.document.draft.pose, self.leads, from_rest=not self.needs_legs)
 
+    @cached_property
+    def is_slow(self) -> bool:
+        """Whether it takes long to solve, as it does with a prop or a support."""
+        return bool(self.document.draft.pose.props or self.document.draft.pose.supports)
+
+    def with_document(self, twin: Document) -> Self:
+        """Return it with another document of the same motion, and all that is known of it."""
+        move = copy(self)
+        vars(move)["document"] = twin
+        return move
+
     def clip(self, rig: Rig, polish: bool) -> Clip:
         """Return the move as it plays alone on a rig, at the origin, with all of its phases."""
         return _in_phases(self.document, self.phases, rig, polish)
@@ -154,6 +169,10 @@ def at_tempo(move: Move, tempo: float) -> Move:
     return replace(move, document=parse(clip, "anatomical"), expect=())
 
 
+_IN_USE = WeakValueDictionary[tuple[str, tuple[str, ...]], Move]()
+"""However it is worded, a gesture is one move, and so is solved once."""
+
+
 @lru_cache(maxsize=512)
 def library_move(request: str, library: Library) -> Move | None:
     """Return the library's gesture for a request, if it has just that one."""
@@ -173,7 +192,8 @@ def library_move(request: str, library: Library) -> Move | None:
     ours = all(choice.gesture.built_in for step in steps for choice in step)
     if not document.valid or (ours and document.data["duration"] > LONGEST_MOVE):
         return None
-    return Move(document.draft.pose.name, document, tuple(plan_expectations(steps)))
+    move = Move(document.draft.pose.name, document, tuple(plan_expectations(steps)))
+    return _IN_USE.setdefault((json.dumps(document.data), move.expect), move) if ours else move
 
 
 def required_move(request: str, library: Library) -> Move:

@@ -1,7 +1,7 @@
 """`Plan`: what is done when, and what gives way to what. It holds no frames."""
 
 from bisect import bisect_left
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from math import inf
 
@@ -59,6 +59,8 @@ class Plan:
         self.foci = Timeline(focus)
         self.fresh_until = 0
         """No movement is repeated before this frame."""
+        self.as_ready: Callable[[Move], Move] = lambda move: move
+        """Gives the move to play for one that is asked for, which may not have been solved yet."""
         self._library = library
         self._has_own_talk = any(gesture.name == Attention.TALKING for gesture in library)
 
@@ -184,7 +186,7 @@ class Plan:
         if self._first_free(moves[0], wanted, word, waits) - wanted > patience:
             return []
         acts = []
-        for each in moves:
+        for each in map(self.as_ready, moves):
             acts.append(act := Act(each, self._first_free(each, wanted, word, waits), word))
             if each.needs_legs:
                 self.stances.append(Stance(act.start, each.postures[1], act))

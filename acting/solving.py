@@ -5,6 +5,7 @@ long as its document is in use.
 """
 
 from collections.abc import Callable, Hashable
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
@@ -13,7 +14,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..motion import Clip, Document
-from ..motion.arrays import Floats, Mask, Vectors, length, unit
+from ..motion.arrays import UP, Floats, Mask, Vectors, length, unit
 from ..motion.body.bones import BONE, THIGHS
 from ..motion.body.flesh import PLACES
 from ..motion.body.rig import STANDARD_RIG, Rig
@@ -56,6 +57,33 @@ def solved(document: Document, rig: Rig, polish: bool) -> Clip:
         return on_rig(document, rig, polish=polish, original=original)
 
     return kept(document, rig, ("solved", polish), solve)
+
+
+def is_solved(document: Document, rig: Rig) -> bool:
+    """Say whether a gesture can be had at once, with polish."""
+    return ("solved", True) in _known(rig).get(document, ())
+
+
+def adopt(document: Document, rig: Rig, clip: Clip) -> None:
+    """Keep a gesture that has been solved elsewhere, with polish."""
+    kept(document, rig, ("solved", True), lambda: replace(clip, rig=rig))
+
+
+def borrowed(document: Document, rig: Rig) -> Document:
+    """Return a gesture's twin that plays on a rig with the mannequin's angles, with no new solve.
+
+    A touch may miss by some centimetres.
+    """
+    own = solved(document, STANDARD_RIG, polish=True)
+    root = rig.positions[0] + (own.root - STANDARD_RIG.positions[0]) * rig.stride
+    clip = replace(own, rig=rig, root=root)
+    lowest, wanted = (each.underside.bearing.min(axis=1) for each in (clip, own))
+    adopt(
+        twin := copy(document),
+        rig,
+        replace(clip, root=root + np.outer(wanted * rig.stride - lowest, UP)),
+    )
+    return twin
 
 
 def kept(document: Document, rig: Rig, form: Hashable, make: Callable[[], Clip]) -> Clip:

@@ -25,8 +25,8 @@ _FAR_OFF = 10**10
 """A frame after all that can be planned. The loop is cut from the life that goes on there."""
 _BLOCK = frame_at(20.0)
 """The most that is rendered at once, so that a long line holds up no one else."""
-_LEAST, _STRIDE = frame_at(1.5), frame_at(6.0)
-"""What is rendered on demand: little just after a change, since more may follow, and then more."""
+_LEAST, _NEAR = frame_at(1.5), frame_at(6.0)
+"""On demand: the least that leaves room for a seam, and the most that is filled in unasked."""
 _LINGERS = frame_at(15.0)
 """On demand, one who has nothing to do for so long is worth a loop, which then costs nothing."""
 _CONTEXT = frame_at(1.5)
@@ -81,7 +81,6 @@ class Stage:
         """The first frame that was rendered. Nothing comes before it to carry on from."""
         self._skipped_to = -inf
         """Some frames before this one were never rendered, as no one asked for them."""
-        self._stride = _LEAST
         self._rest: tuple[Hashable, Poses, Poses] | None = None
         self._eyes: tuple[Hashable, Point] | None = None
 
@@ -100,7 +99,6 @@ class Stage:
             self.changed_at = None
         self._stale = first if self._stale is None else min(first, self._stale)
         self.changed_at = first if self.changed_at is None else min(first, self.changed_at)
-        self._stride = _LEAST
 
     def forget(self, now: int) -> None:
         """Free the distant past."""
@@ -153,7 +151,7 @@ class Stage:
         self.base.follow(self.plan.stances)
         if self._stale is not None and self._stale < min(first, now):
             self._skip_to(min(first, now))
-        is_apart = self._stale is not None and first > max(self._stale, now) + _STRIDE
+        is_apart = self._stale is not None and first > max(self._stale, now) + _NEAR
         if is_apart or first < self._skipped_to:
             aside = Stage(self.plan, self.base, history=0)
             aside.is_detailed, aside._stale = self.is_detailed, first
@@ -162,9 +160,9 @@ class Stage:
             if stale > self._settled + _LINGERS:
                 self._render_into_loop(stale, stale + _SETTLE)
             else:
-                stop = min(max(last + 1, stale + self._stride), stale + _BLOCK)
+                stop = min(max(last + 1, stale + _LEAST * (last - first > 1)), stale + _BLOCK)
                 self._render_up_to(stale, stop, None)
-                self._stride, self._rest = min(2 * (stop - stale), _STRIDE), None
+                self._rest = None
             self.track.forget(min(first, now - self._history))
         return self.track.clip(first, last, self.rig)
 

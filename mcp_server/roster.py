@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -22,6 +23,7 @@ from ..motion.errors import quote
 from ..motion.files.rigged import mapping_beside
 from ..motion.rigs.character import MANNEQUIN, Character
 from .owners import CHARACTERS, COUNTED, new_secret
+from .solver import Solver
 
 MANNEQUIN_FILE = "mannequin.glb"
 _HISTORY_SECONDS = 15.0
@@ -67,8 +69,13 @@ class Roster:
         self._prefix = f"npc_{replica}_" if replica else "npc_"
         self._workspace, self._most, self._idle_seconds = workspace, most, idle_seconds
         self._voices = {voice.name: voice for voice in voices}
+        self._headcount = 0
         self._members: dict[str, _Member] = {}
         self._bodies = WeakValueDictionary[tuple[object, ...], Character]()
+
+    @cached_property
+    def solver(self) -> Solver:
+        return Solver(self._workspace.library, lambda: self._headcount)
 
     async def add(
         self,
@@ -98,6 +105,7 @@ class Roster:
                 **manner,
             )
             actor.character_file = character or None
+            self.solver.take_on(actor)
             # To check the tools' schemas may take a while.
             npc = await asyncio.to_thread(Npc, persona, model, actor=actor, tools=tools)
             events = await (actor.begin() if save is None else npc.load(save))
@@ -116,8 +124,10 @@ class Roster:
                 f"The server keeps at most {self._most} characters. DELETE some first, or close "
                 "a scene."
             )
+        self._headcount += places
 
     def give_back(self, places: int) -> None:
+        self._headcount -= places
         self.peers.give_back(CHARACTERS, places)
 
     @property

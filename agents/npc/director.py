@@ -238,10 +238,12 @@ class Director:
             self.cues.append(request)
         earlier, time = self._pending or (None, 0.0)
         earlier = None if earlier and earlier.done() else earlier
-        if found and not (earlier and (found[0].needs_legs or request.time - time < _CLOSE_BEHIND)):
+        waits = earlier and found and (found[0].needs_legs or request.time - time < _CLOSE_BEHIND)
+        rehearsal = found and self._repertoire.rehearsal(found[0])
+        if found and not (waits or rehearsal):
             await self._play(request, *found)
         else:
-            task = group.create_task(self._play_after(earlier, request, found))
+            task = group.create_task(self._play_after([earlier, rehearsal], request, found))
             self._pending = task, request.time
         return True
 
@@ -291,13 +293,13 @@ class Director:
 
     async def _play_after(
         self,
-        earlier: asyncio.Task[None] | None,
+        earlier: Sequence[asyncio.Future[None] | None],
         request: Request,
         found: tuple[Move, Source] | None,
     ) -> None:
         found = found or await self._invented(request)
-        if earlier:
-            await asyncio.wait([earlier])
+        for future in filter(None, earlier):
+            await asyncio.wait([future])
         # What is known of the rest of the line is staged first, however quick the writer was.
         await self.beats.join()
         now = self._setting.now()

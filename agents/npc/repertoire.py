@@ -6,7 +6,7 @@ import logging
 import os
 import re
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -40,6 +40,8 @@ class Repertoire:
     ) -> None:
         self._library, self._animator = library, animator
         self._folder = None if folder is None else Path(folder)
+        self.rehearsal: Callable[[Move], asyncio.Future[None] | None] = lambda _: None
+        """Gives what to wait for before a move is played, if it is being solved elsewhere."""
         self._remembered: OrderedDict[tuple[str, ...], Move] = OrderedDict()
         self._making: dict[tuple[str, ...], asyncio.Task[Move]] = {}
 

@@ -41,7 +41,7 @@ class Turn:
         self.cut_at: float | None = None
         self.cues: list[Cue] = []
         """Those that have been read so far, whatever becomes of them."""
-        self._plan, self._repertoire, self._now = worker.stage.plan, repertoire, setting.now
+        self._worker, self._repertoire, self._now = worker, repertoire, setting.now
         start = self.transcript.start
         self._director = Director(worker, repertoire, setting, start, self.events.put_nowait)
         self._phrase: list[Word] = []
@@ -109,8 +109,9 @@ class Turn:
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._director.run(group, thinks=thinks))
                 await self._read(chunks)
-            transcript, plan = self.transcript, self._plan
-            end = round(max(transcript.end, plan.end / FPS, plan.hands_down / FPS), 3)
+            frame = await self._worker.change(lambda b: max(b.plan.end, b.plan.hands_down))
+            transcript = self.transcript
+            end = round(max(transcript.end, frame / FPS), 3)
             self.events.put_nowait(
                 Done(transcript.text, transcript.start, end, tuple(transcript.times))
             )

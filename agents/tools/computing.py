@@ -29,11 +29,11 @@ MOST_PROCESSES = 4
 # Calls that wait their turn here take no thread from characters, which use the default pool.
 _THREADS = ThreadPoolExecutor(4, thread_name_prefix="kinesic-call")
 _WAITERS = ThreadPoolExecutor(MOST_PROCESSES, thread_name_prefix="kinesic-process")
-_WORKER = f"""
+_PROGRAM = """
 import os
 if hasattr(os, "nice"):
     os.nice(10)
-from {__package__}.worker import main
+from {module} import main
 main()
 """
 """It gives way to the server's own work from the start, since its imports take half a second."""
@@ -79,16 +79,21 @@ def pickled(value: object) -> memoryview:
     return file.getbuffer()
 
 
-def _in_a_process(job: tuple[Any, Workspace, Any], over: Future[None]) -> Any:
-    with subprocess.Popen(
-        [sys.executable, "-P", "-c", _WORKER],
+def start_process(module: str) -> "subprocess.Popen[bytes]":
+    """Run a module's `main` at low priority, with a pipe to it and one from it."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", _PROGRAM.format(module=module)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         # Ctrl-C is for the server, which gives its calls time to end. A new session would keep it
         # away too, but Linux shares the cores evenly among sessions, however nice they are.
         process_group=0,
-    ) as process:
+    )
+
+
+def _in_a_process(job: tuple[Any, Workspace, Any], over: Future[None]) -> Any:
+    with start_process(f"{__package__}.worker") as process:
         assert process.stdin and process.stdout
         over.add_done_callback(lambda _: process.terminate())
         try:
