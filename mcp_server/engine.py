@@ -164,7 +164,7 @@ class _Routes:
 
     async def create(self, request: Request) -> Response:
         body = await read_body(request, NewNpc)
-        fields = dict(body) | {"style": style_sent(body.style)}
+        fields: dict[str, Any] = dict(body) | {"style": style_sent(body.style)}
         if body.save is not None:
             fields["save"] = saved = await asyncio.to_thread(read_save, body.save, SavedNpc)
             casting = saved.casting(body.character, body.voice)
