@@ -15,10 +15,11 @@ from ...motion.clip import FPS, frame_at
 from .codec import Channels, frames_header, packed
 from .puppet import Puppet
 
-_LEAST, _WHILE_WRITTEN, _AFTER_A_CHANGE = 1.2, 1.6, 4.0
-"""Seconds ahead. What is sent of a line that is still being written will mostly be sent again."""
-_STRIDE = frame_at(4.0)
-"""The frames that are added at once. To make any at all costs as much as seconds of them."""
+_LEAST = 1.2
+"""The seconds ahead at which a client is sent more."""
+_STRIDE, _WHILE_WRITTEN = 4.0, 1.6
+"""The seconds that are sent at once. To make any frames at all costs as much as seconds of them,
+but what is sent of a line that is still being written will mostly be sent again."""
 _BEHIND = frame_at(1.0)
 """Motion may be rendered after it was due, and a client may play somewhat late."""
 _NEARLY_DRY, _UNNOTICED = 0.5, 0.3
@@ -76,11 +77,11 @@ class Feed:
             self._first, self._sent = present, self._sent[:0]
         elif (past := min(present - _BEHIND - self._first, len(self._sent))) > 0:
             self._first, self._sent = self._first + past, self._sent[past:]
+        ahead = pace * (_WHILE_WRITTEN if self._actor.is_streaming else _STRIDE)
         if not changed:
-            return self._add(round(pace * _STRIDE))
-        ahead = _WHILE_WRITTEN if self._actor.is_streaming else _AFTER_A_CHANGE
+            return self._add(frame_at(ahead))
         has_enough = self._stop / FPS - now > _LEAST * pace
-        return self._replace(frame_at(now + pace * ahead), has_enough=has_enough)
+        return self._replace(frame_at(now + ahead), has_enough=has_enough)
 
     @property
     def _stop(self) -> int:

@@ -80,6 +80,20 @@ def test_frames_keep_ahead_of_the_clock_and_are_the_servers_own_for_few_bytes():
     assert curves.max() > 0.5
 
 
+def test_little_is_sent_ahead_of_a_line_that_is_still_being_written(serve):
+    serve([Stream(["[gesture: wave] Well, well. ", 600])])
+
+    async def play():
+        async with served("gpt-4") as http, with_mara(http) as client:
+            await client.ask("tell", actor="Mara", text="Well?")
+            await client.hear("gesture")
+            for time in (5, 6, 7, 8):
+                await client.ask("clock", time=time)
+                assert max(client.frames["Mara"]) < (time + 3) * FPS
+
+    asyncio.run(play())
+
+
 def test_one_who_joins_is_told_how_things_stand_and_all_hear_what_follows():
     async def meet():
         async with (
