@@ -53,7 +53,7 @@ def command(data: Path) -> None:
             partial(run, [sys.executable, "-c", "import numpy, jsonschema"]),
         )
     for clip, seconds in zip(clips, ours, strict=True):
-        report(f"kinesic score {clip.name}", seconds, theirs, 2.5)
+        report(f"kinesic score {clip.name}", seconds, theirs, 1.2)
 
 
 def kinematics(data: Path) -> None:

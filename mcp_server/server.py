@@ -3,7 +3,8 @@
 import asyncio
 import base64
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Annotated, Any, get_args
 
@@ -72,31 +73,43 @@ class _Server(MCPServer):
     ) -> types.CallToolResult:
         if name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, f"There is {unknown('tool', name, TOOLS)}")
-        progress = asyncio.create_task(_report_progress(name, context))
         try:
-            result = await TOOLS[name].call_async(self._workspace, arguments)
-            reply = _reply(result)
-            if name in app.SHOWN_FOR and (clip_id := getattr(result, "clip_id", None)):
-                reply.meta = await compute(app.result_meta, self._workspace, clip_id)
+            with _reporting_progress(name, context):
+                result = await TOOLS[name].call_async(self._workspace, arguments)
+                reply = _reply(result)
+                if name in app.SHOWN_FOR and (clip_id := getattr(result, "clip_id", None)):
+                    reply.meta = await compute(app.result_meta, self._workspace, clip_id)
             return reply
         except Exception as error:
             return types.CallToolResult(
                 content=[types.TextContent(text=told(error))], is_error=True
             )
-        finally:
-            progress.cancel()
 
 
-async def _report_progress(name: str, context: Context[Any, Any] | None) -> None:
+@contextmanager
+def _reporting_progress(name: str, context: Context[Any, Any] | None) -> Iterator[None]:
     """Count the seconds of a call to a client that asked for progress, so that it goes on waiting.
 
     There is no total: how long a model takes, or how many rounds it needs, is not known.
     """
-    seconds = 0.0
-    while context:
-        await asyncio.sleep(_PROGRESS_SECONDS)
-        seconds += _PROGRESS_SECONDS
-        await context.report_progress(seconds, message=f"{name} has run for {seconds:g} s.")
+
+    async def report() -> None:
+        seconds = _PROGRESS_SECONDS
+        while context:
+            await context.report_progress(seconds, message=f"{name} has run for {seconds:g} s.")
+            await asyncio.sleep(_PROGRESS_SECONDS)
+            seconds += _PROGRESS_SECONDS
+
+    # Most calls are over before the first report, and then no task is made.
+    loop, pending = asyncio.get_running_loop(), list[asyncio.Task[None] | asyncio.TimerHandle]()
+    pending.append(
+        loop.call_later(_PROGRESS_SECONDS, lambda: pending.append(loop.create_task(report())))
+    )
+    try:
+        yield
+    finally:
+        for each in pending:
+            each.cancel()
 
 
 def _listing(tool: Tool) -> types.Tool:

@@ -86,6 +86,13 @@ def unwrapped(angles: Floats, period: float = 2 * np.pi) -> Floats:
     return np.unwrap(angles, period=period, axis=0)
 
 
+def without_repeats(frames: Floats) -> tuple[Floats, Indices]:
+    """Return the frames that differ from the one before, and the index that gives them all back."""
+    changes = np.ones(len(frames), dtype=bool)
+    changes[1:] = (frames[1:] != frames[:-1]).any(axis=tuple(range(1, frames.ndim)))
+    return frames[changes], changes.cumsum() - 1
+
+
 def runs(mask: Mask) -> list[tuple[int, int]]:
     """Return each unbroken stretch of True in a 1-D mask as (start, stop), stop exclusive."""
     padded = np.zeros(len(mask) + 2, dtype=bool)

@@ -149,8 +149,9 @@ def arc(start: Vectors, end: Vectors) -> Quats:
 
 def angle_between(a: Quats, b: Quats) -> Floats:
     """Return the angle of the smallest turn from `a` to `b`: (..., 4), (..., 4) -> (...)."""
-    apart, together = length(a - b), length(a + b)
-    return 4 * np.arctan2(np.minimum(apart, together), np.maximum(apart, together))
+    apart, together = (dot(way, way) for way in (a - b, a + b))
+    farther = np.maximum(np.maximum(apart, together), 1e-30)
+    return 4 * np.arctan(np.sqrt(np.minimum(apart, together) / farther))
 
 
 def slerp(a: Quats, b: Quats, amount: Floats | float) -> Quats:

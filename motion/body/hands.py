@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Quats, across, dot, unit
+from ..arrays import Floats, Quats, across, dot, unit, without_repeats
 from .bones import BODY_BONES, BONE, BONES, SIDES
 from .joints import MIRROR
 
@@ -90,10 +90,14 @@ def with_fingers(body: Quats, hands: Floats | None = None) -> Quats:
     rotations = np.empty((len(body), len(BONES), 4))
     rotations[:, :BODY_BONES], rotations[:, BODY_BONES:] = body, _AT_REST[BODY_BONES:]
     if hands is not None and len(moved := hands.any(axis=0).dot(_TURNED).nonzero()[0]):
-        amounts = (hands[:1] if (hands == hands[0]).all() else hands).clip(-1, 1)
+        amounts, frames = without_repeats(hands.clip(-1, 1))
         ways = np.concatenate([np.maximum(amounts, 0), np.minimum(amounts, 0)], axis=1)
         turns = ways.dot(_SPANS.take(moved, axis=1).reshape(len(_SPANS), -1))
-        rotations[:, moved] = rot.from_rotvec(turns.reshape(len(ways), -1, 3) + _RESTING[moved])
+        shapes = np.repeat(_AT_REST[None, BODY_BONES:], len(ways), axis=0)
+        shapes[:, moved - BODY_BONES] = rot.from_rotvec(
+            turns.reshape(len(ways), -1, 3) + _RESTING[moved]
+        )
+        rotations[:, BODY_BONES:] = shapes.take(frames, axis=0)
     return rotations
 
 

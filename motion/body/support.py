@@ -109,8 +109,8 @@ class Underside:
         changing = (_JOLT * self.parting_speeds(fps) / scale).tolist()
         # How much more the best history that ends on the left foot costs than that on the right.
         extra, extras = 0.0, []
-        for (left, right), change in zip(staying.tolist(), changing, strict=True):
-            extra = min(max(extra, -change), change) + left - right
+        for more, change in zip((staying[:, 0] - staying[:, 1]).tolist(), changing, strict=True):
+            extra = (change if extra > change else -change if extra < -change else extra) + more
             extras.append(extra)
         on_left = [extra <= 0 for extra in extras]
         for frame in range(len(extras) - 2, -1, -1):

@@ -1,6 +1,5 @@
 """Keeping the feet where they are while the hips move over them."""
 
-
 import numpy as np
 
 from .. import rotations as rot

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import FORWARD, UP, Indices, Quats, Vectors, length, unit
+from ..arrays import FORWARD, UP, Indices, Quats, Vectors, length, unit, without_repeats
 from ..body.bones import BODY_BONES, BONE, OTHER_SIDE, SIDES, arm_bones, limb_bones
 from ..body.channels import CHANNELS
 from ..body.flesh import PLACES
@@ -206,11 +206,9 @@ def folded(clip: Clip, outer: str) -> Clip:
 def _point_finger(rotations: Quats, side: str) -> None:
     """Straighten the index finger and close the others, as far as the tracks leave each alone."""
     bones = np.array([HAND_BONES[f"{side}_{digit}.curl"] for digit in DIGITS])
-    own = rotations[:, bones]
-    if (own == own[0]).all():
-        own = own[:1]
+    own, frames = without_repeats(rotations[:, bones])
     free = rise(rot.angle_between(own, STANDING[bones]).max(axis=2, keepdims=True), _AT_REST)
-    rotations[:, bones] = rot.slerp(own, _POINTING[bones], free)
+    rotations[:, bones] = rot.slerp(own, _POINTING[bones], free)[frames]
 
 
 def _meeting_place(written: Clip, world: WorldPose, frames: slice) -> Vectors:

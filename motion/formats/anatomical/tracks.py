@@ -111,8 +111,8 @@ def _check_keys(times: tuple, values: tuple, name: str, end: float, at: str) -> 
 
 
 def _first_outside(values: tuple, low: float, high: float) -> int | None:
-    with suppress(TypeError, ValueError):
-        if low <= min(values) and max(values) <= high:
+    with suppress(TypeError, IndexError):
+        if low <= (ordered := sorted(values))[0] and ordered[-1] <= high:
             return None
     return next((i for i, v in enumerate(values) if is_number(v) and (v < low or v > high)), None)
 

@@ -4,6 +4,7 @@ import math
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -126,23 +127,18 @@ class StudyFormat(Format):
             shown = rounded(rot.canonical(unity.round(3)))
         return dict(zip(rig.JOINTS, shown, strict=True))
 
-    def track(self, joint: str, times: Floats, values: Floats) -> Track:
-        """Return the track for a joint's written times (keys,) and values (keys, axes)."""
-        if joint == "Hips" and self.encoding is DEGREES:
-            return Track(*self._with_full_turns(times, values))
-        return Track(times, self.encoding.decode(values))
-
-    def _with_full_turns(self, times: Floats, degrees: Floats) -> tuple[Floats, Quats]:
-        """Add keys inside each full turn, whose two ends are one rotation."""
-        steps = np.diff(degrees, axis=0)
-        turns = is_full_turn(steps[:, 1], np.diff(times))
-        quarters = np.array([0.25, 0.5, 0.75])
-        for i in np.flatnonzero(turns)[::-1]:
-            step = (steps[i] + 180) % 360 - 180
-            step[1] = steps[i, 1]
-            degrees = np.insert(degrees, i + 1, degrees[i] + quarters[:, None] * step, axis=0)
-            times = np.insert(times, i + 1, times[i] + quarters * (times[i + 1] - times[i]))
-        return times, self.encoding.decode(degrees)
+    def decoded(self, written: dict[str, tuple[Floats, Floats]]) -> dict[str, Track]:
+        """Return the track for each joint's written times (keys,) and values (keys, axes)."""
+        if not written:
+            return {}
+        if "Hips" in written and self.encoding is DEGREES:
+            written = written | {"Hips": _with_full_turns(*written["Hips"])}
+        rotations = self.encoding.decode(np.concatenate([values for _, values in written.values()]))
+        bounds = pairwise(accumulate((len(times) for times, _ in written.values()), initial=0))
+        return {
+            joint: Track(times, rotations[start:stop])
+            for (joint, (times, _)), (start, stop) in zip(written.items(), bounds, strict=True)
+        }
 
     def check_lengths(self, rows: Any, path: str, axes: str) -> Iterator[Problem]:
         """Report, once for a whole track, values that do not have one number for each axis."""
@@ -172,6 +168,19 @@ class StudyFormat(Format):
         else:
             return
         yield Problem(path, message, "warning")
+
+
+def _with_full_turns(times: Floats, degrees: Floats) -> tuple[Floats, Floats]:
+    """Add keys inside each full turn, whose two ends are one rotation."""
+    steps = np.diff(degrees, axis=0)
+    turns = is_full_turn(steps[:, 1], np.diff(times))
+    quarters = np.array([0.25, 0.5, 0.75])
+    for i in np.flatnonzero(turns)[::-1]:
+        step = (steps[i] + 180) % 360 - 180
+        step[1] = steps[i, 1]
+        degrees = np.insert(degrees, i + 1, degrees[i] + quarters[:, None] * step, axis=0)
+        times = np.insert(times, i + 1, times[i] + quarters * (times[i + 1] - times[i]))
+    return times, degrees
 
 
 def is_full_turn(degrees: Floats, seconds: Floats) -> Mask:

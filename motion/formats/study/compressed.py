@@ -42,8 +42,8 @@ class Compressed(KeyframesFormat):
             if is_position(track):
                 position = {axis: (times, values[:, axis]) for axis in range(3)}
             else:
-                tracks[track["path"]] = self.track(track["path"], times, values)
-        return Keys(clip_name(data), tracks, position)
+                tracks[track["path"]] = times, values
+        return Keys(clip_name(data), self.decoded(tracks), position)
 
     def rows(self, data: Json) -> dict[str, list]:
         return {t["path"]: t["value"] for t in self.tracks(data) if not is_position(t)}

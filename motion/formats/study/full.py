@@ -12,7 +12,7 @@ from ..validation import fold
 from .base import clip_name, is_full_turn, key_times
 from .encodings import DEGREES, QUATERNIONS, rounded
 from .keyframes import POSITION, ROTATION, KeyframesFormat, is_position
-from .keys import Keys, Track
+from .keys import Keys
 
 _TIME, _VALUE = itemgetter("time"), itemgetter("value")
 
@@ -39,7 +39,7 @@ class Full(KeyframesFormat):
             yield from check_order([point.get("time") for point in points], path)
             if points and not is_position(track):
                 joint, axis = str(track.get("path"))[:60], str(track.get("propertyName"))[-1:]
-                joints.setdefault(joint, {})[axis] = [point.get("value") for point in points]
+                joints.setdefault(joint, {})[axis] = points
                 first_track.setdefault(joint, f"keyframes[{index}]")
         for joint, axes in joints.items():
             at = first_track[joint]
@@ -57,16 +57,19 @@ class Full(KeyframesFormat):
                 message = f"{joint} has a w curve, which is ignored. Use full for quaternions."
                 yield Problem(at, message, "warning")
             if self.encoding is QUATERNIONS and len(set(map(len, axes.values()))) == 1:
-                columns = [axes.get(axis) or [0] * len(as_list(axes.get("w"))) for axis in "xyzw"]
+                zeros = [{"value": 0}] * len(axes["w"])
+                columns = [[point.get("value") for point in axes.get(a, zeros)] for a in "xyzw"]
                 yield from self.check_rotations([list(r) for r in zip(*columns, strict=False)], at)
 
     def keys(self, data: Json) -> Keys:
-        tracks = {joint: self._track(joint, curves) for joint, curves in self._curves(data).items()}
+        tracks = {
+            joint: self._written(joint, curves) for joint, curves in self._curves(data).items()
+        }
         position = {}
         for track in filter(is_position, self.tracks(data)):
             times, metres = _points(track["curve"]).T
             position["xyz".index(track["propertyName"][-1])] = times, metres
-        return Keys(clip_name(data), tracks, position)
+        return Keys(clip_name(data), self.decoded(tracks), position)
 
     def rows(self, data: Json) -> dict[str, list]:
         """The study pairs up the axes' keys by index, whatever their times."""
@@ -86,17 +89,18 @@ class Full(KeyframesFormat):
                 joints.setdefault(track["path"], {})[axis] = track["curve"]
         return joints
 
-    def _track(self, joint: str, curves: dict[str, list[Json]]) -> Track:
+    def _written(self, joint: str, curves: dict[str, list[Json]]) -> tuple[Floats, Floats]:
+        """Return a joint's times (keys,) and values (keys, axes)."""
         times, *others = ([*map(_TIME, curve)] for curve in curves.values())
         if any(other != times for other in others):
             return self._join_axes(joint, {axis: _points(c) for axis, c in curves.items()})
         columns = [
             [*map(_VALUE, curves.get(a, ()))] or [0] * len(times) for a in self.encoding.axes
         ]
-        return self.track(joint, np.array(times, float), np.array(columns, float).T)
+        return np.array(times, float), np.array(columns, float).T
 
-    def _join_axes(self, joint: str, curves: dict[str, Floats]) -> Track:
-        """Return one track for axes whose keys are at different times."""
+    def _join_axes(self, joint: str, curves: dict[str, Floats]) -> tuple[Floats, Floats]:
+        """As `_written`, for axes whose keys are at different times."""
         times = np.unique(np.concatenate([curve[:, 0] for curve in curves.values()]).round(6))
         by_time = np.zeros((len(times), len(self.encoding.axes)))
         for axis, curve in curves.items():
@@ -105,7 +109,7 @@ class Full(KeyframesFormat):
                 values = _unwrapped(values, curve[:, 0], may_spin=(joint, axis) == ("Hips", "y"))
             column = self.encoding.axes.index(axis)
             by_time[:, column] = interpolate(curve[:, 0], values, times)[:, 0]
-        return self.track(joint, times, by_time)
+        return times, by_time
 
     def write_keys(self, keys: Keys) -> Json:
         curves = [

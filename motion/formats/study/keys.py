@@ -49,13 +49,11 @@ def to_draft(keys: Keys) -> Draft:
     duration = float(max(ends, default=0.0))
     times = frame_times(duration if duration >= 0.01 else _POSE_SECONDS)
 
-    unity = np.tile(rig.REST, (len(times), 1, 1))
-    animated = np.zeros(len(BONES), dtype=bool)
-    if joints := [rig.JOINT[joint] for joint in keys.tracks]:
-        unity[:, joints] = sample(keys.tracks.values(), times).swapaxes(0, 1)
+    body, animated = rot.identity(len(times), BODY_BONES), np.zeros(len(BONES), dtype=bool)
+    if len(joints := np.array([rig.JOINT[joint] for joint in keys.tracks])):
+        unity = sample(keys.tracks.values(), times).swapaxes(0, 1)
+        body[:, rig.JOINT_BONES[joints]] = rig.from_unity(unity, joints)
         animated[rig.JOINT_BONES[joints]] = True
-    body = rot.identity(len(times), BODY_BONES)
-    body[:, rig.JOINT_BONES] = rig.from_unity(unity)
 
     path = {
         axis: _UNITY_AXES[axis] * interpolate(key_times, metres[:, None], times)[:, 0]

@@ -154,13 +154,13 @@ _FROM_UNITY = rot.multiply(
 """(joints, 4, 4): a rotation between two fixed ones is linear in its components."""
 
 
-def from_unity(rotations: Quats) -> Quats:
-    """Turn the rig's local rotations into ours: (..., joints, 4) -> (..., joints, 4)."""
-    return _by_joint(rotations, _FROM_UNITY)
+def from_unity(rotations: Quats, joints: Indices | slice = slice(None)) -> Quats:
+    """Turn the rig's local rotations (..., joints, 4) into ours, for all the joints or some."""
+    return _by_joint(rotations, _FROM_UNITY[joints])
 
 
 def to_unity(rotations: Quats, joints: Indices | slice = slice(None)) -> Quats:
-    """Undo `from_unity`, for all the joints or for some."""
+    """Undo `from_unity`."""
     return _by_joint(rotations, _FROM_UNITY[joints].swapaxes(1, 2))
 
 

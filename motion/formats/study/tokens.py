@@ -32,10 +32,10 @@ class Tokens(StudyFormat):
 
     def keys(self, data: Json) -> Keys:
         tracks = {
-            joint: self.track(joint, np.arange(len(rows)) / self.rate, np.array(rows, float))
+            joint: (np.arange(len(rows)) / self.rate, np.array(rows, float))
             for joint, rows in self.rows(data).items()
         }
-        return Keys(clip_name(data), tracks, {})
+        return Keys(clip_name(data), self.decoded(tracks), {})
 
     def rows(self, data: Json) -> dict[str, list]:
         return {joint: rows for joint, rows in data.items() if joint in rig.JOINT and rows}

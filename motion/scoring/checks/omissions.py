@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ... import rotations as rot
+from ...arrays import Quats, dot
 from ...body.bones import BONE, SIDES, limb_bones
 from ...body.posing import STANDING
 from ..finding import Finding, Subject
@@ -37,9 +38,15 @@ def t_pose(subject: Subject) -> Iterator[Finding]:
 
 def stillness(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
-    cosines = clip.rotations.swapaxes(0, 1) @ clip.rotations[0, ..., None]
-    turned = 2 * np.arccos(min(np.abs(cosines).min(), 1.0))
-    if np.degrees(turned) < 0.5 and np.ptp(clip.root, axis=0).max() < 0.005:
+
+    def still(frames: Quats) -> bool:
+        return np.abs(dot(frames, clip.rotations[0])).min() > np.cos(np.radians(0.5) / 2)
+
+    if (
+        still(clip.rotations[clip.frames // 2])
+        and still(clip.rotations)
+        and np.ptp(clip.root, axis=0).max() < 0.005
+    ):
         if any(np.ptp(values) > 0.02 for values in clip.poses.curves.values()):
             return
         message = "Nothing moves. Give at least one joint different values at different times."
