@@ -5,22 +5,16 @@ from typing import TYPE_CHECKING
 from .clip import Clip
 from .document import Document, convert, parse
 from .errors import KinesicError
-from .intent import describe
+from .lazy import on_first_use
 from .loading import load
 from .scoring import Finding, Score, score
 
 if TYPE_CHECKING:
     from .files.export import save
+    from .intent import describe
 else:
-
-    def __getattr__(name: str) -> object:
-        # Other tools' files and rigs take as long to import as the rest, so they load when used.
-        if name != "save":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from .files.export import save
-
-        return save
-
+    # Scoring a clip needs neither, and each takes longer to import than a clip takes to score.
+    __getattr__ = on_first_use(__name__, save=".files.export", describe=".intent")
 
 __all__ = [
     "Clip",

@@ -10,7 +10,6 @@ from typing import Any
 
 from .disk import MAX_TEXT_BYTES
 from .errors import KinesicError, quote
-from .reasoning import TAG, answer_spans
 
 MAX_DEPTH = 32
 MAX_VALUES = 4_000_000
@@ -23,15 +22,14 @@ _NESTING = (dict, list, tuple)
 _SCALARS = (float, int, str, type(None))
 _PLAIN = {dict, list, bool, *_SCALARS}
 
+# Sound JSON needs none of these, so `re` is left to compile each when it is first used.
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMENT = r"//[^\n]*|#[^\n]*|/\*.*?(?:\*/|\Z)"
-_OBJECT_START = re.compile(r"""\{\s*(?:["'}/#]|\w+\s*:|\Z)""")
-_STRUCTURE = re.compile(rf'{_STRING}|{_COMMENT}|```|[{{}}]|"[^\n]*', re.DOTALL)
-_COMMENTS = re.compile(rf'({_STRING}|"[^\n]*)|{_COMMENT}', re.DOTALL)
-_TRAILING_COMMAS = re.compile(rf'({_STRING}|"[^\n]*)|,(?=\s*+[}}\]])')
-_TAGS_OUTSIDE_STRINGS = re.compile(
-    rf'(?P<field>"\s?:\s?{_STRING}(?=\s*+[,}}]))|{TAG.pattern}', TAG.flags
-)
+_OBJECT_START = r"""\{\s*(?:["'}/#]|\w+\s*:|\Z)"""
+_STRUCTURE = rf'(?s){_STRING}|{_COMMENT}|```|[{{}}]|"[^\n]*'
+_COMMENTS = rf'(?s)({_STRING}|"[^\n]*)|{_COMMENT}'
+_TRAILING_COMMAS = rf'({_STRING}|"[^\n]*)|,(?=\s*+[}}\]])'
+_FIELD = rf'(?P<field>"\s?:\s?{_STRING}(?=\s*+[,}}]))'
 
 
 class Unreadable(KinesicError):
@@ -60,7 +58,7 @@ def read_object(
     failure, longest = None, 0
     for start, source in _objects(text):
         try:
-            found = _loads(_TRAILING_COMMAS.sub(_blank, _COMMENTS.sub(_blank, source)))
+            found = _loads(re.sub(_TRAILING_COMMAS, _blank, re.sub(_COMMENTS, _blank, source)))
             if chosen is None or wanted(found[0]) or not wanted(chosen[0]):
                 chosen, longest = found, len(source) if wanted(found[0]) else longest
         except ValueError as error:
@@ -82,9 +80,12 @@ def read_object_or_list(text: str, list_name: str) -> dict[str, Any]:
 
 def _blank_reasoning(text: str) -> str:
     """Put spaces in the place of a model's reasoning, so that positions still hold."""
+    from .reasoning import TAG, answer_spans
+
     if not TAG.search(text):
         return text
-    tags = (tag for tag in _TAGS_OUTSIDE_STRINGS.finditer(text) if not tag["field"])
+    found = re.finditer(f"{_FIELD}|{TAG.pattern}", text, TAG.flags)
+    tags = (tag for tag in found if not tag["field"])
     pieces, done = [], 0
     for start, end in answer_spans(text, tags):
         pieces += re.sub(r"[^\n]", " ", text[done:start]), text[start:end]
@@ -98,7 +99,7 @@ def _objects(text: str) -> Iterator[tuple[int, str]]:
     """Yield each outermost stretch of text that looks like an object, with where it starts."""
     end = 0
     for _ in range(MAX_OBJECTS + 1):
-        if not (found := _OBJECT_START.search(text, end)):
+        if not (found := re.compile(_OBJECT_START).search(text, end)):
             return
         end = _closing_brace(text, found.start())
         yield found.start(), text[found.start() : end]
@@ -122,7 +123,7 @@ def _loads(text: str) -> tuple[Any, list[str]]:
 
 def _closing_brace(text: str, start: int) -> int:
     depth = 0
-    for token in _STRUCTURE.finditer(text, start):
+    for token in re.compile(_STRUCTURE).finditer(text, start):
         if token[0] == "```":
             break
         depth += (token[0] == "{") - (token[0] == "}")

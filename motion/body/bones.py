@@ -106,7 +106,7 @@ def arm_bones(side: str) -> list[int]:
 def subtree(bone: int) -> list[int]:
     """Return a bone and all that hang from it."""
     found = [bone]
-    for child in range(bone + 1, len(BONES)):
-        if PARENTS[child] in found:
+    for child, parent in enumerate(PARENTS.tolist()):
+        if parent in found:
             found.append(child)
     return found

@@ -14,7 +14,7 @@ _THINNEST, _THICKEST = 0.4, 2.5
 """Bones alone may not make a part more unlike the rest of the body than this."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Build:
     """For each bone, the stretch along x, y and z and then the shift that fit its flesh.
 

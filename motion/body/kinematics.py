@@ -18,7 +18,7 @@ _AT_ONCE = 16_000
 """How many bones times frames stay in the processor's cache."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class WorldPose:
     """Every bone in world space, at every frame."""
 

@@ -11,7 +11,7 @@ from .kinematics import WorldPose
 from .rig import Rig
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Pad:
     """All of its balls touch what it rests on, and the first keeps its place there."""
 

@@ -10,7 +10,7 @@ from .bones import BONE, PARENTS, STANDARD_POSITIONS, THIGHS
 from .build import Build, from_bones
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Rig:
     """Where a character's bones are when every rotation is the identity.
 

@@ -44,7 +44,7 @@ _RADII = np.array([radius for _, _, radius in _PARTS])
 _CHEST = BONE["upperChest"]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Underside:
     """The lowest point of each part that can meet the floor, starting with heels and balls."""
 

@@ -222,7 +222,7 @@ class Clip:
         return image.with_spans(span.mirrored() for span in self.spans)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Posed:
     """Frames on a rig in world space, each part worked out when it is first asked for."""
 

@@ -21,7 +21,7 @@ class Step:
     """Degrees to the left of the first heading. By default the foot points as the body does."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Draft:
     """Each of the hips' coordinates is (frames,) in metres, or None to leave it to the solver."""
 

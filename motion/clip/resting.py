@@ -16,7 +16,7 @@ _ASIDE = 0.08
 """A part that is these metres to one side, and less far ahead, has its wall at that side."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Rest:
     """A support in frames, with the spot at which its part arrives."""
 

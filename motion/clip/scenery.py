@@ -29,7 +29,7 @@ _ONE_THING = 0.8
 """Parts that rest within these metres of each other, at one height, share a table or a wall."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Piece:
     """A solid about its middle. A stick and a cup are round about their y, with the tip at +y."""
 

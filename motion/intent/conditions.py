@@ -164,6 +164,11 @@ def _rises(values: Floats, least: float) -> tuple[tuple[int, int], ...]:
     return tuple((min(span), max(span)) for span in found)
 
 
+def _figure(value: float) -> str:
+    """Return three digits or so, and never an exponent."""
+    return f"{value:.0f}" if value >= 100 else f"{round(value, 2):.3g}"
+
+
 def _first(mask: Mask) -> int | None:
     return int(mask.argmax()) if mask.any() else None
 
@@ -185,7 +190,7 @@ def moves(body: Measures, words: Words, frames: slice) -> Outcome:
 def changes(body: Measures, words: Words, frames: slice) -> Outcome:
     values = body.angle(words["angle"])[frames] * (1 if words["verb"].startswith("rise") else -1)
     gone = values - np.minimum.accumulate(values)
-    says = f"{words['angle']} {words['verb']} by {gone.max():.3g}"
+    says = f"{words['angle']} {words['verb']} by {_figure(gone.max())}"
     least = amount(words, usual_stroke(words) * 2)
     return Outcome(_first(gone >= least), says, gone.max(), _rises(values, least))
 
@@ -211,10 +216,10 @@ def _strays(body: Measures, words: Words, frames: slice) -> tuple[str, Floats, s
 def stays(body: Measures, words: Words, frames: slice) -> Outcome:
     name, away, unit = _strays(body, words, frames)
     done = 0 if away.max() <= _leeway(words, 8) else None
-    return Outcome(done, f"{name} strays by {away.max():.3g}{unit}", -away.max())
+    return Outcome(done, f"{name} strays by {_figure(away.max())}{unit}", -away.max())
 
 
 def returns(body: Measures, words: Words, _frames: slice) -> Outcome:
     name, away, unit = _strays(body, words, slice(None))
     done = 0 if away[-1] <= _leeway(words, 12) else None
-    return Outcome(done, f"{name} ends {away[-1]:.3g}{unit} from where it began")
+    return Outcome(done, f"{name} ends {_figure(away[-1])}{unit} from where it began")

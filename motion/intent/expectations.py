@@ -1,63 +1,18 @@
-"""Does a motion do what was asked? Expectations are short sentences that can be measured."""
+"""Holding a motion to an expectation: its steps in order, each where its conditions hold."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from itertools import combinations, product
 
 import numpy as np
 
-from ..arrays import Mask, runs
-from ..clip import Clip
-from ..errors import KinesicError
+from ..arrays import Floats, Mask, runs
 from .conditions import Outcome, State
-from .grammar import Condition, Reading, Step, read
+from .grammar import Condition, Reading, Step
 from .measures import AbsentError, Measures
+from .verdict import Expectation, Verdict
 
-_MOST = 100
 _TOGETHER = 0.15
 """The seconds by which two movements may miss each other, and be made at once."""
-
-
-@dataclass(frozen=True)
-class Expectation:
-    """Such as "hand oscillates sideways 3 times while hand above shoulder"."""
-
-    text: str
-    readings: tuple[Reading, ...] = field(repr=False, compare=False)
-
-
-@dataclass(frozen=True)
-class Verdict:
-    expectation: str
-    met: bool
-    detail: str
-    """What was measured."""
-
-
-def parse_expectations(source: str | Iterable[str | Expectation]) -> tuple[Expectation, ...]:
-    """Read sentences, or one text with a sentence on each line. Every bad one is reported."""
-    items = [source] if isinstance(source, str) else list(source)
-    parsed, errors = [], []
-    for item in items:
-        if isinstance(item, Expectation):
-            parsed.append(item)
-            continue
-        lines = [line.strip() for line in item.replace(";", "\n").splitlines()]
-        for line in (line for line in lines if line and not line.startswith("#")):
-            if len(parsed) + len(errors) >= _MOST:
-                raise KinesicError(f"There are over {_MOST} expectations. Keep those that matter.")
-            try:
-                parsed.append(Expectation(line, read(line)))
-            except KinesicError as error:
-                errors.append(str(error))
-    if errors:
-        raise KinesicError("\n".join(errors))
-    return tuple(parsed)
-
-
-def check_expectations(clip: Clip, expect: str | Iterable[str | Expectation]) -> list[Verdict]:
-    body = Measures(clip)
-    return [verdict_on(body, expectation) for expectation in parse_expectations(expect)]
 
 
 def verdict_on(body: Measures, expectation: Expectation) -> Verdict:
@@ -96,7 +51,7 @@ def _find(body: Measures, step: Step, since: int) -> Outcome:
     margin = np.min([state.margin for state in states], axis=0) if states else np.ones(clip.frames)
 
     if step.when == "always":
-        frame = int(np.where(window, margin, np.inf).argmin())
+        frame = _best(np.where(window, -margin, -np.inf))
         return Outcome(
             since if margin[frame] >= 0 else None, _at(body, states, frame), margin[frame]
         )
@@ -106,7 +61,7 @@ def _find(body: Measures, step: Step, since: int) -> Outcome:
     needed = round(step.seconds * clip.fps)
     long_enough = [(a, b) for a, b in holding if b - a > needed]
     if not holding:
-        frame = int(np.where(window, margin, -np.inf).argmax())
+        frame = _best(np.where(window, margin, -np.inf))
         outcome = Outcome(None, "at best, " + _at(body, states, frame), margin[frame] - 1000)
     elif not long_enough:
         longest = max(b - a - 1 for a, b in holding) / clip.fps
@@ -115,12 +70,17 @@ def _find(body: Measures, step: Step, since: int) -> Outcome:
         outcome = _find_events(body, step, long_enough)
         if not outcome.says:
             start, stop = long_enough[0]
-            frame = start + int(np.where(window, margin, -np.inf)[start:stop].argmax())
+            frame = start + _best(np.where(window, margin, -np.inf)[start:stop])
             outcome = Outcome(start + needed, _at(body, states, frame))
 
     if step.when == "never":
         return Outcome(since if outcome.done_at is None else None, outcome.says)
     return outcome
+
+
+def _best(margins: Floats) -> int:
+    """Return the first of the best frames, so that rounding does not choose among a held pose's."""
+    return int((margins >= margins.max() - 1e-9).argmax())
 
 
 def _find_events(body: Measures, step: Step, stretches: list[tuple[int, int]]) -> Outcome:

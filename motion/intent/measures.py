@@ -1,7 +1,6 @@
 """Where the parts of a body are and which way they point, by their everyday names."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from ..body.rig import STANDARD_RIG
 from ..clip import Clip
 from ..clip.prop import ENDS
 from ..clip.scenery import Piece, scenery
+from ..lazy import cached_property
 from .solids import Solids
 
 _JOINTS = {"hips": "hips", "neck": "neck"} | {

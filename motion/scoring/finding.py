@@ -49,7 +49,7 @@ class Finding:
         return fields | {name: value for name, value in where.items() if value is not None}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Subject:
     """A clip under examination, and the format in whose terms to speak of it."""
 

@@ -69,7 +69,7 @@ class _Cost:
     """Strain starts these degrees inside the shoulder's limits, and costs 1 after these more."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Reach:
     """One arm's task. Every array has a row for each frame, and vectors are in the world."""
 
@@ -119,7 +119,7 @@ class Reach:
         return _approach(self)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Approach:
     """An arm on its target before its elbow is swivelled. Vectors are in the clavicle's space."""
 

@@ -66,7 +66,7 @@ _DEEPEST_SINK, _UPRIGHT_LEG = 0.08, (0.5, 0.7)
 """The most that the hips come down, for a leg whose height is this share of its length."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Footing:
     """When and on which legs the solver may work on a draft's feet."""
 

@@ -25,7 +25,7 @@ _APART, _PASSING = 0.13, (0.15, 0.12)
 """The metres at which feet pass each other; the shortest step that does, and how near it comes."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Footfalls:
     """Each but the last is (frames, feet, ...)."""
 

@@ -20,6 +20,7 @@ from .looping import stand_round_the_loop
 
 Pass: TypeAlias = Callable[[Clip], Clip]
 
+_RESTS = STANDING, rot.identity(len(BONES))
 _POLISH: list[Pass] = [
     secondary.overlap,
     weight.shift_weight,
@@ -86,22 +87,19 @@ def _at_rest(draft: Draft, rig: Rig) -> list[Pass]:
     if pose.animated[hips.LOWER_BODY].any() or pose.supports:
         return []
     lower = pose.rotations.take(hips.LOWER_BODY, axis=1)
-    for rest, stance in _stances():
-        if np.abs(lower - rest.rotations[0, hips.LOWER_BODY]).max() < 1e-9:
+    for index, rest in enumerate(_RESTS):
+        if np.abs(lower - rest[hips.LOWER_BODY]).max() < 1e-9:
             steps = _stepping(draft, feet.Footing.of(draft)) if draft.steps else []
-            return [partial(hips.take_stance, stance), *steps]
+            return [partial(hips.take_stance, _stance(index)), *steps]
     return []
 
 
 @cache
-def _stances() -> list[tuple[Clip, Clip]]:
-    """Return each rest pose, and how it stands on the floor."""
-    unwritten = np.zeros(len(BONES), dtype=bool)
-    rests = [
-        Clip.of("", Poses(np.array([rest, rest]), np.zeros((2, 3))), animated=unwritten)
-        for rest in (STANDING, rot.identity(len(BONES)))
-    ]
-    return [(rest, _run(_from_the_feet(Draft(rest)), rest, STANDARD_RIG)) for rest in rests]
+def _stance(index: int) -> Clip:
+    """Return how one of `_RESTS` stands on the floor."""
+    poses = Poses(np.array([_RESTS[index]] * 2), np.zeros((2, 3)))
+    rest = Clip.of("", poses, animated=np.zeros(len(BONES), dtype=bool))
+    return _run(_from_the_feet(Draft(rest)), rest, STANDARD_RIG)
 
 
 def _run(passes: Iterable[Pass], clip: Clip, rig: Rig) -> Clip:

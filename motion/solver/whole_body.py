@@ -39,16 +39,16 @@ _UNLOCKED = 12.0
 
 _BONES = list(range(BODY_BONES))
 _KINDS = [JOINT_OF[bone].kind for bone in _BONES]
-_HINGES = np.isin(_KINDS, ("knee", "elbow"))
+_HINGES = np.array([kind in ("knee", "elbow") for kind in _KINDS])
 _SHARES = np.array([JOINT_OF[b].shares[JOINT_OF[b].bones.index(b)] for b in _BONES])[:, None]
 _RANGES = -overshoot(np.zeros((BODY_BONES, 3)), _BONES, NORMAL)
 _ALLOWED = _SHARES * (_RANGES + _UNDER_LOAD * ~_HINGES[:, None]) - _RANGES
 """The degrees past each bound. A bone of the back or the neck has only its share of the range."""
-_CARRIES = np.array([np.isin([*_BONES, -1], subtree(bone)) for bone in _BONES])
+_CARRIES = np.array([[b in moved for b in (*_BONES, -1)] for moved in map(subtree, _BONES)])
 """(bones, bones and the world): whether the first moves the second."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Misses:
     """How far some points on the body are from where they should be, in one guess at the pose."""
 

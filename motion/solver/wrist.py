@@ -27,7 +27,7 @@ _WRONG_WAY_PALM, _PALM_ACROSS = (180.0, 150.0), (0.0, 0.5)
 _WRONG_WAY_AIM, _RELUCTANCE = (180.0, 110.0), 0.15
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Wishes:
     """Which ways a hand should be turned. Each is (frames, 3), or None where any will do."""
 

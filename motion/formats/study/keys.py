@@ -20,7 +20,7 @@ _POSE_SECONDS = 0.2
 _UNITY_AXES = np.array([-1.0, 1.0, 1.0])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Track:
     """One joint's keys, in Unity's space."""
 
@@ -28,7 +28,7 @@ class Track:
     rotations: Quats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Keys:
     name: str
     tracks: dict[str, Track]

@@ -25,7 +25,8 @@ STRAIN = 12.0
 _SPREAD = [joint for joint in JOINTS.values() if len(joint.bones) > 1]
 _JUDGED = [*(JOINT_OF[bone] for bone in range(BODY_BONES)), *_SPREAD]
 """The joint of each bone, and then each joint that is judged by the sum of its bones too."""
-_SUMS = np.vstack([np.eye(BODY_BONES), *(np.isin(range(BODY_BONES), j.bones) for j in _SPREAD)])
+_EACH = np.eye(BODY_BONES)
+_SUMS = np.vstack([_EACH, *(_EACH[list(joint.bones)].sum(axis=0) for joint in _SPREAD)])
 _STRAINED = STRAIN + np.array([LIMITS[joint.kind].normal for joint in _JUDGED]).T
 
 
