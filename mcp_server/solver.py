@@ -11,16 +11,15 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import count
 from queue import Empty, PriorityQueue
-from weakref import WeakSet
 
-from ..acting import solving
 from ..acting.moves import Move, library_move
 from ..acting.placed import Placed
+from ..acting.solving import adopt, borrowed, is_solved, solved
 from ..agents.npc import Actor
 from ..agents.tools.computing import pickled, start_process
 from ..motion import Clip, Document
@@ -30,11 +29,12 @@ from ..motion.rigs.retargeting import on_rig
 
 CROWD = 8
 """Up to so many actors in a process solve each gesture as they come to it."""
-_AWAITED, _SLOW, _QUICK, _BORROWED = range(4)
-"""The order of the work: a cue that waits, the library, and then what is playing on a stand-in."""
+_SLOW, _QUICK, _BORROWED = range(3)
+"""The order of the work: the library on the mannequin, and then what has played as a stand-in."""
 _MOST_WAITING, _IDLE_SECONDS = 2000, 10.0
+_UNFORESEEN = ThreadPoolExecutor(1, thread_name_prefix="kinesic-solve")
 
-_Job = tuple[int, int, Move, Rig, Future[None]]
+_Job = tuple[int, int, Document, Rig]
 
 
 class Solver:
@@ -46,66 +46,56 @@ class Solver:
     def __init__(self, library: Library, headcount: Callable[[], int]) -> None:
         self._library, self._headcount = library, headcount
         self._jobs, self._serial = PriorityQueue[_Job](), count()
-        self._rehearsed, self._repertoire = WeakSet[Rig](), list[Move]()
+        self._repertoire: list[Move] | None = None
+        """The library's moves. A solve is kept only for as long as its move is."""
         self._lock, self._is_working = threading.Lock(), False
 
     def take_on(self, actor: Actor) -> None:
-        rig = actor.character.rig
-        actor.worker.stage.plan.as_ready = partial(self._as_ready, rig)
-        actor.repertoire.rehearsal = partial(self._rehearsal, solving.stand_in(rig))
-        if self._headcount() > CROWD:
-            threading.Thread(target=self._rehearse_all, args=[rig], daemon=True).start()
+        actor.worker.stage.plan.as_ready = partial(self._as_ready, actor.character.rig)
+        actor.repertoire.rehearsal = self._rehearsal
+        if self._is_crowded and self._repertoire is None:
+            self._repertoire = []
+            _UNFORESEEN.submit(self._rehearse_all)
+
+    @property
+    def _is_crowded(self) -> bool:
+        return self._headcount() > CROWD
 
     def _as_ready(self, rig: Rig, move: Move) -> Move:
-        document = move.document
-        if (
-            self._headcount() <= CROWD
-            or isinstance(move, Placed)
-            or solving.is_solved(document, rig)
-        ):
+        if not self._is_crowded or isinstance(move, Placed) or is_solved(move.document, rig):
             return move
-        if solving.stand_in(rig) is rig or not solving.is_solved(document, STANDARD_RIG):
+        if not is_solved(move.document, STANDARD_RIG):
             return move
         if self._jobs.qsize() < _MOST_WAITING:
-            self._submit(_BORROWED, move, rig)
-        return move.with_document(solving.borrowed(document, rig))
+            self._submit(_BORROWED, move.document, rig)
+        return move.with_document(borrowed(move.document, rig))
 
-    def _rehearsal(self, rig: Rig, move: Move) -> "asyncio.Future[None] | None":
-        if self._headcount() > CROWD and move.is_slow and not solving.is_solved(move.document, rig):
-            return asyncio.wrap_future(self._submit(_AWAITED, move, rig))
+    def _rehearsal(self, move: Move) -> "asyncio.Future[Clip] | None":
+        """A cue cannot wait for the other process, which gets only the time that is left over."""
+        if self._is_crowded and move.is_slow and not is_solved(move.document, STANDARD_RIG):
+            return asyncio.wrap_future(_UNFORESEEN.submit(_on_the_mannequin, move.document))
         return None
 
-    def _rehearse_all(self, rig: Rig) -> None:
-        """Have the library solved on the rig that stands in for one."""
-        with self._lock:
-            if (rig := solving.stand_in(rig)) in self._rehearsed:
-                return
-            self._rehearsed.add(rig)
-        moves = (library_move(g.name, self._library) for g in self._library if g.written)
-        # A solve is kept for as long as its move is.
+    def _rehearse_all(self) -> None:
+        moves = (library_move(g.name, self._library) for g in self._library if g.built_in)
         self._repertoire = list(filter(None, moves))
         for move in self._repertoire:
-            self._submit(_SLOW if move.is_slow else _QUICK, move, rig)
+            self._submit(_SLOW if move.is_slow else _QUICK, move.document, STANDARD_RIG)
 
-    def _submit(self, urgency: int, move: Move, rig: Rig) -> Future[None]:
+    def _submit(self, urgency: int, document: Document, rig: Rig) -> None:
         with self._lock:
-            self._jobs.put((urgency, next(self._serial), move, rig, done := Future[None]()))
+            self._jobs.put((urgency, next(self._serial), document, rig))
             if not self._is_working:
                 self._is_working = True
                 threading.Thread(target=self._work, name="kinesic-solver", daemon=True).start()
-        return done
 
     def _work(self) -> None:
-        """Feed one process until there is no more to do. It ends with its input."""
-        with suppress(OSError), start_process(__name__) as process:
-            while job := self._next():
-                *_, move, rig, done = job
-                # If the process is gone, the gesture's actor solves it after all.
-                with suppress(OSError, EOFError, pickle.UnpicklingError):
-                    if done.set_running_or_notify_cancel():
-                        _solve_in(process, move.document, rig)
-                if not done.cancelled():
-                    done.set_result(None)
+        """Feed a process until there is no more to do. If it dies, another takes the next job."""
+        while True:
+            with suppress(OSError, EOFError, pickle.UnpicklingError), start_process(__name__) as p:
+                while job := self._next():
+                    _solve_in(p, *job[2:])
+                return
 
     def _next(self) -> _Job | None:
         with suppress(Empty):
@@ -115,15 +105,17 @@ class Solver:
             return self._jobs.get() if self._is_working else None
 
 
+def _on_the_mannequin(document: Document) -> Clip:
+    return solved(document, STANDARD_RIG, polish=True)
+
+
 def _solve_in(process: "subprocess.Popen[bytes]", document: Document, rig: Rig) -> None:
     assert process.stdin and process.stdout
-    original: Clip | None = None
-    for body in dict.fromkeys([STANDARD_RIG, rig]):
-        if not solving.is_solved(document, body):
-            process.stdin.write(pickled((document, body, original)))
-            process.stdin.flush()
-            solving.adopt(document, body, pickle.load(process.stdout))
-        original = solving.solved(document, STANDARD_RIG, polish=True)
+    if not is_solved(document, rig):
+        original = None if rig is STANDARD_RIG else _on_the_mannequin(document)
+        process.stdin.write(pickled((document, rig, original)))
+        process.stdin.flush()
+        adopt(document, rig, pickle.load(process.stdout))
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -293,7 +293,7 @@ class Director:
 
     async def _play_after(
         self,
-        earlier: Sequence[asyncio.Future[None] | None],
+        earlier: Sequence[asyncio.Future[Any] | None],
         request: Request,
         found: tuple[Move, Source] | None,
     ) -> None:

@@ -9,6 +9,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ...acting.aiming import aiming_move
 from ...acting.directions import PLAYER, aim_of, tidied
@@ -40,7 +41,7 @@ class Repertoire:
     ) -> None:
         self._library, self._animator = library, animator
         self._folder = None if folder is None else Path(folder)
-        self.rehearsal: Callable[[Move], asyncio.Future[None] | None] = lambda _: None
+        self.rehearsal: Callable[[Move], asyncio.Future[Any] | None] = lambda _: None
         """Gives what to wait for before a move is played, if it is being solved elsewhere."""
         self._remembered: OrderedDict[tuple[str, ...], Move] = OrderedDict()
         self._making: dict[tuple[str, ...], asyncio.Task[Move]] = {}

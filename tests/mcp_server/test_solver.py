@@ -1,6 +1,6 @@
 """A crowd's gestures are solved in another process, and the mannequin's stand in meanwhile."""
 
-import asyncio
+import threading
 import time
 
 import numpy as np
@@ -54,12 +54,18 @@ def test_a_gesture_plays_at_once_and_is_exact_once_it_has_been_solved(crowded, m
     assert 0 < apart.max() < 0.15
 
 
-def test_a_slow_gesture_that_nobody_has_solved_waits_for_the_other_process(crowded, monkeypatch):
-    no_solving_here(monkeypatch)
-    line = asyncio.run(
-        crowded().perform_line_async("Ah, [gesture: drink with the left hand] good.")
-    )
-    assert [gesture.source for gesture in line.gestures] == ["library"] and line.clip.props
+def test_a_slow_gesture_that_nobody_has_solved_is_kept_off_the_threads_that_render(
+    crowded, monkeypatch
+):
+    threads, on_rig = [], solving.on_rig
+
+    def watched(*arguments, **options):
+        threads.append(threading.current_thread().name)
+        return on_rig(*arguments, **options)
+
+    monkeypatch.setattr(solving, "on_rig", watched)
+    line = crowded().perform_line("Ah, [gesture: drink with the left hand] good.")
+    assert line.clip.props and threads == ["kinesic-solve_0"]
 
 
 @pytest.mark.parametrize("name", ["walk", "sit-down"])
