@@ -52,7 +52,6 @@ KINDS = {
     "benchmark": r"(python )?benchmarks/",
     "picture": r"python docs/media/record_",
     "interface": r"python tests/released/surface\.py$",
-    "not ours": r"\S+ ollama serve$",
 }
 """How the commands of each test below begin. The first that fits counts."""
 PLACEHOLDERS = {
