@@ -11,7 +11,10 @@ from support.docs import commands_in, text_of
 OURS = "kinesic |evals "
 ELSEWHERE = {
     "test_contributing.py": {
-        "test_a_format_a_check_a_gesture_a_prompt_and_a_task_can_be_added": ("contributing", ""),
+        "test_a_format_a_check_a_gesture_a_prompt_and_a_task_can_be_added": (
+            "contributing",
+            "(?!kinesic perform)",
+        ),
     },
     "evals/test_manual.py": {
         "test_evaluations": ("evals", "evals (?!.*(hard|--scheduler))"),
