@@ -11,7 +11,7 @@ from ..motion.body.bones import Side
 from ..motion.disk import read_text
 from ..motion.errors import unknown
 from ..motion.formats.problems import is_number
-from ..motion.formats.validation import validate
+from ..motion.formats.validation import fold, validate
 from ..motion.json_text import read_object, require_shallow
 from ..schemas import inlined_schema
 from .moods import MOODS, Mood
@@ -84,7 +84,12 @@ def _from_fields(given: Mapping[str, Any]) -> Style:
     if is_number(version := given.get("version")) and version > VERSION:
         raise KinesicError("The style's version is of a newer kinesic. Upgrade to use it.")
     require_shallow(dict(given))
-    fields, problems = validate(dict(given), inlined_schema("style"), guess=lambda _: None)
+    schema = inlined_schema("style")
+    # A clip's stray field is a warning, but a style has nowhere to show one.
+    for name in given:
+        if fold(name) not in map(fold, ("$schema", *schema["properties"])):
+            raise KinesicError(f"There is {unknown('field', name, schema['properties'])}")
+    fields, problems = validate(dict(given), schema, guess=lambda _: None)
     if errors := [problem for problem in problems if problem.severity == "error"]:
         raise KinesicError(" ".join(map(str, errors[:_MOST_SHOWN])))
     habits = {name: value for name, value in fields.items() if name in vars(Style())}

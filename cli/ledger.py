@@ -15,7 +15,7 @@ from .. import __version__
 from ..agents.voices.decoding import MAX_BYTES as MAX_AUDIO_BYTES
 from ..motion import KinesicError
 from ..motion.disk import read_bytes, read_text, write_whole
-from ..motion.files.rigged import mapping_beside
+from ..motion.files.kinds import mapping_beside
 from ..motion.library import Library
 from ..motion.rigs.character import Character
 from .lines import Line

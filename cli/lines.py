@@ -70,7 +70,9 @@ def read_lines(path: str, character: str | None) -> list[Line]:
 def _spoken_rows(sheet: str) -> list[tuple[int, Cells]]:
     """Return the rows that have speech, with that under "text"."""
     # A spreadsheet may save a million empty rows under the last line.
-    if max(map(sheet.rstrip(",;|\t\r\n ").count, "\r\n")) > MOST_ROWS:
+    filled = len(sheet.rstrip(",;|\t\r\n "))
+    sheet = sheet[:filled] + sheet[filled:].partition("\n")[0]
+    if max(map(sheet.count, "\r\n")) > MOST_ROWS:
         raise KinesicError(f"it has over {MOST_ROWS:,} rows. Split it up.")
     lower = sheet.lower()
     for column in _TEXT_COLUMNS:

@@ -29,6 +29,7 @@ AS_SAVED = {
     "a path in quotes": SHEET.replace("vo/1.wav", '"""vo/1.wav"""'),
     "a recording without its extension": SHEET.replace("1.wav", "1"),
     "an id with one": SHEET.replace("zoë,", "zoë.WAV,"),
+    "empty rows": SHEET + ",,,\n" * 300_000,
     "pasted together": SHEET.replace("\n,", "\nID,Character,Text,Audio\n,"),
     "numbered": "Line,id,character,Dialogue,audio\n7,"
     + SHEET.partition("\n")[2].replace("\n,", "\n8,,"),

@@ -33,7 +33,7 @@ PYTHON = PAGE.partition("| module |")[2].partition("##")[0]
 PROGRAMS = {"kinesic": "kinesic.cli", "evals": "kinesic.evals.cli"}
 BODIES = {"create": engine.NewNpc, "turn": engine.NewTurn, "interrupt": engine.Interruption}
 BODIES |= {"look": engine.Look, "release": engine.Moment, "do": engine.Direction}
-BODIES |= {"place": engine.Placing, "result": engine.ToolResult}
+BODIES |= {"place": engine.Placing, "result": engine.ToolResult, "detail": engine.Showing}
 
 PRINTING = (
     "kinesic animate nod -o nod.json",
