@@ -88,7 +88,7 @@ def _decoded(file: "SoundFile", what: str) -> Audio:
     return Audio(samples, rate)
 
 
-def _mono(block: NDArray[np.float32]) -> NDArray[np.float32]:
+def _mono(block: NDArray) -> NDArray[np.float32]:
     """(samples, channels) -> (samples,)."""
     channels = np.where(np.isfinite(block), block, 0).astype(float)
     # A balanced microphone in a stereo socket gives two opposite channels, which would cancel.

@@ -7,6 +7,7 @@ from kinesic.agents.voices.times_file import read_times
 
 EXAMPLES = 60
 _LONGEST_PLAYED = 10
+"""Seconds. Later times are read, but would take too long to perform."""
 
 
 def seeds():
