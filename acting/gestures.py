@@ -12,7 +12,7 @@ from ..motion.blending import PARTS
 from ..motion.blending.layers import carried_by_body
 from ..motion.body.bones import SIDES, THIGHS
 from ..motion.body.rig import Rig
-from ..motion.clip import FPS
+from ..motion.clip import FPS, Poses, frame_at
 from ..motion.clip.easing import holding, timed_goals
 from ..motion.clip.goal import Goal
 from ..motion.curves import rise
@@ -29,6 +29,8 @@ _QUICKEST_RAMP = 5
 """The frames over which even a gesture that starts and ends at rest comes and goes."""
 _SHOWING, _WHOLLY = 0.5, 0.98
 _LET_GO = 0.012
+_GOES_ROUND = frame_at(0.6)
+"""No arm leaves its way earlier than this before it would meet the body."""
 
 _carried_by_body = lru_cache(maxsize=32)(carried_by_body)
 
@@ -152,9 +154,17 @@ def clear_of_body(clip: Clip, layers: Sequence[Layer], has_lap: Mask) -> Clip:
     if not (layers or has_lap.any()):
         return clip
     cover = total_cover(layers, clip.frames)
-    for side in SIDES:
-        moved = has_lap | (cover[:, COLUMN[f"{side}_arm"]] > 0)
-        held = holding(clip, f"{side}_arm")
-        if (moved & ~held).any():
-            clip = clear_arm(clip, side, moved & ~held, held)
-    return clip
+    held = {side: holding(clip, f"{side}_arm") for side in SIDES}
+    free = {s: (has_lap | (cover[:, COLUMN[f"{s}_arm"]] > 0)) & ~held[s] for s in SIDES}
+    if not len(judged := np.flatnonzero(free["left"] | free["right"])):
+        return clip
+    # Only the frames in which an arm may have to go round are posed.
+    near = slice(max(judged[0] - _GOES_ROUND, 0), judged[-1] + _GOES_ROUND)
+    cleared = part = Clip.of("", Poses(clip.rotations[near], clip.root[near]), rig=clip.rig)
+    for side in (side for side in SIDES if free[side].any()):
+        cleared = clear_arm(cleared, side, free[side][near], held[side][near])
+    if cleared is part:
+        return clip
+    rotations = clip.rotations.copy()
+    rotations[near] = cleared.rotations
+    return replace(clip, rotations=rotations)

@@ -13,6 +13,7 @@ from ..motion.errors import quote, unknown
 Use: TypeAlias = Literal["hold", "sit", "avoid"]
 
 _MOST_THINGS, _LARGEST = 200, 100.0
+_SEQUENCES, _NUMBERS = (tuple, Sequence, np.ndarray), (float, int, np.number)
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def _as_thing(name: str, given: object) -> Thing:
 
 
 def is_point(place: Any) -> bool:
-    numbers = place if isinstance(place, Sequence | np.ndarray) else ()
+    numbers = place if isinstance(place, _SEQUENCES) else ()
     return len(numbers) == 3 and all(map(_is_number, numbers))
 
 
@@ -85,4 +86,4 @@ def as_facing(degrees: Any) -> float:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float | np.number) and bool(abs(value) < 1e6)
+    return isinstance(value, _NUMBERS) and bool(abs(value) < 1e6)

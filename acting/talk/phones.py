@@ -1,7 +1,8 @@
 """`Phone`: a sound of speech as the mouth shows it, and the alphabets that name such sounds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 VOWELS = frozenset({"aa", "E", "I", "O", "U"})
@@ -66,23 +67,27 @@ def phones_of(name: str, start: float, end: float) -> list[Phone] | None:
 
     A vowel of the IPA is weaker unless the mark of `STRESS` comes before it.
     """
-    plain = name.removeprefix(STRESS)
-    plain = plain.rstrip("012") if plain[:1].isupper() else plain
-    viseme = _VISEMES.get(plain.lower().removeprefix("viseme_"))
-    if viseme and plain not in PHONEMES:
-        shapes, strength = [viseme], 1.0
-    elif found := PHONEMES.get(plain) or PHONEMES.get(
-        plain[:1] * (len(plain) < 4 and plain.islower())
-    ):
-        shapes, strength = found
-    else:
+    if not (sound := _sound(name)):
         return None
-    is_weak = name == plain + "0" or (name.islower() and len(name) == 1)
-    strength *= _UNSTRESSED if is_weak and shapes[0] in VOWELS else 1.0
+    shapes, strength = sound
     if len(shapes) == 1:
         return [Phone(shapes[0], start, end, strength)] * (shapes[0] != "sil")
     turn = start + 0.65 * (end - start)
     return [Phone(shapes[0], start, turn, strength), Phone(shapes[1], turn, end, _GLIDE * strength)]
+
+
+@lru_cache(maxsize=512)
+def _sound(name: str) -> tuple[Sequence[str], float] | None:
+    plain = name.removeprefix(STRESS)
+    plain = plain.rstrip("012") if plain[:1].isupper() else plain
+    viseme = _VISEMES.get(plain.lower().removeprefix("viseme_"))
+    # A sign of the IPA may have marks after it, as for length.
+    unmarked = plain[:1] if len(plain) < 4 and plain.islower() else ""
+    found = PHONEMES.get(plain) or (([viseme], 1.0) if viseme else PHONEMES.get(unmarked))
+    is_weak = name == plain + "0" or (name.islower() and len(name) == 1)
+    if found and is_weak and found[0][0] in VOWELS:
+        return found[0], found[1] * _UNSTRESSED
+    return found
 
 
 def spread(phonemes: Iterable[str], start: float, end: float) -> Iterator[Phone]:
