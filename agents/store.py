@@ -168,8 +168,7 @@ def _document(record: dict[str, Any], format: str | None) -> Document:
 
 def _motion(packed: dict[str, Any]) -> Clip:
     """Unpack frames, which no validator will see. Raises ValueError if they are damaged."""
-    with np.errstate(invalid="ignore"):
-        clip = unpack(packed)
+    clip = unpack(packed)
     sound = (
         isinstance(clip.name, str)
         and 1e-4 < clip.duration <= _LONGEST_SECONDS

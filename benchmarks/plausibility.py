@@ -58,6 +58,7 @@ def main(data: Path) -> None:
             kept_if_told.append(kept[-1] or bool(repair(source, met).score.intent_met))
     share("GPT-4's clips, plausible", before)
     share("after repair, plausible", after)
+    share("after repair, plausible and not to be written again", np.array(after) > advised)
     share("after repair, advised to write again", advised)
     share("only limbs with a finding moved", contained)
     share("met expectations still hold, if repair is given them", kept_if_told)

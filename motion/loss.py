@@ -21,7 +21,7 @@ def conversion_loss(before: Document, after: Document) -> list[str]:
     rotations, root = new.sample(old.times)
     notes = []
     posed = forward_kinematics(old.rig, rotations[:, :BODY_BONES], old.root).positions
-    off = length(posed - old.world.positions[:, :BODY_BONES])
+    off = length(posed - old.body.positions)
     if off.max() > _NOTICEABLE:
         frame, bone = np.unravel_index(off.argmax(), off.shape)
         notes.append(

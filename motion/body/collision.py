@@ -26,11 +26,11 @@ def depths(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
     return _depths(rig, _squares(rig, world, points))
 
 
-def penetrations(rig: Rig, world: WorldPose, points: Vectors) -> Floats | None:
-    """As `depths`, but None if every point is outside, which is much quicker to tell."""
+def penetrations(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
+    """As `depths`, but all 0 if every point is outside, which is much quicker to tell."""
     squares = _squares(rig, world, points)
     sizes = mapped(squares, _solids(rig)[1][: len(_BONES)].T)
-    return _depths(rig, squares) if sizes.min() < 1 else None
+    return _depths(rig, squares) if sizes.min() < 1 else np.zeros_like(sizes.swapaxes(1, 2))
 
 
 def _squares(rig: Rig, world: WorldPose, points: Vectors) -> Floats:

@@ -38,6 +38,12 @@ class Draft:
     """(frames,) each: the body's channels as they were written, in a format that has those."""
 
     @property
+    def given(self) -> dict[str, Floats]:
+        """Those of `left`, `height`, `forward` and `lift` that are not left to the solver."""
+        axes = {axis: getattr(self, axis) for axis in ("left", "height", "forward", "lift")}
+        return {axis: values for axis, values in axes.items() if values is not None}
+
+    @property
     def path(self) -> tuple[Floats | None, Floats | None, Floats | None]:
         """The hips' x, y and z."""
         return self.left, self.height, self.forward

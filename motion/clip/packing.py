@@ -42,7 +42,10 @@ def unpack(packed: dict[str, Any]) -> Clip:
 
 
 def _array(text: str, kind: str) -> NDArray:
-    return np.frombuffer(base64.b64decode(text), kind).astype(bool if kind == "?" else float)
+    values = np.frombuffer(base64.b64decode(text), kind)
+    if not np.isfinite(values).all():
+        raise ValueError("a number is not finite")
+    return values.astype(bool if kind == "?" else float)
 
 
 def _text(values: ArrayLike, kind: str) -> str:

@@ -7,10 +7,9 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import FORWARD, UP, Floats, Quats, length, runs
-from ..body import ik
 from ..body.bones import BODY_BONES, BONE, FEET, SIDES, limb_bones
-from ..body.ik import place_foot
-from ..body.joints import FROM_T_POSE, JOINT_OF
+from ..body.ik import place_foot, place_limb
+from ..body.joints import JOINT_OF
 from ..body.limits import clamp, clamp_motion, excess
 from ..body.support import PART_BONES
 from ..clip.draft import Draft
@@ -78,10 +77,7 @@ def _smoothed(document: Document, finding: Finding) -> Iterator[Cure]:
             says,
         )
         if bones == [0]:
-            axes = {axis: getattr(draft, axis) for axis in ("left", "height", "forward", "lift")}
-            yield Cure(
-                replace(draft, **{a: eased(v) for a, v in axes.items() if v is not None}), says
-            )
+            yield Cure(replace(draft, **{a: eased(v) for a, v in draft.given.items()}), says)
 
 
 def _out_of_the_body(document: Document, finding: Finding) -> Iterator[Cure]:
@@ -113,19 +109,11 @@ def _above_the_floor(document: Document, finding: Finding) -> Iterator[Cure]:
         upper, lower, hand = limb_bones(joint.side, "arm")
         below = -underside.points[:, np.isin(PART_BONES, (lower, hand)), 1].min(axis=1)
         rise = envelope(np.where(below > 0, below + 0.02, 0.0), 0.3 * clip.fps)
-        world, offsets, written = clip.body, clip.rig.offsets, draft.pose.rotations
-        target = world.positions[:, hand] + rise[:, None] * UP - world.positions[:, upper]
-        target = rot.rotate(rot.inverse(world.rotations[:, BONE[joint.side + "Shoulder"]]), target)
-        hinge = FROM_T_POSE.axes[lower, 0]
-        arm = ik.reach(
-            written[:, upper], written[:, lower], offsets[lower], offsets[hand], hinge, target
-        )
-        raised = np.where(
-            rise[:, None, None] > 0, np.stack(arm, axis=1), written[:, [upper, lower]]
-        )
-        yield Cure(
-            _with(draft, [upper, lower], raised), f"The {joint.side} hand is raised onto the floor"
-        )
+        world, bones, written = clip.body, [upper, lower], draft.pose.rotations
+        place, turned = world.positions[:, hand] + rise[:, None] * UP, world.rotations[:, hand]
+        arm = place_limb(clip.rig, written, world, (upper, lower, hand), place, turned)
+        raised = np.where(rise[:, None, None] > 0, arm[:, bones], written[:, bones])
+        yield Cure(_with(draft, bones, raised), f"The {joint.side} hand is raised onto the floor")
 
 
 def _without_sliding(document: Document, finding: Finding) -> Iterator[Cure]:

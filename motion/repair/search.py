@@ -139,8 +139,8 @@ def _turned(before: Draft, after: Draft) -> Floats:
 
 
 def _moves_root(before: Draft, after: Draft) -> bool:
-    axes = ("left", "height", "forward", "lift")
-    return any(getattr(before, axis) is not getattr(after, axis) for axis in axes)
+    old, new = before.given, after.given
+    return any(old.get(axis) is not new.get(axis) for axis in old | new)
 
 
 def _chain(finding: Finding) -> str:

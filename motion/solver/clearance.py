@@ -83,8 +83,7 @@ def _depth(clip: Clip, side: str, arm: Quats | None) -> Floats:
     """Return how deep an arm is in the body: the clip's own, or another."""
     rig, body = clip.rig, clip.body
     points = arm_lines(rig, body, side) if arm is None else arm_line(rig, body, side, arm)[0]
-    inside = penetrations(rig, body, points)
-    return np.zeros(clip.frames) if inside is None else inside.max(axis=1).max(axis=1) / rig.scale
+    return penetrations(rig, body, points).max(axis=(1, 2)) / rig.scale
 
 
 def _way_out(clip: Clip, side: str, frames: Indices, arm: Quats) -> tuple[Floats, Floats]:

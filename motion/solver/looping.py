@@ -46,8 +46,7 @@ def stand_round_the_loop(stand: Callable[[Draft], Clip], draft: Draft) -> Clip:
                 v[-1:] + laps * (v[-1] - v[0]),
             ]
         )
-        for name in ("left", "height", "forward", "lift")
-        if (v := getattr(draft, name)) is not None
+        for name, v in draft.given.items()
     }
     middle = _middle(stand(replace(draft, pose=_tiled(clip, laps), **axes)), solved, laps)
     return replace(middle, root=middle.root + (solved.root[0] - middle.root[0]) * FLAT)

@@ -81,7 +81,7 @@ def _on_its_path(draft: Draft) -> list[Pass]:
 
 def _at_rest(draft: Draft, rig: Rig) -> list[Pass]:
     """Most gestures leave hips and legs at rest, and then no other part can reach the floor."""
-    if rig is not STANDARD_RIG or any(axis is not None for axis in (*draft.path, draft.lift)):
+    if rig is not STANDARD_RIG or draft.given:
         return []
     pose = draft.pose
     if pose.animated[hips.LOWER_BODY].any() or pose.supports:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from .. import rotations as rot
 from ..arrays import UP, Mask
 from ..body.bones import SIDES
-from ..body.collision import arm_lines, depths
+from ..body.collision import arm_lines, penetrations
 from ..body.rig import Rig
 from ..clip import FPS, Clip
 from ..clip.contacts import SURE_SLIP, find_contacts
@@ -69,5 +69,5 @@ def clear_arms(clip: Clip, original: Clip) -> Clip:
 
 
 def _is_clear(clip: Clip, side: str) -> Mask:
-    points = arm_lines(clip.rig, clip.body, side)
-    return depths(clip.rig, clip.body, points).max(axis=(1, 2)) < _ALREADY_INSIDE * clip.rig.scale
+    inside = penetrations(clip.rig, clip.body, arm_lines(clip.rig, clip.body, side))
+    return inside.max(axis=(1, 2)) < _ALREADY_INSIDE * clip.rig.scale

@@ -9,7 +9,7 @@ from ..arrays import FORWARD, LEFT, UP, Floats, cross, length, unit
 from ..body.bones import BONE, SIDES, limb_bones, subtree
 from ..body.joints import JOINTS
 from ..body.limits import clamp
-from ..clip import Clip
+from ..clip import Clip, Poses
 from ..clip.easing import timed_goals
 from ..clip.targets import target_of
 from ..curves import smoothstep
@@ -24,7 +24,13 @@ _INHALED = {
     "rightUpperArm": 1.0 * FORWARD,
 }
 """Degrees about each axis, at the top of a breath."""
-_LAG_SECONDS, _LAG_FADE_SECONDS = {"head": 0.04, "LowerArm": 0.035, "Hand": 0.07}, 0.3
+_LAGS = {
+    0.04: [BONE["head"]],
+    0.035: [BONE[side + "LowerArm"] for side in SIDES],
+    0.07: [bone for side in SIDES for bone in subtree(BONE[side + "Hand"])],
+}
+"""The bones that follow by each number of seconds."""
+_LAG_FADE_SECONDS = 0.3
 _FARTHEST_HELPED = 0.3
 """The metres past the arm's length for which the trunk still leans more."""
 _BEND, _TURN, _MOST_LEAN = np.radians([103.0, 69.0, 40.0])
@@ -38,16 +44,11 @@ def _fade(clip: Clip, seconds: float) -> Floats:
 
 def overlap(clip: Clip) -> Clip:
     """Let each part of an arm, and the head, follow a moment after the part that carries it."""
-    rotations = clip.rotations.copy()
-    lags = [([BONE["head"]], _LAG_SECONDS["head"])]
-    for side in SIDES:
-        lags.append(([BONE[side + "LowerArm"]], _LAG_SECONDS["LowerArm"]))
-        lags.append((subtree(BONE[side + "Hand"]), _LAG_SECONDS["Hand"]))
-    for bones, lag in lags:
-        rotations[:, bones] = clip.sample(clip.times - lag * _fade(clip, _LAG_FADE_SECONDS))[0][
-            :, bones
-        ]
-    return replace(clip, rotations=rotations)
+    rotations, fade = clip.rotations.copy(), _fade(clip, _LAG_FADE_SECONDS)
+    for seconds, bones in _LAGS.items():
+        own = Poses(clip.rotations[:, bones], clip.root)
+        rotations[:, bones] = own.at((clip.times - seconds * fade) * clip.fps).rotations
+    return clip.with_rotations(rotations)
 
 
 def breathe(clip: Clip) -> Clip:
@@ -74,17 +75,15 @@ def lean_into_reach(clip: Clip) -> Clip:
         for timed in timed_goals(clip, f"{side}_arm"):
             if timed.goal.carrier is not None or timed.goal.effector.kind not in ("hand", "index"):
                 continue
-            frames, world = timed.frames(clip), clip.world
-            way = target_of(timed.goal, clip, slice(None)) - world.positions[:, upper]
+            frames = timed.frames(clip)
+            world = clip.body[frames]
+            way = target_of(timed.goal, clip, frames, world) - world.positions[:, upper]
             need = np.clip(length(way) - arm, 0.0, _FARTHEST_HELPED * rig.scale) / rig.scale
             way = rot.rotate(rot.inverse(world.rotations[:, 0]), unit(way))
             # Bend toward the target, and bring the reaching shoulder round to it.
-            turn = _BEND * cross(UP, way) - _TURN * UP * (
-                way[:, 2:] * np.sign(rig.offsets[upper, 0])
-            )
-            own[frames] += ((turn * need[:, None])[frames] - own[frames]) * timed.weights(clip)[
-                :, None
-            ]
+            ahead = way[:, 2:] * np.sign(rig.offsets[upper, 0])
+            turn = (_BEND * cross(UP, way) - _TURN * UP * ahead) * need[:, None]
+            own[frames] += (turn - own[frames]) * timed.weights(clip)[:, None]
         lean += own
     if not lean.any():
         return clip

@@ -5,18 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import (
-    FORWARD,
-    LEFT,
-    UP,
-    Floats,
-    Indices,
-    Quats,
-    Vectors,
-    across,
-    dot,
-    length,
-)
+from ..arrays import FORWARD, LEFT, UP, Floats, Indices, Quats, Vectors, across, dot, length
 from ..body import ik
 from ..body.channels import CHANNELS
 from ..curves import rise

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats, Vectors, length, longest_run
 from ...body.bones import OTHER_SIDE, SIDES, limb_bones
-from ...body.collision import ARM_PARTS, OBSTACLES, arm_lines, depths, nearest_points, penetrations
+from ...body.collision import ARM_PARTS, OBSTACLES, arm_lines, nearest_points, penetrations
 from ...body.flesh import SOLIDS
 from ...clip import Clip
 from ..finding import Finding, Subject, worst_frame
@@ -37,16 +37,18 @@ _ALONG_LEG = np.array(
 def arm_depths(clip: Clip, *sides: str) -> Floats:
     """Return how deep arms are, on a body of standard size: (frames, obstacles, points).
 
-    Each arm has its `arm_points`, one arm's after the other's.
+    Each arm has its `arm_points`, one arm's after the other's. Outside, a depth is 0 or less.
     """
-    return depths(clip.rig, clip.body, arm_lines(clip.rig, clip.body, *sides)) / clip.rig.scale
+    return (
+        penetrations(clip.rig, clip.body, arm_lines(clip.rig, clip.body, *sides)) / clip.rig.scale
+    )
 
 
 def arms_through_body(subject: Subject) -> Iterator[Finding]:
-    rig, body = subject.clip.rig, subject.clip.body
-    if (both := penetrations(rig, body, arm_lines(rig, body, *SIDES))) is None:
+    both = arm_depths(subject.clip, *SIDES)
+    if both.max() <= PRESSED:
         return
-    for side, inside in zip(SIDES, np.split(both / rig.scale, 2, axis=2), strict=True):
+    for side, inside in zip(SIDES, np.split(both, 2, axis=2), strict=True):
         if inside.max() <= PRESSED:
             continue
         # A hand that rests on a thigh sinks into it on any rig but the one it was animated on.
