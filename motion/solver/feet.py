@@ -95,25 +95,14 @@ def level(footing: Footing, clip: Clip) -> Clip:
     sines = np.hypot(ups[..., 0], ups[..., 2])
     tilts = np.degrees(np.arctan2(sines, ups[..., 1]))
     degrees, shin = tilts[:, :2], tilts[:, 2:]
-    turn = np.zeros(degrees.shape)
-    if written.any():
-        turn += (
-            rise(degrees, _EASED_TILT) * np.minimum(1, shin / np.maximum(degrees, 1e-6)) * written
-        )
-    if not written.all():
-        turn += (
-            rise(degrees, _LEVELLED_TILT)
-            * _MOST_LEVELLING
-            / np.maximum(degrees, _MOST_LEVELLING)
-            * ~written
-        )
+    eased = rise(degrees, _EASED_TILT) * np.minimum(1.0, shin / np.maximum(degrees, 1e-6))
+    unwritten = rise(degrees, _LEVELLED_TILT) / np.maximum(1.0, degrees / _MOST_LEVELLING)
 
     heights = world.positions[:, _FEET, 1] / clip.rig.scale
     low = np.maximum(rise(heights - heights[:, ::-1], _LOW_FOOT), led_by_goals(clip)[:, ::-1])
-    turn = smooth(
-        turn * low * footing.grounded[:, None] * footing.legs, _LEVELLING_SECONDS * clip.fps
-    )
-    turn *= np.radians(degrees) / np.maximum(sines[:, :2], 1e-12)
+    amount = np.where(written, eased, unwritten) * low * footing.grounded[:, None] * footing.legs
+    amount = smooth(amount, _LEVELLING_SECONDS * clip.fps)
+    turn = amount * np.radians(degrees) / np.maximum(sines[:, :2], 1e-12)
     levelling = rot.from_rotvec(cross(ups[:, :2], UP) * turn[..., None])
     feet = rot.multiply(levelling, world.rotations[:, _FEET])
     ankles = rot.multiply(rot.inverse(world.rotations[:, _SHINS]), feet)
@@ -142,9 +131,8 @@ def clear_swings(footing: Footing, clip: Clip) -> Clip:
             if above[start:stop, foot].max() > ON_FLOOR:
                 short[start:stop] = lacking[start:stop]
         if short.max() > 1e-3:
-            lifts[:, foot] = envelope(
-                short * footing.grounded * scale, _SWING_EASE_SECONDS * clip.fps
-            )
+            short *= footing.grounded * scale
+            lifts[:, foot] = envelope(short, _SWING_EASE_SECONDS * clip.fps)
     return lift_feet(clip, lifts)
 
 

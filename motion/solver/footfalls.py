@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import FLAT, LEFT, UP, Floats, Vectors
+from ..arrays import FLAT, LEFT, UP, Floats, Indices, Vectors
 from ..body.bones import FEET, OTHER_SIDE, SIDES
 from ..clip import Clip
 from ..clip.draft import Step
@@ -39,58 +40,70 @@ class Footfalls:
     """(frames,): 1 if the left foot landed last, and -1 if the right did."""
 
 
+class _Swings(NamedTuple):
+    """A foot's ways from one place to the next. Each field has an entry for each of them."""
+
+    landing: Floats
+    """The second at which it ends."""
+    seconds: Floats
+    lift: Floats
+    heading: Floats
+    turn: Floats
+    start: Vectors
+    way: Vectors
+
+    @classmethod
+    def of(cls, rows: Floats) -> "_Swings":
+        """Name the columns of (..., 11)."""
+        landing, seconds, lift, heading, turn = (rows[..., column] for column in range(5))
+        return cls(landing, seconds, lift, heading, turn, rows[..., 5:8], rows[..., 8:])
+
+
 def footfalls(steps: Sequence[Step], clip: Clip, written: Floats) -> Footfalls:
     """Return the feet's ways along some steps. `written` is the body's heading at each frame."""
-    steps = _with_hops(steps, clip)
-    swings = _swings(steps, clip, written)
-    # At each frame a foot is in, or is waiting for, the first of its swings that has not landed.
-    current = np.empty((clip.frames, 2), dtype=np.intp)
-    for foot, side in enumerate(SIDES):
-        own = np.array([i for i, step in enumerate(steps) if step.foot == side] + [foot - 2])
-        current[:, foot] = own[swings[own, 0].searchsorted(clip.times, side="right")]
-    table = swings.take(current, axis=0)
-    (landing, seconds, lift, heading, turn), start, way = (
-        table[..., :5].transpose(2, 0, 1),
-        table[..., 5:8],
-        table[..., 8:],
+    steps, stride = _with_hops(steps, clip), clip.rig.stride
+    rows, feet = (
+        _rows(steps, clip, written),
+        np.array([SIDES.index(s.foot) for s in steps] + [0, 1]),
     )
-    done = ((clip.times[:, None] - landing) / seconds + 1).clip(0.0, 1.0)
+    # At each frame a foot is in, or is waiting for, the first of its swings that has not landed.
+    current, every = np.empty((clip.frames, 2), dtype=np.intp), _Swings.of(rows)
+    for foot in range(2):
+        own = (feet == foot).nonzero()[0]
+        current[:, foot] = own[every.landing[own].searchsorted(clip.times, side="right")]
+    swing = _Swings.of(rows.take(current, axis=0))
+    done = ((clip.times[:, None] - swing.landing) / swing.seconds + 1).clip(0.0, 1.0)
     eased = smoothstep(done)
-    places = start + way * eased[..., None]
-    if (climb := way[..., 1]).any():
+    places = swing.start + swing.way * eased[..., None]
+    if (climb := swing.way[..., 1]).any():
         # A foot goes up a stair before it goes forward, and forward before it goes down.
-        places[..., 1] = start[..., 1] + climb * rise(done - 0.4 * (climb <= 0), (0.0, 0.6))
-    order = current % len(swings)
-    for index, step in enumerate(steps):
-        foot = SIDES.index(step.foot)
-        frames = ((current[:, foot] == index) & (done[:, foot] > 0)).nonzero()[0]
-        if len(frames) and math.hypot(*swings[index, 8::2]) >= _PASSING[0] * clip.rig.stride:
+        places[..., 1] = swing.start[..., 1] + climb * rise(done - 0.4 * (climb <= 0), (0.0, 0.6))
+    for index in (np.hypot(*every.way.T[::2]) >= _PASSING[0] * stride).nonzero()[0]:
+        foot, other = feet[index], 1 - feet[index]
+        if len(frames := ((current[:, foot] == index) & (done[:, foot] > 0)).nonzero()[0]):
+            at = slice(frames[0], frames[-1] + 1)
             # A foot that lands later goes round this one, and not this one round it.
-            other, at = 1 - foot, slice(frames[0], frames[-1] + 1)
-            there = np.where(order[at, other, None] > index, start[at, other], places[at, other])
-            gaps = (places[at, foot] - there) / clip.rig.stride
-            places[at, foot] += (
-                _swerve(gaps, foot, swings[index, 8:], done[at, foot]) * clip.rig.stride
+            later = current[at, other, None] > index
+            gaps = places[at, foot] - np.where(later, swing.start[at, other], places[at, other])
+            places[at, foot] += stride * _swerve(
+                gaps / stride, foot, every.way[index], done[at, foot]
             )
 
-    signs = np.array([0.0, *(1.0 - 2 * SIDES.index(step.foot) for step in steps)])
+    lifts = swing.lift * np.sin(np.pi * done**0.85).clip(0) ** 1.6
+    headings = swing.heading + swing.turn * eased
+    return Footfalls(places, headings, done * (done < 1), lifts, _newest(feet, current, eased))
+
+
+def _newest(feet: Indices, current: Indices, eased: Floats) -> Floats:
+    """Go from the foot that landed last toward each that swings, in the order that they land."""
+    landed = np.concatenate([[0.0], 1 - 2 * feet])[np.minimum(*current.T)]
     left, right = eased.T
-    landed = signs[np.minimum(*order.T)]
-    both = np.where(order[:, 0] < order[:, 1], left, -left) * right
-    return Footfalls(
-        places,
-        heading + turn * eased,
-        done * (done < 1),
-        lift * np.sin(np.pi * done**0.85).clip(0) ** 1.6,
-        landed * (1 - left) * (1 - right) + left - right - both,
-    )
+    both = np.where(current[:, 0] < current[:, 1], left, -left) * right
+    return landed * (1 - left) * (1 - right) + left - right - both
 
 
-def _swings(steps: Sequence[Step], clip: Clip, written: Floats) -> Floats:
-    """Return a row for each step, and then one for each foot that stays where it last landed.
-
-    A row has when it lands, its seconds, its lift, its heading and turn, its start and its way.
-    """
+def _rows(steps: Sequence[Step], clip: Clip, written: Floats) -> Floats:
+    """Return the `_Swings` of each step, and then of each foot as it stays where it last landed."""
     stride, rows = clip.rig.stride, []
     places = rot.rotate(rot.about(UP, written[0]), clip.rig.positions[FEET] * LEFT).tolist()
     headings, landed, turn = [written[0]] * 2, [0.0, 0.0], None

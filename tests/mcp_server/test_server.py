@@ -17,6 +17,7 @@ from kinesic.schemas import load_schema
 from support import checkers
 from support.clips import BACKWARD_KNEE, NOD
 from support.servers import KINESIC, running
+from support.sweeps import sweep
 
 # Each tool's arguments, and words that its text must hold.
 CALLS = {
@@ -80,7 +81,8 @@ def test_the_sdks_client_calls_every_tool(transport, request, tmp_path):
 
 # On stdio each call starts a server of its own.
 @pytest.mark.parametrize(
-    ("name", "transport"), [*((name, "http") for name in TOOLS), ("preview_clip", "stdio")]
+    ("name", "transport"),
+    [*((name, "http") for name in sweep(TOOLS, 1)), ("preview_clip", "stdio")],
 )
 def test_the_inspector_calls_every_tool(name, transport, request, tmp_path):
     node = checkers.require("@modelcontextprotocol/inspector")

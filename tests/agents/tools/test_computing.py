@@ -10,6 +10,7 @@ from kinesic.agents.tools import TOOLS, computing, making
 from kinesic.motion import KinesicError, parse, save
 from support.characters import character
 from support.clips import NOD, many_pops
+from support.sweeps import IS_THOROUGH, sweep
 
 LONG = NOD | {"duration": 25}
 GOALS = [
@@ -50,22 +51,27 @@ def started(monkeypatch):
     return processes
 
 
+LIGHT = [
+    ("score_clip", {"clip": NOD}, False),
+    ("request_animation", {"text": "wave, then bow"}, False),
+    ("perform_line", {"line": "Hello there."}, False),
+]
+HEAVY = [
+    ("score_clip", {"clip": LONG, "character": "hero.glb"}, True),
+    ("score_clip", {"clip": NOD | {"goals": GOALS}}, True),
+    ("validate_clip", {"clip": NOD | {"notes": [0.5] * 200_000}}, True),
+    ("describe_clip", {"clip": "nod.bvh"}, True),
+    ("blend_clips", {"clips": [NOD] * 12}, True),
+    ("export_clip", {"clip": NOD | {"duration": 4}, "path": "a.glb", "fps": 240}, True),
+    ("request_animation", {"text": "wave 50 times slowly"}, True),
+    ("perform_line", {"line": "Well, so it goes. " * 18}, True),
+]
+
+
 @pytest.mark.parametrize(
     ("name", "arguments", "heavy"),
-    [
-        ("score_clip", {"clip": NOD}, False),
-        ("request_animation", {"text": "wave, then bow"}, False),
-        ("perform_line", {"line": "Hello there."}, False),
-        ("score_clip", {"clip": LONG, "character": "hero.glb"}, True),
-        ("score_clip", {"clip": NOD | {"goals": GOALS}}, True),
-        ("validate_clip", {"clip": NOD | {"notes": [0.5] * 200_000}}, True),
-        ("describe_clip", {"clip": "nod.bvh"}, True),
-        ("blend_clips", {"clips": [NOD] * 12}, True),
-        ("export_clip", {"clip": NOD | {"duration": 4}, "path": "a.glb", "fps": 240}, True),
-        ("request_animation", {"text": "wave 50 times slowly"}, True),
-        ("perform_line", {"line": "Well, so it goes. " * 18}, True),
-    ],
-    ids=range(11),
+    [*LIGHT, *sweep(HEAVY, 1)],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_heavy_call_runs_apart_and_gives_the_same(workspace, started, name, arguments, heavy):
     (workspace.folder / "hero.glb").write_bytes(character().to_bytes())
@@ -117,7 +123,7 @@ def test_cancelled_heavy_exports_stop_and_write_nothing(workspace, started):
     async def give_up():
         calls = [
             asyncio.create_task(TOOLS["export_clip"].call_async(workspace, arguments))
-            for _ in range(computing.MOST_PROCESSES + 1)
+            for _ in range(computing.MOST_PROCESSES + 1 if IS_THOROUGH else 1)
         ]
         # A process stores its clip just before it begins on the file.
         await until(lambda: any(workspace.folder.glob(".clips/clip_*")))

@@ -13,6 +13,7 @@ from kinesic.motion.formats.study.rig import JOINTS
 from kinesic.motion.loss import conversion_loss
 from kinesic.schemas import load_schema
 from support.clips import anatomical, document, goal
+from support.sweeps import IS_THOROUGH
 
 STUDY = [name for name in FORMATS if name != "anatomical"]
 SEEDS = st.integers(0, 2**32 - 1)
@@ -50,7 +51,7 @@ def random_gesture(seed):
     return document(**tracks)
 
 
-@settings(max_examples=60)
+@settings(max_examples=60 if IS_THOROUGH else 15)
 @given(SEEDS, st.lists(st.sampled_from(STUDY), min_size=2, max_size=3))
 def test_any_chain_of_the_studys_formats_keeps_the_motion(seed, chain):
     source = result = random_keys(seed)
@@ -59,7 +60,7 @@ def test_any_chain_of_the_studys_formats_keeps_the_motion(seed, chain):
     assert degrees_apart(source.draft.pose, result.draft.pose) < 0.4
 
 
-@settings(max_examples=40)
+@settings(max_examples=40 if IS_THOROUGH else 15)
 @given(SEEDS, st.sampled_from(STUDY))
 def test_a_gesture_goes_to_any_format_and_back(seed, to):
     source = random_gesture(seed)

@@ -15,6 +15,7 @@ from kinesic.motion.formats.registry import FORMATS
 from kinesic.motion.formats.validation import conforms
 from kinesic.schemas import inlined_schema, load_schema
 from support.clips import NOD, anatomical, goal
+from support.sweeps import IS_THOROUGH
 
 
 def errors(data, format=None):
@@ -169,7 +170,7 @@ def damaged(draw):
     return name, data
 
 
-@settings(max_examples=400)
+@settings(max_examples=400 if IS_THOROUGH else 100)
 @given(damaged())
 def test_the_quick_check_agrees_with_jsonschema(case):
     name, data = case
@@ -207,7 +208,7 @@ def test_tuples_and_other_kinds_of_number_become_plain_json(number):
     assert document.data["tracks"][0]["keys"] == [[0, 0], [1, 9]]
 
 
-@settings(max_examples=400)
+@settings(max_examples=400 if IS_THOROUGH else 100)
 @given(damaged(), st.booleans())
 def test_a_damaged_clip_is_refused_with_reasons_or_scored_without_nan(case, stated):
     name, data = case

@@ -1,6 +1,7 @@
 """Each natural way to write N swings, circles or steps counts as N, and as nothing else."""
 
 import re
+from itertools import product
 
 import numpy as np
 import pytest
@@ -10,8 +11,9 @@ from kinesic.motion.intent import check_expectations
 from kinesic.motion.library import edits
 from support import clips
 from support.clips import anatomical, both, goal, step, support
+from support.sweeps import sweep
 
-every_count = pytest.mark.parametrize("count", range(1, 7))
+COUNTS = range(1, 7)
 
 # The values before the repeats, those that are repeated, and those after.
 SWINGS = {
@@ -46,7 +48,8 @@ def timed(values, start=0.0, beat=0.3):
 
 def assert_counts(data, sentence, verb, count, *, always_said=True):
     """Check the clip as it is, mirrored, slower and faster."""
-    for variant in (data, edits.mirrored(data), edits.retimed(data, 0.7), edits.retimed(data, 1.4)):
+    variants = data, edits.mirrored(data), edits.retimed(data, 0.7), edits.retimed(data, 1.4)
+    for variant in sweep(variants, 2):
         clip = parse(variant).clip()
         asked = [sentence.format(n) for n in (count - 1, count, count + 1)]
         verdicts = check_expectations(clip, asked)
@@ -57,8 +60,7 @@ def assert_counts(data, sentence, verb, count, *, always_said=True):
         assert counts == {count} or not (counts or always_said), text
 
 
-@every_count
-@pytest.mark.parametrize("way", SWINGS)
+@pytest.mark.parametrize(("way", "count"), sweep(product(SWINGS, COUNTS), 11))
 def test_nods_and_shakes(way, count):
     channel, verb = ("head.bend", "nods") if "one-sided" in way else ("head.turn", "shakes")
     keys = timed(written(SWINGS[way], count))
@@ -66,8 +68,7 @@ def test_nods_and_shakes(way, count):
     assert_counts(data, channel + " oscillates {} times", verb, count, always_said=count > 1)
 
 
-@every_count
-@pytest.mark.parametrize("way", FAR_SWINGS)
+@pytest.mark.parametrize(("way", "count"), sweep(product(FAR_SWINGS, COUNTS), 5))
 def test_swings_whose_way_in_and_out_is_along_them(way, count):
     keys = timed(written(FAR_SWINGS[way], count), start=0.5)
     end = keys[-1][0] + 0.5
@@ -76,12 +77,12 @@ def test_swings_whose_way_in_and_out_is_along_them(way, count):
     assert_counts(data, "spine.bend oscillates {} times", verb, count, always_said=count > 1)
 
 
-@every_count
-@pytest.mark.parametrize("way", ["from the middle", "from one end", "one-sided"])
 @pytest.mark.parametrize(
-    ("axis", "asked", "said"), [(0, "sideways", "sideways"), (1, "vertically", "up and down")]
+    ("count", "way", "axis"),
+    sweep(product(COUNTS, ["from the middle", "from one end", "one-sided"], [0, 1]), 5),
 )
-def test_a_hand_that_is_raised_and_swung(axis, asked, said, way, count):
+def test_a_hand_that_is_raised_and_swung(axis, way, count):
+    asked, said = [("sideways", "sideways"), ("vertically", "up and down")][axis]
     keys = timed(written(SWINGS[way], count), start=0.7)
     points = [[-0.3, 1.4, 0.33] + np.eye(3)[axis] * value / 200 for _, value in keys]
     goals = [
@@ -93,11 +94,14 @@ def test_a_hand_that_is_raised_and_swung(axis, asked, said, way, count):
     assert_counts(data, sentence, f"swings {said}", count, always_said=count > 1)
 
 
-@pytest.mark.parametrize("start", [0, 0.25, 0.5, "from the middle"])
+LAPS = [(0.06, 1), (0.15, 1), (0.15, 2), (0.06, 3), (0.15, 5)]
+
+
 @pytest.mark.parametrize(
-    ("radius", "count"), [(0.06, 1), (0.15, 1), (0.15, 2), (0.06, 3), (0.15, 5)]
+    ("laps", "start"), sweep(product(LAPS, [0, 0.25, 0.5, "from the middle"]), 2)
 )
-def test_circles(radius, start, count):
+def test_circles(laps, start):
+    radius, count = laps
     turns = 2 * np.pi * (np.arange(8 * count + 1) / 8 + (0 if isinstance(start, str) else start))
     offsets = radius * np.column_stack([np.sin(turns), np.cos(turns), 0 * turns])
     if isinstance(start, str):
@@ -107,8 +111,7 @@ def test_circles(radius, start, count):
     assert_counts(anatomical(keys[-1][0] + 0.7, goals), "hand circles {} times", "circles", count)
 
 
-@every_count
-@pytest.mark.parametrize("stride", [0, 0.3])
+@pytest.mark.parametrize(("stride", "count"), sweep(product([0, 0.3], COUNTS), 3))
 def test_steps(stride, count):
     steps = [
         {
@@ -139,7 +142,7 @@ def test_swings_that_fade_or_grow_are_all_counted(values):
     assert_counts(data, "head.turn oscillates {} times", "shakes", 3)
 
 
-@pytest.mark.parametrize("count", range(2, 7))
+@pytest.mark.parametrize("count", sweep(range(2, 7), 2))
 def test_a_way_in_that_passes_on_the_beat_by_chance_is_no_swing(count):
     knocks = timed([120, *[95, 120] * count], start=0.6, beat=0.2)
     last, end = knocks[-1][0], knocks[-1][0] + 0.8

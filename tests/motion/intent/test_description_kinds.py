@@ -9,6 +9,7 @@ from kinesic.motion import describe, parse
 from kinesic.motion.intent.patterns import eights
 from kinesic.motion.library import edits
 from support.clips import anatomical, both, goal, prop, support
+from support.sweeps import sweep
 
 
 def clip(goals=(), props=(), supports=(), duration=3, **tracks):
@@ -139,7 +140,7 @@ HEADLINES = {
 }
 
 
-@pytest.mark.parametrize("pattern", HEADLINES)
+@pytest.mark.parametrize("pattern", sweep(HEADLINES, 4))
 def test_the_action_is_the_headline_on_either_side(pattern):
     assert re.match(f"mainly, {pattern}", said(HEADLINES[pattern])[0])
     other = re.sub("left|right", lambda side: "right" if side[0] == "left" else "left", pattern)
@@ -269,7 +270,7 @@ TOLD = {
 }
 
 
-@pytest.mark.parametrize("pattern", TOLD)
+@pytest.mark.parametrize("pattern", sweep(TOLD, 5))
 def test_what_is_done_is_told_and_its_side_effects_are_not(pattern):
     text = "\n".join(map(str, describe(parse(TOLD[pattern]))))
     assert re.search(pattern, text)

@@ -139,3 +139,11 @@ def test_an_ending_before_while_is_shown_in_its_place(wrong, right):
     with pytest.raises(KinesicError, match=f'Write: "{right}"'):
         parse_expectations([wrong])
     assert parse_expectations([right])
+
+
+def test_a_verdict_names_the_start_of_a_hold_and_no_rounding_noise():
+    lift = [[0, 0], [0.5, 60], [1.5, 60], [2, 0]]
+    clip = document(right_hip__flexion=lift, right_knee__flexion=lift).clip()
+    held, still = check_expectations(clip, ["right_knee.flexion above 50", "left_foot stays still"])
+    assert held.detail == "right_knee.flexion is 60 at 0.5 s"
+    assert still.detail == "left_foot strays by 0 cm"

@@ -8,6 +8,7 @@ import pytest
 from kinesic.motion import describe, parse
 from kinesic.motion.library import compose, edits
 from support.clips import anatomical, both, goal
+from support.sweeps import sweep
 
 
 def held(value, duration=3.0):
@@ -101,27 +102,31 @@ def summary(data):
 @pytest.mark.parametrize("pattern", KEYED)
 def test_the_main_action_comes_first_on_either_side_and_at_any_pace(pattern):
     data = KEYED[pattern]
-    for variant in (data, edits.mirrored(data), edits.retimed(data, 0.7), edits.retimed(data, 1.4)):
+    variants = data, edits.mirrored(data), edits.retimed(data, 0.7), edits.retimed(data, 1.4)
+    for variant in sweep(variants, 1):
         assert re.match(f"mainly, {pattern}", summary(variant))
 
 
-@pytest.mark.parametrize("pattern", FURNISHED)
+@pytest.mark.parametrize("pattern", sweep(FURNISHED, 2))
 def test_props_supports_and_shapes_are_named(pattern):
     assert re.match(f"mainly, {pattern}", summary(FURNISHED[pattern]))
 
 
 @pytest.mark.parametrize(
     ("request_", "words"),
-    [
-        ("point up", "index finger pointing up"),
-        ("walk", "the body walks"),
-        ("jump", "jumps once"),
-        ("saw 3 times", "swings the saw forward and back 3 times"),
-        ("lift a box", "mainly, both hands lift the box"),
-        ("sit up 2 times", "mainly, the body lies on its back, and sits up twice"),
-        ("chop wood", "both hands swing the axe"),
-        ("sleep", "mainly, the body lies on its back"),
-    ],
+    sweep(
+        [
+            ("point up", "index finger pointing up"),
+            ("walk", "the body walks"),
+            ("jump", "jumps once"),
+            ("saw 3 times", "swings the saw forward and back 3 times"),
+            ("lift a box", "mainly, both hands lift the box"),
+            ("sit up 2 times", "mainly, the body lies on its back, and sits up twice"),
+            ("chop wood", "both hands swing the axe"),
+            ("sleep", "mainly, the body lies on its back"),
+        ],
+        4,
+    ),
 )
 def test_what_only_goes_with_an_action_is_not_taken_for_it(request_, words):
     assert words in summary(compose(request_).data)

@@ -3,6 +3,8 @@ import pytest
 
 from kinesic.motion import convert, parse, score
 from kinesic.motion.arrays import runs
+from kinesic.motion.body import ik
+from kinesic.motion.body.bones import FEET, SIDES
 from kinesic.motion.body.flesh import BALLS, HEELS
 from kinesic.motion.body.rig import STANDARD_RIG, Rig
 from kinesic.motion.library import compose
@@ -102,3 +104,18 @@ def test_legs_at_rest_stand_as_they_would_if_they_were_solved(format, bend):
     quick, solved = source.clip(), source.clip(Rig(STANDARD_RIG.positions))
     np.testing.assert_allclose(quick.world.positions, solved.world.positions, atol=1e-9)
     assert quick.contacts.all() and solved.contacts.all()
+
+
+@pytest.mark.parametrize("which", [(True, True), (False, True)])
+def test_feet_placed_together_are_as_if_placed_one_by_one(which):
+    clip = document(pelvis__turn=[[0, 0], [2, 40]]).clip()
+    world = clip.body
+    ankles, feet = (
+        world.positions[:, FEET] + [(0.1, 0.2, 0.1), (0, 0.1, -0.2)],
+        world.rotations[:, FEET],
+    )
+    each = clip.rotations
+    for foot in np.flatnonzero(which):
+        each = ik.place_foot(clip.rig, each, world, SIDES[foot], ankles[:, foot], feet[:, foot])
+    together = ik.place_feet(clip.rig, clip.rotations, world, ankles, feet, np.array(which))
+    np.testing.assert_allclose(together, each, atol=1e-9)

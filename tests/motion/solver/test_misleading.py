@@ -1,6 +1,7 @@
 """Clips that were written in good faith, and that the solver must play as they were meant."""
 
 import json
+from itertools import product
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from kinesic.motion.library import edits
 from kinesic.motion.scoring.checks.timing import joint_speeds
 from support.clips import anatomical, both, goal
 from support.data import DATA
+from support.sweeps import sweep
 
 
 def kinds(source):
@@ -198,8 +200,10 @@ SHARED = {
 }
 
 
-@pytest.mark.parametrize("speed", [1, 0.7, 1.3])
-@pytest.mark.parametrize("flip", [dict, edits.mirrored], ids=["", "mirrored"])
+WAYS = sweep(product([dict, edits.mirrored], [1, 0.7, 1.3]), 1)
+
+
+@pytest.mark.parametrize(("flip", "speed"), WAYS)
 @pytest.mark.parametrize("name", [*OWN, *SHARED])
 def test_it_plays_as_it_was_meant(name, flip, speed):
     path = DATA / "judging" / "silent" / f"{name}.json"

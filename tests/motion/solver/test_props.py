@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -13,6 +15,7 @@ from kinesic.motion.loss import conversion_loss
 from kinesic.motion.rigs.retargeting import on_rig
 from support.clips import NOD, goal, prop, written
 from support.hard_clips import WITH_PROPS
+from support.sweeps import sweep
 
 BUILDS = [Rig(STANDARD_RIG.positions * size) for size in ((1.15, 1.1, 1.1), (0.9, 0.85, 1.0))]
 UP = np.array([0.0, 1.0, 0.0])
@@ -29,13 +32,15 @@ def palm(clip, side):
     return PLACES[f"{side}_hand"].path(clip.rig, clip.world)
 
 
-@pytest.mark.parametrize("change", [dict, edits.mirrored, lambda clip: edits.retimed(clip, 0.7)])
-@pytest.mark.parametrize("name", WITH_PROPS)
+CHANGES = [dict, edits.mirrored, lambda clip: edits.retimed(clip, 0.7)]
+
+
+@pytest.mark.parametrize(("name", "change"), sweep(product(WITH_PROPS, CHANGES), 4))
 def test_a_prop_is_used_with_no_finding(name, change):
     assert score(parse(change(WITH_PROPS[name].data))).details() == []
 
 
-@pytest.mark.parametrize("name", WITH_PROPS)
+@pytest.mark.parametrize("name", sweep(WITH_PROPS, 1))
 def test_the_mirrored_clip_has_the_props_mirror_image(name):
     source = WITH_PROPS[name]
     tip, image = (ends(each.clip())[1] for each in (source, parse(edits.mirrored(source.data))))
@@ -62,10 +67,12 @@ def test_a_cup_lies_where_it_is_taken_and_left_and_tips_at_the_mouth():
     assert np.linalg.norm(tip[70] - PLACES["mouth"].path(clip.rig, clip.world)[70]) < 0.05
 
 
-@pytest.mark.parametrize("rig", [STANDARD_RIG, *BUILDS])
-@pytest.mark.parametrize("solved_first", [False, True])
-@pytest.mark.parametrize("name", ["chop", "sweep"])
-def test_both_hands_stay_on_a_stick_on_any_build(name, solved_first, rig):
+FITS = [*product([True, False], BUILDS), (False, STANDARD_RIG)]
+
+
+@pytest.mark.parametrize(("name", "fit"), sweep(product(["chop", "sweep"], FITS), 1))
+def test_both_hands_stay_on_a_stick_on_any_build(name, fit):
+    solved_first, rig = fit
     clip = on_rig(WITH_PROPS[name].clip() if solved_first else WITH_PROPS[name], rig)
     base, tip = ends(clip)
     shaft = (tip - base) / np.linalg.norm(tip - base, axis=1, keepdims=True)
@@ -119,7 +126,7 @@ def test_a_prop_goes_through_joins_layers_cuts_and_holds():
     assert scenery(hold(stir, 2))[0].present.all()
 
 
-@pytest.mark.parametrize("name", WITH_PROPS)
+@pytest.mark.parametrize("name", sweep(WITH_PROPS, 1))
 def test_a_solved_clip_is_written_back_with_its_prop(name):
     clip = WITH_PROPS[name].clip()
     again = convert(clip, "anatomical").clip()

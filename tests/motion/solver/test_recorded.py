@@ -3,6 +3,7 @@ import pytest
 
 from kinesic.motion.formats.registry import FORMATS
 from support.recorded import BONES, CASES, SECONDS_APART, positions, recorded
+from support.sweeps import sweep
 
 RECORDED = recorded()
 
@@ -11,7 +12,7 @@ def test_every_gesture_and_format_is_recorded():
     assert RECORDED.keys() == CASES.keys() >= {f"format {name}" for name in FORMATS}
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", sweep(CASES, 24))
 def test_the_body_is_within_a_centimetre_of_where_it_was_recorded(name):
     off = np.linalg.norm(positions(name) - RECORDED[name], axis=-1)
     moment, bone = np.unravel_index(off.argmax(), off.shape)

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -11,28 +13,33 @@ from kinesic.motion.library import edits
 from kinesic.motion.rigs.retargeting import on_rig
 from support.clips import both, goal, step, support, written
 from support.hard_clips import WITH_STEPS, WITH_SUPPORTS
+from support.sweeps import sweep
 
 LANKY, STOCKY = (Rig(STANDARD_RIG.positions * size) for size in ((1.0, 1.15, 1.0), (1.1, 0.8, 1.0)))
 CLIPS = WITH_SUPPORTS | WITH_STEPS
+CHANGES = [dict, edits.mirrored, lambda clip: edits.retimed(clip, 0.8)]
 
 
-@pytest.mark.parametrize("change", [dict, edits.mirrored, lambda clip: edits.retimed(clip, 0.8)])
-@pytest.mark.parametrize("name", CLIPS)
+@pytest.mark.parametrize(("name", "change"), sweep(product(CLIPS, CHANGES), 7))
 def test_supports_and_steps_need_no_tracks_to_play_with_no_finding(name, change):
     assert score(parse(change(CLIPS[name].data))).details() == []
 
 
-@pytest.mark.parametrize("rig", [STANDARD_RIG, LANKY, STOCKY])
-@pytest.mark.parametrize("solved_first", [False, True])
-@pytest.mark.parametrize("name", WITH_SUPPORTS)
-def test_a_supported_part_stays_on_its_surface_on_any_build(name, solved_first, rig):
+# On the standard rig there is nothing to refit.
+FITS = [(False, STANDARD_RIG), *product([False, True], [LANKY, STOCKY])]
+
+
+@pytest.mark.parametrize(("name", "fit"), sweep(product(WITH_SUPPORTS, FITS), 3))
+def test_a_supported_part_stays_on_its_surface_on_any_build(name, fit):
+    solved_first, rig = fit
     clip = on_rig(WITH_SUPPORTS[name].clip() if solved_first else WITH_SUPPORTS[name], rig)
     assert max(rest.miss(clip).max() for rest in rests(clip)) < 0.01
     assert clip.underside.points[..., 1].min() > -0.02
 
 
-@pytest.mark.parametrize("rig", [STANDARD_RIG, LANKY])
-@pytest.mark.parametrize("height", [0.3, 0.45, 0.55])
+@pytest.mark.parametrize(
+    ("height", "rig"), sweep(product([0.3, 0.45, 0.55], [STANDARD_RIG, LANKY]), 2)
+)
 def test_a_seat_of_a_given_height_is_sat_on_with_the_feet_where_they_stood(height, rig):
     clip = written(supports=[support("hips", "seat", 1.4, 3, height=height)]).clip(rig)
     assert clip.root[-1, 1] - height == pytest.approx(0.11 * rig.scale, abs=0.02)
@@ -224,15 +231,18 @@ def test_toes_stay_out_of_the_floor_under_written_legs_or_are_reported():
     assert any("right toe" in finding.message for finding in score(sunk).findings)
 
 
-@pytest.mark.parametrize("change", [dict, edits.mirrored])
+@pytest.mark.parametrize("change", sweep([dict, edits.mirrored], 1))
 @pytest.mark.parametrize(
     ("parts", "tracks"),
-    [
-        (["left_hand"], {"left_shoulder__abduction": [[0, 80]]}),
-        (["head", "left_hand"], {"spine__side_bend": [[0, 18]]}),
-        (["head", "right_hand"], {"spine__side_bend": [[0, 18]]}),
-        (["left_shoulder", "right_hand"], {}),
-    ],
+    sweep(
+        [
+            (["left_hand"], {"left_shoulder__abduction": [[0, 80]]}),
+            (["head", "left_hand"], {"spine__side_bend": [[0, 18]]}),
+            (["head", "right_hand"], {"spine__side_bend": [[0, 18]]}),
+            (["left_shoulder", "right_hand"], {}),
+        ],
+        2,
+    ),
 )
 def test_there_is_one_wall_and_it_is_where_the_body_leans(parts, tracks, change):
     leaning = written(tracks=tracks, supports=[support(part, "wall", 0, 3) for part in parts])
