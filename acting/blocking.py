@@ -29,7 +29,7 @@ _TOO_FAR_TO_WATCH, _TOO_FAR_TO_GLANCE, _LEFT_TO_THE_TRUNK = 80.0, 105.0, 45.0
 _LOOK_AHEAD = frame_at(0.25)
 _SET_BACK = frame_at(2.0)
 """A clock that has gone back farther than this was reset, and is not merely late."""
-_THINKS = 0.25, 5.0
+_THINKS = 0.1, 5.0
 """The seconds into a turn between which a character that has no words yet looks away."""
 _UNNOTICED = np.radians(6.0)
 _BUILT_IN = Library([])

@@ -20,6 +20,8 @@ from .track import Track, frames_between
 
 _REACH_BACK = frame_at(4.0)
 """No change to the plan is felt longer before its time: a hand waits for its next stroke."""
+_HERALDED = frame_at(0.5)
+"""None is seen much longer before its time."""
 _SETTLE, _INTO_LOOP, _LOOP = frame_at(1.2), frame_at(1.5), frame_at(12.0)
 _FAR_OFF = 10**10
 """A frame after all that can be planned. The loop is cut from the life that goes on there."""
@@ -70,6 +72,8 @@ class Stage:
         self.is_detailed = True
         self.changed_at: int | None = 0
         """The first frame of the changes that have been neither rendered nor deferred."""
+        self.revisions = 0
+        """How often frames that had been rendered were taken back."""
         self.is_deferred = False
         """Whether `track` may lack frames that are planned, unless they are read `on_demand`."""
         self._history = history
@@ -93,10 +97,13 @@ class Stage:
         """Take note that the plan is different from about a frame on. The past stays as it was."""
         first = int(min(frame - _REACH_BACK, self._true.stop - 1))
         first = first if first > max(now, self._true.start) else now
+        if self.is_deferred and self._stale is not None and now < self._stale < frame - _HERALDED:
+            first = self._stale  # A seam makes up for what little it shows in the frames so far.
         # What no one has asked for in so long need never be rendered.
         if self._stale is not None and self._stale < now - _BLOCK:
             self._skip_to(now)
             self.changed_at = None
+        self.revisions += self._stale is None or first < self._stale
         self._stale = first if self._stale is None else min(first, self._stale)
         self.changed_at = first if self.changed_at is None else min(first, self.changed_at)
 
@@ -118,6 +125,7 @@ class Stage:
     def cut_to(self, now: int) -> None:
         """Have all rendered anew from a frame on, with no regard for what was playing."""
         self._stale = self.changed_at = now
+        self.revisions += 1
         self._true, self._began, self._rest, self._skipped_to = range(0), None, None, -inf
 
     def carry_on_from(self, playing: Poses, now: int) -> None:

@@ -41,6 +41,8 @@ _USUAL_PATIENCE = 6.0
 _CLOSE_BEHIND = 2.0
 """A cue within these seconds of one that is still being written waits, to keep their order."""
 _MOOD_LEADS = frame_at(0.4)
+_TAKES_IT_IN = 0.4
+"""Seconds for which a character carries on as it was. A quicker model needs no look of thought."""
 _SOON, _GATHERS = 1.0, 0.3
 """A model writes faster than speech. A beat that is not due soon waits so long for the next ones,
 since each rendering makes and sends the whole of what is still to play."""
@@ -115,13 +117,16 @@ class Director:
 
     async def run(self, group: asyncio.TaskGroup, *, thinks: bool) -> None:
         """Stage the beats as they come. With `thinks`, the first may be some time coming."""
-        start, partner = (
-            frame_at(self._speaker.start),
-            self._setting.partner or focus_on(directions.PLAYER, self._setting.things),
-        )
+        start, prompt = frame_at(self._speaker.start), list[Beat | None]()
+        if thinks and self._worker.is_up_to_date:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_TAKES_IT_IN):
+                    prompt.append(await self.beats.get())
+            start = max(start, frame_at(self._setting.now()))
+        partner = self._setting.partner or focus_on(directions.PLAYER, self._setting.things)
         await self._change(lambda blocking, _: blocking.begin_line(start, partner, thinks=thinks))
         while True:
-            match beat := await self._next_beat():
+            match beat := prompt.pop() if prompt else await self._next_beat():
                 case None:
                     self.beats.task_done()
                     break

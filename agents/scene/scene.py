@@ -8,6 +8,7 @@ from contextlib import aclosing
 from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from weakref import WeakKeyDictionary
 
 from ...acting.aiming import Target
 from ...acting.directions import PLAYER
@@ -68,6 +69,7 @@ class Scene:
         self._turns: set[asyncio.Task[None]] = set()
         self._noticing = Noticing(self.npcs, self._whereabouts, self._clock, self._publish)
         self._watcher: Callable[[str], None] | None = None
+        self._revisions = WeakKeyDictionary[Actor, int]()
 
     def now(self) -> float:
         return self._clock()
@@ -93,7 +95,7 @@ class Scene:
     def render_on_demand(self, watcher: Callable[[str], None]) -> None:
         """Have actors that are added make no `Motion`, and only the frames asked of their `clip`.
 
-        `watcher` is called with an actor's name whenever its motion has become different.
+        `watcher` is called with an actor's name whenever frames that it has given are taken back.
         """
         self._watcher = watcher
 
@@ -360,7 +362,9 @@ class Scene:
     def _moved(self, name: str) -> None:
         if name in self.npcs:
             self._noticing.update(moved=name)
-            if self._watcher:
+            revisions = (actor := self.npcs[name].actor).worker.stage.revisions
+            if self._watcher and self._revisions.get(actor) != revisions:
+                self._revisions[actor] = revisions
                 self._watcher(name)
 
     def _publish_all(self, name: str, events: Iterable[Event]) -> None:

@@ -58,17 +58,20 @@ class Face:
             return look_at.ranges
         return None if by_bones else gaze.AS_SHAPES
 
+    @cached_property
+    def _matrix(self) -> Floats:
+        """The table, as (controls that are `used`, its curves)."""
+        rows = [[row.get(control, 0.0) for row in self.table.values()] for control in self.used]
+        return np.reshape(rows, (len(self.used), len(self.table)))
+
     def levels(self, clip: Clip) -> dict[str, Floats]:
         """Return how far each control is moved at each frame, from 0 to 1."""
         curves = clip.poses.curves
         given = signals(curves, self.table, clip.frames, clip.fps, self._steady)
         if self.eyes == "shapes":
             given |= gaze.looks(gaze.eyes_of(clip), self.ranges or gaze.AS_SHAPES)
-        sums = {control: np.zeros(clip.frames) for control in self.used}
-        for curve, row in self.table.items():
-            for control, weight in row.items():
-                sums[control] += weight * given[curve]
-        levels = {control: np.clip(values, 0.0, 1.0) for control, values in sums.items()}
+        rows = np.reshape([given[curve] for curve in self.table], (-1, clip.frames))
+        levels = dict(zip(self.used, (self._matrix @ rows).clip(0.0, 1.0), strict=True))
         return within_the_rules(levels, self.controls.expressions, curves, clip.fps)
 
     def weights(self, clip: Clip) -> dict[Morph, Floats]:

@@ -39,17 +39,21 @@ def signals(
 
     Emotions that are `steady` do not give way to p, b and m.
     """
-    given = {name: np.clip(curves.get(name, np.zeros(frames)), 0.0, 1.0) for name in FACE_CURVES}
+    zeros = np.zeros(frames)
+    rows = np.array([curves.get(name, zeros) for name in FACE_CURVES]).clip(0.0, 1.0)
+    given = dict(zip(FACE_CURVES, rows, strict=True))
     # Whatever else the mouth does, the lips meet for p, b and m.
     apart = 1 - given["viseme_PP"]
     given |= {name: given[name] * apart for name in _PARTING}
     given[BLINK] = np.minimum(*(given[lid] for lid in _LIDS)) * (BLINK in wanted)
     given |= {lid: given[lid] - given[BLINK] for lid in _LIDS}
 
-    smile, frown, scowl, stare = (
-        _without_dips((given[name + "Left"] + given[name + "Right"]) / 2, round(_PHRASE * fps))
-        for name in ("mouthSmile", "mouthFrown", "browDown", "eyeWide")
-    )
+    if not any(emotion in wanted for emotion in EMOTIONS):
+        return given | dict.fromkeys(EMOTIONS, zeros)
+
+    signs = ("mouthSmile", "mouthFrown", "browDown", "eyeWide")
+    both = np.array([given[name + "Left"] + given[name + "Right"] for name in signs]) / 2
+    smile, frown, scowl, stare = _without_dips(both, round(_PHRASE * fps))
     # `happy` and `surprised` mostly part the lips, and `relaxed` does not.
     happy = _beyond_slight(smile) if "relaxed" in wanted else smile
     happy = happy * ("happy" in wanted) * (1.0 if "happy" in steady else apart)
@@ -92,10 +96,11 @@ def around(marked: Mask, reach: int) -> Floats:
 
 def _without_dips(values: Floats, reach: int) -> Floats:
     """A smile gives way to each rounded vowel, but a whole face must not flutter with it."""
-    reach = min(reach, len(values))
-    windows = np.lib.stride_tricks.sliding_window_view
-    highest = windows(np.pad(values, 2 * reach, "edge"), 2 * reach + 1).max(axis=1)
-    return windows(highest, 2 * reach + 1).min(axis=1)
+    frames = values.shape[1]
+    reach = min(reach, frames)
+    window = np.arange(2 * reach + 1)[:, None]
+    around = (window + np.arange(-2 * reach, frames)).clip(0, frames - 1)
+    return values[:, around].max(axis=1)[:, window + np.arange(frames)].min(axis=1)
 
 
 def _beyond_slight(values: Floats) -> Floats:
