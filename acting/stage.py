@@ -28,7 +28,7 @@ _FAR_OFF = 10**10
 _BLOCK = frame_at(20.0)
 """The most that is rendered at once, so that a long line holds up no one else."""
 _LEAST, _NEAR = frame_at(1.5), frame_at(6.0)
-"""On demand: the least that leaves room for a seam, and the most that is filled in unasked."""
+"""On demand: the least that is rendered or skipped, and the most that is filled in unasked."""
 _LINGERS = frame_at(15.0)
 """On demand, one who has nothing to do for so long is worth a loop, which then costs nothing."""
 _CONTEXT = frame_at(1.5)
@@ -157,7 +157,7 @@ class Stage:
     def on_demand(self, first: int, last: int, now: int) -> Clip:
         """Return the frames from `first` to `last` in the base's space, rendering any it lacks."""
         self.base.follow(self.plan.stances)
-        if self._stale is not None and self._stale < min(first, now):
+        if self._stale is not None and self._stale < min(first, now) - _LEAST:
             self._skip_to(min(first, now))
         is_apart = self._stale is not None and first > max(self._stale, now) + _NEAR
         if is_apart or first < self._skipped_to:

@@ -52,7 +52,7 @@ class Solver:
 
     def take_on(self, actor: Actor) -> None:
         actor.worker.stage.plan.as_ready = partial(self._as_ready, actor.character.rig)
-        actor.repertoire.rehearsal = self._rehearsal
+        actor.repertoire.rehearsal = partial(self._rehearsal, actor.character.rig)
         if self._is_crowded and self._repertoire is None:
             self._repertoire = []
             _UNFORESEEN.submit(self._rehearse_all)
@@ -70,10 +70,11 @@ class Solver:
             self._submit(_BORROWED, move.document, rig)
         return move.with_document(borrowed(move.document, rig))
 
-    def _rehearsal(self, move: Move) -> "asyncio.Future[Clip] | None":
+    def _rehearsal(self, rig: Rig, move: Move) -> "asyncio.Future[Clip] | None":
         """A cue cannot wait for the other process, which gets only the time that is left over."""
-        if self._is_crowded and move.is_slow and not is_solved(move.document, STANDARD_RIG):
-            return asyncio.wrap_future(_UNFORESEEN.submit(_on_the_mannequin, move.document))
+        rig = STANDARD_RIG if self._is_crowded else rig
+        if move.is_slow and not is_solved(move.document, rig):
+            return asyncio.wrap_future(_UNFORESEEN.submit(solved, move.document, rig, polish=True))
         return None
 
     def _rehearse_all(self) -> None:
@@ -105,14 +106,10 @@ class Solver:
             return self._jobs.get() if self._is_working else None
 
 
-def _on_the_mannequin(document: Document) -> Clip:
-    return solved(document, STANDARD_RIG, polish=True)
-
-
 def _solve_in(process: "subprocess.Popen[bytes]", document: Document, rig: Rig) -> None:
     assert process.stdin and process.stdout
     if not is_solved(document, rig):
-        original = None if rig is STANDARD_RIG else _on_the_mannequin(document)
+        original = None if rig is STANDARD_RIG else solved(document, STANDARD_RIG, polish=True)
         process.stdin.write(pickled((document, rig, original)))
         process.stdin.flush()
         adopt(document, rig, pickle.load(process.stdout))

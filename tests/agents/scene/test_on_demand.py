@@ -130,6 +130,23 @@ def test_one_who_is_far_has_the_same_outline_and_no_face_until_it_comes_near():
     assert not score(Clip.of("", Poses.join([far.poses, near.poses]))).findings
 
 
+def test_a_change_keeps_its_seam_though_later_frames_are_asked_for_first():
+    async def run():
+        game = await Game(True).add()
+        await game.scene.say("Mara", "[gesture: cheer] Hooray for us all!")
+        before = game.play(1)
+        await game.scene.interrupt("Mara")
+        game.time += 0.2
+        game.actor.clip(2, 4)
+        return Clip.of("", Poses.join([before.poses, game.actor.clip(1, 3).poses])), game.actor
+
+    played, actor = asyncio.run(run())
+    assert not score(played).findings and actor.worker.stage.track.settled_at(30) > 40
+    assert (
+        degrees_apart(played.cut(1, 3), actor.worker.stage.track.excerpt(1, 3, played.rig)) < 1e-3
+    )
+
+
 def test_a_replay_outlasts_the_frames_and_the_plan():
     async def run():
         game = await Game(True).add()
