@@ -89,7 +89,7 @@ def with_fingers(body: Quats, hands: Floats | None = None) -> Quats:
     """
     rotations = np.empty((len(body), len(BONES), 4))
     rotations[:, :BODY_BONES], rotations[:, BODY_BONES:] = body, _AT_REST[BODY_BONES:]
-    if hands is not None and len(moved := hands.any(axis=0).dot(_TURNED).nonzero()[0]):
+    if hands is not None and len(moved := np.flatnonzero(np.dot(hands.any(axis=0), _TURNED))):
         amounts, frames = without_repeats(hands.clip(-1, 1))
         ways = np.concatenate([np.maximum(amounts, 0), np.minimum(amounts, 0)], axis=1)
         turns = ways.dot(_SPANS.take(moved, axis=1).reshape(len(_SPANS), -1))

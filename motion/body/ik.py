@@ -31,10 +31,10 @@ def reach(
     limb = rot.rotate(lower, effector)
     flat_limb, straight_on = np.vecdot(plane, limb), np.vecdot(plane, rot.rotate(lower, bone))
     both = bone + limb
-    overlap = (dot(target, target) - dot(both, both)) / 2 + flat_limb.real
+    overlap = (dot(target, target) - dot(both, both)) / 2 + np.real(flat_limb)
     wanted = np.arccos((overlap / np.maximum(np.abs(flat_limb), 1e-12)).clip(-1.0, 1.0))
 
-    bend, flexion = (np.arctan2(flat.imag, flat.real) for flat in (flat_limb, straight_on))
+    bend, flexion = (np.arctan2(np.imag(flat), np.real(flat)) for flat in (flat_limb, straight_on))
     least, most = np.minimum(-flexion, 0.0), np.maximum(MOST_BEND - flexion, 0.0)
     lower = rot.multiply(
         rot.about(hinge, np.minimum(np.maximum(wanted - bend, least), most)), lower

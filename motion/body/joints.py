@@ -148,17 +148,17 @@ class SwingTwist:
         pairs = self._to_own(rot.continuous(rot.canonical(rotations)) if unwrap else rotations)
         # A swing of exactly half a turn has no twist to speak of, and this makes that 0.
         across, along = pairs.view(complex)[..., 0], pairs.view(complex)[..., 1] + 1e-100
-        half, sine = np.arctan(along.imag / along.real), np.abs(across)
+        half, sine = np.arctan(np.imag(along) / np.real(along)), np.abs(across)
         if unwrap:
             half = unwrapped(half, np.pi)
             twist = np.exp(1j * half)
-            swing, cosine, size = across * twist, (along * twist.conj()).real, sine
+            swing, cosine, size = across * twist, np.real(along * twist.conj()), sine
         else:
             swing, cosine = across * along, np.abs(along)
             size = sine * cosine
         scale = np.arctan2(sine, cosine) / np.maximum(size, 1e-200) * (360 / np.pi)
         angles = np.empty((*half.shape, 3))
-        angles[..., 0], angles[..., 1] = swing.real * scale, swing.imag * scale
+        angles[..., 0], angles[..., 1] = np.real(swing) * scale, np.imag(swing) * scale
         angles[..., 2] = half / self._half_radians
         return angles
 

@@ -82,7 +82,7 @@ def pose_tree(
     for start in range(0, frames, at_once):
         some = slice(start, start + at_once)
         wz, xy = turns = _composed(tree, rotations[some])
-        for axis, values in enumerate((xy.real, xy.imag, wz.imag, wz.real)):
+        for axis, values in enumerate((np.real(xy), np.imag(xy), np.imag(wz), np.real(wz))):
             world[tree.order, axis, some] = values
         places = _turned(turns.take(tree.parents, axis=1), offsets)
         places[0] = root[some].T if root.size > 3 else root.reshape(3, 1)
@@ -134,4 +134,5 @@ def _turned(turns: np.ndarray, offsets: Vectors) -> Floats:
     xy, z = offsets[:, :1] + 1j * offsets[:, 1:2], offsets[:, 2:] * 1j
     first, second = a * z - b * xy.conj(), a * xy - b * z
     flat, high = second * a - first * b, first * a.conj() + second * b.conj()
-    return np.concatenate([flat.real, flat.imag, high.imag], axis=1).reshape(len(a), 3, -1)
+    axes = np.real(flat), np.imag(flat), np.imag(high)
+    return np.concatenate(axes, axis=1).reshape(len(a), 3, -1)

@@ -97,7 +97,7 @@ def measure_body(rotations: Quats) -> Floats:
     swings = with_slack = angles[:, _SLACK_BONES, 0] + 1j * angles[:, _SLACK_BONES, 1]
     for _ in range(8):
         swings = with_slack - _slack(swings)
-    angles[:, _SLACK_BONES, 0], angles[:, _SLACK_BONES, 1] = swings.real, swings.imag
+    angles[:, _SLACK_BONES, 0], angles[:, _SLACK_BONES, 1] = np.real(swings), np.imag(swings)
     # Many rigs turn the palm at the wrist; in a body it is the forearm that turns.
     angles[:, _FOREARMS, 2] += angles[:, _HANDS, 2]
     return angles.reshape(len(angles), -1) @ _GATHER
@@ -106,8 +106,8 @@ def measure_body(rotations: Quats) -> Floats:
 def _with_slack(angles: Floats) -> Floats:
     """(frames, 4, 3): of both upper arms and then both forearms."""
     slack, eased = _slack(angles[..., 0] + 1j * angles[..., 1]), angles.copy()
-    eased[..., 0] += slack.real
-    eased[..., 1] += slack.imag
+    eased[..., 0] += np.real(slack)
+    eased[..., 1] += np.imag(slack)
     return eased
 
 

@@ -70,7 +70,7 @@ def out_of_the_floor(clip: Clip, spared: Floats) -> Clip:
 
 def lift_feet(clip: Clip, metres: Floats) -> Clip:
     """Raise the feet, unturned, by (frames, 2) metres."""
-    if not (which := metres.any(axis=0)).any():
+    if not (which := np.asarray(metres.any(axis=0))).any():
         return clip
     world = clip.body
     ankles, feet = world.positions[:, FEET] + metres[..., None] * UP, world.rotations[:, FEET]

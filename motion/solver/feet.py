@@ -205,7 +205,7 @@ def hold_still(clip: Clip, contacts: Mask, settle: Floats) -> Clip:
     sink = _hips_sink(clip, -legs, longest, contacts)
     legs[..., 1] += sink[:, None]
     legs *= np.minimum(longest / np.maximum(length(legs), 1e-12), 1.0)[..., None]
-    moved = shifts.any(axis=0).any(axis=1) | turns.any(axis=0) | (contacts.any(axis=0) & sink.any())
+    moved = (length(shifts) + np.abs(turns) + contacts * sink.max()).max(axis=0) > 0
     rotations = bend_legs(clip.rig, clip.rotations, legs, feet, moved)
     return clip.with_rotations(rotations, root=clip.root - sink[:, None] * UP)
 

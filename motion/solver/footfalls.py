@@ -79,7 +79,7 @@ def footfalls(steps: Sequence[Step], clip: Clip, written: Floats) -> Footfalls:
         # A foot goes up a stair before it goes forward, and forward before it goes down.
         places[..., 1] = swing.start[..., 1] + climb * rise(done - 0.4 * (climb <= 0), (0.0, 0.6))
     for index in (np.hypot(*every.way.T[::2]) >= _PASSING[0] * stride).nonzero()[0]:
-        foot, other = feet[index], 1 - feet[index]
+        foot, other = int(feet[index]), 1 - int(feet[index])
         if len(frames := ((current[:, foot] == index) & (done[:, foot] > 0)).nonzero()[0]):
             at = slice(frames[0], frames[-1] + 1)
             # A foot that lands later goes round this one, and not this one round it.

@@ -3,7 +3,7 @@
 import math
 import re
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -127,12 +127,12 @@ class StudyFormat(Format):
             shown = rounded(rot.canonical(unity.round(3)))
         return dict(zip(rig.JOINTS, shown, strict=True))
 
-    def decoded(self, written: dict[str, tuple[Floats, Floats]]) -> dict[str, Track]:
+    def decoded(self, written: Mapping[str, tuple[Floats, Floats]]) -> dict[str, Track]:
         """Return the track for each joint's written times (keys,) and values (keys, axes)."""
         if not written:
             return {}
         if "Hips" in written and self.encoding is DEGREES:
-            written = written | {"Hips": _with_full_turns(*written["Hips"])}
+            written = {**written, "Hips": _with_full_turns(*written["Hips"])}
         rotations = self.encoding.decode(np.concatenate([values for _, values in written.values()]))
         bounds = pairwise(accumulate((len(times) for times, _ in written.values()), initial=0))
         return {

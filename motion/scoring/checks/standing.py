@@ -132,11 +132,11 @@ def _from_support(centre: Vectors, points: Vectors, touching: Mask) -> Vectors:
     places = (points.T[0] - centre[:, 0]) + 1j * (points.T[2] - centre[:, 2])
     start = places.take(first, axis=0)
     span = places.take(second, axis=0) - start
-    along = (start * span.conj()).real / np.maximum((span * span.conj()).real, 1e-9)
+    along = np.real(start * span.conj()) / np.maximum(np.real(span * span.conj()), 1e-9)
     steps = span * along.clip(-1.0, 0.0) - start
     both = touching.T.take(first, axis=0) & touching.T.take(second, axis=0)
     nearest = steps[np.where(both, np.abs(steps), np.inf).argmin(axis=0), np.arange(len(centre))]
-    return np.array([nearest.real, np.zeros(len(centre)), nearest.imag]).T
+    return np.array([np.real(nearest), np.zeros(len(centre)), np.imag(nearest)]).T
 
 
 _pairs = cache(np.triu_indices)
