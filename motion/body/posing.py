@@ -80,7 +80,7 @@ def measure(rotations: Quats) -> Floats:
 
     What no channel can hold, such as a knee bent sideways, is left out. The root's are 0.
     """
-    values = measure_body(rotations)
+    values = _measure_body(rotations)
     values[:, _HAND_COLUMNS] = measure_hands(rotations)
     together = values[:, _SINGLES].reshape(len(values), 2, -1).mean(axis=2).repeat(3, axis=1)
     values[:, _GROUPS] = together
@@ -88,7 +88,19 @@ def measure(rotations: Quats) -> Floats:
     return values
 
 
-def measure_body(rotations: Quats) -> Floats:
+def measure_angle(rotations: Quats, channel: str) -> Floats:
+    """As `measure`, for one channel of a joint of the trunk or a limb: -> (frames,)."""
+    name, _, angle = channel.partition(".")
+    kind, bones = JOINTS[name].kind, list(JOINTS[name].bones)
+    if kind == "shoulder" or (kind, angle) == ("elbow", "flexion"):
+        return _measure_body(rotations)[:, COLUMN[channel]]
+    if angle == "pronation":
+        bones.append(BONE[JOINTS[name].side + "Hand"])
+    angles = _FROM_STANDING.only(bones).split(rotations[:, bones], unwrap=True)
+    return angles[..., ANGLES[kind].index(angle)].sum(axis=1)
+
+
+def _measure_body(rotations: Quats) -> Floats:
     """As `measure`, with the fingers' channels left at 0."""
     body = rotations[:, :BODY_BONES].copy()
     from_chest = rot.multiply(body[:, _CLAVICLES], body[:, _ARMS])

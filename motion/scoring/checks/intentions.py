@@ -1,16 +1,16 @@
 """What a clip says and the body does not do: a goal, a grip, a support or a key that is not met."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from ... import rotations as rot
 from ...arrays import UP, Floats, dot, length, runs, unit
 from ...body.bones import BONE, limb_bones
-from ...body.channels import CHANNELS, COLUMN
+from ...body.channels import CHANNELS
 from ...body.joints import JOINTS
-from ...body.posing import measure_body
+from ...body.posing import measure_angle
 from ...clip import Clip
 from ...clip.carrying import path_of, prop_of
 from ...clip.easing import TimedGoal, holding, timed_goals
@@ -174,8 +174,8 @@ def overridden_keys(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
     if not (clip.goals or clip.supports) or not subject.tracks:
         return
-    worst, played = {}, cache(lambda: measure_body(clip.rotations))
-    stays = cache(lambda chain: _stays(clip, chain))
+    worst, stays = {}, cache(partial(_stays, clip))
+    played = cache(partial(measure_angle, clip.rotations))
     for name, written in subject.tracks.items():
         joint, of_the_hand = JOINTS.get(CHANNELS[name].joint), name.endswith(_OF_THE_HAND)
         if not (joint and joint.chain != "trunk" and len(written) == clip.frames):
@@ -185,7 +185,7 @@ def overridden_keys(subject: Subject) -> Iterator[Finding]:
             swing, angle = own.max() - own.min(), np.abs(own).min() * of_the_hand
             if swing <= _LOST_SWING and angle <= _LOST_ANGLE:
                 continue
-            got = played()[frames, COLUMN[name]]
+            got = played(name)[frames]
             lost = max(
                 (swing - 2 * np.ptp(got)) / _LOST_SWING,
                 min(np.abs(own - got).min(), angle) / _LOST_ANGLE,

@@ -4,7 +4,7 @@ import pytest
 from kinesic.motion import Clip
 from kinesic.motion.body.bones import BONE
 from kinesic.motion.body.channels import CHANNELS, COLUMN
-from kinesic.motion.body.posing import fit, measure, pose
+from kinesic.motion.body.posing import fit, measure, measure_angle, pose
 from kinesic.motion.intent.measures import Measures, direction
 
 
@@ -87,3 +87,12 @@ def test_a_full_turn_and_an_arm_past_the_vertical_are_measured_whole():
     values[:, COLUMN["pelvis.turn"]] = np.linspace(0, 720, 60)
     values[:, COLUMN["left_shoulder.flexion"]] = np.linspace(0, 200, 60)
     np.testing.assert_allclose(measure(pose(values)), values, atol=0.02)
+
+
+def test_one_angle_is_measured_as_it_is_among_all():
+    rotations = pose(np.cumsum(np.random.default_rng(0).normal(0, 8, (40, len(CHANNELS))), axis=0))
+    together = measure(rotations)
+    for column, channel in enumerate(CHANNELS.values()):
+        if channel.unit == "degrees":
+            alone = measure_angle(rotations, channel.name)
+            np.testing.assert_allclose(alone, together[:, column], atol=1e-9)
