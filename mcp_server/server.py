@@ -24,7 +24,6 @@ from ..motion.formats.registry import DEFAULT_FORMAT, FORMATS
 from ..prompts import VARIANTS, render_part, render_prompt
 from ..schemas import load_schema
 from . import app
-from .faults import told
 
 # The lists and the resources change only with kinesic's version.
 _UNCHANGING = CacheHint(ttl_ms=600_000)
@@ -81,6 +80,8 @@ class _Server(MCPServer):
                     reply.meta = await compute(app.result_meta, self._workspace, clip_id)
             return reply
         except Exception as error:
+            from .faults import told
+
             return types.CallToolResult(
                 content=[types.TextContent(text=told(error))], is_error=True
             )

@@ -79,6 +79,11 @@ def to_utf8(text: str) -> bytes:
     return text.encode(errors="backslashreplace")
 
 
+def well_formed(text: str) -> str:
+    """Leave out any half of a surrogate pair: it is no character, and cannot be sent or said."""
+    return re.sub("[\ud800-\udfff]", "", text)
+
+
 def stem_of(path: Path) -> str:
     """Return a file's name without its extension, as the same text in any locale."""
     return os.fsencode(path.stem).decode(errors="backslashreplace")

@@ -19,7 +19,6 @@ from typing import Any, TypeVar
 
 from ...motion import KinesicError
 from ...motion.body.rig import STANDARD_RIG, Rig
-from ...motion.rigs.character import MANNEQUIN
 from ..allowance import Allowance, Overdrawn
 from ..workspace import Workspace
 
@@ -70,6 +69,8 @@ async def compute_apart(function: Callable[..., T], workspace: Workspace, *argum
 
 def pickled(value: object) -> memoryview:
     """Return a pickle in which the standard rig and the mannequin stay the ones that they are."""
+    from ...motion.rigs.character import MANNEQUIN
+
     pickler = pickle.Pickler(file := io.BytesIO(), protocol=5)
     pickler.dispatch_table = {
         Rig: lambda rig: "STANDARD_RIG" if rig is STANDARD_RIG else rig.__reduce_ex__(5),

@@ -10,7 +10,6 @@ from pydantic import BaseModel, Field
 from ...motion import KinesicError, describe, parse, score
 from ...motion.clip import FPS
 from ...motion.disk import write_whole
-from ...motion.files.export import encode, export_loss, extension_of
 from ...motion.formats.registry import DEFAULT_FORMAT
 from ...motion.library.compose import plan
 from ...motion.loss import conversion_loss
@@ -138,6 +137,8 @@ def export_clip(
     """Saves a clip as .glb (any engine or viewer), .vrma (VRM avatars), .bvh, .anim (Unity) or
     .json, on a mannequin or on `character`, and reports any goal that the character cannot reach.
     With no `path` it saves nothing and returns the clip's JSON, so that you can read its tracks."""
+    from ...motion.files.export import encode, export_loss, extension_of
+
     document, clip_id = playable(workspace, clip, format)
     extension, loaded = extension_of(path) if path else ".json", workspace.character(character)
     target = workspace.path(path) if path else None

@@ -1,27 +1,42 @@
 """The tool that gives a spoken line its gestures."""
 
 import asyncio
+from importlib import import_module
 from itertools import pairwise
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from ...acting.moods import MOODS
 from ...acting.styles import STYLES, preset
 from ...motion import KinesicError, convert, score
-from ...motion.rigs.character import Character
-from ...motion.rigs.omissions import doubts_about
 from ..allowance import MOST_SECONDS, spend
-from ..npc import Actor, Gesture, Performance
-from ..npc.repertoire import inventor
 from ..workspace import Workspace
 from .arguments import CharacterFile
 from .checking import Scoring, scored
 from .computing import compute, compute_apart
 
+# Actors and rigs take a tenth of the server's start to import, so they load for the first line.
+if TYPE_CHECKING:
+    from ...motion.rigs.character import Character
+    from ..npc import Performance
+
 _DEADLINE, _LONGEST_PAUSE, _LONGEST_CLIP = 60.0, 10.0, 600.0
 _BYTES_A_SECOND = 15
 """About how fast a line is spoken, in its UTF-8. That holds across scripts better than signs do."""
+
+
+class Gesture(BaseModel, defer_build=True, from_attributes=True):
+    """A gesture, with the word and the seconds that it was given."""
+
+    name: str
+    cue: str
+    source: str = Field(description="library, invented, remembered, fallback or automatic.")
+    word: int
+    start: float
+    end: float
+    expect: tuple[str, ...]
+    stroke: float
 
 
 class Performed(Scoring):
@@ -100,7 +115,12 @@ async def _perform(
     mood: str,
     style: str,
     seed: int,
-) -> Performance:
+) -> "Performance":
+    # On a thread, so that the first line does not hold up the event loop.
+    await asyncio.to_thread(import_module, "..npc", __package__)
+    from ..npc import Actor
+    from ..npc.repertoire import inventor
+
     animator = inventor(await asyncio.to_thread(lambda: workspace.model))
     actor = Actor(
         animator=animator,
@@ -118,7 +138,11 @@ async def _perform(
         await actor.aclose()
 
 
-def _report(workspace: Workspace, performance: Performance, body: Character | None) -> Performed:
+def _report(
+    workspace: Workspace, performance: "Performance", body: "Character | None"
+) -> Performed:
+    from ...motion.rigs.omissions import doubts_about
+
     clip = performance.clip
     if clip.duration > _LONGEST_CLIP:
         raise KinesicError(
@@ -136,6 +160,6 @@ def _report(workspace: Workspace, performance: Performance, body: Character | No
         **scored(workspace, document, judged, lines),
         speech=performance.text,
         duration=clip.duration,
-        gestures=list(performance.gestures),
+        gestures=[*map(Gesture.model_validate, performance.gestures)],
         word_times=list(performance.word_times),
     )

@@ -13,9 +13,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import from_json
 
+from ...motion.disk import well_formed
 from ...motion.errors import KinesicError, unknown
 from ..allowance import spend
-from ..npc.words import well_formed
 from ..workspace import Workspace
 from .computing import compute
 

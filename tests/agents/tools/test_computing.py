@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from kinesic.agents import Workspace
-from kinesic.agents.tools import TOOLS, computing, making
+from kinesic.agents.tools import TOOLS, computing
 from kinesic.motion import KinesicError, parse, save
 from support.characters import character
 from support.clips import NOD, many_pops
@@ -145,7 +145,7 @@ def test_a_cancelled_light_export_writes_nothing(workspace, monkeypatch):
         cancelled.wait(60)
         return b"new"
 
-    monkeypatch.setattr(making, "encode", encode)
+    monkeypatch.setattr("kinesic.motion.files.export.encode", encode)
     (workspace.folder / "a.glb").write_text("mine")
     arguments = {"clip": NOD, "path": "a.glb", "overwrite": True}
 
