@@ -444,7 +444,9 @@ class Actor:
     @contextmanager
     def _as_one_clip(self) -> Iterator[float]:
         """Give the time at which the body is free. Nothing plays, so the clock stops there."""
-        start, defers = self._next_free(), self.worker.defers
+        # A first line's frames must not depend on how long the actor took to make.
+        start = self._next_free() if self._clock.is_given or not self._stage.is_blank else 0.0
+        defers = self.worker.defers
         self.worker.defers = True
         try:
             with self._clock.stopped_at(start):

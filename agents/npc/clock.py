@@ -14,6 +14,8 @@ class Clock:
         """Without a `source` of seconds, it counts from now."""
         self._source, self.speed = source or time.monotonic, 1.0
         self._offset = 0.0 if source else -time.monotonic()
+        self.is_given = bool(source)
+        """Whether anyone has said what time it is."""
 
     def __call__(self) -> float:
         return self._source() * self.speed + self._offset
@@ -39,3 +41,4 @@ class Clock:
 
     def _run(self, seconds: float, speed: float) -> None:
         self._offset, self.speed = seconds - self._source() * speed, speed
+        self.is_given = True

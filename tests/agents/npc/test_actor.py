@@ -1,6 +1,7 @@
 import asyncio
 import json
 import random
+import time
 
 import numpy as np
 import pytest
@@ -66,6 +67,13 @@ def test_a_thing_is_pointed_at_from_wherever_the_body_is(before):
     actor.perform_line(f"{before} Well.")
     clip = actor.perform_line("[gesture: point at the old well] There.").clip
     assert score(clip, ["arm points at [-2, 0.3, 2] within 10 deg for 0.5 s"]).intent_met
+
+
+def test_a_first_line_is_the_same_however_long_ago_its_actor_was_made():
+    early = Actor()
+    time.sleep(0.1)
+    first, second = (actor.perform_line("Well met.").clip for actor in (early, Actor()))
+    assert np.array_equal(first.rotations, second.rotations)
 
 
 def test_posture_lasts_between_turns_and_the_body_stands_up_when_it_must():
