@@ -2,8 +2,8 @@
 
 import logging
 
-from ..agents.npc.words import well_formed
 from ..motion import KinesicError
+from ..motion.disk import well_formed
 
 _LOG = logging.getLogger(__name__)
 

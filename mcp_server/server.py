@@ -80,8 +80,6 @@ class _Server(MCPServer):
                     reply.meta = await compute(app.result_meta, self._workspace, clip_id)
             return reply
         except Exception as error:
-            from .faults import told
-
             return types.CallToolResult(
                 content=[types.TextContent(text=told(error))], is_error=True
             )

@@ -48,7 +48,7 @@ def test_each_kind_of_stray_import_is_caught(tmp_path):
             "from kinesic.cli import main; main(['score', 'nod.json'])",
             ["pydantic", "mcp", "jsonschema", "kinesic.motion.rigs"],
         ),
-        ("from kinesic.mcp_server import build_server; build_server()", []),
+        ("from kinesic.mcp_server import build_server; build_server()", ["kinesic.agents.npc"]),
     ],
     ids=["score", "mcp"],
 )

@@ -9,10 +9,10 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...motion import KinesicError
+from ...motion.disk import well_formed
 from ...motion.errors import quote, unknown
 from ...motion.json_text import require_shallow
 from ..models.base import ToolSpec
-from .words import well_formed
 
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool

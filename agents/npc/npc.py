@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ...motion import KinesicError
+from ...motion.disk import well_formed
 from ...motion.errors import quote
 from ..models import DEFAULT_MODEL, Answer, Message, Model, Question, load_model
 from ..models.base import ToolCall
@@ -21,7 +22,6 @@ from .performance import Performance
 from .prompt import USUAL_PROMPT, check_persona, lasting_part, read_template
 from .repertoire import inventor
 from .turn import Turn
-from .words import well_formed
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

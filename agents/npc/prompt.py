@@ -13,11 +13,10 @@ from ...acting.moods import MOODS
 from ...motion import Clip, KinesicError
 from ...motion.arrays import FLAT, length
 from ...motion.clip.span import Point
-from ...motion.disk import read_text
+from ...motion.disk import read_text, well_formed
 from ...motion.errors import unknown
 from ...motion.library import Library
 from ...prompts import render_part
-from .words import well_formed
 
 USUAL_PROMPT = "npc"
 LONGEST_PERSONA = 20_000

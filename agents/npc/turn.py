@@ -12,13 +12,14 @@ from itertools import pairwise
 from ...acting.talk.phrases import is_whole
 from ...acting.talk.stress import Word
 from ...motion.clip import FPS
+from ...motion.disk import well_formed
 from ..voices import Utterance, Voice
 from .cues import Cue, CueReader
 from .director import MOST_GESTURES, Director, Request, Setting
 from .events import Cancel, Done, Event, Gesture, Grab, Motion, Note, Release, Sound
 from .narration import Narrator, Passage
 from .repertoire import Repertoire
-from .words import Transcript, well_formed
+from .words import Transcript
 from .worker import StageWorker
 
 LONGEST_TURN = 20_000

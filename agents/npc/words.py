@@ -21,11 +21,6 @@ _MORE_LETTERS = [
 ]
 
 
-def well_formed(text: str) -> str:
-    """Leave out any half of a surrogate pair: it is no character, and cannot be sent or said."""
-    return re.sub("[\ud800-\udfff]", "", text)
-
-
 class Transcript:
     """Times are estimated at about 160 words a minute, except those that are `given`.
 

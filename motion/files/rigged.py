@@ -9,7 +9,6 @@ from ..rigs.bone_map import BoneMap, map_bones
 from ..rigs.faces.face import Face
 from ..rigs.faces.finding import find_face
 from ..rigs.overrides import Overrides, read_overrides
-from .kinds import MAPPING_ENDING as MAPPING_ENDING
 from .kinds import mapping_beside
 from .readers import open_source
 from .source import Source
