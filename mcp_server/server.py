@@ -24,6 +24,7 @@ from ..motion.formats.registry import DEFAULT_FORMAT, FORMATS
 from ..prompts import VARIANTS, render_part, render_prompt
 from ..schemas import load_schema
 from . import app
+from .faults import told
 
 # The lists and the resources change only with kinesic's version.
 _UNCHANGING = CacheHint(ttl_ms=600_000)
