@@ -31,8 +31,11 @@ _LEAST, _NEAR = frame_at(1.5), frame_at(6.0)
 """On demand: the least that is rendered or skipped, and the most that is filled in unasked."""
 _LINGERS = frame_at(15.0)
 """On demand, one who has nothing to do for so long is worth a loop, which then costs nothing."""
-_CONTEXT = frame_at(1.5)
-"""An arm goes round the body in one smooth way, which depends on the frames to each side."""
+_CONTEXT, _LEAST_CONTEXT = frame_at(1.5), frame_at(0.25)
+"""An arm goes round the body in one smooth way, which depends on the frames to each side.
+
+They would double the cost of a short block, so that has few, and a seam takes up the difference.
+"""
 _REMEMBERED = frame_at(15.0)
 
 
@@ -259,9 +262,9 @@ class Stage:
 
     def _frames(self, first: int, last: int) -> Clip:
         """Return the plan's own frames from `first` to `last`."""
+        context = _CONTEXT if last - first > _NEAR else _LEAST_CONTEXT
         before, after = (
-            _CONTEXT if self.is_detailed and self.plan.is_acting(end) else 1
-            for end in (first, last)
+            context if self.is_detailed and self.plan.is_acting(end) else 1 for end in (first, last)
         )
         frames = first - before, last + after
         clip = perform(self.plan, self.base, self.aimed_from, *frames, detailed=self.is_detailed)

@@ -1,12 +1,13 @@
 """A town on one `kinesic serve`: NPCs on their own characters, a third of them talking at any time.
 
     python benchmarks/town.py [CHARACTER or FOLDER ...] [--npcs 200] [--minutes 10] [--in-a-scene 4]
-        [--transport routes] [--workers N] [--released FOLDER]
+        [--transport routes] [--workers N] [--far SHARE] [--hidden SHARE] [--released FOLDER]
 
 The model is scripted, on loopback, and streams through OpenAI's SDK: 17 words and two cues, the
 first word after 0.3 s and then 50 a second. One answer in ten is interrupted. An NPC talks from its
 first word to the end of its last, and is then silent for about twice as long. Actors of a scene
-are in earshot, so they turn to each other. With no character, all are the mannequin.
+are in earshot, so they turn to each other. With no character, all are the mannequin. All are in
+full detail, but for the shares of the scenes that are `--far` or `--hidden`.
 
 First speech and first motion run from the player's message, less the model's 0.3 s. Every answer
 opens with a cue, and first motion is the arrival of the first frames with that gesture in them.
@@ -61,6 +62,14 @@ class Town:
     in_a_scene: int | None
     """None for the routes."""
     seconds: float
+    far: float = 0.0
+    hidden: float = 0.0
+
+    def detail(self, number: int) -> str:
+        rank = (number + 0.5) / len(self.characters)
+        return (
+            "hidden" if rank < self.hidden else "far" if rank < self.hidden + self.far else "full"
+        )
 
     @property
     def warming_up(self) -> float:
@@ -102,7 +111,7 @@ async def in_a_scene(url: str, town: Town, first: int, until: float, timings: Ti
     await arrive(random.Random(first), until)
     characters = town.characters[first:][: town.in_a_scene]
     async with socket_to(url) as socket, asyncio.TaskGroup() as group:
-        player = ScenePlayer(socket, first, timings)
+        player = ScenePlayer(socket, first, timings, town.detail(first))
         reading = group.create_task(player.read())
         await player.arrive(characters)
         async with asyncio.TaskGroup() as talks:
@@ -200,7 +209,8 @@ def main(options: argparse.Namespace, folder: str) -> int:
         released, faults = measure(town, folder, script, workers=None, PYTHONPATH=where)
         print(*(f"Its fault: {fault}" for fault in faults), "", sep="\n")
     characters = [names[number % len(names)] for number in range(options.npcs)]
-    town = Town(characters, options.in_a_scene if options.transport == "scenes" else None, seconds)
+    in_a_scene = options.in_a_scene if options.transport == "scenes" else None
+    town = Town(characters, in_a_scene, seconds, options.far, options.hidden)
     print(f"{options.npcs} NPCs over {options.transport}, on {len(names)} characters.", flush=True)
     timings, faults = measure(town, folder, script, workers=options.workers)
     for name in FIRSTS if options.released else ():
@@ -224,6 +234,8 @@ if __name__ == "__main__":
     parser.add_argument("--minutes", type=float, default=10.0)
     parser.add_argument("--in-a-scene", type=int, choices=range(1, len(NAMES) + 1), default=4)
     parser.add_argument("--transport", choices=["scenes", "routes"], default="scenes")
+    parser.add_argument("--far", type=float, default=0.0, metavar="SHARE")
+    parser.add_argument("--hidden", type=float, default=0.0, metavar="SHARE")
     parser.add_argument("--workers", type=int)
     parser.add_argument("--released", type=checkout, metavar="FOLDER")
     with tempfile.TemporaryDirectory() as scratch:

@@ -61,13 +61,13 @@ class _Answer:
 
     def __init__(self, said, timings):
         self.said, self._timings, self._began = said, timings, time.perf_counter()
-        self._gesture, self._has_spoken = None, False
+        self._gesture = self._speech = None
         self._changes, self._moved = 0, None
         self._is_timed = self._is_done = False
 
     def hear(self, event):
-        if event["type"] == "speech" and not self._has_spoken:
-            self._has_spoken = True
+        if event["type"] == "speech" and not self._speech:
+            self._speech = event
             self._timings["first speech"].append(time.perf_counter() - self._began)
         elif event["type"] == "gesture" and event["word"] == 0:
             self._gesture = self._gesture or event
@@ -78,13 +78,14 @@ class _Answer:
         """Take note of frames that replace others from `start` on.
 
         Unless frames come `in_order` with events, the first may be of thinking, though they follow
-        the gesture's event. If they begin before the gesture, they count only if no others come
+        the gesture's event. If they begin before the first word, they count only if no others come
         before the answer is done.
         """
         self._changes += 1
         if self._gesture and not self._is_timed:
             self._moved = time.perf_counter() - self._began
-            may_be_thinking = self._changes == 1 and start < self._gesture["start"]
+            word = self._speech["time"] if self._speech else self._gesture["start"]
+            may_be_thinking = self._changes == 1 and start < word - 1 / FPS
             self._is_timed = in_order or self._is_done or not may_be_thinking
 
     def seconds_of_speech(self, done):
@@ -93,8 +94,8 @@ class _Answer:
         times = done["word_times"]
         return (times[-1] - times[0]) * len(times) / (len(times) - 1)
 
-    def end(self):
-        if self._gesture:
+    def end(self, is_seen=True):
+        if self._gesture and is_seen:
             self._timings["first motion"].append(self._moved or time.perf_counter() - self._began)
 
 
@@ -143,7 +144,8 @@ class ScenePlayer:
     `read` must be running. `timings["out of frames"]` gets each time for which an actor had none.
     """
 
-    def __init__(self, socket, number, timings):
+    def __init__(self, socket, number, timings, detail="full"):
+        self._detail = detail
         self._socket, self._mark, self._timings = socket, f"mark{number}x", timings
         self._names, self._frames_end, self._turns, self._answers = {}, {}, {}, {}
         self._awaited, self._asked, self._ahead = {}, 0, -math.inf
@@ -153,7 +155,7 @@ class ScenePlayer:
         await self._ask("place", name=self._mark, place=[2, 1, 3])
         for index, (name, character) in enumerate(zip(NAMES, characters, strict=False)):
             about = {"persona": f"The keeper of {self._mark}.", "place": [2 * index - 3, 0, 0]}
-            await self._ask("add", actor=name, character=character, **about)
+            await self._ask("add", actor=name, character=character, detail=self._detail, **about)
 
     async def talk(self, name):
         """Take one turn, and return the seconds that its words last."""
@@ -187,7 +189,9 @@ class ScenePlayer:
     def _see(self, number, first, count):
         self._check_frames(number)
         answer = self._answers.get(self._names[number])
-        if answer and first / FPS <= self._frames_end.get(number, 0):
+        ends = self._frames_end.get(number, 0)
+        # Frames that only add to those that are still to play are nothing new.
+        if answer and (first / FPS <= ends or ends < time.monotonic() + self._ahead):
             answer.see(first / FPS, in_order=False)
         self._frames_end[number] = (first + count - 1) / FPS
 
@@ -210,7 +214,7 @@ class ScenePlayer:
 
     def _end_answer(self, name):
         if answer := self._answers.pop(name, None):
-            answer.end()
+            answer.end(is_seen=self._detail != "hidden")
 
     def _expect(self, key):
         self._awaited[key] = asyncio.get_running_loop().create_future()
