@@ -13,8 +13,13 @@ pytestmark = pytest.mark.parametrize("provider", ["openai", "anthropic"])
 @pytest.fixture
 def loop(provider, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    main = runpy.run_path(str(ROOT / "examples" / f"{provider}_tool_loop.py"))["main"]
-    return lambda: main("scripted", "Nod.")
+    example = runpy.run_path(str(ROOT / "examples" / f"{provider}_tool_loop.py"))
+
+    def run():
+        with example[{"openai": "OpenAI", "anthropic": "Anthropic"}[provider]]() as client:
+            example["main"](client, "scripted", "Nod.")
+
+    return run
 
 
 def test_a_call_that_was_cut_off_is_not_run(serve, loop):

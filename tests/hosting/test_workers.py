@@ -161,6 +161,7 @@ def test_a_deserted_scene_gives_way_to_one_on_another_worker(url):
 
 
 @on_posix
+@thorough
 def test_a_worker_that_dies_is_replaced_and_none_outlives_the_server(tmp_path):
     async def survive(server):
         async with (
@@ -207,6 +208,7 @@ def test_sigterm_ends_a_relayed_turn_with_a_last_word(serve, tmp_path):
     assert server.log == ""
 
 
+@thorough
 def test_what_stops_one_worker_from_starting_stops_the_server(kinesic):
     code, _, error = kinesic("serve", "--workers", "2", "--port", "0", "--folder", __file__)
     assert (code, error.count("is a file"), "http://" in error) == (1, 1, False)

@@ -17,7 +17,7 @@ from kinesic.schemas import load_schema
 from support import checkers
 from support.clips import BACKWARD_KNEE, NOD
 from support.servers import KINESIC, running
-from support.sweeps import sweep
+from support.sweeps import sweep, thorough
 
 # Each tool's arguments, and words that its text must hold.
 CALLS = {
@@ -139,6 +139,7 @@ def test_a_refusal_reaches_the_model_as_a_tool_error():
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to one process")
+@thorough
 def test_ctrl_c_ends_a_server_that_is_waiting_for_input():
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([*KINESIC, "mcp"], bufsize=0, **pipes) as server:

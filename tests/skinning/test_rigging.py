@@ -17,7 +17,7 @@ from kinesic.skinning.joints.network import picture, turned
 from support.checkers import play_in_three, validate_glb
 from support.data import DATA, needs_data
 from support.meshes import not_people, obj_text, odd_people, sound_figure
-from support.sweeps import sweep
+from support.sweeps import sweep, thorough
 
 QUICK = {"method": "nearest", "fingers": False}
 
@@ -146,6 +146,7 @@ def test_the_input_is_never_overwritten(kinesic):
     assert "overwrite" in kinesic("skin", "hero.glb", "-o", "hero.glb")[2]
 
 
+@thorough
 def test_skin_score_reports_draws_compares_and_corrects(kinesic):
     Path("artist.glb").write_bytes(write_glb([]))
     kinesic("skin", "artist.glb", "--method", "nearest", "-o", "rough.glb")
@@ -170,6 +171,7 @@ def test_skin_score_takes_its_poses_from_clips(kinesic):
     assert report["parts"]["collapse"] > 0.95
 
 
+@thorough
 def test_inference_needs_no_torch(bare):
     code = (
         "import sys; sys.modules['torch'] = None; from kinesic.skinning import skin; "

@@ -7,6 +7,7 @@ import pytest
 from kinesic.evals import executors
 from kinesic.evals.store import read_run
 from support.harness import GOOD, IMPLAUSIBLE, UNKNOWN_CHANNEL
+from support.sweeps import thorough
 
 
 @pytest.fixture
@@ -26,6 +27,7 @@ def test_processes_score_as_a_thread_does(run, scored_here):
     assert read_run("out").samples == scored_here
 
 
+@thorough
 def test_a_dask_cluster_scores_as_a_thread_does(run, scored_here):
     distributed = pytest.importorskip("distributed")
     with distributed.LocalCluster(

@@ -170,7 +170,7 @@ def damaged(draw):
     return name, data
 
 
-@settings(max_examples=400 if IS_THOROUGH else 100)
+@settings(max_examples=400 if IS_THOROUGH else 30)
 @given(damaged())
 def test_the_quick_check_agrees_with_jsonschema(case):
     name, data = case

@@ -291,8 +291,8 @@ def test_a_character_in_use_is_shared_until_its_file_or_its_mapping_changes(cast
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert "Skeleton" in load_character(path).skeleton.names
 
-    let_go = weakref.ref(first)
-    del first
+    let_go = weakref.ref(mapped)  # Another test may still have the plain one in use.
+    del mapped
     assert let_go() is None
 
 
