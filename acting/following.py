@@ -32,6 +32,8 @@ _CHEST = BONE["upperChest"]
 _LEFT_BEHIND, _ROUNDS = 0.008, 2
 """The metres by which a hand may fall short of a head that has turned."""
 _HOLDING, _STRAIGHTEST = (0.5, 1.0), 0.995
+_WORTH_TURNING = 2.6, 1.3
+"""Radians. A hand that is farther round is still on its way, and could be turned either way."""
 _COMES_ROUND = 12
 """The frames that such a head takes."""
 _NECK = list(JOINTS["head"].bones)
@@ -208,7 +210,8 @@ def _reached(
     # is turned just as it is alone. Any other keeps what the mix has added.
     turned = world.rotations[:, hand if solo.strain is not None else _CHEST]
     turn = rot.multiply(rot.multiply(carrier, layer.turned(solo.turn, own)), rot.inverse(turned))
-    turn = rot.from_rotvec(rot.to_rotvec(turn) * weights[:, None])
+    turn = rot.to_rotvec(turn)
+    turn = rot.from_rotvec(turn * (weights * rise(length(turn), _WORTH_TURNING))[:, None])
     turned = rot.multiply(turn, world.rotations[:, hand])
     moved = ik.place_limb(rig, local, world, bones, shoulder + way, turned)[:, bones]
     if solo.strain is None:

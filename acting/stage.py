@@ -166,7 +166,13 @@ class Stage:
         if is_apart or first < self._skipped_to:
             aside = Stage(self.plan, self.base, history=0)
             aside.is_detailed, aside._stale = self.is_detailed, first
-            return aside.on_demand(first, last, first)
+            if is_apart or last < self._skipped_to:
+                return aside.on_demand(first, last, first)
+            # All who ask must get the same frames from where the track begins again.
+            aside.on_demand(first, resumes := int(self._skipped_to), first)
+            kept = self.on_demand(resumes, last + 1, now)
+            aside.track.put(resumes, kept.poses, None, kept.spans)
+            return aside.track.clip(first, last, self.rig)
         while (stale := self._stale) is not None and stale < last:
             if stale > self._settled + _LINGERS:
                 self._render_into_loop(stale, stale + _SETTLE)

@@ -36,6 +36,7 @@ def run(tmp_path, monkeypatch, capfd):
         pytest.param("langchain_over_mcp", "anthropic:claude-sonnet-5-6", marks=thorough),
     ],
 )
+@pytest.mark.filterwarnings("ignore:`langchain.mcp` is in beta")
 def test_a_tool_loop_corrects_a_clip_and_saves_it(run, serve, tmp_path, name, model):
     serve(correct_and_export)
     assert "Saved" in run(name, model, "Lift a knee, and save it.")

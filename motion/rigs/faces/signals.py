@@ -39,9 +39,9 @@ def signals(
 
     Emotions that are `steady` do not give way to p, b and m.
     """
-    zeros = np.zeros(frames)
+    zeros: Floats = np.zeros(frames)
     rows = np.array([curves.get(name, zeros) for name in FACE_CURVES]).clip(0.0, 1.0)
-    given = dict(zip(FACE_CURVES, rows, strict=True))
+    given: dict[str, Floats] = dict(zip(FACE_CURVES, rows, strict=True))
     # Whatever else the mouth does, the lips meet for p, b and m.
     apart = 1 - given["viseme_PP"]
     given |= {name: given[name] * apart for name in _PARTING}
@@ -49,7 +49,7 @@ def signals(
     given |= {lid: given[lid] - given[BLINK] for lid in _LIDS}
 
     if not any(emotion in wanted for emotion in EMOTIONS):
-        return given | dict.fromkeys(EMOTIONS, zeros)
+        return {**given, **dict.fromkeys(EMOTIONS, zeros)}
 
     signs = ("mouthSmile", "mouthFrown", "browDown", "eyeWide")
     both = np.array([given[name + "Left"] + given[name + "Right"] for name in signs]) / 2
