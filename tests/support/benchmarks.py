@@ -21,9 +21,7 @@ SMALL = {
     "errands": "--count 1",
     "judge": "--limit 1",
     "load": "--minutes 0.05 --clients 2",
-    "skinning_hands": "",
     "small_model": "1",
-    "town": "--minutes 0.1 --npcs 4",
 }
 """The arguments with which a benchmark runs to its end in seconds. Any other is only started."""
 NEEDS = {"appendages": "torch", "voices": "piper"}
