@@ -3,6 +3,7 @@ import os
 import re
 import signal
 import socket
+import time
 from collections import defaultdict
 
 import httpx2
@@ -44,16 +45,19 @@ def unseen(client):
 def test_a_turn_streams_speech_gestures_and_frames(client):
     made = client.post("/npcs", json={"things": {"door": [2, 1, 2]}}).json()
     assert (made["scripted"], made["events"][0]["rest"]["count"] > 30) == (True, True)
+    asked = time.monotonic()
     response = client.post(
         f"/npcs/{made['id']}/turns", json={"text": "Where is the door?", "time": 4}
     )
+    waited = time.monotonic() - asked
     assert response.headers["content-type"] == "text/event-stream"
     events = events_in(response.text)
     gesture, motion = (
         next(e for e in events if e["type"] == kind) for kind in ("gesture", "motion")
     )
     assert (gesture["name"], events[-1]["type"]) == ("point at door", "done")
-    assert motion["start"] == pytest.approx(4, abs=0.05)
+    # The clock runs on from the time that it was given.
+    assert 4 <= motion["start"] <= 4 + waited + 1 / 30
     assert len(motion["frames"]["rotations"]["leftUpperArm"]) == 4 * motion["frames"]["count"]
     assert len(motion["frames"]["rotations"]["jaw"]) == 4
 
