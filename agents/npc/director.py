@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from math import inf
 from typing import Any, TypeAlias, TypeVar
 
@@ -30,6 +31,7 @@ from ...motion.errors import quote
 from .errands import Errands, as_gesture
 from .events import Event, Gesture, Note, Source
 from .repertoire import Repertoire
+from .threads import promptly
 from .worker import StageWorker
 
 T = TypeVar("T")
@@ -234,7 +236,7 @@ class Director:
         if await self._lasting(request):
             return True
         things, mood = await self._setting.errands.targets(), self._temper.mood
-        found = await asyncio.to_thread(self._repertoire.find, request.text, things, mood)
+        found = await promptly(partial(self._repertoire.find, request.text, things, mood))
         if not found and request.kind == "clause":
             self._announce(Note(f"{quote(request.text)} was left out: it is not understood."))
         if not found and request.kind != "gesture":

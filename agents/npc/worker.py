@@ -12,6 +12,7 @@ from ...acting.stage import Stage, Update
 from ...motion.clip import Clip, frame_at
 from .events import Event, Motion
 from .handling import Handling
+from .threads import promptly
 
 T = TypeVar("T")
 
@@ -46,7 +47,7 @@ class StageWorker:
             with self._lock:
                 return work(self.blocking)
 
-        return await asyncio.to_thread(locked)
+        return await promptly(locked)
 
     async def render(self) -> list[Event]:
         """Return the next of the motion that is planned, with its grabs and releases.
@@ -54,8 +55,10 @@ class StageWorker:
         Each piece comes once, and at last nothing.
         """
         if not self._news and (not self.is_up_to_date or self._lock.locked()):
-            thread = None if self.defers else _RENDERER
-            await asyncio.get_running_loop().run_in_executor(thread, self._render_block)
+            if self.defers:
+                await promptly(self._render_block)
+            else:
+                await asyncio.get_running_loop().run_in_executor(_RENDERER, self._render_block)
         count = len(self._news)
         news, self._news[:count] = self._news[:count], []
         if news:

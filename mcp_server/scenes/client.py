@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -108,9 +109,9 @@ class Client:
                 finally:
                     alarm.cancel()
                 continue
-            async with encoder.turn(lambda: feed.deadline(scene.now(), scene.speed)) as thread:
-                moment = scene.now(), scene.speed
-                frames = await loop.run_in_executor(thread, feed.read, *moment, feed.take_change())
+            async with encoder.turn(lambda: feed.deadline(scene.now(), scene.speed)):
+                read = partial(feed.read, scene.now(), scene.speed, feed.take_change())
+                frames = await encoder.make(read)
             if frames and feed in self.feeds.values():
                 self.send(frames)
 

@@ -3,8 +3,6 @@
 import asyncio
 import math
 import time
-from collections import OrderedDict
-from hashlib import sha1
 
 import numpy as np
 
@@ -18,14 +16,15 @@ from .puppet import Puppet
 _LEAST = 1.2
 """The seconds ahead at which a client is sent more."""
 _STRIDE, _WHILE_WRITTEN = 4.0, 1.6
-"""The seconds that are sent at once. To make any frames at all costs as much as seconds of them,
-but what is sent of a line that is still being written will mostly be sent again."""
+"""The seconds that are sent at once. What is sent of a line that is still being written will
+mostly be sent again."""
+_AFTER_A_CHANGE, _BLOCK = 8.0, 12.0
+"""The seconds that are made at once, since to make any frames costs as much as five seconds of
+them. A block is as long as the loop of an actor who has long had nothing to do."""
 _BEHIND = frame_at(1.0)
 """Motion may be rendered after it was due, and a client may play somewhat late."""
 _NEARLY_DRY, _UNNOTICED = 0.5, 0.3
 """Real seconds: of frames that a client should always have, and by which a listener may lag."""
-_IN_A_LOOP = 3
-"""The strides that make up the loop of an actor who has long had nothing to do."""
 
 
 class Feed:
@@ -38,8 +37,10 @@ class Feed:
         """The one is set when it may have become due, and the other once it is not."""
         self._first = frame_at(actor.now())
         self._sent: Channels = np.zeros((0, 0), np.int32)
+        self._ready = self._sent
+        """The frames that follow those, and have yet to be sent."""
         self._changed_at: float | None = time.monotonic()
-        self._encoded = OrderedDict[bytes, tuple[Channels, bytes]]()
+        self._last_block = b"", self._sent
 
     def note_change(self) -> None:
         self._changed_at = self._changed_at or time.monotonic()
@@ -72,47 +73,53 @@ class Feed:
 
     def read(self, now: float, speed: float, changed: bool) -> bytes | None:
         """Return a message with the frames that the client lacks, or has wrong. Use a thread."""
-        present, pace = frame_at(now), max(speed, 1)
+        present, pace, is_written = frame_at(now), max(speed, 1), self._actor.is_streaming
         if not self._first <= present < self._stop + _BEHIND:
-            self._first, self._sent = present, self._sent[:0]
+            self._first, self._sent, self._ready = present, self._sent[:0], self._ready[:0]
         elif (past := min(present - _BEHIND - self._first, len(self._sent))) > 0:
             self._first, self._sent = self._first + past, self._sent[past:]
-        ahead = pace * (_WHILE_WRITTEN if self._actor.is_streaming else _STRIDE)
+        stride = frame_at(pace * (_WHILE_WRITTEN if is_written else _STRIDE))
+        made = (
+            stride if is_written else max(frame_at(_AFTER_A_CHANGE if changed else _BLOCK), stride)
+        )
         if not changed:
-            return self._add(frame_at(ahead))
+            self._ready = self._ready if len(self._ready) else self._next_block(made)
+            return self._send(stride)
         has_enough = self._stop / FPS - now > _LEAST * pace
-        return self._replace(frame_at(now + ahead), has_enough=has_enough)
+        if not self._take_back(present + made) and has_enough:
+            return None
+        return self._send(present + stride - self._stop)
 
     @property
     def _stop(self) -> int:
         return self._first + len(self._sent)
 
-    def _add(self, count: int) -> bytes:
-        clip = self._clip(first := self._stop, count)
-        key = _fingerprint(clip)
-        if key not in self._encoded:
-            self._encoded[key] = (fresh := self._channels(clip, count)), packed(fresh)
-            if len(self._encoded) > _IN_A_LOOP:
-                self._encoded.popitem(last=False)
-        return self._message(first, *self._encoded[key])
+    def _next_block(self, count: int) -> Channels:
+        clip = self._clip(self._stop, count)
+        # No two stretches have the same poses unless they are the same stretch of a loop.
+        sample = clip.root.tobytes() + clip.rotations[:: round(FPS)].tobytes()
+        if sample != self._last_block[0]:
+            self._last_block = sample, self._channels(clip, count)
+        return self._last_block[1]
 
-    def _replace(self, stop: int, *, has_enough: bool) -> bytes | None:
-        self._encoded.clear()
-        count = max(stop - self._first, 1)
+    def _take_back(self, stop: int) -> bool:
+        """Make the frames anew, and say whether any that the client has are wrong."""
+        self._last_block, count = (b"", self._sent[:0]), stop - self._first
         fresh = self._channels(self._clip(self._first, count), count)
         known = min(count, len(self._sent))
         differs = (fresh[:known] != self._sent[:known]).any(axis=1) if known else []
         same = int(np.append(differs, True).argmax())
-        if same == len(self._sent) and has_enough:
-            return None
+        is_wrong = same < len(self._sent)
         # One frame is enough to take back all that the client has from there on.
         same = min(same, count - 1)
-        return self._message(self._first + same, fresh[same:], packed(fresh[same:]))
+        self._sent, self._ready = fresh[:same], fresh[same:]
+        return is_wrong
 
-    def _message(self, first: int, channels: Channels, content: bytes) -> bytes:
-        kept = self._sent[: first - self._first]
-        self._sent = np.vstack([kept, channels]) if len(kept) else channels
-        return frames_header(self._number, first, len(channels)) + content
+    def _send(self, count: int) -> bytes:
+        first, count = self._stop, max(count, 1)
+        channels, self._ready = self._ready[:count], self._ready[count:]
+        self._sent = np.vstack([self._sent, channels]) if len(self._sent) else channels
+        return frames_header(self._number, first, len(channels)) + packed(channels)
 
     def _clip(self, first: int, count: int) -> Clip:
         """Return some frames, between as many more as the face's rules look to each side."""
@@ -122,10 +129,3 @@ class Feed:
     def _channels(self, clip: Clip, count: int) -> Channels:
         margin = (clip.frames - count) // 2
         return self._puppet.channels(clip, slice(margin, margin + count), self.detail == "full")
-
-
-def _fingerprint(clip: Clip) -> bytes:
-    digest = sha1(usedforsecurity=False)
-    for values in (clip.root, clip.rotations, *clip.poses.curves.values()):
-        digest.update(values.tobytes())
-    return digest.digest()
