@@ -26,7 +26,7 @@ from .moves import Move
 from .offsets import standing
 from .placed import Placed
 from .postures import Posture
-from .solving import kept
+from .solving import kept, solved
 from .track import Track
 
 _SETTLE_SECONDS, _JOIN_SECONDS = 0.8, 0.3
@@ -34,6 +34,7 @@ _BEFORE = 3
 """The frames from which a join takes the body's speed."""
 _SAME_TURN, _SAME_PLACE = np.radians(0.5), 0.002
 """No one would see a cut between poses that differ by less."""
+_BUILT_IN = Library([])
 
 
 def own_loop(library: Library, name: str, rig: Rig) -> Clip | None:
@@ -137,8 +138,7 @@ class Base:
             return held
         move, footing = stance.act.move, self.footing_of(held)
         is_still = not self.idle and self.track.settled_at(stance.start) <= stance.start - _BEFORE
-        stays_up = not isinstance(move, Placed) and set(move.postures) == {Posture.STANDING}
-        if is_still and stays_up and _same_pose(held, footing.put(standing(self.rig))):
+        if is_still and _stays_up(move) and _same_pose(held, footing.put(standing(self.rig))):
             clip = footing.put(self._from_standing(move))
             end = Clip.of("", clip.poses[np.array([-1, -1])], rig=self.rig)
             held = self.footing_of(end).put(standing(self.rig))
@@ -195,6 +195,17 @@ class Base:
         # The idle is placed as a body that stands squarely in it would be.
         marked = Poses.join([standing(self.rig).poses[:1], self.idle.poses[:-1]])
         return follow_on(held, Clip.of("", marked, rig=self.rig)).poses[1:]
+
+
+def rehearse(move: Move, rig: Rig) -> None:
+    """Work out all of a move that is kept for its next time on a rig."""
+    solved(move.document, rig, polish=True)
+    if move.needs_legs and _stays_up(move):
+        Base(_BUILT_IN, rig, polish=True)._from_standing(move)
+
+
+def _stays_up(move: Move) -> bool:
+    return not isinstance(move, Placed) and set(move.postures) == {Posture.STANDING}
 
 
 def _same_pose(a: Clip, b: Clip) -> bool:

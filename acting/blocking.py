@@ -211,7 +211,7 @@ class Blocking:
             if not (too_far := np.flatnonzero(np.abs(turns) > _TOO_FAR_TO_WATCH)).size:
                 return
             start = int(frames[too_far[0]]) + _LOOK_AHEAD
-            act = Act(_turn(float(turns[too_far[0]])), start, start)
+            act = Act(self.plan.as_ready(_turn(float(turns[too_far[0]]))), start, start)
             self.plan.stances.append(Stance(start, Posture.STANDING, act, follows_gaze=True))
             self.stage.changed(start, now)
             frame = act.end

@@ -4,7 +4,7 @@ A solve takes as long as rendering a minute of talk, so each is kept, at a tenth
 long as its document is in use.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -14,16 +14,19 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..motion import Clip, Document
+from ..motion import rotations as rot
 from ..motion.arrays import UP, Floats, Mask, Vectors, length, unit
 from ..motion.body.bones import BONE, THIGHS
 from ..motion.body.flesh import PLACES
 from ..motion.body.rig import STANDARD_RIG, Rig
 from ..motion.rigs.retargeting import on_rig
+from .offsets import standing
 from .pulses import MOST_ACTORS
 
 _MOST_CHARACTERS = 64
 """The whole library takes about 12 MB on each."""
-_STILL = 1e-7
+_POLISHED = "solved", True
+_STILL, _SAME_REST = 1e-7, np.radians(1.0)
 _ALIKE = 0.15
 """Metres. A build that is farther from the standard one would have its hands in its head."""
 
@@ -61,12 +64,18 @@ def solved(document: Document, rig: Rig, polish: bool) -> Clip:
 
 def is_solved(document: Document, rig: Rig) -> bool:
     """Say whether a gesture can be had at once, with polish."""
-    return ("solved", True) in _known(rig).get(document, ())
+    return _POLISHED in _known(rig).get(document, ())
 
 
-def adopt(document: Document, rig: Rig, clip: Clip) -> None:
-    """Keep a gesture that has been solved elsewhere, with polish."""
-    kept(document, rig, ("solved", True), lambda: replace(clip, rig=rig))
+def forms_of(document: Document, rig: Rig) -> dict[Hashable, Clip]:
+    """Return all that is `kept` of a gesture on a rig."""
+    return {form: packed.clip() for form, packed in [*_known(rig).get(document, {}).items()]}
+
+
+def adopt(document: Document, rig: Rig, forms: Mapping[Hashable, Clip]) -> None:
+    """Keep the `forms_of` a gesture that has been worked out elsewhere."""
+    packed = {form: _Packed.of(replace(clip, rig=rig)) for form, clip in forms.items()}
+    _known(rig)[document] = packed | _known(rig).get(document, {})
 
 
 def borrowed(document: Document, rig: Rig) -> Document:
@@ -74,16 +83,20 @@ def borrowed(document: Document, rig: Rig) -> Document:
 
     A touch may miss by some centimetres.
     """
-    own = solved(document, STANDARD_RIG, polish=True)
+    forms: dict[Hashable, Clip] = {_POLISHED: solved(document, STANDARD_RIG, polish=True)}
+    # Other forms are joined to the pose of rest, which a stout body has in its own way.
+    rests = (standing(each).rotations[0] for each in (rig, STANDARD_RIG))
+    if rot.angle_between(*rests).max() < _SAME_REST:
+        forms = forms_of(document, STANDARD_RIG)
+    adopt(twin := copy(document), rig, {form: _lent(own, rig) for form, own in forms.items()})
+    return twin
+
+
+def _lent(own: Clip, rig: Rig) -> Clip:
     root = rig.positions[0] + (own.root - STANDARD_RIG.positions[0]) * rig.stride
     clip = replace(own, rig=rig, root=root)
     lowest, wanted = (each.underside.bearing.min(axis=1) for each in (clip, own))
-    adopt(
-        twin := copy(document),
-        rig,
-        replace(clip, root=root + np.outer(wanted * rig.stride - lowest, UP)),
-    )
-    return twin
+    return replace(clip, root=root + np.outer(wanted * rig.stride - lowest, UP))
 
 
 def kept(document: Document, rig: Rig, form: Hashable, make: Callable[[], Clip]) -> Clip:

@@ -17,24 +17,24 @@ from functools import partial
 from itertools import count
 from queue import Empty, PriorityQueue
 
+from ..acting.base import rehearse
 from ..acting.moves import Move, library_move
 from ..acting.placed import Placed
-from ..acting.solving import adopt, borrowed, is_solved, solved
+from ..acting.solving import adopt, borrowed, forms_of, is_solved
 from ..agents.npc import Actor
 from ..agents.tools.computing import pickled, start_process
-from ..motion import Clip, Document
+from ..motion import Document
 from ..motion.body.rig import STANDARD_RIG, Rig
 from ..motion.library import Library
-from ..motion.rigs.retargeting import on_rig
 
 CROWD = 8
 """Up to so many actors in a process solve each gesture as they come to it."""
-_SLOW, _QUICK, _BORROWED = range(3)
+_QUICK, _SLOW, _BORROWED = range(3)
 """The order of the work: the library on the mannequin, and then what has played as a stand-in."""
 _MOST_WAITING, _IDLE_SECONDS = 2000, 10.0
 _UNFORESEEN = ThreadPoolExecutor(1, thread_name_prefix="kinesic-solve")
 
-_Job = tuple[int, int, Document, Rig]
+_Job = tuple[int, int, Move, Rig]
 
 
 class Solver:
@@ -48,6 +48,8 @@ class Solver:
         self._jobs, self._serial = PriorityQueue[_Job](), count()
         self._repertoire: list[Move] | None = None
         """The library's moves. A solve is kept only for as long as its move is."""
+        self._stand_ins: dict[tuple[Document, Rig], Document] = {}
+        """What plays for each gesture that waits to be solved on a character."""
         self._lock, self._is_working = threading.Lock(), False
 
     def take_on(self, actor: Actor) -> None:
@@ -64,28 +66,34 @@ class Solver:
     def _as_ready(self, rig: Rig, move: Move) -> Move:
         if not self._is_crowded or isinstance(move, Placed) or is_solved(move.document, rig):
             return move
-        if not is_solved(move.document, STANDARD_RIG):
+        if stand_in := self._stand_ins.get((move.document, rig)):
+            return move.with_document(stand_in)
+        rehearse(move, STANDARD_RIG)
+        if rig is STANDARD_RIG:
             return move
-        if self._jobs.qsize() < _MOST_WAITING:
-            self._submit(_BORROWED, move.document, rig)
-        return move.with_document(borrowed(move.document, rig))
+        stand_in = borrowed(move.document, rig)
+        # An aim is seldom the same twice, and follows its target on any body.
+        if not move.aim and len(self._stand_ins) < _MOST_WAITING:
+            self._stand_ins[move.document, rig] = stand_in
+            self._submit(_BORROWED, move, rig)
+        return move.with_document(stand_in)
 
-    def _rehearsal(self, rig: Rig, move: Move) -> "asyncio.Future[Clip] | None":
+    def _rehearsal(self, rig: Rig, move: Move) -> "asyncio.Future[None] | None":
         """A cue cannot wait for the other process, which gets only the time that is left over."""
         rig = STANDARD_RIG if self._is_crowded else rig
         if move.is_slow and not is_solved(move.document, rig):
-            return asyncio.wrap_future(_UNFORESEEN.submit(solved, move.document, rig, polish=True))
+            return asyncio.wrap_future(_UNFORESEEN.submit(rehearse, move, rig))
         return None
 
     def _rehearse_all(self) -> None:
         moves = (library_move(g.name, self._library) for g in self._library if g.built_in)
         self._repertoire = list(filter(None, moves))
         for move in self._repertoire:
-            self._submit(_SLOW if move.is_slow else _QUICK, move.document, STANDARD_RIG)
+            self._submit(_SLOW if move.is_slow else _QUICK, move, STANDARD_RIG)
 
-    def _submit(self, urgency: int, document: Document, rig: Rig) -> None:
+    def _submit(self, urgency: int, move: Move, rig: Rig) -> None:
         with self._lock:
-            self._jobs.put((urgency, next(self._serial), document, rig))
+            self._jobs.put((urgency, next(self._serial), move, rig))
             if not self._is_working:
                 self._is_working = True
                 threading.Thread(target=self._work, name="kinesic-solver", daemon=True).start()
@@ -95,7 +103,11 @@ class Solver:
         while True:
             with suppress(OSError, EOFError, pickle.UnpicklingError), start_process(__name__) as p:
                 while job := self._next():
-                    _solve_in(p, *job[2:])
+                    _, _, move, rig = job
+                    try:
+                        _solve_in(p, move, rig)
+                    finally:
+                        self._stand_ins.pop((move.document, rig), None)
                 return
 
     def _next(self) -> _Job | None:
@@ -106,20 +118,21 @@ class Solver:
             return self._jobs.get() if self._is_working else None
 
 
-def _solve_in(process: "subprocess.Popen[bytes]", document: Document, rig: Rig) -> None:
+def _solve_in(process: "subprocess.Popen[bytes]", move: Move, rig: Rig) -> None:
     assert process.stdin and process.stdout
-    if not is_solved(document, rig):
-        original = None if rig is STANDARD_RIG else solved(document, STANDARD_RIG, polish=True)
-        process.stdin.write(pickled((document, rig, original)))
+    if not is_solved(move.document, rig):
+        process.stdin.write(pickled((move, rig, forms_of(move.document, STANDARD_RIG))))
         process.stdin.flush()
-        adopt(document, rig, pickle.load(process.stdout))
+        adopt(move.document, rig, pickle.load(process.stdout))
 
 
 def main() -> None:
-    """Be that process: a gesture in, and its clip out, each as a pickle."""
+    """Be that process: a move in, and what is kept of it out, each as a pickle."""
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
-            document, rig, original = pickle.load(sys.stdin.buffer)
-            sys.stdout.buffer.write(pickled(on_rig(document, rig, polish=True, original=original)))
+            move, rig, originals = pickle.load(sys.stdin.buffer)
+            adopt(move.document, STANDARD_RIG, originals)
+            rehearse(move, rig)
+            sys.stdout.buffer.write(pickled(forms_of(move.document, rig)))
             sys.stdout.buffer.flush()
     os._exit(0)  # An ordinary exit would try again to write to a server that is gone.

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...agents.npc import Sound
-from ...motion import rotations as rot
 from ...motion.arrays import Floats, Indices, Quats, Vectors
 from ...motion.body.bones import BODY_BONES, PARENTS
 
@@ -18,6 +17,7 @@ Channels: TypeAlias = NDArray[np.int32]
 
 _FRAMES, _SOUND = 1, 2
 _IN_A_METRE, _IN_A_RADIAN, _IN_A_CURVE = 1000, 400, 100
+_NEXT = np.array([1, 2, 0])
 _EFFORT = 4
 """zlib's best saves another 5% of the bytes, in eight times as long."""
 
@@ -28,48 +28,53 @@ def _levels() -> Iterator[Indices]:
         yield bones
 
 
-_LEVELS = list(_levels())
-_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).transpose(2, 1, 0)
-"""Times a vector, the matrix of the cross product with it."""
+_LEVELS = [(bones, PARENTS[bones]) for bones in _levels()]
 
 
 def quantised(root: Vectors, rotations: Quats, curves: Floats) -> Channels:
     """(frames, 3), (frames, bones, 4) and (frames, curves) -> their channels."""
-    turns = _turns(rotations).reshape(len(root), -1)
-    return np.rint(np.hstack([root * _IN_A_METRE, turns, curves * _IN_A_CURVE])).astype(np.int32)
+    turns = _turns(rotations).reshape(-1, len(root))
+    rows = np.rint(root.T * _IN_A_METRE), np.rint(turns), np.rint(curves.T * _IN_A_CURVE)
+    return np.concatenate(rows, dtype=np.int32, casting="unsafe").T
 
 
 def _turns(rotations: Quats) -> Floats:
-    """Round each bone of the body so that it makes up for its parent's rounding.
+    """Return rotation vectors in their unit: (frames, bones, 4) -> (bones, 3, frames).
 
-    Errors would else add up to over half a degree at a fingertip. The fingers themselves do not
-    make up, since they would then never be still, which costs bytes.
+    Each bone of the body is rounded so that it makes up for its parent's rounding. Errors would
+    else add up to over half a degree at a fingertip. The fingers themselves do not make up, since
+    they would then never be still, which costs bytes.
     """
-    turns = rot.to_rotvec(rotations) * _IN_A_RADIAN
-    body = np.ascontiguousarray(turns[:, :BODY_BONES].T)
-    to_own, to_child = _jacobians(body / _IN_A_RADIAN)
+    # Single precision is ample for what is rounded, and rows of frames are what NumPy is quick on.
+    rows = rotations.transpose(1, 2, 0).astype(np.float32, order="C")
+    rows *= np.copysign(np.float32(1), rows[:, 3:])
+    sine, cosine = np.maximum(np.sqrt(_dot(rows[:, :3], rows[:, :3])), 1e-9), rows[:, 3:]
+    axis, half = rows[:, :3] / sine, np.arctan2(sine, cosine)
+    turns, stretch = axis * (half * (2 * _IN_A_RADIAN)), half / sine
     # From each bone's rounded rotation in the world to its true one. The last is the world's own.
-    owed = np.zeros((3, BODY_BONES + 1, len(rotations)))
-    for bones in _LEVELS:
-        wanted = body[:, bones] + (to_own[:, :, bones] * owed[:, PARENTS[bones]]).sum(axis=1)
-        body[:, bones] = sent = np.rint(wanted)
-        owed[:, bones] = (to_child[:, :, bones] * (wanted - sent)).sum(axis=1)
-    turns[:, :BODY_BONES] = body.T
+    owed = np.zeros((BODY_BONES + 1, 3, len(rotations)), np.float32)
+    for bones, parents in _LEVELS:
+        about, widened = axis[bones], stretch[bones]
+        turn = about, cosine[bones], sine[bones]
+        wanted = turns[bones] + _half_undone(owed[parents], *turn, widened)
+        turns[bones] = sent = np.rint(wanted)
+        owed[bones] = _half_undone(wanted - sent, *turn, 1 / widened)
     return turns
 
 
-def _jacobians(vectors: Floats) -> tuple[Floats, Floats]:
-    """Return rotation vectors' inverse left Jacobians, and their right: (3, ...) -> (3, 3, ...).
+def _half_undone(small: Floats, axis: Floats, cosine: Floats, sine: Floats, gain: Floats) -> Floats:
+    """Turn vectors back by half of a rotation, and scale their part that is across its axis.
 
-    The first gives a vector's change for a small turn of the parent, and the second the small turn
-    of the child for a vector's change.
+    With the `gain` of angle over sine, that takes a parent's small turn to the change in a rotation
+    vector. With its inverse, it takes such a change to the child's small turn.
     """
-    half = np.maximum(np.sqrt((vectors * vectors).sum(axis=0)), 1e-9) / 2
-    axis, sine, cosine = vectors / (2 * half), np.sin(half), np.cos(half)
-    along, across = axis[:, None] * axis, np.tensordot(_CROSS, axis, 1)
-    beside = np.eye(3)[..., None, None] - along
-    shared = cosine * beside - sine * across
-    return along + half / sine * shared, along + sine / half * shared
+    along = axis * _dot(axis, small)
+    crossed = (axis * small[:, _NEXT] - axis[:, _NEXT] * small)[:, _NEXT]
+    return along + gain * (cosine * (small - along) - sine * crossed)
+
+
+def _dot(a: Floats, b: Floats) -> Floats:
+    return np.einsum("bif,bif->bf", a, b)[:, None]
 
 
 def frames_header(number: int, first: int, count: int) -> bytes:
@@ -78,12 +83,13 @@ def frames_header(number: int, first: int, count: int) -> bytes:
 
 def packed(channels: Channels) -> bytes:
     """Return what follows the header in a message of frames."""
-    values = channels.T.astype(np.int64)
-    steps = np.diff(values, prepend=values[:, :1])
-    moves = np.count_nonzero(steps, axis=1) > 0
-    numbers = np.column_stack([2 * _zigzag(values[:, 0]) + moves, _zigzag(np.diff(steps))])
-    kept = moves[:, None] | (np.arange(len(channels)) == 0)
-    return zlib.compress(_leb128(numbers[kept]), _EFFORT, wbits=-zlib.MAX_WBITS)
+    first, moves = channels[0].astype(np.int64), (channels != channels[0]).any(axis=0)
+    steps = np.diff(channels.T[moves].astype(np.int64))
+    steps[:, 1:] -= steps[:, :-1].copy()
+    # Each channel has its first value and, if it moves, the changes in its steps.
+    places = (moves.cumsum() - moves) * steps.shape[1]
+    numbers = np.insert(_zigzag(steps).ravel(), places, 2 * _zigzag(first) + moves)
+    return zlib.compress(_leb128(numbers), _EFFORT, wbits=-zlib.MAX_WBITS)
 
 
 def sound_message(number: int, sound: Sound) -> bytes:

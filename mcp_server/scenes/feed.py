@@ -13,17 +13,15 @@ from ...motion.clip import FPS, frame_at
 from .codec import Channels, frames_header, packed
 from .puppet import Puppet
 
-_LEAST = 1.2
-"""The seconds ahead at which a client is sent more."""
-_STRIDE, _WHILE_WRITTEN = 4.0, 1.6
-"""The seconds that are sent at once. What is sent of a line that is still being written will
-mostly be sent again."""
+_USUALLY, _WHILE_WRITTEN = (2.0, 4.0), (1.2, 1.6)
+"""The seconds ahead at which a client is sent more, and those that it is then sent. What is sent
+of a line that is still being written will mostly be sent again."""
 _AFTER_A_CHANGE, _BLOCK = 8.0, 12.0
 """The seconds that are made at once, since to make any frames costs as much as five seconds of
 them. A block is as long as the loop of an actor who has long had nothing to do."""
 _BEHIND = frame_at(1.0)
 """Motion may be rendered after it was due, and a client may play somewhat late."""
-_NEARLY_DRY, _UNNOTICED = 0.5, 0.3
+_NEARLY_DRY, _UNNOTICED = 1.0, 0.3
 """Real seconds: of frames that a client should always have, and by which a listener may lag."""
 
 
@@ -59,7 +57,7 @@ class Feed:
         """Return the real seconds until it must be read."""
         if self.detail == "hidden":
             return math.inf
-        spare = self._stop / FPS - now - _LEAST * max(speed, 1)
+        spare = self._stop / FPS - now - self._margins[0] * max(speed, 1)
         if self._changed_at or spare <= 0 or frame_at(now) < self._first:
             return 0.0
         return spare / speed if speed else math.inf
@@ -78,17 +76,21 @@ class Feed:
             self._first, self._sent, self._ready = present, self._sent[:0], self._ready[:0]
         elif (past := min(present - _BEHIND - self._first, len(self._sent))) > 0:
             self._first, self._sent = self._first + past, self._sent[past:]
-        stride = frame_at(pace * (_WHILE_WRITTEN if is_written else _STRIDE))
+        least, stride = (frame_at(pace * seconds) for seconds in self._margins)
         made = (
             stride if is_written else max(frame_at(_AFTER_A_CHANGE if changed else _BLOCK), stride)
         )
         if not changed:
             self._ready = self._ready if len(self._ready) else self._next_block(made)
             return self._send(stride)
-        has_enough = self._stop / FPS - now > _LEAST * pace
+        has_enough = self._stop - present > least
         if not self._take_back(present + made) and has_enough:
             return None
         return self._send(present + stride - self._stop)
+
+    @property
+    def _margins(self) -> tuple[float, float]:
+        return _WHILE_WRITTEN if self._actor.is_streaming else _USUALLY
 
     @property
     def _stop(self) -> int:

@@ -28,6 +28,8 @@ _MOST_JUDGED, _ROUNDS = 5, 3
 _EASE_SECONDS, _PINNED_EASE_SECONDS = 0.35, 0.15
 _COST_INSIDE, _COST_A_RADIAN = 50.0, 0.1
 """What a metre that is left inside the body costs, and a turn, where a metre's shift costs 1."""
+_CHEST, _WATCHED = BONE["upperChest"], [1, -1]
+"""The points of an arm whose shift counts: the elbow and the fingers."""
 _PAST_LIMITS = (5.0, 0.0)
 """Degrees. An arm that is past its limits already is not this pass's to mend."""
 
@@ -37,8 +39,14 @@ def arm_line(rig: Rig, world: WorldPose, side: str, arm: Quats) -> tuple[Vectors
 
     Returns `arm_points`, the shoulder, elbow and wrist (frames, 3, 3), and the hand's rotation.
     """
-    bones = arm_bones(side)
-    turned, joints = world.rotations[:, BONE["upperChest"]], [world.positions[:, bones[0]]]
+    chest, clavicle = world.rotations[:, _CHEST], world.positions[:, arm_bones(side)[0]]
+    return _line_from(rig, chest, clavicle, side, arm)
+
+
+def _line_from(
+    rig: Rig, turned: Quats, clavicle: Vectors, side: str, arm: Quats
+) -> tuple[Vectors, Vectors, Quats]:
+    bones, joints = arm_bones(side), [clavicle]
     for index in range(3):
         turned = rot.multiply(turned, arm[:, index])
         joints.append(joints[-1] + rot.rotate(turned, rig.offsets[bones[index + 1]]))
@@ -88,36 +96,40 @@ def _depth(clip: Clip, side: str, arm: Quats | None) -> Floats:
 
 def _way_out(clip: Clip, side: str, frames: Indices, arm: Quats) -> tuple[Floats, Floats]:
     """Return the one way that best clears a stretch of frames, and how far to go in each."""
-    bones = arm_bones(side)
+    bones, rig = arm_bones(side), clip.rig
 
     def attempt(ways: Floats, frames: Indices) -> tuple[Indices, Floats]:
-        """Return, for each way and frame, the least of `_AMOUNTS` that clears it, and its cost."""
-        shape = len(ways), len(_AMOUNTS), len(frames)
-        rows = np.broadcast_to(frames, shape).ravel()
-        steps = np.broadcast_to((ways[:, None] * _AMOUNTS[:, None])[:, :, None], (*shape, 4))
-        world = clip.body[rows]
-        before = arm_line(clip.rig, world, side, arm[rows])[0]
-        after = arm_line(clip.rig, world, side, _moved(arm[rows], bones, steps.reshape(-1, 4)))[0]
-        left = depths(clip.rig, world, after).max(axis=(1, 2)) / clip.rig.scale - TOUCHING / 3
-        shift = length(after - before)[:, [1, -1]].sum(axis=1) / clip.rig.scale
-        costs = (shift + _COST_INSIDE * np.maximum(left, 0.0)).reshape(shape)
-        costs += _COST_A_RADIAN * _AMOUNTS[:, None]
-        return costs.argmin(axis=1), costs.min(axis=1)
+        """Return, for each frame and way, the least of `_AMOUNTS` that clears it, and its cost."""
+        world, steps = clip.body[frames], (ways[:, None] * _AMOUNTS[:, None]).reshape(-1, 4)
+        tried = _moved(arm[frames, None], bones, steps).reshape(-1, 4, 4)
+        chest, clavicle = world.rotations[:, _CHEST], world.positions[:, bones[0]]
+        under = chest.repeat(len(steps), axis=0), clavicle.repeat(len(steps), axis=0)
+        after = _line_from(rig, *under, side, tried)[0].reshape(len(frames), len(steps), -1, 3)
+        before = arm_line(rig, world, side, arm[frames])[0][:, None]
+        deepest = depths(rig, world, after.swapaxes(1, 2).reshape(len(frames), -1, 3))
+        left = deepest.reshape(len(frames), -1, len(steps)).max(axis=1) / rig.scale - TOUCHING / 3
+        shift = length(after[:, :, _WATCHED] - before[:, :, _WATCHED]).sum(axis=2) / rig.scale
+        costs = (shift + _COST_INSIDE * np.maximum(left, 0.0)).reshape(len(frames), len(ways), -1)
+        costs += _COST_A_RADIAN * _AMOUNTS
+        return costs.argmin(axis=2), costs.min(axis=2)
 
     judged = frames[
         np.unique(np.linspace(0, len(frames) - 1, _MOST_JUDGED + 2).round().astype(int)[1:-1])
     ]
-    way = _WAYS[attempt(_WAYS, judged)[1].sum(axis=1).argmin()]
-    return way, _AMOUNTS[attempt(way[None], frames)[0][0]]
+    way = _WAYS[attempt(_WAYS, judged)[1].sum(axis=0).argmin()]
+    return way, _AMOUNTS[attempt(way[None], frames)[0][:, 0]]
 
 
 def _moved(arm: Quats, bones: list[int], steps: Floats) -> Quats:
-    """Turn the shoulder by a rotation vector and open the elbow: steps are (frames, 4) radians."""
-    moved = arm.copy()
-    upper = rot.multiply(rot.from_rotvec(steps[:, :3]), arm[:, 1])[:, None]
-    within = rise(excess(arm[:, 1:2], bones[1:2], NORMAL), _PAST_LIMITS)
-    moved[:, 1] = rot.slerp(upper, clamp(upper, bones[1:2]), within)[:, 0]
-    flexion = np.radians(np.maximum(joint_angles(arm[:, 2:3], bones[2:3])[:, 0, 0], 0.0))
-    opening = rot.about(FROM_T_POSE.axes[bones[2], 0], -np.minimum(steps[:, 3], flexion))
-    moved[:, 2] = rot.multiply(opening, arm[:, 2])
+    """Turn the shoulder by a rotation vector and open the elbow, by `steps` (..., 4) in radians.
+
+    Their leading axes broadcast against those of the `arm` (..., 4, 4).
+    """
+    upper = rot.multiply(rot.from_rotvec(steps[..., :3]), arm[..., 1, :])[..., None, :]
+    within = rise(excess(arm[..., 1:2, :], bones[1:2], NORMAL), _PAST_LIMITS)
+    flexion = np.radians(np.maximum(joint_angles(arm[..., 2:3, :], bones[2:3])[..., 0, 0], 0.0))
+    opening = rot.about(FROM_T_POSE.axes[bones[2], 0], -np.minimum(steps[..., 3], flexion))
+    moved = np.broadcast_to(arm, (*upper.shape[:-2], 4, 4)).copy()
+    moved[..., 1:2, :] = rot.slerp(upper, clamp(upper, bones[1:2]), within)
+    moved[..., 2, :] = rot.multiply(opening, arm[..., 2, :])
     return moved
