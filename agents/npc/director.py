@@ -160,12 +160,12 @@ class Director:
         return await self.beats.get()
 
     async def _begin_speech(self, word: int) -> None:
-        await self._change(lambda blocking, now: blocking.speak_from(word, now))
+        await self._jot(lambda blocking, now: blocking.speak_from(word, now))
         await self._feel(word)
 
     async def _feel(self, word: int) -> None:
         temper = self._temper
-        await self._change(lambda blocking, now: blocking.feel(temper, word - _MOOD_LEADS, now))
+        await self._jot(lambda blocking, now: blocking.feel(temper, word - _MOOD_LEADS, now))
 
     async def _phrase(self, words: Sequence[Word], group: asyncio.TaskGroup) -> None:
         before, temper = self._speaker.sentence, self._temper
@@ -373,6 +373,10 @@ class Director:
         """Change the plan, unless the line has been cut off by the time that it is free."""
         now = frame_at(self._setting.now())
         return await self._worker.change(lambda b: None if self.is_cut else work(b, now))
+
+    async def _jot(self, work: Callable[[Blocking, int], None]) -> None:
+        now = frame_at(self._setting.now())
+        await self._worker.jot(lambda b: None if self.is_cut else work(b, now))
 
     async def _render(self) -> None:
         while motions := await self._worker.render():

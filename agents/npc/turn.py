@@ -110,7 +110,7 @@ class Turn:
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._director.run(group, thinks=thinks))
                 await self._read(chunks)
-            frame = await self._worker.change(lambda b: max(b.plan.end, b.plan.hands_down))
+            frame = await self._worker.jot(lambda b: max(b.plan.end, b.plan.hands_down))
             transcript = self.transcript
             end = round(max(transcript.end, frame / FPS), 3)
             self.events.put_nowait(

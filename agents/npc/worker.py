@@ -49,6 +49,15 @@ class StageWorker:
 
         return await promptly(locked)
 
+    async def jot(self, work: Callable[[Blocking], T]) -> T:
+        """As `change`, for work that is over sooner than a thread could be woken."""
+        if not self._lock.acquire(blocking=False):
+            return await self.change(work)
+        try:
+            return work(self.blocking)
+        finally:
+            self._lock.release()
+
     async def render(self) -> list[Event]:
         """Return the next of the motion that is planned, with its grabs and releases.
 

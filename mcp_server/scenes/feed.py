@@ -8,6 +8,7 @@ import numpy as np
 
 from ...agents.npc import Actor
 from ...agents.npc.actor import Detail
+from ...agents.npc.turn import Turn
 from ...motion import Clip
 from ...motion.clip import FPS, frame_at
 from .codec import Channels, frames_header, packed
@@ -16,13 +17,13 @@ from .puppet import Puppet
 _USUALLY, _WHILE_WRITTEN = (2.0, 4.0), (1.2, 1.6)
 """The seconds ahead at which a client is sent more, and those that it is then sent. What is sent
 of a line that is still being written will mostly be sent again."""
-_AFTER_A_CHANGE, _BLOCK = 8.0, 12.0
-"""The seconds that are made at once, since to make any frames costs as much as five seconds of
-them. A block is as long as the loop of an actor who has long had nothing to do."""
+_BLOCK = frame_at(12.0)
+"""What is made at once, since to make any frames costs as much as five seconds of them. It is as
+long as the loop of an actor who has long had nothing to do."""
 _BEHIND = frame_at(1.0)
 """Motion may be rendered after it was due, and a client may play somewhat late."""
 _NEARLY_DRY, _UNNOTICED = 1.0, 0.3
-"""Real seconds: of frames that a client should always have, and by which a listener may lag."""
+"""Real seconds: of frames that a client should always have, and by which a change may lag."""
 
 
 class Feed:
@@ -39,6 +40,8 @@ class Feed:
         """The frames that follow those, and have yet to be sent."""
         self._changed_at: float | None = time.monotonic()
         self._last_block = b"", self._sent
+        self._opened: Turn | None = None
+        """The last turn of which it has been sent the beginning."""
 
     def note_change(self) -> None:
         self._changed_at = self._changed_at or time.monotonic()
@@ -67,7 +70,9 @@ class Feed:
         dry = time.monotonic() + (self._stop / FPS - now) / max(speed, 1) - _NEARLY_DRY
         if self._changed_at is None:
             return dry
-        return min(dry, self._changed_at + (0 if self._actor.is_speaking else _UNNOTICED))
+        # A player is waiting for the first movement of an answer, and for no other.
+        is_awaited = self._answer not in (None, self._opened)
+        return min(dry, self._changed_at + (-_NEARLY_DRY if is_awaited else _UNNOTICED))
 
     def read(self, now: float, speed: float, changed: bool) -> bytes | None:
         """Return a message with the frames that the client lacks, or has wrong. Use a thread."""
@@ -77,9 +82,8 @@ class Feed:
         elif (past := min(present - _BEHIND - self._first, len(self._sent))) > 0:
             self._first, self._sent = self._first + past, self._sent[past:]
         least, stride = (frame_at(pace * seconds) for seconds in self._margins)
-        made = (
-            stride if is_written else max(frame_at(_AFTER_A_CHANGE if changed else _BLOCK), stride)
-        )
+        made = stride if is_written else max(_BLOCK, stride)
+        self._opened = self._answer or self._opened
         if not changed:
             self._ready = self._ready if len(self._ready) else self._next_block(made)
             return self._send(stride)
@@ -87,6 +91,12 @@ class Feed:
         if not self._take_back(present + made) and has_enough:
             return None
         return self._send(present + stride - self._stop)
+
+    @property
+    def _answer(self) -> Turn | None:
+        """The actor's latest turn, once it has a word or a cue."""
+        turn = self._actor.turn
+        return turn if turn and (turn.transcript.words or turn.cues) else None
 
     @property
     def _margins(self) -> tuple[float, float]:
