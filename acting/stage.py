@@ -29,7 +29,7 @@ _BLOCK = frame_at(20.0)
 """The most that is rendered at once, so that a long line holds up no one else."""
 _LEAST, _NEAR = frame_at(1.5), frame_at(6.0)
 """On demand: the least that is rendered or skipped, and the most that is filled in unasked."""
-_LINGERS = frame_at(15.0)
+_LINGERS = frame_at(30.0)
 """On demand, one who has nothing to do for so long is worth a loop, which then costs nothing."""
 _CONTEXT, _LEAST_CONTEXT = frame_at(1.5), frame_at(0.25)
 """An arm goes round the body in one smooth way, which depends on the frames to each side.

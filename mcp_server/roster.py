@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from ..acting.things import Things
 from ..agents import Workspace
+from ..agents.cores import keep_to_one_core
 from ..agents.npc import Actor, Event, Npc
 from ..agents.npc.repertoire import inventor
 from ..agents.npc.saves import SavedNpc
@@ -23,7 +24,7 @@ from ..motion.errors import quote
 from ..motion.files.rigged import mapping_beside
 from ..motion.rigs.character import MANNEQUIN, Character
 from .owners import CHARACTERS, COUNTED, new_secret
-from .solver import Solver
+from .solver import CROWD, Solver
 
 MANNEQUIN_FILE = "mannequin.glb"
 _HISTORY_SECONDS = 15.0
@@ -125,6 +126,8 @@ class Roster:
                 "a scene."
             )
         self._headcount += places
+        if self._headcount > CROWD:
+            keep_to_one_core(self.peers.index, self.peers.tally.workers)
 
     def give_back(self, places: int) -> None:
         self._headcount -= places

@@ -101,11 +101,14 @@ class Solver:
     def _work(self) -> None:
         """Feed a process until there is no more to do. If it dies, another takes the next job."""
         while True:
-            with suppress(OSError, EOFError, pickle.UnpicklingError), start_process(__name__) as p:
+            with (
+                suppress(OSError, EOFError, pickle.UnpicklingError),
+                start_process(__name__, in_spare_time=True) as process,
+            ):
                 while job := self._next():
                     _, _, move, rig = job
                     try:
-                        _solve_in(p, move, rig)
+                        _solve_in(process, move, rig)
                     finally:
                         self._stand_ins.pop((move.document, rig), None)
                 return

@@ -1,6 +1,7 @@
 """A turn that nobody sees, so that the first player waits for no import and no table."""
 
 import gc
+import sys
 
 from ..agents import Workspace
 from ..agents.scene import Scene
@@ -8,6 +9,10 @@ from ..motion.rigs.character import MANNEQUIN
 from .scenes.puppet import puppet_of
 
 _LINE = "[gesture: point at self] I see, [gesture: step forward] yes."
+_TURN_SECONDS = 0.001
+"""The longest that the event loop waits for a thread to pass on the interpreter's lock."""
+_RARER = 6
+"""A full collection stops a crowd for 0.15 s, and finds little. It comes so many times rarer."""
 
 
 async def warm_up(workspace: Workspace) -> None:
@@ -22,3 +27,6 @@ async def warm_up(workspace: Workspace) -> None:
     del scene, npc
     gc.collect()
     gc.freeze()
+    young, middle, old = gc.get_threshold()
+    gc.set_threshold(young, middle, _RARER * old)
+    sys.setswitchinterval(_TURN_SECONDS)

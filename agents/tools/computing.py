@@ -20,6 +20,7 @@ from typing import Any, TypeVar
 from ...motion import KinesicError
 from ...motion.body.rig import STANDARD_RIG, Rig
 from ..allowance import Allowance, Overdrawn
+from ..cores import use_any_core
 from ..workspace import Workspace
 
 T = TypeVar("T")
@@ -80,9 +81,9 @@ def pickled(value: object) -> memoryview:
     return file.getbuffer()
 
 
-def start_process(module: str) -> "subprocess.Popen[bytes]":
+def start_process(module: str, *, in_spare_time: bool = False) -> "subprocess.Popen[bytes]":
     """Run a module's `main` at low priority, with a pipe to it and one from it."""
-    return subprocess.Popen(
+    process = subprocess.Popen(
         [sys.executable, "-P", "-c", _PROGRAM.format(module=module)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -91,6 +92,8 @@ def start_process(module: str) -> "subprocess.Popen[bytes]":
         # away too, but Linux shares the cores evenly among sessions, however nice they are.
         process_group=0,
     )
+    use_any_core(process.pid, in_spare_time=in_spare_time)
+    return process
 
 
 def _in_a_process(job: tuple[Any, Workspace, Any], over: Future[None]) -> Any:

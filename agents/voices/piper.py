@@ -15,6 +15,7 @@ import numpy as np
 from ...acting.talk.phones import PHONEMES, STRESS
 from ...motion import KinesicError
 from ...motion.errors import quote, unknown
+from ..cores import use_any_core
 from .audio import Audio
 from .base import Utterance
 
@@ -57,7 +58,11 @@ class PiperVoice:
         self._synthesise("Ah.")  # The first sentence is the slowest.
 
     async def speak(self, sentence: str) -> Utterance:
-        return await asyncio.wrap_future(_SPEAKER.submit(self._synthesise, sentence))
+        return await asyncio.wrap_future(_SPEAKER.submit(self._speak, sentence))
+
+    def _speak(self, sentence: str) -> Utterance:
+        use_any_core()  # Its network runs without the interpreter's lock.
+        return self._synthesise(sentence)
 
     def _synthesise(self, text: str) -> Utterance:
         chunks = list(self._voice.synthesize(text, self._settings, include_alignments=True))

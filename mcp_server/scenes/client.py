@@ -109,9 +109,10 @@ class Client:
                 finally:
                     alarm.cancel()
                 continue
-            async with encoder.turn(lambda: feed.deadline(scene.now(), scene.speed)):
+            lane = encoder.urgent if feed.is_awaited else encoder.patient
+            async with lane.turn(lambda: feed.deadline(scene.now(), scene.speed)):
                 read = partial(feed.read, scene.now(), scene.speed, feed.take_change())
-                frames = await encoder.make(read)
+                frames = await lane.make(read)
             if frames and feed in self.feeds.values():
                 self.send(frames)
 

@@ -1,60 +1,56 @@
-"""`Encoder`: makes frames for whoever needs them most, in the time that the event loop can spare.
+"""`Encoder`: makes frames for whoever needs them most.
 
-Words must go out at once, and frames only before they are played. So each batch of frames waits
-for a lull, and then has the process to itself.
+Words must go out at once, and the first movement of an answer soon after. All other frames need
+only arrive before they are played. So those two kinds of frames have a thread each.
 """
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
-from ...agents.npc.threads import promptly
+from ...agents.cores import give_way
 
-_THREAD = ThreadPoolExecutor(1, thread_name_prefix="kinesic-frames")
-_USUAL_WORK, _LULL, _LONGEST_BUSTLE = 0.04, 0.001, 0.02
-"""Seconds. Work that takes longer, such as a solve, goes on beside the loop."""
+_URGENT = ThreadPoolExecutor(1, thread_name_prefix="kinesic-answers")
+_PATIENT = ThreadPoolExecutor(1, thread_name_prefix="kinesic-frames")
 
 
-class Encoder:
-    def __init__(self) -> None:
+class Lane:
+    """The queue for one of the threads."""
+
+    def __init__(self, *, is_urgent: bool) -> None:
+        self._is_urgent = is_urgent
         self._waiting: dict[asyncio.Event, Callable[[], float]] = {}
         self._has: asyncio.Event | None = None
-        self._calling: asyncio.Task[None] | None = None
 
     @asynccontextmanager
     async def turn(self, deadline: Callable[[], float]) -> AsyncIterator[None]:
         """Wait for leave to `make`. The earliest deadline has it next, and may change meanwhile."""
         self._waiting[called := asyncio.Event()] = deadline
-        self._move_on()
+        self._call_next()
         try:
             await called.wait()
             yield
         finally:
             del self._waiting[called]
-            self._move_on()
+            self._call_next()
 
     async def make(self, frames: Callable[[], bytes | None]) -> bytes | None:
-        return await promptly(frames, _THREAD, _USUAL_WORK)
+        if self._is_urgent:
+            return await asyncio.wrap_future(_URGENT.submit(frames))
+        return await asyncio.wrap_future(_PATIENT.submit(_giving_way, frames))
 
-    def _move_on(self) -> None:
-        if self._waiting and self._has not in self._waiting and not self._calling:
-            self._calling = asyncio.create_task(self._call_next())
-
-    async def _call_next(self) -> None:
-        await _lull()
-        self._calling = None
-        if self._waiting:
+    def _call_next(self) -> None:
+        if self._waiting and self._has not in self._waiting:
             self._has = min(self._waiting, key=lambda called: self._waiting[called]())
             self._has.set()
 
 
-async def _lull() -> None:
-    """Wait for a moment in which the process is mostly idle, unless none comes soon."""
-    give_up = time.monotonic() + _LONGEST_BUSTLE
-    while time.monotonic() < give_up:
-        before = time.process_time()
-        await asyncio.sleep(_LULL)
-        if time.process_time() - before < _LULL / 2:
-            return
+class Encoder:
+    def __init__(self) -> None:
+        self.urgent, self.patient = Lane(is_urgent=True), Lane(is_urgent=False)
+
+
+def _giving_way(frames: Callable[[], bytes | None]) -> bytes | None:
+    give_way()
+    return frames()

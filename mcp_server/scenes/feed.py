@@ -43,6 +43,11 @@ class Feed:
         self._opened: Turn | None = None
         """The last turn of which it has been sent the beginning."""
 
+    @property
+    def is_awaited(self) -> bool:
+        """Whether its next frames open an answer, so that a player is waiting for them."""
+        return self._changed_at is not None and self._answer not in (None, self._opened)
+
     def note_change(self) -> None:
         self._changed_at = self._changed_at or time.monotonic()
         self.wake()
@@ -70,9 +75,7 @@ class Feed:
         dry = time.monotonic() + (self._stop / FPS - now) / max(speed, 1) - _NEARLY_DRY
         if self._changed_at is None:
             return dry
-        # A player is waiting for the first movement of an answer, and for no other.
-        is_awaited = self._answer not in (None, self._opened)
-        return min(dry, self._changed_at + (-_NEARLY_DRY if is_awaited else _UNNOTICED))
+        return min(dry, self._changed_at + (-_NEARLY_DRY if self.is_awaited else _UNNOTICED))
 
     def read(self, now: float, speed: float, changed: bool) -> bytes | None:
         """Return a message with the frames that the client lacks, or has wrong. Use a thread."""

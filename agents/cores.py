@@ -1,0 +1,46 @@
+"""Which core a worker's threads run on, and who gives way to whom there.
+
+Python's threads take turns with one lock. On different cores they hand it over at every system
+call, and each then waits for the other. On one core the system's scheduler decides instead, and
+lets the event loop finish what it has to do before frames are made again.
+
+Only Linux lets a program choose, so elsewhere nothing here does anything.
+"""
+
+import os
+import sys
+import threading
+from contextlib import suppress
+
+_ALL = os.sched_getaffinity(0) if sys.platform == "linux" else set[int]()
+_GIVING_WAY = 10
+"""A thread that is nicer by so much gets a tenth of a core that another wants."""
+
+
+def keep_to_one_core(worker: int, workers: int) -> None:
+    """Put all of this process's threads on a core of their own, if each core has a worker."""
+    if sys.platform == "linux" and len(_ALL) == workers > 1:
+        for thread in threading.enumerate():
+            with suppress(OSError):  # It may have ended meanwhile.
+                os.sched_setaffinity(thread.native_id or 0, [sorted(_ALL)[worker]])
+
+
+def give_way() -> None:
+    """If this thread is kept to a core, let the others there go first."""
+    if sys.platform == "linux" and _is_kept() and os.sched_getscheduler(0) == os.SCHED_OTHER:
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            os.nice(_GIVING_WAY)
+
+
+def use_any_core(process: int = 0, *, in_spare_time: bool = False) -> None:
+    """Undo `keep_to_one_core` for this thread, or for a process that it has just started."""
+    if sys.platform == "linux" and _is_kept():
+        with suppress(OSError):
+            os.sched_setaffinity(process, _ALL)
+            if in_spare_time:
+                os.sched_setscheduler(process, os.SCHED_IDLE, os.sched_param(0))
+
+
+def _is_kept() -> bool:
+    return sys.platform == "linux" and os.sched_getaffinity(0) < _ALL
