@@ -13,6 +13,7 @@ import numpy as np
 from ..motion import Clip
 from ..motion.arrays import Floats
 from ..motion.body.bones import FEET
+from ..motion.body.kinematics import WorldPose
 from ..motion.body.rig import Rig
 from ..motion.clip import FPS
 from ..motion.clip.span import Point
@@ -20,6 +21,7 @@ from ..motion.curves import rise
 from . import gaze, handling, shares, underlays
 from .acts import Act
 from .base import Base
+from .base_pose import BasePose
 from .face.layer import face_of
 from .footing import Footing
 from .gestures import clear_of_body, gesture_layers, with_goals_met, with_props
@@ -65,8 +67,7 @@ def perform(
     gestures = gesture_layers(plan, frames, build, base.polish)
     moves = [*_holds(plan, frames, covered, build, base.polish), *gestures]
     layers = [layer for _, layer in moves]
-    stepping = [layer for _, layer in gestures if _moves_a_foot(layer)]
-    feet = mix(under, pose, stepping, detailed=False).body if stepping else pose.world
+    feet = _under_steps(under, pose, [layer for _, layer in gestures if _moves_a_foot(layer)])
     # A leg at the end of a stride has no length to spare for a wider stance, so the hips give.
     walks = [act for act in plan.acts_near(frames) if isinstance(act.move, Placed) and act.is_walk]
     gives = np.maximum(standing, shares.during(walks, frames))
@@ -88,6 +89,21 @@ def perform(
         poses = replace(clip.poses, rotations=gaze.with_eyes(clip.rotations, eyes), curves=face)
         clip = clip.with_poses(poses)
     return footing.undone.put(clip)
+
+
+def _under_steps(base: Clip, pose: BasePose, layers: list[Layer]) -> WorldPose:
+    """Return a base with only those layers that move its feet. Only their frames are posed."""
+    if not layers:
+        return pose.world
+    if len(pose.poses) > 1:
+        return mix(base, pose, layers, detailed=False).body
+    first = max(min(layer.start for layer in layers) - 1, 0)
+    stop = min(max(layer.start + len(layer.weight) for layer in layers) + 1, base.frames)
+    count = max(stop - first, 2)
+    still = Clip.of("", pose.poses[np.zeros(count, int)], rig=base.rig)
+    played = [replace(layer, start=layer.start - first) for layer in layers]
+    body = mix(still, pose, played, detailed=False).body
+    return body[(np.arange(base.frames) - first).clip(0, count - 1)]
 
 
 def _moves_a_foot(layer: Layer) -> bool:

@@ -6,6 +6,7 @@ from ..motion.arrays import Floats, length
 from ..motion.blending.coordinates import difference, displaced
 from ..motion.body.bones import BODY_BONES
 from ..motion.clip import Poses, frame_at
+from ..motion.clip.curve_table import aligned
 from .pulses import ease
 
 _SHORTEST, _LONGEST, _A_RADIAN = 0.45, 1.0, 0.45
@@ -21,15 +22,16 @@ def leaving(playing: Poses, new: Poses) -> tuple[Poses, int]:
     Both start at the same frame. Place and speed are kept, and the gap dies away.
     """
     new, face = _face_leaving(playing, new)
-    gaps = difference(playing, new[:2])
-    if np.abs(gaps).max() < _UNSEEN:
+    moved = playing.rotations - new.rotations[:2], playing.root - new.root[:2]
+    if max(np.abs(each).max() for each in moved) < _UNSEEN:
         return new, face
+    gaps = difference(playing, new[:2])
     widest = length(gaps[1, :BODY_BONES]).max()
     count = min(frame_at(min(_SHORTEST + _A_RADIAN * widest, _LONGEST)), len(new) - 2)
     steps = np.arange(-1.0, count)
     left = 1 - ease(steps / count)
     carried = steps * np.clip(1 - steps / count, 0, 1) ** 4
-    offsets = np.tensordot(np.stack([left, carried], axis=1), [gaps[1], gaps[1] - gaps[0]], 1)
+    offsets = left[:, None, None] * gaps[1] + carried[:, None, None] * (gaps[1] - gaps[0])
     return Poses.join([_moved(new[: count + 1], offsets), new[count + 1 :]]), count
 
 
@@ -57,10 +59,8 @@ def _face_leaving(playing: Poses, new: Poses) -> tuple[Poses, int]:
 
 def _apart(one: Poses, other: Poses) -> Floats:
     """Return how much two runs of poses differ in their curves: (frames,)."""
-    gaps = (
-        one.curves.get(n, 0.0) - other.curves.get(n, 0.0) for n in {**one.curves, **other.curves}
-    )
-    return sum(map(np.abs, gaps), np.zeros(len(one)))
+    ours, theirs = aligned([one.table, other.table])[1]
+    return np.abs(ours - theirs).sum(axis=0)
 
 
 def _moved(poses: Poses, offsets: Floats) -> Poses:

@@ -10,7 +10,13 @@ Only Linux lets a program choose, so elsewhere nothing here does anything.
 import os
 import sys
 import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 _ALL = os.sched_getaffinity(0) if sys.platform == "linux" else set[int]()
 _GIVING_WAY = 10
@@ -25,12 +31,14 @@ def keep_to_one_core(worker: int, workers: int) -> None:
                 os.sched_setaffinity(thread.native_id or 0, [sorted(_ALL)[worker]])
 
 
-def give_way() -> None:
-    """If this thread is kept to a core, let the others there go first."""
-    if sys.platform == "linux" and _is_kept() and os.sched_getscheduler(0) == os.SCHED_OTHER:
-        with suppress(OSError):
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-            os.nice(_GIVING_WAY)
+class GivingWay(ThreadPoolExecutor):
+    """One thread which, once it is kept to a core, lets the others there go first."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(1, thread_name_prefix=name)
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        return super().submit(_giving_way, partial(fn, *args, **kwargs))
 
 
 def use_any_core(process: int = 0, *, in_spare_time: bool = False) -> None:
@@ -40,6 +48,14 @@ def use_any_core(process: int = 0, *, in_spare_time: bool = False) -> None:
             os.sched_setaffinity(process, _ALL)
             if in_spare_time:
                 os.sched_setscheduler(process, os.SCHED_IDLE, os.sched_param(0))
+
+
+def _giving_way(work: Callable[[], T]) -> T:
+    if sys.platform == "linux" and _is_kept() and os.sched_getscheduler(0) == os.SCHED_OTHER:
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            os.nice(_GIVING_WAY)
+    return work()
 
 
 def _is_kept() -> bool:

@@ -24,9 +24,10 @@ from ..motion.errors import quote
 from ..motion.files.rigged import mapping_beside
 from ..motion.rigs.character import MANNEQUIN, Character
 from .owners import CHARACTERS, COUNTED, new_secret
-from .solver import CROWD, Solver
+from .solver import Solver
 
 MANNEQUIN_FILE = "mannequin.glb"
+CROWD = 8
 _HISTORY_SECONDS = 15.0
 
 
@@ -73,10 +74,20 @@ class Roster:
         self._headcount = 0
         self._members: dict[str, _Member] = {}
         self._bodies = WeakValueDictionary[tuple[object, ...], Character]()
+        self._opening = WeakValueDictionary[tuple[object, ...], asyncio.Lock]()
+
+    def is_crowded(self) -> bool:
+        """Say whether this process has so many actors that they must spare each other's time."""
+        return self._headcount > CROWD
+
+    def take_on(self, actor: Actor) -> None:
+        """Have an actor, for whom a place has been set aside, spare the others in a crowd."""
+        actor.worker.is_crowded = self.is_crowded
+        self._solver.take_on(actor)
 
     @cached_property
-    def solver(self) -> Solver:
-        return Solver(self._workspace.library, lambda: self._headcount)
+    def _solver(self) -> Solver:
+        return Solver(self._workspace.library, self.is_crowded)
 
     async def add(
         self,
@@ -106,7 +117,7 @@ class Roster:
                 **manner,
             )
             actor.character_file = character or None
-            self.solver.take_on(actor)
+            self.take_on(actor)
             # To check the tools' schemas may take a while.
             npc = await asyncio.to_thread(Npc, persona, model, actor=actor, tools=tools)
             events = await (actor.begin() if save is None else npc.load(save))
@@ -126,7 +137,7 @@ class Roster:
                 "a scene."
             )
         self._headcount += places
-        if self._headcount > CROWD:
+        if self.is_crowded():
             keep_to_one_core(self.peers.index, self.peers.tally.workers)
 
     def give_back(self, places: int) -> None:
@@ -155,9 +166,12 @@ class Roster:
             return MANNEQUIN
         files = [file for file in (path, mapping_beside(path)) if file and file.is_file()]
         key = path, *(file.stat().st_mtime_ns for file in files)
-        body = self._bodies.get(key) or await compute(Workspace.character, self._workspace, name)
-        if body:
-            self._bodies[key] = body
+        async with self._opening.setdefault(key, asyncio.Lock()):
+            body = self._bodies.get(key) or await compute(
+                Workspace.character, self._workspace, name
+            )
+            if body:
+                self._bodies[key] = body
         return body
 
     def get(self, name: str) -> Npc:

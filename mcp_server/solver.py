@@ -11,7 +11,6 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -21,18 +20,17 @@ from ..acting.base import rehearse
 from ..acting.moves import Move, library_move
 from ..acting.placed import Placed
 from ..acting.solving import adopt, borrowed, forms_of, is_solved
+from ..agents.cores import GivingWay
 from ..agents.npc import Actor
 from ..agents.tools.computing import pickled, start_process
 from ..motion import Document
 from ..motion.body.rig import STANDARD_RIG, Rig
 from ..motion.library import Library
 
-CROWD = 8
-"""Up to so many actors in a process solve each gesture as they come to it."""
 _QUICK, _SLOW, _BORROWED = range(3)
 """The order of the work: the library on the mannequin, and then what has played as a stand-in."""
 _MOST_WAITING, _IDLE_SECONDS = 2000, 10.0
-_UNFORESEEN = ThreadPoolExecutor(1, thread_name_prefix="kinesic-solve")
+_UNFORESEEN = GivingWay("kinesic-solve")
 
 _Job = tuple[int, int, Move, Rig]
 
@@ -40,11 +38,11 @@ _Job = tuple[int, int, Move, Rig]
 class Solver:
     """In a crowd, a gesture plays as the mannequin's until it has been solved on its character.
 
-    `headcount` gives the actors that the process has now.
+    Other actors solve each gesture as they come to it.
     """
 
-    def __init__(self, library: Library, headcount: Callable[[], int]) -> None:
-        self._library, self._headcount = library, headcount
+    def __init__(self, library: Library, is_crowded: Callable[[], bool]) -> None:
+        self._library, self._is_crowded = library, is_crowded
         self._jobs, self._serial = PriorityQueue[_Job](), count()
         self._repertoire: list[Move] | None = None
         """The library's moves. A solve is kept only for as long as its move is."""
@@ -55,16 +53,12 @@ class Solver:
     def take_on(self, actor: Actor) -> None:
         actor.worker.stage.plan.as_ready = partial(self._as_ready, actor.character.rig)
         actor.repertoire.rehearsal = partial(self._rehearsal, actor.character.rig)
-        if self._is_crowded and self._repertoire is None:
+        if self._is_crowded() and self._repertoire is None:
             self._repertoire = []
             _UNFORESEEN.submit(self._rehearse_all)
 
-    @property
-    def _is_crowded(self) -> bool:
-        return self._headcount() > CROWD
-
     def _as_ready(self, rig: Rig, move: Move) -> Move:
-        if not self._is_crowded or isinstance(move, Placed) or is_solved(move.document, rig):
+        if not self._is_crowded() or isinstance(move, Placed) or is_solved(move.document, rig):
             return move
         if stand_in := self._stand_ins.get((move.document, rig)):
             return move.with_document(stand_in)
@@ -80,7 +74,7 @@ class Solver:
 
     def _rehearsal(self, rig: Rig, move: Move) -> "asyncio.Future[None] | None":
         """A cue cannot wait for the other process, which gets only the time that is left over."""
-        rig = STANDARD_RIG if self._is_crowded else rig
+        rig = STANDARD_RIG if self._is_crowded() else rig
         if move.is_slow and not is_solved(move.document, rig):
             return asyncio.wrap_future(_UNFORESEEN.submit(rehearse, move, rig))
         return None

@@ -37,7 +37,12 @@ def mapped(values: Floats, matrix: Floats) -> Floats:
 
 def dot(a: Floats, b: Floats) -> Floats:
     """Return the dot product along the last axis."""
-    return np.vecdot(a, b) if a.size < _FEW else np.einsum("...i,...i->...", a, b)
+    if a.size < _FEW / 2:
+        return np.vecdot(a, b)
+    if a.shape[-1] > 4 or not a.flags.c_contiguous:
+        return np.einsum("...i,...i->...", a, b)
+    terms = a * b
+    return mapped(terms, np.ones(terms.shape[-1], terms.dtype))
 
 
 def length(vectors: Floats) -> Floats:
@@ -64,6 +69,15 @@ def cross(a: Vectors, b: Vectors) -> Vectors:
 def across(vectors: Vectors, axis: Vectors) -> Vectors:
     """Return the part of `vectors` that is perpendicular to the unit `axis`."""
     return vectors - axis * dot(vectors, axis)[..., None]
+
+
+def sine_and_cosine(angles: Floats) -> tuple[Floats, Floats]:
+    """Return both from one tangent, which NumPy works out several times as fast as either."""
+    if angles.size < _FEW / 4:
+        return np.sin(angles), np.cos(angles)
+    tangent = np.tan(angles * 0.5)
+    twice = 2 / (1 + tangent * tangent)
+    return tangent * twice, twice - 1
 
 
 def paces(path: Floats) -> Floats:

@@ -9,7 +9,18 @@ import math
 
 import numpy as np
 
-from .arrays import Floats, Quats, Vectors, cross, dot, length, mapped, unit, wrapped
+from .arrays import (
+    Floats,
+    Quats,
+    Vectors,
+    cross,
+    dot,
+    length,
+    mapped,
+    sine_and_cosine,
+    unit,
+    wrapped,
+)
 
 IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 _CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
@@ -113,8 +124,8 @@ def continuous(rotations: Quats) -> Quats:
 def from_rotvec(vectors: Vectors) -> Quats:
     """Return the turn about each vector by its length: (..., 3) -> (..., 4)."""
     angles = np.maximum(length(vectors), 1e-300)[..., None]
-    half = angles * 0.5
-    return np.concatenate([vectors * (np.sin(half) / angles), np.cos(half)], axis=-1)
+    sine, cosine = sine_and_cosine(angles * 0.5)
+    return np.concatenate([vectors * (sine / angles), cosine], axis=-1)
 
 
 def to_rotvec(rotations: Quats) -> Vectors:

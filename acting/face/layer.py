@@ -6,6 +6,7 @@ import numpy as np
 
 from ...motion.arrays import Floats, Indices
 from ...motion.body.face import FACE_CURVES, SHAPES, Curves
+from ...motion.clip.curve_table import CurveTable
 from ..plan import Plan
 from ..pulses import Pulse
 from .expressions import expressions
@@ -40,7 +41,7 @@ _YIELDS = np.array(
 
 def face_of(
     plan: Plan, pulses: Iterable[Pulse], made: Curves, eyes_down: Floats, times: Floats
-) -> dict[str, Floats]:
+) -> Curves:
     """Return the curves of a performance, with those that its gestures have `made`.
 
     `pulses` are the body's, and `eyes_down` is in radians.
@@ -56,11 +57,9 @@ def face_of(
     if phones := [phone for phrase in plan.phrases_near(times) for phone in phrase.phones]:
         face = _speaking(face, visemes(phones, times))
     face[: len(SHAPES)] = face[: len(SHAPES)].clip(0.0, 1.0)
-    shown = np.flatnonzero(face.any(axis=1)).tolist()
-    return {
-        **made,
-        **{FACE_CURVES[r]: values for r, values in zip(shown, face[shown], strict=True)},
-    }
+    shown = np.flatnonzero(face.any(axis=1))
+    curves = CurveTable(tuple(FACE_CURVES[row] for row in shown.tolist()), face[shown])
+    return curves if made.keys() <= set(curves.names) else {**made, **curves}
 
 
 def _under(face: Floats, made: Curves) -> Floats:

@@ -183,8 +183,9 @@ class Director:
             blocking.say(phrase, now)
             return phrase
 
-        if phrase := await self._change(say):
+        if phrase := await self._jot(say):
             self._untold += phrase.strokes
+        await asyncio.sleep(0)  # A whole speech may be waiting, and so may other characters.
         if words[-1].ends_sentence:
             self._tell_strokes()
 
@@ -374,9 +375,9 @@ class Director:
         now = frame_at(self._setting.now())
         return await self._worker.change(lambda b: None if self.is_cut else work(b, now))
 
-    async def _jot(self, work: Callable[[Blocking, int], None]) -> None:
+    async def _jot(self, work: Callable[[Blocking, int], T]) -> T | None:
         now = frame_at(self._setting.now())
-        await self._worker.jot(lambda b: None if self.is_cut else work(b, now))
+        return await self._worker.jot(lambda b: None if self.is_cut else work(b, now))
 
     async def _render(self) -> None:
         while motions := await self._worker.render():

@@ -8,6 +8,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from itertools import pairwise
+from time import monotonic
 
 from ...acting.talk.phrases import is_whole
 from ...acting.talk.stress import Word
@@ -25,6 +26,9 @@ from .worker import StageWorker
 LONGEST_TURN = 20_000
 _BEFORE_THE_SOUND = 0.1
 """The seconds for a voice's sound to reach the game, and for the mouth to set off before it."""
+_WELL_AHEAD, _RESTS, _CATCHES_UP = 0.5, 0.15, 0.02
+"""In a crowd, text that is these seconds ahead of its speech is left to gather, and then read at
+once. To wake for each word costs twice as much."""
 _OfTheBody = Motion | Grab | Release | Cancel
 
 
@@ -135,7 +139,7 @@ class Turn:
         self._director.beats.put_nowait(None)
 
     async def _pieces(self, chunks: AsyncGenerator[str]) -> AsyncGenerator[str | Cue]:
-        reader, length = CueReader(self._is_direction), 0
+        reader, length, rested = CueReader(self._is_direction), 0, 0.0
         async with aclosing(chunks):
             async for chunk in chunks:
                 for piece in reader.feed(well_formed(chunk[: LONGEST_TURN - length])):
@@ -143,8 +147,14 @@ class Turn:
                 if (length := length + len(chunk)) > LONGEST_TURN:
                     self._note(f"The line was cut at {LONGEST_TURN} characters.")
                     break
+                if monotonic() > rested + _CATCHES_UP and self._can_rest():
+                    await asyncio.sleep(_RESTS)
+                    rested = monotonic()
         for piece in reader.feed("", last=True):
             yield piece
+
+    def _can_rest(self) -> bool:
+        return self._worker.is_crowded() and self.transcript.end > self._now() + _WELL_AHEAD
 
     def _note(self, message: str) -> None:
         self.events.put_nowait(Note(message))

@@ -32,6 +32,8 @@ class StageWorker:
         self.defers = False
         self.on_change: Callable[[], None] = lambda: None
         """Called once the motion is different, whether or not it has been rendered."""
+        self.is_crowded: Callable[[], bool] = lambda: False
+        """Says whether the process has so many actors that they must spare each other's time."""
         self._news: list[Update | Event | None] = []
         """None stands for frames that were deferred."""
         self._handling = Handling()

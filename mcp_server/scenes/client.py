@@ -3,7 +3,6 @@
 import asyncio
 from collections import deque
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -109,10 +108,8 @@ class Client:
                 finally:
                     alarm.cancel()
                 continue
-            lane = encoder.urgent if feed.is_awaited else encoder.patient
-            async with lane.turn(lambda: feed.deadline(scene.now(), scene.speed)):
-                read = partial(feed.read, scene.now(), scene.speed, feed.take_change())
-                frames = await lane.make(read)
+            async with encoder.turn(lambda: feed.need(scene.now(), scene.speed)) as thread:
+                frames = await loop.run_in_executor(thread, feed.reader(scene.now(), scene.speed))
             if frames and feed in self.feeds.values():
                 self.send(frames)
 

@@ -1,56 +1,49 @@
 """`Encoder`: makes frames for whoever needs them most.
 
-Words must go out at once, and the first movement of an answer soon after. All other frames need
-only arrive before they are played. So those two kinds of frames have a thread each.
+Words must go out at once, and the first movement of an answer soon after. Most other frames are
+not played for seconds. So urgent frames have a thread of their own, and the other one gives way.
 """
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from typing import NamedTuple
 
-from ...agents.cores import give_way
+from ...agents.cores import GivingWay
 
+_PATIENT = GivingWay("kinesic-frames")
 _URGENT = ThreadPoolExecutor(1, thread_name_prefix="kinesic-answers")
-_PATIENT = ThreadPoolExecutor(1, thread_name_prefix="kinesic-frames")
 
 
-class Lane:
-    """The queue for one of the threads."""
+class Need(NamedTuple):
+    """The least is served first."""
 
-    def __init__(self, *, is_urgent: bool) -> None:
-        self._is_urgent = is_urgent
-        self._waiting: dict[asyncio.Event, Callable[[], float]] = {}
-        self._has: asyncio.Event | None = None
-
-    @asynccontextmanager
-    async def turn(self, deadline: Callable[[], float]) -> AsyncIterator[None]:
-        """Wait for leave to `make`. The earliest deadline has it next, and may change meanwhile."""
-        self._waiting[called := asyncio.Event()] = deadline
-        self._call_next()
-        try:
-            await called.wait()
-            yield
-        finally:
-            del self._waiting[called]
-            self._call_next()
-
-    async def make(self, frames: Callable[[], bytes | None]) -> bytes | None:
-        if self._is_urgent:
-            return await asyncio.wrap_future(_URGENT.submit(frames))
-        return await asyncio.wrap_future(_PATIENT.submit(_giving_way, frames))
-
-    def _call_next(self) -> None:
-        if self._waiting and self._has not in self._waiting:
-            self._has = min(self._waiting, key=lambda called: self._waiting[called]())
-            self._has.set()
+    can_wait: bool
+    deadline: float
 
 
 class Encoder:
     def __init__(self) -> None:
-        self.urgent, self.patient = Lane(is_urgent=True), Lane(is_urgent=False)
+        self._waiting: dict[asyncio.Future[Executor], Callable[[], Need]] = {}
+        self._free: set[Executor] = {_URGENT, _PATIENT}
 
+    @asynccontextmanager
+    async def turn(self, need: Callable[[], Need]) -> AsyncIterator[Executor]:
+        """Wait for a thread to make frames on. The need may change meanwhile."""
+        self._waiting[called := asyncio.Future[Executor]()] = need
+        self._call_next()
+        try:
+            yield await asyncio.shield(called)
+        finally:
+            if self._waiting.pop(called, None) is None:
+                self._free.add(called.result())
+                self._call_next()
 
-def _giving_way(frames: Callable[[], bytes | None]) -> bytes | None:
-    give_way()
-    return frames()
+    def _call_next(self) -> None:
+        needs = {called: need() for called, need in self._waiting.items()} if self._free else {}
+        for called in sorted(needs, key=needs.__getitem__):
+            if (thread := _PATIENT if needs[called].can_wait else _URGENT) in self._free:
+                self._free.remove(thread)
+                del self._waiting[called]
+                called.set_result(thread)

@@ -2,7 +2,9 @@
 
 import asyncio
 import math
-import time
+from collections.abc import Callable
+from functools import partial
+from time import monotonic
 
 import numpy as np
 
@@ -12,9 +14,10 @@ from ...agents.npc.turn import Turn
 from ...motion import Clip
 from ...motion.clip import FPS, frame_at
 from .codec import Channels, frames_header, packed
+from .encoder import Need
 from .puppet import Puppet
 
-_USUALLY, _WHILE_WRITTEN = (2.0, 4.0), (1.2, 1.6)
+_USUALLY, _WHILE_WRITTEN = (2.0, 4.0), (1.5, 3.0)
 """The seconds ahead at which a client is sent more, and those that it is then sent. What is sent
 of a line that is still being written will mostly be sent again."""
 _BLOCK = frame_at(12.0)
@@ -22,8 +25,10 @@ _BLOCK = frame_at(12.0)
 long as the loop of an actor who has long had nothing to do."""
 _BEHIND = frame_at(1.0)
 """Motion may be rendered after it was due, and a client may play somewhat late."""
-_NEARLY_DRY, _UNNOTICED = 1.0, 0.3
-"""Real seconds: of frames that a client should always have, and by which a change may lag."""
+_LOW, _NEARLY_DRY = 1.0, 0.5
+"""Real seconds of frames: those that a client should always have, and those that are too few."""
+_UNNOTICED = 0.5
+"""The real seconds by which a change may lag."""
 
 
 class Feed:
@@ -38,55 +43,57 @@ class Feed:
         self._sent: Channels = np.zeros((0, 0), np.int32)
         self._ready = self._sent
         """The frames that follow those, and have yet to be sent."""
-        self._changed_at: float | None = time.monotonic()
+        self._changed_at: float | None = monotonic()
+        self._read_at = -math.inf
         self._last_block = b"", self._sent
         self._opened: Turn | None = None
         """The last turn of which it has been sent the beginning."""
 
-    @property
-    def is_awaited(self) -> bool:
-        """Whether its next frames open an answer, so that a player is waiting for them."""
-        return self._changed_at is not None and self._answer not in (None, self._opened)
-
     def note_change(self) -> None:
-        self._changed_at = self._changed_at or time.monotonic()
+        self._changed_at = self._changed_at or monotonic()
         self.wake()
 
     def wake(self) -> None:
         self.news.set()
         self.up_to_date.clear()
 
-    def take_change(self) -> bool:
-        """Return whether the motion has changed since this was last called."""
-        changed_at, self._changed_at = self._changed_at, None
-        return changed_at is not None
-
     def due_in(self, now: float, speed: float) -> float:
         """Return the real seconds until it must be read."""
         if self.detail == "hidden":
             return math.inf
         spare = self._stop / FPS - now - self._margins[0] * max(speed, 1)
-        if self._changed_at or spare <= 0 or frame_at(now) < self._first:
+        if spare <= 0 or frame_at(now) < self._first:
             return 0.0
-        return spare / speed if speed else math.inf
+        lasts = spare / speed if speed else math.inf
+        return min(lasts, self._gathering()) if self._changed_at else lasts
 
-    def deadline(self, now: float, speed: float) -> float:
-        """Return the moment by which its client would miss the frames, as `time.monotonic`."""
-        dry = time.monotonic() + (self._stop / FPS - now) / max(speed, 1) - _NEARLY_DRY
-        if self._changed_at is None:
-            return dry
-        return min(dry, self._changed_at + (-_NEARLY_DRY if self.is_awaited else _UNNOTICED))
+    def need(self, now: float, speed: float) -> Need:
+        """Say how soon its client would miss the frames. The deadline is `time.monotonic`'s."""
+        left = (self._stop / FPS - now) / max(speed, 1)
+        dry = monotonic() + left - _LOW
+        deadline = min(dry, self._changed_at + _UNNOTICED) if self._changed_at else dry
+        is_nearly_dry = speed > 0 and len(self._sent) > 0 and left < _NEARLY_DRY
+        return Need(not (is_nearly_dry or (self._changed_at and self._is_awaited)), deadline)
 
-    def read(self, now: float, speed: float, changed: bool) -> bytes | None:
-        """Return a message with the frames that the client lacks, or has wrong. Use a thread."""
+    def reader(self, now: float, speed: float) -> Callable[[], bytes | None]:
+        """Return the work, for a thread, of making the frames that the client lacks or has wrong.
+
+        It gives their message. Any change from now on is for the next reader.
+        """
+        is_late = self._actor.worker.is_crowded() and self.need(now, speed).deadline < monotonic()
+        changed, self._changed_at = self._changed_at is not None, None
+        self._opened, self._read_at = self._answer or self._opened, monotonic()
+        return partial(self._read, now, speed, changed, is_late)
+
+    def _read(self, now: float, speed: float, changed: bool, is_late: bool) -> bytes | None:
         present, pace, is_written = frame_at(now), max(speed, 1), self._actor.is_streaming
         if not self._first <= present < self._stop + _BEHIND:
             self._first, self._sent, self._ready = present, self._sent[:0], self._ready[:0]
         elif (past := min(present - _BEHIND - self._first, len(self._sent))) > 0:
             self._first, self._sent = self._first + past, self._sent[past:]
         least, stride = (frame_at(pace * seconds) for seconds in self._margins)
-        made = stride if is_written else max(_BLOCK, stride)
-        self._opened = self._answer or self._opened
+        # A worker that has fallen behind makes only what is needed now, and so catches up.
+        made = stride if is_written or is_late else max(_BLOCK, stride)
         if not changed:
             self._ready = self._ready if len(self._ready) else self._next_block(made)
             return self._send(stride)
@@ -94,6 +101,17 @@ class Feed:
         if not self._take_back(present + made) and has_enough:
             return None
         return self._send(present + stride - self._stop)
+
+    def _gathering(self) -> float:
+        """Return the real seconds that a change waits. In a crowd, a line's phrases go together."""
+        if self._is_awaited or not (self._actor.is_streaming and self._actor.worker.is_crowded()):
+            return 0.0
+        return max(self._read_at + _UNNOTICED - monotonic(), 0.0)
+
+    @property
+    def _is_awaited(self) -> bool:
+        """Whether an answer has begun, of which the client has yet to see anything."""
+        return self._answer not in (None, self._opened)
 
     @property
     def _answer(self) -> Turn | None:

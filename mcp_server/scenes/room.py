@@ -163,7 +163,7 @@ class Room:
             self._opened.clear()
 
     def _give_part(self, name: str, puppet: Puppet) -> None:
-        self._roster.solver.take_on(self.scene.npcs[name].actor)
+        self._roster.take_on(self.scene.npcs[name].actor)
         taken = {part.number for part in self._parts.values()}
         self._parts[name] = _Part(next(n for n in count() if n not in taken), puppet)
         for client in self.clients:

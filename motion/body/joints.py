@@ -7,7 +7,7 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Mask, Quats, unwrapped
+from ..arrays import Floats, Mask, Quats, sine_and_cosine, unwrapped
 from .bones import BODY_BONES, BONE, SIDES
 
 _Axis: TypeAlias = tuple[int, int, int]
@@ -109,7 +109,6 @@ class SwingTwist:
         # Twisting first, or about a left-handed third axis, turns that plane the other way.
         spin = np.linalg.det(axes).round() * np.where(twist_first, -1, 1)
         self._half_radians = spin * np.pi / 360
-        self._half_turns = 1j * self._half_radians
         basis = np.zeros((len(axes), 4, 4))
         basis[:, :2, :3], basis[:, 2, 3] = axes[:, :2], 1.0
         basis[:, 3, :3] = axes[:, 2] * spin[:, None]
@@ -133,12 +132,16 @@ class SwingTwist:
 
     def join(self, angles: Floats) -> Quats:
         """(..., bones, 3) -> (..., bones, 4)."""
-        swing = np.multiply(angles[..., :2], np.pi / 360, dtype=float, order="C").view(complex)
-        half, twist = np.abs(swing[..., 0]), np.exp(self._half_turns * angles[..., 2])
-        own = np.empty((*twist.shape, 2), complex)
-        own[..., 0] = swing[..., 0] * twist.conj() * (np.sin(half) / np.maximum(half, 1e-300))
-        own[..., 1] = twist * np.cos(half)
-        return self._from_own(own.view(float))
+        first, second = angles[..., 0], angles[..., 1]
+        degrees = np.sqrt(first * first + second * second) + 1e-100
+        halves = np.array([degrees * (np.pi / 360), angles[..., 2] * self._half_radians])
+        (across, twist_sine), (along, twist_cosine) = sine_and_cosine(halves)
+        across /= degrees
+        first, second, own = first * across, second * across, np.empty((*degrees.shape, 4))
+        own[..., 0] = first * twist_cosine + second * twist_sine
+        own[..., 1] = second * twist_cosine - first * twist_sine
+        own[..., 2], own[..., 3] = along * twist_cosine, along * twist_sine
+        return self._from_own(own)
 
     def split(self, rotations: Quats, *, unwrap: bool = False) -> Floats:
         """(..., bones, 4) -> (..., bones, 3).

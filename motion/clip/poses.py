@@ -6,13 +6,14 @@ handle frames only through these methods, so they carry it without knowing of it
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Indices, Mask, Quats, Vectors
 from ..body.bones import MIRROR_BONES, swap_sides
+from .curve_table import CurveTable, aligned
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,10 +30,15 @@ class Poses:
     """(frames,) each: any named number, such as a smile. One that is absent counts as 0."""
 
     def __post_init__(self) -> None:
-        shape = (len(self.root),)
-        for name, values in (*self.contacts.items(), *self.curves.items()):
-            if values.shape != shape:
-                raise ValueError(f"{name} needs one value for each of {len(self)} frames.")
+        object.__setattr__(self, "curves", CurveTable.of(self.curves, frames := len(self.root)))
+        for name, values in self.contacts.items():
+            if values.shape != (frames,):
+                raise ValueError(f"{name} needs one value for each of {frames} frames.")
+
+    @property
+    def table(self) -> CurveTable:
+        """Its `curves`, for work on all of them at once."""
+        return cast(CurveTable, self.curves)
 
     def __repr__(self) -> str:
         return f"<Poses of {len(self)} frames, with {len(self.curves)} curves>"
@@ -45,7 +51,7 @@ class Poses:
             self.rotations[frames],
             self.root[frames],
             {name: values[frames] for name, values in self.contacts.items()},
-            {name: values[frames] for name, values in self.curves.items()},
+            self.table.during(frames),
         )
 
     def at(self, positions: Floats) -> Self:
@@ -60,11 +66,10 @@ class Poses:
         With `bones`, the others are a layer: they change only those bones, and the curves that
         they have, and the root and the contacts stay.
         """
-        names = other.curves if bones is not None else {**self.curves, **other.curves}
-        curves = {**self.curves} | {
-            name: self._curve(name) * (1 - amounts) + other._curve(name) * amounts for name in names
-        }
+        names, (ours, theirs) = aligned([self.table, other.table])
+        curves = CurveTable(names, ours * (1 - amounts) + theirs * amounts)
         if bones is not None:
+            curves = {**self.curves, **{name: curves[name] for name in other.curves}}
             rotations = self.rotations.copy()
             rotations[:, bones] = rot.slerp(
                 self.rotations[:, bones], other.rotations[:, bones], amounts[:, None]
@@ -98,19 +103,16 @@ class Poses:
     def _contact(self, name: str) -> Mask:
         return self.contacts[name] if name in self.contacts else np.zeros(len(self), dtype=bool)
 
-    def _curve(self, name: str) -> Floats:
-        return self.curves[name] if name in self.curves else np.zeros(len(self))
-
     @staticmethod
     def join(pieces: Sequence["Poses"]) -> "Poses":
         """Return the frames of one or more pieces, one after another."""
         if len(pieces) == 1:
             return pieces[0]
         contacts = dict.fromkeys(name for piece in pieces for name in piece.contacts)
-        curves = dict.fromkeys(name for piece in pieces for name in piece.curves)
+        names, rows = aligned([piece.table for piece in pieces])
         return Poses(
             np.concatenate([piece.rotations for piece in pieces]),
             np.concatenate([piece.root for piece in pieces]),
             {name: np.concatenate([p._contact(name) for p in pieces]) for name in contacts},
-            {name: np.concatenate([p._curve(name) for p in pieces]) for name in curves},
+            CurveTable(names, np.concatenate(rows, axis=1)),
         )

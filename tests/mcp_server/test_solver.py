@@ -26,7 +26,7 @@ def crowded(monkeypatch, tmp_path):
     monkeypatch.setattr(solver, "_IDLE_SECONDS", 0.1)
     monkeypatch.setattr(solver.Solver, "_rehearse_all", lambda *_: None)
     (path := tmp_path / f"{tmp_path.name}.glb").write_bytes(character().to_bytes())
-    helper, body = solver.Solver(LIBRARY, lambda: solver.CROWD + 1), load_character(path)
+    helper, body = solver.Solver(LIBRARY, lambda: True), load_character(path)
 
     def actor():
         helper.take_on(made := Actor(character=body, library=LIBRARY))

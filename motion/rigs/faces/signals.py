@@ -10,6 +10,7 @@ import numpy as np
 
 from ...arrays import Floats, Mask
 from ...body.face import FACE_CURVES, VISEMES, Curves, both_sides
+from ...clip.curve_table import CurveTable
 
 BLINK = "eyeBlink"
 EMOTIONS = {
@@ -40,7 +41,7 @@ def signals(
     Emotions that are `steady` do not give way to p, b and m.
     """
     zeros: Floats = np.zeros(frames)
-    rows = np.array([curves.get(name, zeros) for name in FACE_CURVES]).clip(0.0, 1.0)
+    rows = CurveTable.of(curves, frames).rows_of(FACE_CURVES).clip(0.0, 1.0)
     given: dict[str, Floats] = dict(zip(FACE_CURVES, rows, strict=True))
     # Whatever else the mouth does, the lips meet for p, b and m.
     apart = 1 - given["viseme_PP"]
@@ -82,7 +83,7 @@ def as_curves(levels: Curves) -> dict[str, Floats]:
 
 def speaking(curves: Curves, frames: int, fps: float) -> Floats:
     """Return 1 throughout each phrase, easing to 0 around it."""
-    lips = sum((curves[name] for name in VISEMES[1:] if name in curves), np.zeros(frames))
+    lips = CurveTable.of(curves, frames).rows_of(VISEMES[1:]).sum(axis=0)
     return around(lips > 0.05, round(_PHRASE * fps / 2))
 
 
