@@ -19,8 +19,6 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 _ALL = os.sched_getaffinity(0) if sys.platform == "linux" else set[int]()
-_GIVING_WAY = 10
-"""A thread that is nicer by so much gets a tenth of a core that another wants."""
 
 
 def keep_to_one_core(worker: int, workers: int) -> None:
@@ -32,13 +30,14 @@ def keep_to_one_core(worker: int, workers: int) -> None:
 
 
 class GivingWay(ThreadPoolExecutor):
-    """One thread which, once it is kept to a core, lets the others there go first."""
+    """One thread which, once it is kept to a core, lets those that are less nice go first."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, niceness: int) -> None:
         super().__init__(1, thread_name_prefix=name)
+        self._niceness = niceness
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        return super().submit(_giving_way, partial(fn, *args, **kwargs))
+        return super().submit(_giving_way, self._niceness, partial(fn, *args, **kwargs))
 
 
 def use_any_core(process: int = 0, *, in_spare_time: bool = False) -> None:
@@ -50,11 +49,11 @@ def use_any_core(process: int = 0, *, in_spare_time: bool = False) -> None:
                 os.sched_setscheduler(process, os.SCHED_IDLE, os.sched_param(0))
 
 
-def _giving_way(work: Callable[[], T]) -> T:
+def _giving_way(niceness: int, work: Callable[[], T]) -> T:
     if sys.platform == "linux" and _is_kept() and os.sched_getscheduler(0) == os.SCHED_OTHER:
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-            os.nice(_GIVING_WAY)
+            os.nice(niceness)
     return work()
 
 

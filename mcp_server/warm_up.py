@@ -11,8 +11,9 @@ from .scenes.puppet import puppet_of
 _LINE = "[gesture: point at self] I see, [gesture: step forward] yes."
 _TURN_SECONDS = 0.001
 """The longest that the event loop waits for a thread to pass on the interpreter's lock."""
-_RARER = 6
-"""A full collection stops a crowd for 0.15 s, and finds little. It comes so many times rarer."""
+_COLLECTING = 700, 3, 200
+"""Garbage collection stops everyone. So it looks at the middle-aged in small lots, and at the old,
+who take 0.15 s in a crowd and are seldom garbage, a sixth as often as Python would."""
 
 
 async def warm_up(workspace: Workspace) -> None:
@@ -27,6 +28,5 @@ async def warm_up(workspace: Workspace) -> None:
     del scene, npc
     gc.collect()
     gc.freeze()
-    young, middle, old = gc.get_threshold()
-    gc.set_threshold(young, middle, _RARER * old)
+    gc.set_threshold(*_COLLECTING)
     sys.setswitchinterval(_TURN_SECONDS)

@@ -1,19 +1,18 @@
 """`Encoder`: makes frames for whoever needs them most.
 
 Words must go out at once, and the first movement of an answer soon after. Most other frames are
-not played for seconds. So urgent frames have a thread of their own, and the other one gives way.
+not played for seconds. So urgent frames have a thread of their own, which gives way only to words.
 """
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 
 from ...agents.cores import GivingWay
 
-_PATIENT = GivingWay("kinesic-frames")
-_URGENT = ThreadPoolExecutor(1, thread_name_prefix="kinesic-answers")
+_URGENT, _PATIENT = GivingWay("kinesic-answers", 4), GivingWay("kinesic-frames", 12)
 
 
 class Need(NamedTuple):
