@@ -24,6 +24,7 @@ MOST_CLIPS, MOST_BYTES = 5000, 256 * 2**20
 _ID = re.compile(r"clip_[0-9a-f]{16}")
 _ABANDONED_SECONDS = 3600
 _LONGEST_SECONDS, _FARTHEST_METRES = 3600, 1e12
+_IN_ORDER = json.JSONEncoder(sort_keys=True, check_circular=False, default=str)
 _HOLDING = threading.Lock()
 _LOG = logging.getLogger(__name__)
 
@@ -68,12 +69,12 @@ class ClipStore:
         if isinstance(document, Imported):
             record["motion"] = pack(document.motion)
             record["notes"] = [problem.message for problem in document.problems]
-        digest = hashlib.sha256(json.dumps(record, sort_keys=True, default=str).encode())
+        digest = hashlib.sha256(_IN_ORDER.encode(record).encode())
         clip_id = f"clip_{digest.hexdigest()[:16]}"
         try:
             os.utime(self._path(clip_id))
         except OSError:
-            self._write(clip_id, json.dumps(record, separators=(",", ":"), default=str))
+            self._write(clip_id, _text(record))
         return clip_id
 
     def get(self, clip_id: str, format: str | None = None) -> Document:
@@ -150,6 +151,16 @@ class ClipStore:
             total += size
             if not kept and (count > self._most_clips or total > self._most_bytes):
                 _remove_unless_used(path, used)
+
+
+def _text(record: dict[str, Any]) -> str:
+    """Pydantic writes numbers five times as fast, but not the half of a character that JSON may."""
+    from pydantic_core import PydanticSerializationError, to_json
+
+    try:
+        return to_json(record, ensure_ascii=True, fallback=str).decode()
+    except PydanticSerializationError:
+        return json.dumps(record, separators=(",", ":"), default=str)
 
 
 def _read(path: Path) -> bytes:

@@ -63,7 +63,11 @@ class _Server(MCPServer):
             cache_hints=dict.fromkeys(get_args(CacheableMethod), _UNCHANGING),
             extensions=[app.player_extension()],
         )
-        self._workspace = workspace
+        self._workspace, self._is_alone = workspace, False
+
+    async def run_stdio_async(self) -> None:
+        self._is_alone = True
+        await super().run_stdio_async()
 
     async def list_tools(self) -> list[types.Tool]:
         return [_listing(tool) for tool in TOOLS.values()]
@@ -75,7 +79,9 @@ class _Server(MCPServer):
             raise MCPError(types.INVALID_PARAMS, f"There is {unknown('tool', name, TOOLS)}")
         try:
             with _reporting_progress(name, context):
-                result = await TOOLS[name].call_async(self._workspace, arguments)
+                result = await TOOLS[name].answer(
+                    self._workspace, arguments, is_alone=self._is_alone
+                )
                 reply = _reply(result)
                 if name in app.SHOWN_FOR and (clip_id := getattr(result, "clip_id", None)):
                     reply.meta = await compute(app.result_meta, self._workspace, clip_id)

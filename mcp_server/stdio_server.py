@@ -1,10 +1,12 @@
 """Serving over standard input and output."""
 
 import asyncio
+import gc
 import os
 import signal
 
 from mcp.server.mcpserver import MCPServer
+from uvicorn.loops.auto import auto_loop_factory
 
 from ..agents.tools.computing import finish_calls
 
@@ -24,4 +26,7 @@ def run_on_stdio(server: MCPServer) -> None:
             signal.signal(each, lambda number, _: loop.call_soon_threadsafe(stop, number))
         await server.run_stdio_async()
 
-    asyncio.run(serve())
+    # A clip is thousands of lists, which are freed with no help and need not be looked through.
+    gc.set_threshold(10_000)
+    with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
+        runner.run(serve())

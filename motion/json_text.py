@@ -170,11 +170,14 @@ def _types_in(value: Any) -> set[type]:
     for _ in range(MAX_DEPTH):
         if (count := count + sum(map(len, level))) > MAX_VALUES:
             raise Unreadable(f"the JSON holds over {MAX_VALUES:,} values. Use fewer keys.")
-        objects = [p for p in level if isinstance(p, dict)] if kinds != {list} else []
-        lists = [p for p in level if not isinstance(p, dict)] if objects else level
+        if {dict, list} <= kinds or not kinds <= _PLAIN:
+            objects = [p for p in level if isinstance(p, dict)]
+            lists = [p for p in level if not isinstance(p, dict)]
+        else:
+            objects, lists = (level, []) if dict in kinds else ([], level)
         if max(map(len, objects), default=0) > MAX_FIELDS:
             raise Unreadable(f"an object has over {MAX_FIELDS:,} fields. Write keys as a list.")
-        children = [*chain(*map(dict.values, objects), *lists)]
+        children = [*chain.from_iterable(chain(map(dict.values, objects), lists))]
         found |= (kinds := set(map(type, children)))
         nesting = [issubclass(kind, _NESTING) for kind in kinds]
         if not any(nesting):

@@ -39,14 +39,19 @@ main()
 """It gives way to the server's own work from the start, since its imports take half a second."""
 
 
-async def compute(function: Callable[..., T], workspace: Workspace, *arguments: Any) -> T:
+async def compute(
+    function: Callable[..., T], workspace: Workspace, *arguments: Any, is_alone: bool = False
+) -> T:
     """Return `function(workspace, *arguments)`. To cancel this stops the work.
 
     The function must `spend` before it does anything heavy or lasting, and all must be picklable.
+    A caller who `is_alone` on the event loop has light work done there, and waits for no thread.
     """
     allowance, work = Allowance(), partial(function, workspace, *arguments)
     try:
         with suppress(Overdrawn):
+            if is_alone:
+                return allowance.run(work)
             return await asyncio.wrap_future(_THREADS.submit(allowance.run, work))
     finally:
         allowance.withdraw()

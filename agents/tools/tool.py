@@ -82,9 +82,15 @@ class Tool:
 
     async def call_async(self, workspace: Workspace, arguments: Mapping[str, Any]) -> Result:
         """As `call`. A heavy call runs in a process of its own, and to cancel a call stops it."""
+        return await self.answer(workspace, arguments, is_alone=False)
+
+    async def answer(
+        self, workspace: Workspace, arguments: Mapping[str, Any], *, is_alone: bool
+    ) -> Result:
+        """As `call_async`, for a server. `is_alone` is as for `compute`."""
         if self.waiting:
             return await self.waiting(workspace, **self._checked(arguments))
-        return await compute(_counted_call, workspace, self, dict(arguments))
+        return await compute(_counted_call, workspace, self, dict(arguments), is_alone=is_alone)
 
     @cached_property
     def _arguments(self) -> type[BaseModel]:

@@ -17,9 +17,9 @@ from .codec import Channels, frames_header, packed
 from .encoder import Need
 from .puppet import Puppet
 
-_USUALLY, _WHILE_WRITTEN = (2.0, 4.0), (1.5, 3.0)
+_USUALLY, _WHILE_WRITTEN, _WRITTEN_IN_A_CROWD = (2.0, 4.0), (1.2, 1.6), (1.5, 3.0)
 """The seconds ahead at which a client is sent more, and those that it is then sent. What is sent
-of a line that is still being written will mostly be sent again."""
+of a line that is still being written will mostly be sent again, but in a crowd not so soon."""
 _BLOCK = frame_at(12.0)
 """What is made at once, since to make any frames costs as much as five seconds of them. It is as
 long as the loop of an actor who has long had nothing to do."""
@@ -121,7 +121,9 @@ class Feed:
 
     @property
     def _margins(self) -> tuple[float, float]:
-        return _WHILE_WRITTEN if self._actor.is_streaming else _USUALLY
+        if not self._actor.is_streaming:
+            return _USUALLY
+        return _WRITTEN_IN_A_CROWD if self._actor.worker.is_crowded() else _WHILE_WRITTEN
 
     @property
     def _stop(self) -> int:

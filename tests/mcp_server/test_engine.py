@@ -268,7 +268,8 @@ def test_a_game_sets_the_gaze_and_the_listening_and_releases_a_pose(client):
         return client.post(f"{path}/{route}", json=body).raise_for_status().json()["events"]
 
     client.post(f"{path}/turns", json={"line": "[gesture: keep arms crossed] No.", "time": 1})
-    assert motion("release", time=10)[0]["start"] == pytest.approx(10, abs=0.1)
+    asked = time.monotonic()
+    assert 10 <= motion("release", time=10)[0]["start"] <= 10 + time.monotonic() - asked + 1 / 30
     assert motion("look", target="door", time=20)[0]["rest"]
     assert motion("look", target=[[0, [1, 1, 1]], [2, [-1, 1, 1]]], time=30)[0]["rest"]
     assert sum(e["frames"]["count"] for e in motion("interrupt", listen=25, time=40)) > 25 * 30

@@ -72,11 +72,7 @@ def check_tracks(tracks: Any, duration: Any) -> Iterator[Problem]:
         elif name not in WRITABLE and (meant := face_channel_meant(name)) and meant[1]:
             yield Problem(f"{at}.channel", f"the nearest is {meant[0]}. {meant[1]}", "warning")
         seen.add(name)
-        keys = [
-            key if isinstance(key, list) and len(key) == 2 else [None, None]
-            for key in as_list(track.get("keys"))
-        ]
-        times, values = zip(*keys, strict=True) if keys else ((), ())
+        times, values = _columns(as_list(track.get("keys")))
         yield from check_order(times, at + ".keys[{}]")
         yield from _check_keys(times, values, name, end, at)
         repeat = track.get("repeat")
@@ -86,6 +82,14 @@ def check_tracks(tracks: Any, duration: Any) -> Iterator[Problem]:
         ):
             faults = _repeat_faults(repeat, [*filter(is_number, times)], end)
             yield from (Problem(f"{at}.repeat", fault) for fault in faults)
+
+
+def _columns(keys: list[Any]) -> tuple[tuple, tuple]:
+    """Return the times and the values, with None for a key that is no pair."""
+    if {*map(type, keys)} != {list} or {*map(len, keys)} != {2}:
+        keys = [key if isinstance(key, list) and len(key) == 2 else [None, None] for key in keys]
+    times, values = zip(*keys, strict=True) if keys else ((), ())
+    return times, values
 
 
 def _check_keys(times: tuple, values: tuple, name: str, end: float, at: str) -> Iterator[Problem]:
