@@ -14,7 +14,7 @@ from ..motion.body.bones import FEET
 from ..motion.body.kinematics import WorldPose
 from ..motion.body.rig import Rig
 from ..motion.solver import plant_feet
-from .pulses import MOST_ACTORS, controls
+from .pulses import ACTORS_KEPT, controls
 
 _WIDER, _STAGGER, _TOES_OUT = 0.036, 0.03, 9.0
 """Metres and degrees for each foot. Captured speakers stand 22-30 cm apart, 2-9 cm out of line."""
@@ -32,7 +32,7 @@ def on_its_feet(clip: Clip, base: WorldPose, seed: int, at_ease: Floats, standin
     return plant_feet(clip, *_stance(base, clip.rig, seed, at_ease), standing)
 
 
-@lru_cache(maxsize=MOST_ACTORS)
+@lru_cache(maxsize=ACTORS_KEPT)
 def _still_stance(base: WorldPose, rig: Rig, seed: int, at_ease: float) -> tuple[Vectors, Quats]:
     return _stance(base, rig, seed, np.array([at_ease]))
 

@@ -11,7 +11,7 @@ from ..motion.arrays import Floats
 from ..motion.body.bones import SIDES
 from ..motion.library.bearings import BEARINGS
 from .moods import Mood
-from .pulses import CONTROL, MOST_ACTORS, Pulse, chances, controls, drift, flick
+from .pulses import ACTORS_KEPT, CONTROL, Pulse, chances, controls, drift, flick
 from .styles import Temper
 from .timeline import Timeline
 
@@ -94,7 +94,7 @@ def bearing(seed: int, tempers: Timeline[Temper], times: Floats) -> tuple[Floats
     return trunk, limbs
 
 
-@lru_cache(maxsize=MOST_ACTORS)
+@lru_cache(maxsize=ACTORS_KEPT)
 def _carried(seed: int, mood: Mood) -> Floats:
     dice, trunk = Random(f"{seed} bearing"), BEARINGS[mood.name]
     uneven = controls({f"{side}_elbow.flexion": dice.uniform(-4, 5) for side in SIDES})

@@ -16,7 +16,7 @@ from ..motion.body.posing import hips_and_arms, pose
 from ..motion.body.rig import STANDARD_RIG, Rig
 from ..motion.clip import FPS, Poses
 from ..motion.rigs.retargeting import on_rig
-from .pulses import CONTROL, MOST_ACTORS
+from .pulses import ACTORS_KEPT, CONTROL
 
 ROWS = len(BONES) + 1
 """Offsets are (frames, `ROWS` * 3): radians for each bone, and then the root's metres."""
@@ -24,7 +24,7 @@ ROWS = len(BONES) + 1
 _OF_CLIP = WeakKeyDictionary[Clip, Floats]()
 
 
-@lru_cache(maxsize=MOST_ACTORS)
+@lru_cache(maxsize=ACTORS_KEPT)
 def standing(rig: Rig) -> Clip:
     """Return two frames of a rig at rest at the origin."""
     return on_rig(parse({"name": "standing", "duration": 1 / FPS, "tracks": []}), rig)

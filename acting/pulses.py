@@ -17,7 +17,7 @@ from ..motion.arrays import Floats, Indices
 from ..motion.body.bones import SIDES
 from ..motion.body.channels import CHANNELS
 
-MOST_ACTORS = 1024
+ACTORS_KEPT = 1024
 """For how many actors, or rigs, the little that each needs at every frame is kept."""
 
 _NOT_CHANNELS = ("left_arm.cover", "right_arm.cover", "eyes.turn", "eyes.bend")
@@ -146,7 +146,7 @@ def drift(seed: int, name: str, rates: Floats, times: Floats) -> Floats:
     return a + t * (b + t * (c + t * d))
 
 
-@lru_cache(maxsize=3 * MOST_ACTORS)
+@lru_cache(maxsize=3 * ACTORS_KEPT)
 def _origins(seed: int, name: str, count: int) -> Floats:
     dice = Random(f"{seed} {name}")
     return np.array([[dice.uniform(0, len(_NOISE))] for _ in range(count)])

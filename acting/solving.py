@@ -21,7 +21,7 @@ from ..motion.body.flesh import PLACES
 from ..motion.body.rig import STANDARD_RIG, Rig
 from ..motion.rigs.retargeting import on_rig
 from .offsets import standing
-from .pulses import MOST_ACTORS
+from .pulses import ACTORS_KEPT
 
 _MOST_CHARACTERS = 64
 """The whole library takes about 12 MB on each."""
@@ -110,7 +110,7 @@ def _known(rig: Rig) -> WeakKeyDictionary[Document, dict[Hashable, _Packed]]:
     return WeakKeyDictionary()
 
 
-@lru_cache(maxsize=MOST_ACTORS)
+@lru_cache(maxsize=ACTORS_KEPT)
 def stand_in(rig: Rig) -> Rig:
     """Return the rig whose gestures do for another's from afar: the standard one, if alike."""
     is_alike = length(_landmarks(rig) - _landmarks(STANDARD_RIG)).max() < _ALIKE

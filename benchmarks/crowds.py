@@ -8,6 +8,7 @@ import time
 from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import httpx2
 import numpy as np
@@ -37,14 +38,24 @@ async def errors_of(callers: Iterable[Awaitable[None]]) -> list[str]:
     return [repr(e) for e in await asyncio.gather(*callers, return_exceptions=True) if e]
 
 
-def usage(pid: int) -> tuple[float, float]:
-    """Return the MiB that a process and its children hold, and the CPU seconds they have used."""
-    memory = seconds = 0.0
+class Usage(NamedTuple):
+    memory: float
+    """MiB."""
+    seconds: float
+    """Of CPU."""
+    lasting: float
+    """The MiB without those of helpers at low priority, which come and go."""
+
+
+def usage(pid: int) -> Usage:
+    """Return what a process and its children hold, and have used."""
+    memory = seconds = lasting = 0.0
     for process in [parent := psutil.Process(pid), *parent.children(recursive=True)]:
         with suppress(psutil.NoSuchProcess):
-            memory += process.memory_info().rss / 2**20
+            memory += (size := process.memory_info().rss / 2**20)
             seconds += sum(process.cpu_times()[:4])
-    return memory, seconds
+            lasting += size * (process.nice() == parent.nice())
+    return Usage(memory, seconds, lasting)
 
 
 def print_timings(timings: Timings) -> None:

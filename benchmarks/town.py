@@ -1,6 +1,6 @@
 """A town on one `kinesic serve`: NPCs on their own characters, a third of them talking at any time.
 
-    python benchmarks/town.py [CHARACTER or FOLDER ...] [--npcs 200] [--minutes 10] [--in-a-scene 4]
+    python benchmarks/town.py [CHARACTER or FOLDER ...] [--npcs 200] [--minutes 10] [--in-a-scene 1]
         [--transport routes] [--workers N] [--far SHARE] [--hidden SHARE] [--released FOLDER]
 
 The model is scripted, on loopback, and streams through OpenAI's SDK: 17 words and two cues, the
@@ -20,6 +20,7 @@ over its routes, with half as many NPCs. Both runs then cue only gestures that i
 It exits 1 on any error, on anything that crosses between conversations, if an actor's frames end
 before its scene's clock (over the routes they end in a loop), if memory is not flat after the
 second minute, if too few were talking, or if a 99th percentile is worse than the released one.
+That memory is without the helpers that solve gestures, whose ending would hide growth.
 """
 
 import argparse
@@ -143,14 +144,15 @@ def watch(pid: int, town: Town, began: float) -> list[str]:
     """Print what the server uses as the run goes on, and say if its memory is not flat."""
     time.sleep(town.warming_up)
     moments = [*np.arange(town.warming_up, town.seconds, SAMPLE_SECONDS), town.seconds]
-    before, sizes = [usage(each)[1] for each in (pid, os.getpid())], defaultdict(list)
+    before, sizes = [usage(each).seconds for each in (pid, os.getpid())], defaultdict(list)
     for moment in moments:
         time.sleep(max(began + moment - time.monotonic(), 0))
-        sizes[min(moment, town.seconds - 1) // 30 * 30].append(size := usage(pid)[0])
+        size, _, lasting = usage(pid)
+        sizes[min(moment, town.seconds - 1) // 30 * 30].append(lasting)
         if moment % 60 == 0:
-            print(f"{moment:4.0f} s: {size:.0f} MiB", flush=True)
+            print(f"{moment:4.0f} s: {lasting:.0f} MiB, {size:.0f} with helpers", flush=True)
     server, everything = (
-        (usage(each)[1] - used) / (town.seconds - town.warming_up)
+        (usage(each).seconds - used) / (town.seconds - town.warming_up)
         for each, used in zip((pid, os.getpid()), before, strict=True)
     )
     print(
@@ -232,7 +234,7 @@ if __name__ == "__main__":
     parser.add_argument("characters", nargs="*", type=Path)
     parser.add_argument("--npcs", type=int, default=200)
     parser.add_argument("--minutes", type=float, default=10.0)
-    parser.add_argument("--in-a-scene", type=int, choices=range(1, len(NAMES) + 1), default=4)
+    parser.add_argument("--in-a-scene", type=int, choices=range(1, len(NAMES) + 1), default=1)
     parser.add_argument("--transport", choices=["scenes", "routes"], default="scenes")
     parser.add_argument("--far", type=float, default=0.0, metavar="SHARE")
     parser.add_argument("--hidden", type=float, default=0.0, metavar="SHARE")

@@ -16,7 +16,7 @@ from ...motion.body.kinematics import WorldPose
 from ...motion.body.rig import Rig
 from ...motion.solver import arm_line
 from .. import offsets
-from ..pulses import CONTROL, MOST_ACTORS, controls
+from ..pulses import ACTORS_KEPT, CONTROL, controls
 
 ARM = (
     *("shoulder.flexion", "shoulder.abduction", "shoulder.rotation"),
@@ -120,14 +120,14 @@ def _inside(values: Floats, rig: Rig, margin: float) -> Floats:
     return np.maximum(inside.reshape(len(values), -1).max(axis=1) + margin, 0.0)
 
 
-@lru_cache(maxsize=MOST_ACTORS)
+@lru_cache(maxsize=ACTORS_KEPT)
 def _standing_arm(rig: Rig) -> tuple[WorldPose, Floats]:
     """Return a rig at rest, and the angles of its left arm."""
     rest = offsets.standing(rig)
     return rest.body[:1], _LEFT_ANGLES.split(rest.rotations[:1, _LEFT_ARM])
 
 
-@lru_cache(maxsize=MOST_ACTORS)
+@lru_cache(maxsize=ACTORS_KEPT)
 def room_to_hang(rig: Rig) -> Floats:
     """Return the controls that hang a rig's arms far enough out to clear its swaying hips."""
     outward = np.outer(np.arange(16), controls({"shoulder.abduction": 1.0}))

@@ -10,7 +10,7 @@ import numpy as np
 from ...motion.arrays import Floats
 from ...motion.body.bones import OTHER_SIDE, Side
 from ...motion.lazy import cached_property
-from ..pulses import MOST_ACTORS, Pulse, controls, flick
+from ..pulses import ACTORS_KEPT, Pulse, controls, flick
 from ..styles import Temper
 from . import head, meanings
 from .forms import ARM, FORMS, PLAIN, VARIATION, WAITING, in_gesture_space
@@ -257,7 +257,7 @@ def _pull(form: str | None, dice: Random) -> float:
     return 0.3 if form else 0.0
 
 
-@lru_cache(maxsize=2 * MOST_ACTORS)
+@lru_cache(maxsize=2 * ACTORS_KEPT)
 def _waiting(seed: int, side: Side) -> Floats:
     """Return where one speaker's hand waits between strokes."""
     return WAITING + VARIATION * _normal(Random(f"{seed} {side} waits")) * 0.8

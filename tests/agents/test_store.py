@@ -121,3 +121,10 @@ def test_processes_that_write_and_prune_one_folder_keep_each_others_latest_clips
             ids = list(pool.map(store.put, batch))
             assert [store.get(clip_id).data for clip_id in ids] == [clip.data for clip in batch]
     assert len(list(tmp_path.iterdir())) <= 42
+
+
+@pytest.mark.parametrize("name", ["Grüße 👋", "half \ud83d"])
+def test_any_name_and_any_number_come_back_as_they_were_written(tmp_path, name):
+    written = NOD | {"name": name, "stray": [1e-7, 1 / 3, 10**30, -0.0, float("inf")]}
+    store = ClipStore(tmp_path)
+    assert repr(store.get(store.put(parse(written))).written) == repr(written)

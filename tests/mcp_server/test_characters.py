@@ -9,6 +9,7 @@ import pytest
 from kinesic.agents import Workspace
 from kinesic.mcp_server import characters
 from kinesic.mcp_server.engine import engine_app
+from kinesic.mcp_server.roster import Roster
 from kinesic.motion.files.gltf.builder import GlbBuilder
 from kinesic.motion.files.gltf.container import unwrap
 from kinesic.motion.files.gltf.document import parse_gltf
@@ -105,3 +106,14 @@ def test_the_mannequin_and_a_gltf_in_pieces_each_come_as_one_glb(call, folder):
     hero = parse_gltf(call("GET", "/characters/cast/hero.gltf").content)
     assert (hero.format, hero.document["nodes"]) == ("glb", document["nodes"])
     assert "hips" in parse_gltf(call("GET", "/characters/mannequin.glb").content).skeleton.names
+
+
+def test_npcs_that_arrive_together_share_one_reading_of_their_character(folder):
+    (folder / "hero.glb").write_bytes(HERO)
+    roster = Roster(Workspace(folder))
+
+    async def together():
+        return await asyncio.gather(*(roster.character("hero.glb") for _ in range(3)))
+
+    first, second, third = asyncio.run(together())
+    assert first is second is third

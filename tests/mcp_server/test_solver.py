@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from kinesic.acting import solving
+from kinesic.acting.base import rehearse
 from kinesic.acting.moves import library_move
 from kinesic.agents.npc import Actor
 from kinesic.mcp_server import solver
@@ -77,3 +78,11 @@ def test_a_borrowed_move_of_the_legs_keeps_to_the_floor(name):
 
 def test_a_gesture_is_one_move_however_it_is_worded():
     assert library_move("hand on heart", LIBRARY) is library_move("hand-on-heart", LIBRARY)
+
+
+def test_a_move_of_the_legs_is_lent_with_its_join_to_the_pose_of_rest():
+    move, rig = library_move("step-back", LIBRARY), Rig(STANDARD_POSITIONS * 0.85)
+    rehearse(move, STANDARD_RIG)
+    own = solving.forms_of(move.document, STANDARD_RIG)
+    assert solving.forms_of(solving.borrowed(move.document, rig), rig).keys() == own.keys()
+    assert ("from standing", True) in own

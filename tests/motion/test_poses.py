@@ -8,6 +8,7 @@ import pytest
 from kinesic.motion import score
 from kinesic.motion.blending import METHODS, blend, hold, inertialize, join, layer
 from kinesic.motion.body.rig import STANDARD_RIG, Rig
+from kinesic.motion.clip import Poses
 from kinesic.motion.clip.targets import miss
 from kinesic.motion.library import Library
 from kinesic.motion.rigs.retargeting import on_rig
@@ -86,3 +87,11 @@ def test_a_goal_at_a_point_goes_along_with_the_body_that_it_is_layered_on():
     assert (kept.start, kept.end) == pytest.approx((1.7, 2.3))
     assert miss(kept, layered, slice(52, 68)).max() < 0.01
     assert score(layered, ["right_hand above floor by 120 cm for 0.5 s"]).intent_met
+
+
+def test_poses_with_different_curves_join_with_zeros_for_those_that_each_lacks(blushing):
+    two = blushing.poses[:2]
+    first = replace(two, curves={"a": np.array([1.0, 2]), "b": np.array([3.0, 4])})
+    second = replace(two, curves={"c": np.array([5.0, 6]), "a": np.array([7.0, 8])})
+    joined = {name: values.tolist() for name, values in Poses.join([first, second]).curves.items()}
+    assert joined == {"a": [1, 2, 7, 8], "b": [3, 4, 0, 0], "c": [0, 0, 5, 6]}

@@ -69,3 +69,10 @@ def test_arc_turns_one_direction_to_another(end):
     turned = rot.rotate(rot.arc(VECTORS, end), VECTORS)
     np.testing.assert_allclose(np.cross(turned, end), 0, atol=1e-9)
     assert ((turned * end).sum(axis=1) > 0).all()
+
+
+def test_many_turns_are_exact_at_every_angle():
+    angles = np.append(np.linspace(0, 4 * np.pi, 721), [1e-12, 2 * np.pi - 1e-9])
+    ours = rot.from_rotvec(np.outer(angles, (0, 1, 0)))
+    expected = np.transpose([np.sin(angles / 2), np.cos(angles / 2)])
+    np.testing.assert_allclose(ours[:, 1::2], expected, rtol=0, atol=1e-14)

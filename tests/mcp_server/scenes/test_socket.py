@@ -14,7 +14,8 @@ from kinesic.agents.voices import Utterance
 from kinesic.mcp_server.engine import engine_app
 from kinesic.mcp_server.roster import Roster
 from kinesic.mcp_server.scenes import client as clients
-from kinesic.mcp_server.scenes import endpoint, feed, rooms
+from kinesic.mcp_server.scenes import endpoint, rooms
+from kinesic.mcp_server.scenes.puppet import Puppet
 from kinesic.mcp_server.scenes.room import Room
 from kinesic.motion import parse, score
 from kinesic.motion import rotations as rot
@@ -151,9 +152,9 @@ def test_each_client_has_the_detail_that_it_asks_for():
 def test_an_idle_loop_is_encoded_once(monkeypatch):
     async def idle():
         async with served() as http, with_mara(http) as client:
-            for time in range(2, 70, 2):
-                if time == 46:
-                    monkeypatch.setattr(feed, "packed", None)
+            for time in range(2, 94, 2):
+                if time == 68:
+                    monkeypatch.setattr(Puppet, "channels", None)
                 await client.ask("clock", time=time)
                 played = await client.poses("Mara", time * FPS, (time + 1) * FPS)
             return played, room_of(client).scene.npcs["Mara"].actor.clip(time, time + 1)
