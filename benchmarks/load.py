@@ -54,16 +54,16 @@ def watch(server: Server, clips: Path, seconds: float) -> list[str]:
     for sample in range(1, SAMPLES + 1):
         time.sleep(max(began + seconds * sample / SAMPLES - time.monotonic(), 0))
         samples.append(usage(server.process.pid))
-        share = (samples[-1][1] - samples[-2][1]) * SAMPLES / seconds
+        share = (samples[-1].seconds - samples[-2].seconds) * SAMPLES / seconds
         files = len(list(clips.iterdir()))
         print(
-            f"{time.monotonic() - began:4.0f} s: {samples[-1][0]:.0f} MiB, {share:.0%} of a core, "
-            f"{files} clips",
+            f"{time.monotonic() - began:4.0f} s: {samples[-1].memory:.0f} MiB, "
+            f"{share:.0%} of a core, {files} clips",
             flush=True,
         )
         if files > 1.06 * MOST_CLIPS:
             faults.append(f"the store has {files} clips")
-    sizes = [size for size, _ in samples]
+    sizes = [each.memory for each in samples]
     if seconds >= 300 and max(sizes) > max(sizes[:-3]) + MOST_GROWTH:
         faults.append(f"the server grew from {max(sizes[:-3]):.0f} to {max(sizes):.0f} MiB")
     return faults
