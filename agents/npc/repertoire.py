@@ -7,6 +7,7 @@ import os
 import re
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -125,7 +126,8 @@ class Repertoire:
             raise KinesicError(
                 f"what the model wrote cannot be played ({animation.score.summary()})"
             )
-        self.remember(move := Move(request, animation.document))
+        # The copy is without the clip that was scored, which is twice the size of all the rest.
+        self.remember(move := Move(request, replace(animation.document)))
         if self._folder:
             try:
                 await asyncio.to_thread(self._save, self._folder, move, animator.model.name)
