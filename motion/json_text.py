@@ -166,7 +166,8 @@ def json_copy(value: dict[str, Any]) -> dict[str, Any]:
 
 
 def _types_in(value: Any) -> set[type]:
-    level, count, kinds, found = [value], 0, {type(value)}, set[type]()
+    level: list[Any] = [value]
+    count, kinds, found = 0, {type(value)}, set[type]()
     for _ in range(MAX_DEPTH):
         if (count := count + sum(map(len, level))) > MAX_VALUES:
             raise Unreadable(f"the JSON holds over {MAX_VALUES:,} values. Use fewer keys.")
