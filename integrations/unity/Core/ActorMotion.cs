@@ -80,10 +80,11 @@ namespace Kinesic
             exact.Mix(exact, next, (float)(position - frame));
         }
 
+        /// <summary>In a gap, as after an actor was hidden, it is the later batch: the earlier is out of date.</summary>
         FrameBatch BatchAt(long frame)
         {
             var index = batches.Count - 1;
-            while (index > 0 && batches[index].First > frame) index--;
+            while (index > 0 && batches[index].First > frame && batches[index - 1].Last >= frame) index--;
             return batches[index];
         }
 

@@ -11,6 +11,7 @@ namespace Kinesic
         const float InAMetre = 1000, InARadian = 400, InACurve = 100;
 
         public readonly long First;
+        public long Last => First + count - 1;
         readonly int count;
         readonly int[] bones, values;
 

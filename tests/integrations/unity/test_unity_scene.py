@@ -231,11 +231,13 @@ async def test_a_far_actor_has_no_face_and_a_hidden_one_catches_up_when_it_is_sh
 
         game("detail", "Bram", "Hidden")
         await game.ask("do", "Bram", "walk 3 steps")
-        await game.go_to(later := later + 10)
-        await watcher.poses("Bram", round(later * 30) + 1, round(later * 30) + 2)
+        # The clock is told as a hair short of this frame, which is the first after the gap.
+        number = 30 * round(later + 10) + 1
+        await game.go_to(number / 30)
+        await watcher.poses("Bram", number, number + 1)
         assert game.frame(2)["actors"]["Bram"]["root"][2] < 0.3
         game("detail", "Bram", "Full")
-        assert (await game.settled("Bram", later + 0.1))[0][2] > 1
+        assert (await game.settled("Bram", number / 30))[0][2] > 1
 
 
 @in_a_loop
