@@ -107,7 +107,7 @@ def with_arms_at_work(
 
 def is_for_a_cup(move: Move) -> bool:
     """Say whether a gesture is one to make with whatever the hand holds, as drinking is."""
-    return any(prop.shape == "cup" and not prop.both for prop in move.document.draft.pose.props)
+    return any(prop.shape == "cup" and not prop.both for prop in move.draft.pose.props)
 
 
 def _placed(plan: Plan) -> Iterator[tuple[int, Placed]]:

@@ -58,7 +58,7 @@ def _unjudged(move: Move) -> Move:
 @lru_cache(maxsize=64)
 def upper_part(move: Move) -> Move:
     """Return what a move of the legs does from the spine up, unless the legs are its point."""
-    draft, data = move.document.draft, move.document.data
+    draft, data = move.draft, move.document.data
     turns = any(abs(step.turn or 0) > _TURNS_AWAY for step in draft.steps)
     if move.travels or turns or set(move.postures) != {Posture.STANDING} or draft.pose.supports:
         raise CannotDo("the game has its legs")
@@ -71,7 +71,7 @@ def upper_part(move: Move) -> Move:
     kept["tracks"] = [*tracks, {"channel": back.name, "keys": keys}]
     kept["goals"] = [goal for goal in data.get("goals", ()) if _is_upper(goal["part"])]
     part = Move(move.name, parse(kept, "anatomical"))
-    pose = part.document.draft.pose
+    pose = part.draft.pose
     turned = rot.angle_between(pose.rotations, STANDING)[:, :BODY_BONES].max()
     if part.needs_legs or not (pose.goals or turned > _WORTH_PLAYING or bend.max() > 20):
         raise CannotDo("the game has its legs")

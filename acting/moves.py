@@ -20,6 +20,7 @@ from ..motion.body.joints import JOINT_OF
 from ..motion.body.posing import STANDING
 from ..motion.body.rig import STANDARD_RIG, Rig
 from ..motion.clip import FPS
+from ..motion.clip.draft import Draft
 from ..motion.clip.span import Point
 from ..motion.lazy import cached_property
 from ..motion.library import Library, UnknownGesture, edits
@@ -29,7 +30,7 @@ from ..motion.library.gesture import UnusableGesture
 from ..motion.library.traits import leading_parts, moves_legs
 from .phases import AT_REST, Phases
 from .postures import Posture, posture_of
-from .solving import solved
+from .solving import drafted, solved
 
 LONGEST_MOVE = 12.0
 ARMS = frozenset(f"{side}_arm" for side in SIDES)
@@ -59,10 +60,14 @@ class Move:
     side: str | None = None
     """The hand that is to point, if one was asked for."""
 
+    @property
+    def draft(self) -> Draft:
+        return drafted(self.document).draft
+
     @cached_property
     def needs_legs(self) -> bool:
         """Whether it is played on the whole body, and not as a layer."""
-        draft = self.document.draft
+        draft = self.draft
         travels = any(
             axis is not None and np.ptp(axis) > _TRAVELS
             for axis in (draft.left, draft.forward, draft.lift)
@@ -79,13 +84,13 @@ class Move:
     @cached_property
     def postures(self) -> tuple[Posture, Posture]:
         """The postures in which a move of the legs starts and ends."""
-        pose = self.document.draft.pose
+        pose = self.draft.pose
         return posture_of(pose, 0), posture_of(pose, -1)
 
     @cached_property
     def leads(self) -> frozenset[str]:
         """The parts that it must have to itself. In the others it only adds to what goes on."""
-        pose = self.document.draft.pose
+        pose = self.draft.pose
         turned = rot.angle_between(
             pose.rotations, pose.rotations[0] if self.needs_legs else STANDING
         )
@@ -99,17 +104,17 @@ class Move:
     @cached_property
     def is_a_face(self) -> bool:
         """Whether it is an expression, beside which the body hardly moves."""
-        pose = self.document.draft.pose
+        pose = self.draft.pose
         turned = rot.angle_between(pose.rotations, STANDING)[:, :BODY_BONES].max()
         return bool(pose.poses.curves and not pose.spans and turned < AT_REST)
 
     @cached_property
     def joins_arms(self) -> bool:
         """Whether one arm touches the other, so that neither makes sense alone."""
-        return any(prop.both for prop in self.document.draft.pose.props) or any(
+        return any(prop.both for prop in self.draft.pose.props) or any(
             {goal.effector.chain, JOINT_OF[PLACES[goal.place].bone].chain} == ARMS
             and JOINT_OF[PLACES[goal.place].bone].kind != "clavicle"
-            for goal in self.document.draft.pose.goals
+            for goal in self.draft.pose.goals
             if goal.place
         )
 
@@ -126,18 +131,18 @@ class Move:
 
     @cached_property
     def aims_head(self) -> bool:
-        return any(goal.effector.kind == "head" for goal in self.document.draft.pose.goals)
+        return any(goal.effector.kind == "head" for goal in self.draft.pose.goals)
 
     @cached_property
     def phases(self) -> Phases:
         if self.is_a_face:
-            return Phases.of_face(self.document.draft.pose)
-        return Phases.of(self.document.draft.pose, self.leads, from_rest=not self.needs_legs)
+            return Phases.of_face(self.draft.pose)
+        return Phases.of(self.draft.pose, self.leads, from_rest=not self.needs_legs)
 
     @cached_property
     def is_slow(self) -> bool:
         """Whether it takes long to solve, as it does with a prop or a support."""
-        return bool(self.document.draft.pose.props or self.document.draft.pose.supports)
+        return bool(self.draft.pose.props or self.draft.pose.supports)
 
     def with_document(self, twin: Document) -> Self:
         """Return it with another document of the same motion, and all that is known of it."""
@@ -192,7 +197,7 @@ def library_move(request: str, library: Library) -> Move | None:
     ours = all(choice.gesture.built_in for step in steps for choice in step)
     if not document.valid or (ours and document.data["duration"] > LONGEST_MOVE):
         return None
-    move = Move(document.draft.pose.name, document, tuple(plan_expectations(steps)))
+    move = Move(drafted(document).draft.pose.name, document, tuple(plan_expectations(steps)))
     return _IN_USE.setdefault((json.dumps(document.data), move.expect), move) if ours else move
 
 

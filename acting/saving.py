@@ -54,7 +54,7 @@ def state_of(blocking: Blocking, playing: Clip, now: int) -> BodyState:
         stage.base.footing.put(rests_in).with_spans(()),
         playing.with_spans(()),
         plan.tempers.at(now / FPS),
-        tuple(h.move for h in plan.holds if h.end == inf and not h.move.document.draft.pose.props),
+        tuple(h.move for h in plan.holds if h.end == inf and not h.move.draft.pose.props),
         focus.points[-1] if focus.points and focus != blocking.partner else None,
         next(reversed(blocking.partner.points), None),
     )

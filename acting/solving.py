@@ -25,6 +25,7 @@ from .pulses import ACTORS_KEPT
 
 _MOST_CHARACTERS = 64
 """The whole library takes about 12 MB on each."""
+_MOST_DRAFTS = 32
 _POLISHED = "solved", True
 _STILL, _SAME_REST = 1e-7, np.radians(1.0)
 _ALIKE = 0.15
@@ -52,12 +53,21 @@ class _Packed:
         return replace(self.still, rotations=rotations)
 
 
+@lru_cache(maxsize=_MOST_DRAFTS)
+def drafted(document: Document) -> Document:
+    """Return a twin of a gesture, to work out its frames on.
+
+    A document keeps those for life, and they are many times the size of its keys.
+    """
+    return replace(document)
+
+
 def solved(document: Document, rig: Rig, polish: bool) -> Clip:
     """Return a gesture as it plays alone on a rig."""
 
     def solve() -> Clip:
         original = None if rig is STANDARD_RIG else solved(document, STANDARD_RIG, polish)
-        return on_rig(document, rig, polish=polish, original=original)
+        return on_rig(drafted(document), rig, polish=polish, original=original)
 
     return kept(document, rig, ("solved", polish), solve)
 

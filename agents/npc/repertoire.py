@@ -126,7 +126,7 @@ class Repertoire:
             raise KinesicError(
                 f"what the model wrote cannot be played ({animation.score.summary()})"
             )
-        # The copy is without the clip that was scored, which is twice the size of all the rest.
+        # The copy is without the frames that were scored.
         self.remember(move := Move(request, replace(animation.document)))
         if self._folder:
             try:
