@@ -5,6 +5,8 @@ from copy import copy
 from dataclasses import dataclass, replace
 from math import inf
 
+import numpy as np
+
 from ..motion import Clip
 from ..motion.body.flesh import PLACES
 from ..motion.clip import FPS, Poses, frame_at
@@ -240,7 +242,7 @@ class Stage:
         """Render the frames before `stop`. Without a `rest`, the last is held."""
         poses, spans, begins = self._carrying_on(first, stop)
         self._true, self._stale = range(begins, stop), stop - 1
-        return self._put(first, poses, rest or poses[-1:], spans)
+        return self._put(first, poses, rest or poses[np.array([-1])], spans)
 
     def _render_into_loop(self, first: int, settled: int) -> Update:
         poses, spans, begins = self._carrying_on(first, settled + _INTO_LOOP)
@@ -263,7 +265,9 @@ class Stage:
 
     def _put(self, first: int, poses: Poses, rest: Poses, spans: tuple[Span, ...]) -> Update:
         is_new = rest is not self.track.rest_at(first - 1)
-        self.track.put(first, poses, rest, spans)
+        # Frames that wait to be asked for are most of a crowd's memory.
+        kept = poses.in_precision(np.float32) if self.is_deferred else poses
+        self.track.put(first, kept, rest, spans)
         return Update(first, poses, rest if is_new else None, spans)
 
     def _frames(self, first: int, last: int) -> Clip:

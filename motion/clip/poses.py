@@ -90,6 +90,13 @@ class Poses:
         """Return these frames with the rotations and the root of others."""
         return type(self)(other.rotations, other.root, self.contacts, self.curves)
 
+    def in_precision(self, kind: type[np.floating]) -> Self:
+        """Return them with rotations and curves of another type. The root may be far away."""
+        if self.rotations.dtype == kind and self.table.rows.dtype == kind:
+            return self
+        curves = CurveTable(self.table.names, self.table.rows.astype(kind))
+        return type(self)(self.rotations.astype(kind), self.root, self.contacts, curves)
+
     def mirrored(self) -> Self:
         """Return the mirror image, in which left and right change places in names too."""
         return replace(
