@@ -266,8 +266,7 @@ class Stage:
     def _put(self, first: int, poses: Poses, rest: Poses, spans: tuple[Span, ...]) -> Update:
         is_new = rest is not self.track.rest_at(first - 1)
         # Frames that wait to be asked for are most of a crowd's memory.
-        kept = poses.in_precision(np.float32) if self.is_deferred else poses
-        self.track.put(first, kept, rest, spans)
+        self.track.put(first, poses.stowed() if self.is_deferred else poses, rest, spans)
         return Update(first, poses, rest if is_new else None, spans)
 
     def _frames(self, first: int, last: int) -> Clip:

@@ -60,7 +60,7 @@ class Track:
     def poses(self, first: int, stop: int) -> Poses:
         """Return the frames from `first` up to, and without, `stop`."""
         pieces = [p for segment, a, b in self._stretches(first, stop) for p in segment.pieces(a, b)]
-        return Poses.join(pieces).in_precision(np.float64)
+        return Poses.join(pieces).unstowed()
 
     def clip(self, first: int, last: int, rig: Rig, name: str = "performance") -> Clip:
         """Return the frames from `first` to `last`, with their goals and props."""

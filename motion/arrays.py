@@ -1,5 +1,6 @@
 """Names for the arrays that the package passes around. Each function gives its own shapes."""
 
+import mmap
 from typing import TypeAlias
 
 import numpy as np
@@ -26,6 +27,17 @@ _FEW = 1000
 # Once glibc has seen a block of 4 MiB freed, it keeps smaller ones for the next array. Until then
 # it gives them back to the system, and faulting them in again takes longer than the arithmetic.
 np.empty(2**19)
+
+
+def stowed(values: np.ndarray, kind: type[np.generic]) -> np.ndarray:
+    """Return a copy to keep for some seconds, in pages that go back to the system with it.
+
+    On the heap, a crowd's copies leave holes among the arrays that come and go, and it creeps up.
+    """
+    pages = mmap.mmap(-1, values.size * np.dtype(kind).itemsize or 1, access=mmap.ACCESS_COPY)
+    copy = np.ndarray(values.shape, kind, pages)
+    copy[...] = values
+    return copy
 
 
 def mapped(values: Floats, matrix: Floats) -> Floats:

@@ -12,6 +12,7 @@ from ...agents.npc import Actor
 from ...agents.npc.actor import Detail
 from ...agents.npc.turn import Turn
 from ...motion import Clip
+from ...motion.arrays import stowed
 from ...motion.clip import FPS, frame_at
 from .codec import Channels, frames_header, packed
 from .encoder import Need
@@ -163,4 +164,5 @@ class Feed:
 
     def _channels(self, clip: Clip, count: int) -> Channels:
         margin = (clip.frames - count) // 2
-        return self._puppet.channels(clip, slice(margin, margin + count), self.detail == "full")
+        frames, has_face = slice(margin, margin + count), self.detail == "full"
+        return stowed(self._puppet.channels(clip, frames, has_face).T, np.int32).T

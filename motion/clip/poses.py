@@ -11,7 +11,7 @@ from typing import Self, cast
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Indices, Mask, Quats, Vectors
+from ..arrays import Floats, Indices, Mask, Quats, Vectors, stowed
 from ..body.bones import MIRROR_BONES, swap_sides
 from .curve_table import CurveTable, aligned
 
@@ -90,12 +90,17 @@ class Poses:
         """Return these frames with the rotations and the root of others."""
         return type(self)(other.rotations, other.root, self.contacts, self.curves)
 
-    def in_precision(self, kind: type[np.floating]) -> Self:
-        """Return them with rotations and curves of another type. The root may be far away."""
-        if self.rotations.dtype == kind and self.table.rows.dtype == kind:
+    def stowed(self) -> Self:
+        """Return a copy to keep, at half the size. The root, which may be far away, stays exact."""
+        curves = CurveTable(self.table.names, stowed(self.table.rows, np.float32))
+        return type(self)(stowed(self.rotations, np.float32), self.root, self.contacts, curves)
+
+    def unstowed(self) -> Self:
+        """Return them in double precision, to work on."""
+        if self.rotations.dtype == float:
             return self
-        curves = CurveTable(self.table.names, self.table.rows.astype(kind))
-        return type(self)(self.rotations.astype(kind), self.root, self.contacts, curves)
+        curves = CurveTable(self.table.names, self.table.rows.astype(float))
+        return type(self)(self.rotations.astype(float), self.root, self.contacts, curves)
 
     def mirrored(self) -> Self:
         """Return the mirror image, in which left and right change places in names too."""

@@ -95,3 +95,15 @@ def test_poses_with_different_curves_join_with_zeros_for_those_that_each_lacks(b
     second = replace(two, curves={"c": np.array([5.0, 6]), "a": np.array([7.0, 8])})
     joined = {name: values.tolist() for name, values in Poses.join([first, second]).curves.items()}
     assert joined == {"a": [1, 2, 7, 8], "b": [3, 4, 0, 0], "c": [0, 0, 5, 6]}
+
+
+def test_stowed_poses_are_half_the_size_and_come_back_alike_even_far_from_the_origin():
+    turns = rot.normalise(np.random.default_rng(0).normal(size=(9, 55, 4)))
+    for curves in ({}, {"smile": np.linspace(0, 1, 9)}):
+        poses = Poses(turns, np.full((9, 3), 1e6 + 1e-3), curves=curves)
+        assert poses.stowed().rotations.nbytes == turns.nbytes / 2
+        back = poses.stowed().unstowed()
+        assert back.rotations.dtype == back.table.rows.dtype == float
+        assert np.allclose(back.rotations, turns, atol=1e-7, rtol=0)
+        assert np.allclose(back.table.rows, poses.table.rows, atol=1e-7, rtol=0)
+        assert np.array_equal(back.root, poses.root)
