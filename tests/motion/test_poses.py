@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from kinesic.motion import rotations as rot
 from kinesic.motion import score
 from kinesic.motion.blending import METHODS, blend, hold, inertialize, join, layer
 from kinesic.motion.body.rig import STANDARD_RIG, Rig
