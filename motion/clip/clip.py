@@ -9,6 +9,7 @@ import numpy as np
 from .. import rotations as rot
 from ..arrays import Floats, Mask, Quats, Vectors
 from ..body.bones import BODY_BONES, BONES, FEET, MIRROR_BONES, SHINS, TOES
+from ..body.collision import arms_inside
 from ..body.kinematics import WorldPose, forward_kinematics
 from ..body.rig import STANDARD_RIG, Rig
 from ..body.support import Underside
@@ -154,6 +155,11 @@ class Clip:
         """The points of the body that can meet the floor."""
         return self._posed.underside
 
+    @property
+    def arms_inside(self) -> Floats:
+        """(frames, 2): the metres by which the left and the right arm are in the body."""
+        return self._posed.arms_inside
+
     def shifted(self, steps: Vectors) -> Self:
         """Return the clip with the body moved by `steps` (frames, 3), without posing it anew."""
         clip, known = replace(self, root=self.root + steps), vars(self._posed)
@@ -246,6 +252,10 @@ class _Posed:
     @cached_property
     def underside(self) -> Underside:
         return Underside.of(self.rig, self.body)
+
+    @cached_property
+    def arms_inside(self) -> Floats:
+        return arms_inside(self.rig, self.body)
 
 
 def _fields(poses: Poses) -> dict[str, Any]:

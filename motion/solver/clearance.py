@@ -7,8 +7,8 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Indices, Mask, Quats, Vectors, length, runs, unit
-from ..body.bones import BONE, arm_bones
-from ..body.collision import arm_lines, arm_points, depths, penetrations
+from ..body.bones import BONE, SIDES, arm_bones
+from ..body.collision import arm_points, depths, penetrations
 from ..body.flesh import MID_FINGERS
 from ..body.joints import FROM_T_POSE
 from ..body.kinematics import WorldPose
@@ -90,8 +90,9 @@ def clear_arm(clip: Clip, side: str, free: Mask, pinned: Mask | None = None) -> 
 def _depth(clip: Clip, side: str, arm: Quats | None) -> Floats:
     """Return how deep an arm is in the body: the clip's own, or another."""
     rig, body = clip.rig, clip.body
-    points = arm_lines(rig, body, side) if arm is None else arm_line(rig, body, side, arm)[0]
-    return penetrations(rig, body, points).max(axis=(1, 2)) / rig.scale
+    if arm is None:
+        return clip.arms_inside[:, SIDES.index(side)] / rig.scale
+    return penetrations(rig, body, arm_line(rig, body, side, arm)[0]).max(axis=(1, 2)) / rig.scale
 
 
 def _way_out(clip: Clip, side: str, frames: Indices, arm: Quats) -> tuple[Floats, Floats]:

@@ -6,7 +6,6 @@ from functools import lru_cache
 from .. import rotations as rot
 from ..arrays import UP, Mask
 from ..body.bones import SIDES
-from ..body.collision import arm_lines, penetrations
 from ..body.rig import Rig
 from ..clip import FPS, Clip
 from ..clip.contacts import SURE_SLIP, find_contacts
@@ -69,5 +68,4 @@ def clear_arms(clip: Clip, original: Clip) -> Clip:
 
 
 def _is_clear(clip: Clip, side: str) -> Mask:
-    inside = penetrations(clip.rig, clip.body, arm_lines(clip.rig, clip.body, side))
-    return inside.max(axis=(1, 2)) < _ALREADY_INSIDE * clip.rig.scale
+    return clip.arms_inside[:, SIDES.index(side)] < _ALREADY_INSIDE * clip.rig.scale

@@ -45,12 +45,11 @@ def arm_depths(clip: Clip, *sides: str) -> Floats:
 
 
 def arms_through_body(subject: Subject) -> Iterator[Finding]:
-    both = arm_depths(subject.clip, *SIDES)
-    if both.max() <= PRESSED:
-        return
-    for side, inside in zip(SIDES, np.split(both, 2, axis=2), strict=True):
-        if inside.max() <= PRESSED:
+    clip = subject.clip
+    for side, most in zip(SIDES, clip.arms_inside.max(axis=0).tolist(), strict=True):
+        if most / clip.rig.scale <= PRESSED:
             continue
+        inside = arm_depths(clip, side)
         # A hand that rests on a thigh sinks into it on any rig but the one it was animated on.
         through = inside[:, : len(SOLIDS)].max() > THROUGH
         judged = inside[:, : len(SOLIDS)] if through else inside
