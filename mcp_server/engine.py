@@ -19,7 +19,7 @@ from ..acting.styles import STYLES, style_sent
 from ..acting.things import as_things
 from ..agents import ModelError, Workspace
 from ..agents.npc import Event, Note, Npc
-from ..agents.npc.actor import Detail, check_listening, check_word_times
+from ..agents.npc.limits import Detail, check_listening, check_word_times
 from ..agents.npc.npc import LONGEST_MESSAGE
 from ..agents.npc.saves import SavedNpc, read_save
 from ..agents.npc.turn import LONGEST_TURN

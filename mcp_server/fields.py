@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from ..agents.npc.actor import Detail
+from ..agents.npc.limits import Detail
 from ..agents.voices import Utterance
 from ..motion.clip.span import Point
 from .wire import Body

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequenc
 from contextlib import aclosing, contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Literal, TypeAlias, get_args
+from typing import Literal
 
 from ...acting.aiming import Target, checked_things, focus_of, focus_on
 from ...acting.attention import Attention
@@ -27,29 +27,27 @@ from ...motion import Clip, KinesicError
 from ...motion.blending import PARTS
 from ...motion.clip import FPS, frame_at
 from ...motion.clip.span import Point
-from ...motion.errors import quote, unknown
+from ...motion.errors import quote
 from ...motion.files.characters import as_character
 from ...motion.library import Library
 from ...motion.library.catalogue import FOLDERS_VARIABLE
 from ...motion.rigs.character import MANNEQUIN, Character
 from ..animator import Animator
 from ..voices import Utterance, Voice, load_voice
-from ..voices.base import check_times
 from .clock import LATEST, Clock
 from .director import Director, Request, Setting
 from .errands import Errands, as_gesture
-from .events import Done, Event, Grab, Interrupted
+from .events import Done, Event, Grab
 from .handling import grab_of
+from .limits import Detail, check_detail, check_direction, check_listening, check_word_times
 from .performance import Performance
 from .prompt import Template, lasting_part, present_part
 from .repertoire import Repertoire
-from .streams import Line, chunks_of
+from .speaking import Speaking
+from .streams import Line
 from .turn import Turn
 from .worker import StageWorker
 
-Detail: TypeAlias = Literal["full", "far", "hidden"]
-
-LONGEST_LISTENING, LONGEST_DIRECTION, LONGEST_ROUTE = 600.0, 300, 200
 LISTENS = 10.0
 """The seconds of listening that follow an interruption, before a loop takes over."""
 _DEFAULT_LIBRARY = Library([])
@@ -137,11 +135,8 @@ class Actor:
         self._stage.is_detailed = detail != "far"
         self.errands = Errands(self, self.worker, self._flush)
         self._doing = asyncio.Lock()
-        self._taking_turns = asyncio.Lock()
-        """Lines and interruptions take effect in the order in which they were asked for."""
+        self._speaking = Speaking(self.worker, self.repertoire, self.errands, self.now)
         self._listens_until = 0.0
-        self.turn: Turn | None = None
-        self._task: asyncio.Task[None] | None = None
 
     def now(self) -> float:
         return self._clock()
@@ -156,15 +151,18 @@ class Actor:
         return self.posture is not Posture.STANDING
 
     @property
+    def turn(self) -> Turn | None:
+        """The latest."""
+        return self._speaking.turn
+
+    @property
     def is_streaming(self) -> bool:
         """Whether a line is still being written or worked out."""
-        return bool(self._task and not self._task.done())
+        return self._speaking.is_streaming
 
     @property
     def is_speaking(self) -> bool:
-        turn = self.turn
-        is_heard = turn is not None and turn.cut_at is None and self.now() < turn.transcript.end
-        return is_heard or self.is_streaming
+        return self.is_streaming or self.now() < self._speaking.last_word_ends
 
     @property
     def detail(self) -> Detail:
@@ -214,28 +212,11 @@ class Actor:
             utterance = replace(utterance, word_times=word_times)
         speaker = utterance or (None if len(word_times) else self.voice)
         temper = replace(self._temper, mood=as_mood(mood)) if mood else self._temper
-        setting = self._setting(temper)
-        async with self._taking_turns:
-            ending = await self._cut(keeps_errands=True) if self._is_busy() else []
-            turn = self.turn = Turn(self.worker, self.repertoire, setting, word_times, speaker)
-            self._listens_until = 0.0
-            thinks = not isinstance(line, str | Sequence)
-            task = self._task = asyncio.create_task(turn.run(chunks_of(line), thinks=thinks))
-        # A task that is cancelled before it starts never gets to say that it has ended.
-        task.add_done_callback(lambda _: turn.events.put_nowait(None))
-        try:
-            for event in ending:
+        self._listens_until = 0.0
+        events = self._speaking.say(line, self._setting(temper), word_times, speaker)
+        async with aclosing(events):
+            async for event in events:
                 yield event
-            while (event := await turn.events.get()) is not None:
-                if isinstance(event, BaseException):
-                    raise event
-                yield event
-        finally:
-            if not task.done():
-                # Whoever was listening has gone, so nothing more is worth paying for.
-                turn.cut(self.now())
-                task.cancel()
-                await asyncio.wait([task, *self.repertoire.stop_inventing()])
 
     def perform_line(
         self,
@@ -292,8 +273,7 @@ class Actor:
         """
         if listen is not None:
             check_listening(listen)
-        async with self._taking_turns:
-            events = await self._cut()
+        events = await self._speaking.stop()
         is_listening = self._stage.plan.attention.last is Attention.LISTENING
         if listen or not is_listening:
             return [*events, *await self._listen(self.now(), listen or LISTENS)]
@@ -315,11 +295,7 @@ class Actor:
 
     async def do(self, direction: str, *, route: Sequence[Sequence[float]] = ()) -> list[Event]:
         """Act a cue now, without breaking off a line. `route` has places to go by."""
-        if len(route) > LONGEST_ROUTE or len(direction) > LONGEST_DIRECTION:
-            raise KinesicError(
-                f"Keep a direction to {LONGEST_DIRECTION} characters, and a route to "
-                f"{LONGEST_ROUTE} places."
-            )
+        check_direction(direction, route)
         now, events = self.now(), list[Event]()
         request = Request(direction, 0, now, "direction", tuple(map(as_point, route)))
         setting = self._setting(self._stage.plan.tempers.last)
@@ -396,9 +372,9 @@ class Actor:
 
     async def resume(self, state: BodyState, seed: int, time: float | None) -> list[Event]:
         """Stop all, and go on from a saved state: at its `time`, or else now."""
-        events = await self._cut()
+        events = await self._speaking.stop()
         self._clock.set(time)
-        self.turn, self._stage.plan.seed, now = None, seed, frame_at(self.now())
+        self._speaking.turn, self._stage.plan.seed, now = None, seed, frame_at(self.now())
         return [*events, *await self.change(lambda blocking: resume(blocking, state, now))]
 
     def prompt(self, persona: str, template: Template | None = None) -> str:
@@ -436,10 +412,7 @@ class Actor:
 
     async def aclose(self) -> None:
         """Stop the turn in progress, and any gesture that is still being written."""
-        tasks = [*self.repertoire.stop_inventing(), *filter(None, [self._task])]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._speaking.aclose()
 
     @contextmanager
     def _as_one_clip(self) -> Iterator[float]:
@@ -454,17 +427,12 @@ class Actor:
         finally:
             self.worker.defers = defers
 
-    def _is_busy(self) -> bool:
-        return self.is_streaming or self.now() < self._ends(errands=False) - 0.05
-
     def _setting(self, temper: Temper) -> Setting:
         errands = self.errands
         return Setting(errands.places(), temper, self.deadline, self.now, errands, self.addressee)
 
-    def _ends(self, *, errands: bool = True) -> float:
-        end = self._stage.plan.end if errands else self._stage.plan.gestures_end
-        speaking = self.turn is not None and self.turn.cut_at is None
-        return max(self.turn.transcript.end if self.turn and speaking else 0.0, end / FPS)
+    def _ends(self) -> float:
+        return max(self._speaking.last_word_ends, self._stage.plan.end / FPS)
 
     def _next_free(self) -> float:
         """Return the first frame's time at which all that was performed is over."""
@@ -480,46 +448,6 @@ class Actor:
         frames = frame_at(start), frame_at(start + seconds)
         return await self.change(lambda blocking: blocking.listen(*frames))
 
-    async def _cut(self, *, keeps_errands: bool = False) -> list[Event]:
-        """Stop the line, and return its `Interrupted`. The motion is left to what follows.
-
-        With `keeps_errands`, those that it has been told to do, or has said that it will, go on.
-        """
-        now, turn, busy, until = self.now(), self.turn, self._is_busy(), 0.0
-        busy = busy or bool(
-            turn and not keeps_errands and turn.cut_at is None and now < turn.end - 0.05
-        )
-        if turn and busy:
-            turn.cut(now)
-        if self._task and not self._task.done():
-            self._task.cancel()
-            await asyncio.wait([self._task])
-        notes = (await self.errands.give_up(unspoken=keeps_errands)).notes
-        if busy:
-            until = await self.worker.change(lambda blocking: blocking.cut(frame_at(now))) / FPS
-        events: list[Event] = [*notes, *(turn.withdraw_motion() if turn else ())]
-        if turn and busy:
-            transcript = turn.transcript
-            spoken = transcript.text[: transcript.offset_of(transcript.words_before(now))].strip()
-            events.insert(0, Interrupted(round(now, 3), spoken, round(until, 3)))
-        return events
-
 
 def _footing(place: Sequence[float], facing: float) -> Footing:
     return Footing.at(as_point(place), as_facing(facing))
-
-
-def check_detail(detail: str) -> None:
-    if detail not in get_args(Detail):
-        raise KinesicError(f"There is {unknown('detail', str(detail), get_args(Detail))}")
-
-
-def check_listening(seconds: float) -> None:
-    if not 0 < seconds <= LONGEST_LISTENING:
-        raise KinesicError(
-            f"Listening lasts {seconds} s. Give above 0, and at most {LONGEST_LISTENING:g}."
-        )
-
-
-def check_word_times(times: Sequence[float]) -> None:
-    check_times("word_times", times, "word")

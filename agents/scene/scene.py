@@ -22,9 +22,9 @@ from ...motion.library import Library
 from ...motion.rigs.character import Character
 from ..models import DEFAULT_MODEL, Model, load_model
 from ..npc import Actor, Done, Event, Npc, Speech
-from ..npc.actor import Detail, check_detail, check_word_times
 from ..npc.clock import Clock
 from ..npc.game_tools import ToolSource
+from ..npc.limits import Detail, check_detail, check_word_times
 from ..npc.npc import LONGEST_MESSAGE, check_message
 from ..npc.prompt import check_persona
 from ..npc.repertoire import inventor

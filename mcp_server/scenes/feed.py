@@ -9,7 +9,7 @@ from time import monotonic
 import numpy as np
 
 from ...agents.npc import Actor
-from ...agents.npc.actor import Detail
+from ...agents.npc.limits import Detail
 from ...agents.npc.turn import Turn
 from ...motion import Clip
 from ...motion.arrays import stowed

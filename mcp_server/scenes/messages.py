@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from ...acting.things import Use
-from ...agents.npc.actor import Detail
+from ...agents.npc.limits import Detail
 from ...agents.npc.npc import LONGEST_MESSAGE
 from ...agents.npc.turn import LONGEST_TURN
 from ...motion.clip.span import Point

@@ -10,7 +10,7 @@ from typing import Any, get_args
 from ...acting.styles import STYLES
 from ...agents import Workspace
 from ...agents.npc import Cancel, Event, Grab, Note, Release, Sound
-from ...agents.npc.actor import Detail
+from ...agents.npc.limits import Detail
 from ...agents.npc.saves import SavedNpc, read_save
 from ...agents.scene import Scene
 from ...agents.scene.saves import SavedScene
