@@ -81,6 +81,12 @@ class Underside:
         return np.minimum(self.points[:, 0:4:2, 1], self.points[:, 1:4:2, 1])
 
     @cached_property
+    def feet_are_still(self) -> bool:
+        """Whether neither foot moves at all, as in most gestures."""
+        soles = self.points[:, : len(_SOLES)]
+        return bool(np.abs(soles - soles[0]).max() < 1e-9)
+
+    @cached_property
     def _middles(self) -> Vectors:
         """(frames, feet, 3): half-way from each heel to its ball."""
         return (self.points[:, 0:4:2] + self.points[:, 1:4:2]) / 2

@@ -97,8 +97,7 @@ def slides(clip: Clip) -> Floats:
 
 
 def foot_slide(subject: Subject) -> Iterator[Finding]:
-    steps = slides(subject.clip)
-    if steps.sum() <= SLIDE:
+    if subject.clip.underside.feet_are_still or (steps := slides(subject.clip)).sum() <= SLIDE:
         return
     stretches = [
         (float(steps[start:stop, foot].sum()), foot, start, stop)
@@ -134,10 +133,10 @@ def foot_slide(subject: Subject) -> Iterator[Finding]:
 def drift(subject: Subject) -> Iterator[Finding]:
     """Yield a foot that is never lifted, and yet creeps away too slowly to be seen sliding."""
     clip, underside = subject.clip, subject.clip.underside
-    if subject.tracks is None or np.abs(underside.slips()).sum() <= _DRIFT * clip.rig.scale:
+    if subject.tracks is None or underside.feet_are_still:
         return
     lifted = underside.foot_heights.max(axis=0) > _LIFTED * clip.rig.scale
-    if lifted.all():
+    if lifted.all() or np.abs(underside.slips()).sum() <= _DRIFT * clip.rig.scale:
         return
     on_feet = ~_off_the_feet(clip)[1:, None, None]
     away = length(accumulate(underside.slips() * on_feet)) / clip.rig.scale * ~lifted
