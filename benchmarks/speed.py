@@ -51,6 +51,7 @@ def command(data: Path) -> None:
         *ours, theirs = race(
             *(partial(run, [Path(sys.executable).with_name("kinesic"), "score", c]) for c in clips),
             partial(run, [sys.executable, "-c", "import numpy, jsonschema"]),
+            rounds=41,  # With seven, the ratio moves by a tenth from run to run.
         )
     for clip, seconds in zip(clips, ours, strict=True):
         report(f"kinesic score {clip.name}", seconds, theirs, 1.2)

@@ -4,9 +4,9 @@ import argparse
 import json
 import sys
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..motion import Document, KinesicError, load, parse
 from ..motion.disk import MAX_TEXT_BYTES, decode, too_large
@@ -15,8 +15,7 @@ from ..motion.formats.problems import InvalidClip, list_problems
 from ..terminal.options import expanded
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(NamedTuple):
     """A command's result for one file, as JSON fields and as lines of text."""
 
     fields: dict[str, Any]

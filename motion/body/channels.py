@@ -1,7 +1,6 @@
 """The anatomical channels: what each one means, and how far a person can take it."""
 
-from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from ..arrays import Floats
 from .bones import SIDES
@@ -9,8 +8,7 @@ from .hands import DIGITS
 from .limits import LIMITS
 
 
-@dataclass(frozen=True)
-class Channel:
+class Channel(NamedTuple):
     name: str
     low: float
     high: float

@@ -5,7 +5,7 @@ On another rig each entry follows that rig's `Build`.
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -46,8 +46,7 @@ class Place:
         return bone, point
 
 
-@dataclass(frozen=True, eq=False)
-class Solid:
+class Solid(NamedTuple):
     """An ellipsoid of flesh that no limb can pass through."""
 
     name: str

@@ -1,8 +1,7 @@
 """The joints of trunk and limbs, and their rotations as two angles of swing and one of twist."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -21,8 +20,7 @@ MIRROR = np.array([1.0, -1.0, -1.0])
 """Turns an axis of rotation on the left into the one that means the same on the right."""
 
 
-@dataclass(frozen=True)
-class Joint:
+class Joint(NamedTuple):
     """A joint as anatomy names it. The spine and the neck each spread over several bones."""
 
     kind: str

@@ -7,7 +7,6 @@ except where anatomy has a hard stop: a hinge bent backward or shut, a thigh at 
 turn of the head.
 """
 
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
@@ -24,8 +23,7 @@ NORMAL, EXTREME = 0, 1
 _Words: TypeAlias = tuple[str, str]
 
 
-@dataclass(frozen=True)
-class Limit:
+class Limit(NamedTuple):
     moves: tuple[_Words, _Words, _Words]
     """What the first swing, the second swing and the twist do, when positive and when negative."""
     normal: tuple[int, ...]

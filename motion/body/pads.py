@@ -1,6 +1,6 @@
 """The parts that can bear the body's weight, each as a few balls of flesh on its bones."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from .kinematics import WorldPose
 from .rig import Rig
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Pad:
+class Pad(NamedTuple):
     """All of its balls touch what it rests on, and the first keeps its place there."""
 
     bones: Indices

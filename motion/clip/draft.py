@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..arrays import Floats
 from ..body.bones import Side
@@ -9,8 +10,7 @@ from .clip import Clip
 from .span import Point
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """A foot lands on a `point` at a `time`. At time 0 it only says where the foot starts."""
 
     foot: Side

@@ -1,7 +1,7 @@
 """When each of a limb's goals comes in, holds and goes, in frames."""
 
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ _EASE_SECONDS = 0.55
 _QUICKEST_EASE = 0.3
 
 
-@dataclass(frozen=True)
-class TimedGoal:
+class TimedGoal(NamedTuple):
     """A goal in frames: it comes in from `rise`, holds `first` to `last`, and is gone by `fall`."""
 
     goal: Goal

@@ -1,6 +1,6 @@
 """What a support means on one clip: where its surface is, and how far the part is from it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ _ASIDE = 0.08
 """A part that is these metres to one side, and less far ahead, has its wall at that side."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Rest:
+class Rest(NamedTuple):
     """A support in frames, with the spot at which its part arrives."""
 
     support: Support

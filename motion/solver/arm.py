@@ -1,6 +1,7 @@
 """An arm that reaches or points: within its limits, clear of the body, the elbow hanging low."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -119,8 +120,7 @@ class Reach:
         return _approach(self)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class _Approach:
+class _Approach(NamedTuple):
     """An arm on its target before its elbow is swivelled. Vectors are in the clavicle's space."""
 
     arm: Quats

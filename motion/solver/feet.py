@@ -1,7 +1,7 @@
 """Feet on the floor: level, bent at the toes, and still while they are planted."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -66,8 +66,7 @@ _DEEPEST_SINK, _UPRIGHT_LEG = 0.08, (0.5, 0.7)
 """The most that the hips come down, for a leg whose height is this share of its length."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Footing:
+class Footing(NamedTuple):
     """When and on which legs the solver may work on a draft's feet."""
 
     grounded: Floats

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +25,7 @@ _APART, _PASSING = 0.13, (0.15, 0.12)
 """The metres at which feet pass each other; the shortest step that does, and how near it comes."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Footfalls:
+class Footfalls(NamedTuple):
     """Each but the last is (frames, feet, ...)."""
 
     places: Vectors

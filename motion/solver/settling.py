@@ -116,7 +116,7 @@ def _course(clip: Clip, timed: TimedGoal, *, eased: bool) -> tuple[slice, Floats
     if not eased or goal.is_second_grip:
         return held, np.ones(len(point)), point, target
     frames = timed.frames(clip)
-    shares = replace(timed, hands_over=False).weights(clip)
+    shares = timed._replace(hands_over=False).weights(clip)
     margins = (held.start - frames.start, frames.stop - held.stop), (0, 0)
     lacking, point = np.pad(target - point, margins, "edge"), effector_path(goal, clip, frames)
     return frames, shares, point, point + lacking * shares[:, None]

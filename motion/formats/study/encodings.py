@@ -1,7 +1,7 @@
 """The two ways in which the study writes one rotation as numbers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +9,7 @@ from ... import rotations as rot
 from ...arrays import Floats, Quats
 
 
-@dataclass(frozen=True)
-class Encoding:
+class Encoding(NamedTuple):
     suffix: str
     axes: str
     decode: Callable[[Floats], Quats]

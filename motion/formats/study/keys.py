@@ -1,7 +1,7 @@
 """What the study's formats have in common: keys on its rig, and the motion that they make."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,16 +20,14 @@ _POSE_SECONDS = 0.2
 _UNITY_AXES = np.array([-1.0, 1.0, 1.0])
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Track:
+class Track(NamedTuple):
     """One joint's keys, in Unity's space."""
 
     times: Floats
     rotations: Quats
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Keys:
+class Keys(NamedTuple):
     name: str
     tracks: dict[str, Track]
     position: dict[int, tuple[Floats, Floats]]
