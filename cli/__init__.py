@@ -10,5 +10,7 @@ try:
 finally:
     gc.freeze()
     gc.enable()
+# Nor need a clip be looked through: it is thousands of lists, which are freed with no help.
+gc.set_threshold(10_000)
 
 __all__ = ["main"]

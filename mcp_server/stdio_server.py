@@ -1,7 +1,6 @@
 """Serving over standard input and output."""
 
 import asyncio
-import gc
 import os
 import signal
 
@@ -26,7 +25,5 @@ def run_on_stdio(server: MCPServer) -> None:
             signal.signal(each, lambda number, _: loop.call_soon_threadsafe(stop, number))
         await server.run_stdio_async()
 
-    # A clip is thousands of lists, which are freed with no help and need not be looked through.
-    gc.set_threshold(10_000)
     with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
         runner.run(serve())
