@@ -147,7 +147,8 @@ class Move:
     def with_document(self, twin: Document) -> Self:
         """Return it with another document of the same motion, and all that is known of it."""
         move = copy(self)
-        vars(move)["document"] = twin
+        # This is first asked for as frames are made, and each twin would be drafted just for it.
+        vars(move).update(document=twin, aims_head=self.aims_head)
         return move
 
     def clip(self, rig: Rig, polish: bool) -> Clip:
