@@ -5,7 +5,8 @@ import re
 import pytest
 
 from kinesic.acting import aiming, styles, things
-from kinesic.agents.npc import actor, clock, game_tools, turn
+from kinesic.agents.npc import clock, game_tools, turn
+from kinesic.agents.npc import limits as of_an_actor
 from kinesic.agents.scene.saves import MOST_ACTORS
 from kinesic.cli import ledger, lines
 from kinesic.motion.disk import MAX_TEXT_BYTES
@@ -18,7 +19,7 @@ ROWS = {
     "a folder's `lines.json`": [ledger.MAX_BYTES / MIB],
     "a style file": [styles.MAX_BYTES / MIB],
     "actors in a scene; things": [MOST_ACTORS, things._MOST_THINGS],
-    "a direction; its route": [actor.LONGEST_DIRECTION, actor.LONGEST_ROUTE],
+    "a direction; its route": [of_an_actor.LONGEST_DIRECTION, of_an_actor.LONGEST_ROUTE],
     "a path for the gaze": [aiming._MOST_KEYS, aiming._LONGEST_PATH],
     "the game's tools, for one NPC": [game_tools.MOST_TOOLS, game_tools.LARGEST_SCHEMAS],
     "a tool's result": [game_tools.LONGEST_RESULT],

@@ -45,7 +45,7 @@ def random_gesture(seed):
     names = [c for c in CHANNELS.values() if c.unit == "degrees" and c.joint != "pelvis"]
     tracks = {
         channel.name: [[t, rng.uniform(channel.low, channel.high) * 0.6] for t in (0, 1, 2)]
-        for channel in rng.choice(names, 6)
+        for channel in (names[index] for index in rng.choice(len(names), 6))
         if not channel.joint.endswith(("hip", "knee", "ankle"))
     }
     return document(**tracks)
