@@ -242,6 +242,7 @@ class Stage:
         """Render the frames before `stop`. Without a `rest`, the last is held."""
         poses, spans, begins = self._carrying_on(first, stop)
         self._true, self._stale = range(begins, stop), stop - 1
+        # A slice would keep all of these frames alive, beside the copy that is stowed.
         return self._put(first, poses, rest or poses[np.array([-1])], spans)
 
     def _render_into_loop(self, first: int, settled: int) -> Update:

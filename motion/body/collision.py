@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Floats, Indices, Vectors, dot, length, mapped
+from ..arrays import Floats, Vectors, dot, length, mapped
 from .bones import SIDES, limb_bones
 from .flesh import MID_FINGERS, SOLIDS, THIGHS
 from .kinematics import WorldPose
@@ -16,7 +16,6 @@ OBSTACLES = SOLIDS + THIGHS
 _BONES = np.array([solid.centre.bone for solid in OBSTACLES])
 _CENTRES = np.array([solid.centre.standard_offset for solid in OBSTACLES])
 _RADII = np.array([solid.radii for solid in OBSTACLES])
-_INTO_AXES = rot.MATRICES.reshape(16, 9).T.copy()
 
 
 def depths(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
@@ -45,16 +44,14 @@ def arms_inside(rig: Rig, world: WorldPose) -> Floats:
 def _squares(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
     """Return the points in each solid's own space, squared: (frames, points, solids * 3)."""
     (frames, count, _), centres = points.shape, _solids(rig)[0]
-    turns = world.rotations.transpose(1, 2, 0).take(_BONES, axis=0)
-    pairs = (turns[:, :, None] * turns[:, None]).reshape(len(_BONES), 16, frames)
+    axes = rot.to_matrix(world.rotations.take(_BONES, axis=1))
     # Each solid's three rows take a point, with a 1 after it, into that solid's own space.
-    into = np.empty((len(_BONES), 4, 3, frames))
-    into[:, :3] = (_INTO_AXES @ pairs).reshape(-1, 3, 3, frames)
-    origins = world.positions.transpose(1, 2, 0).take(_BONES, axis=0)
-    into[:, 3] = -centres[..., None] - np.einsum("sjif,sjf->sif", into[:, :3], origins)
+    into = np.empty((frames, 4, len(_BONES), 3))
+    into[:, :3] = axes.swapaxes(1, 2)
+    into[:, 3] = -np.einsum("fsji,fsj->fsi", axes, world.positions.take(_BONES, axis=1)) - centres
     whole = np.ones((frames, count, 4))
     whole[..., :3] = points
-    local = whole @ into.transpose(3, 1, 0, 2).reshape(frames, 4, -1)
+    local = whole @ into.reshape(frames, 4, -1)
     return np.square(local, out=local)
 
 
@@ -80,18 +77,11 @@ def _solids(rig: Rig) -> tuple[Vectors, Floats, Floats]:
 
 def arm_lines(rig: Rig, world: WorldPose, *sides: str) -> Vectors:
     """Return the `arm_points` of arms as `world` has them, one arm's after the other's."""
-    bones, fingers = _arm_joints(rig, sides)
-    joints = world.positions.transpose(1, 2, 0).take(bones, axis=0)
-    joints[:, 3] += world.direct(bones[:, 3], fingers).transpose(1, 2, 0)
-    points = _ALONG_ARM @ joints.reshape(len(sides), 4, -1)
-    return points.reshape(-1, 3, len(world.positions)).transpose(2, 0, 1)
-
-
-@lru_cache(maxsize=256)
-def _arm_joints(rig: Rig, sides: tuple[str, ...]) -> tuple[Indices, Vectors]:
-    """Return the bones of each arm's shoulder, elbow, wrist and fingers, and the fingers' place."""
-    bones = [[*limb_bones(side, "arm"), MID_FINGERS[side].bone] for side in sides]
-    return np.array(bones), np.array([MID_FINGERS[side].offset(rig) for side in sides])
+    lines = []
+    for side in sides:
+        shoulder, elbow, wrist = (world.positions[:, bone] for bone in limb_bones(side, "arm"))
+        lines.append(arm_points(shoulder, elbow, wrist, MID_FINGERS[side].path(rig, world)))
+    return np.concatenate(lines, axis=1)
 
 
 def arm_points(shoulder: Vectors, elbow: Vectors, wrist: Vectors, fingers: Vectors) -> Vectors:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...arrays import Floats, Vectors, length, longest_run
-from ...body.bones import BODY_BONES, OTHER_SIDE, SIDES, limb_bones
+from ...body.bones import OTHER_SIDE, SIDES, limb_bones
 from ...body.collision import ARM_PARTS, OBSTACLES, arm_lines, nearest_points, penetrations
 from ...body.flesh import SOLIDS
 from ...clip import Clip
@@ -27,7 +27,6 @@ _PAIRS = [
     *((f"{side} forearm", f"{other} shin") for side in SIDES for other in SIDES),
 ]
 _ENDS = np.array([[_SEGMENTS[name] for name in pair] for pair in _PAIRS])
-_BETWEEN_MIDDLES = np.array([1, -1]) @ np.eye(BODY_BONES)[_ENDS].mean(axis=2)
 
 _LEGS = np.array([limb_bones(side, "leg") for side in SIDES])
 _ALONG_LEG = np.array(
@@ -35,14 +34,12 @@ _ALONG_LEG = np.array(
 )
 
 
-def arm_depths(clip: Clip, *sides: str) -> Floats:
-    """Return how deep arms are, on a body of standard size: (frames, obstacles, points).
+def arm_depths(clip: Clip, side: str) -> Floats:
+    """Return how deep an arm is, on a body of standard size: (frames, obstacles, `arm_points`).
 
-    Each arm has its `arm_points`, one arm's after the other's. Outside, a depth is 0 or less.
+    Outside, a depth is 0 or less.
     """
-    return (
-        penetrations(clip.rig, clip.body, arm_lines(clip.rig, clip.body, *sides)) / clip.rig.scale
-    )
+    return penetrations(clip.rig, clip.body, arm_lines(clip.rig, clip.body, side)) / clip.rig.scale
 
 
 def arms_through_body(subject: Subject) -> Iterator[Finding]:
@@ -120,13 +117,12 @@ def legs_through_each_other(subject: Subject) -> Iterator[Finding]:
 
 def limbs_through_each_other(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
-    joints = clip.body.positions.transpose(1, 2, 0) / clip.rig.scale
-    apart = (_BETWEEN_MIDDLES @ joints.reshape(BODY_BONES, -1)).reshape(len(_PAIRS), 3, -1)
-    reaches = length(clip.rig.offsets[_ENDS[..., 1]]).sum(axis=1) / (2 * clip.rig.scale)
-    near = np.einsum("pif,pif->fp", apart, apart) < reaches * reaches
+    ends = clip.body.positions[:, _ENDS] / clip.rig.scale
+    middles = (ends[..., 0, :] + ends[..., 1, :]) / 2
+    reaches = length(ends[0, ..., 0, :] - ends[0, ..., 1, :]).sum(axis=1) / 2
+    near = length(middles[:, :, 0] - middles[:, :, 1]) < reaches
     if near.any(axis=1).sum() < _BRUSH_SECONDS * clip.fps:
         return
-    ends = joints.transpose(2, 0, 1)[:, _ENDS]
     gaps = np.full(near.shape, np.inf)
     gaps[near] = length(np.subtract(*nearest_points(*ends[near].swapaxes(0, 1))))
     inside = gaps.min(axis=1) < _LIMBS_APART
