@@ -52,10 +52,12 @@ def interpolate_all(curves: Sequence[tuple[Floats, Floats, bool]], times: Floats
             into, out = (spans[stop - 2], secants[stop - 2]), (spans[first], secants[first])
             slopes[first] = slopes[stop - 1] = _slope_between(*into, *out)
 
-    span, secant, start, end = (a.take(i, axis=0) for a in (spans, secants, slopes, slopes[1:]))
-    t = ((times - key_times[i])[..., None] / span).clip(0.0, 1.0)
-    bend = 3 * secant - 2 * start - end + t * (start + end - 2 * secant)
-    return keys.take(i, axis=0) + span * t * (start + t * bend)
+    start, end = slopes[:-1], slopes[1:]
+    turning = start + end - 2 * secants
+    cubics = np.array([start, secants - start - turning, turning]) * spans
+    linear, square, cube = cubics.take(i, axis=1)
+    t = ((times - key_times.take(i))[..., None] / spans.take(i, axis=0)).clip(0.0, 1.0)
+    return keys.take(i, axis=0) + t * (linear + t * (square + t * cube))
 
 
 def _held(time: Floats, key: Floats) -> tuple[Floats, Floats, bool]:

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
-from pydantic_core import from_json
+from pydantic_core import PydanticSerializationError, from_json
 
 from ...motion.disk import well_formed
 from ...motion.errors import KinesicError, unknown
@@ -33,7 +33,10 @@ class Result(BaseModel):
 
     def to_json(self) -> dict[str, Any]:
         """Return the structured output. A caller's text in it may have had half a character."""
-        return json.loads(well_formed(json.dumps(self.model_dump(), ensure_ascii=False)))
+        try:
+            return from_json(self.model_dump_json())
+        except PydanticSerializationError:
+            return json.loads(well_formed(json.dumps(self.model_dump(), ensure_ascii=False)))
 
 
 class _Untitled(GenerateJsonSchema):
@@ -120,10 +123,10 @@ class Tool:
 
     def _as_meant(self, name: str, value: Any) -> Any:
         """Read an argument that a client has sent as JSON text, as some send all but strings."""
-        schema = self.input_schema["properties"].get(name, {})
-        kinds = {each.get("type") for each in schema.get("anyOf", [schema])}
         if not isinstance(value, str):
             return value
+        schema = self.input_schema["properties"].get(name, {})
+        kinds = {each.get("type") for each in schema.get("anyOf", [schema])}
         if value == "null" and "null" in kinds:
             return None
         # A clip's text is left to its own reader, which says where in it a fault is.

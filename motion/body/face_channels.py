@@ -49,9 +49,10 @@ def face_curves(channels: Mapping[str, Floats]) -> dict[str, Floats]:
     curves: dict[str, Floats] = {}
     for name, values in channels.items():
         for sign, mix in zip((1, -1), _MIXES[name], strict=True):
-            amounts = np.clip(sign * values, 0.0, 1.0)
+            amounts = (sign * values).clip(0.0, 1.0)
             for shape, weight in both_sides(mix).items():
-                curves[shape] = stacked(curves.get(shape, 0.0), weight * amounts)
+                own = weight * amounts
+                curves[shape] = stacked(curves[shape], own) if shape in curves else own
     return curves
 
 

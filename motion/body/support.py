@@ -87,6 +87,12 @@ class Underside:
         return bool(np.abs(soles - soles[0]).max() < 1e-9)
 
     @cached_property
+    def feet_move_as_one(self) -> bool:
+        """Whether each foot does just what the other does, as in a squat or a bow."""
+        apart = self.points[:, 0:2] - self.points[:, 2:4]
+        return bool(np.abs(apart - apart[0]).max() < 1e-9)
+
+    @cached_property
     def _middles(self) -> Vectors:
         """(frames, feet, 3): half-way from each heel to its ball."""
         return (self.points[:, 0:4:2] + self.points[:, 1:4:2]) / 2
@@ -126,6 +132,8 @@ class Underside:
 
     def travel(self, world: WorldPose) -> Vectors:
         """Return the hips' step to each next frame that holds the lowest point still."""
+        if self.feet_move_as_one:
+            return -_lowest_step(self.points, self.bearing, softness=0.002)
         # Where both feet brush the floor, the one that is moving back is taken to be pushing.
         facing, middles = unit(world.direct(0, FORWARD) * FLAT), self._middles
         apart, heights = middles[:, 0] - middles[:, 1], self.bearing

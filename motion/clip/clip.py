@@ -169,9 +169,16 @@ class Clip:
         return clip
 
     def with_rotations(self, rotations: Quats, **changes: Any) -> Self:
-        """Return the clip with new `rotations`, which the caller gives up: they are not copied."""
+        """Return the clip with new `rotations`, which the caller gives up: they are not copied.
+
+        Its frames keep their times, and so this is much quicker than `dataclasses.replace`.
+        """
         rotations.flags.writeable = False
-        return replace(self, rotations=rotations, **changes)
+        clip = object.__new__(type(self))
+        vars(clip).update(vars(self), rotations=rotations, **changes)
+        vars(clip).pop("poses", None)
+        clip.__post_init__()
+        return clip
 
     def with_feet(self, *, ankles: Quats | None = None, toes: Quats | None = None) -> Self:
         """Return the clip with new rotations (frames, 2, 4) for these, posing only them anew."""

@@ -35,6 +35,8 @@ def fidgeting(clip: Clip, travel: Vectors) -> Floats:
     It is all zeros unless the foot that stands would be carried off it by the hips' `travel`.
     """
     underside, scale, none = clip.underside, clip.rig.scale, np.zeros((clip.frames, 2))
+    if underside.feet_move_as_one:
+        return none
     soles = underside.soles
     heights = (underside.foot_heights - underside.bearing.min(axis=1, keepdims=True)) / scale
     down = heights < _LIFTED

@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import (
+    FLAT,
     LEFT,
     UP,
     Floats,
@@ -173,6 +174,9 @@ def lift_toes(clip: Clip) -> Clip:
 
 def plant(footing: Footing, clip: Clip) -> Clip:
     """Find when each foot is planted, and hold it still then. A hovering foot comes down."""
+    soles = clip.underside.points[:, :4]
+    if np.abs(soles - soles[0] * FLAT).max() < _STILL_METRES / 4:
+        return replace(clip, contacts=np.tile(footing.legs, (clip.frames, 1)))
     heights = clip.underside.foot_heights - clip.underside.bearing.min(axis=1, keepdims=True)
     hover = heights * rise(heights / clip.rig.scale, _HOVER)
     # A foot on its way up or down passes these heights too, and must not be snatched at.

@@ -1,7 +1,6 @@
 """The `tracks` of the `anatomical` format."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
@@ -72,6 +71,8 @@ def check_tracks(tracks: Any, duration: Any) -> Iterator[Problem]:
         elif name not in WRITABLE and (meant := face_channel_meant(name)) and meant[1]:
             yield Problem(f"{at}.channel", f"the nearest is {meant[0]}. {meant[1]}", "warning")
         seen.add(name)
+        if "repeat" not in track and _is_plainly_sound(track.get("keys"), name, end):
+            continue
         times, values = _columns(as_list(track.get("keys")))
         yield from check_order(times, at + ".keys[{}]")
         yield from _check_keys(times, values, name, end, at)
@@ -82,6 +83,19 @@ def check_tracks(tracks: Any, duration: Any) -> Iterator[Problem]:
         ):
             faults = _repeat_faults(repeat, [*filter(is_number, times)], end)
             yield from (Problem(f"{at}.repeat", fault) for fault in faults)
+
+
+def _is_plainly_sound(keys: Any, name: str, end: float) -> bool:
+    """Say at a glance that keys are in order, within the clip, and within the channel's range."""
+    try:
+        low, high, last = WRITABLE[name].low, WRITABLE[name].high, -1e-6
+        for time, value in keys:
+            if not (time - last >= 1e-6 and low <= value <= high):
+                return False
+            last = time
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return False
+    return last <= end
 
 
 def _columns(keys: list[Any]) -> tuple[tuple, tuple]:
@@ -115,9 +129,6 @@ def _check_keys(times: tuple, values: tuple, name: str, end: float, at: str) -> 
 
 
 def _first_outside(values: tuple, low: float, high: float) -> int | None:
-    with suppress(TypeError, IndexError):
-        if low <= (ordered := sorted(values))[0] and ordered[-1] <= high:
-            return None
     return next((i for i, v in enumerate(values) if is_number(v) and (v < low or v > high)), None)
 
 

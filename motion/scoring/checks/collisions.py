@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...arrays import Floats, Vectors, length, longest_run
-from ...body.bones import OTHER_SIDE, SIDES, limb_bones
+from ...body.bones import BODY_BONES, OTHER_SIDE, SIDES, limb_bones
 from ...body.collision import ARM_PARTS, OBSTACLES, arm_lines, nearest_points, penetrations
 from ...body.flesh import SOLIDS
 from ...clip import Clip
@@ -27,6 +27,7 @@ _PAIRS = [
     *((f"{side} forearm", f"{other} shin") for side in SIDES for other in SIDES),
 ]
 _ENDS = np.array([[_SEGMENTS[name] for name in pair] for pair in _PAIRS])
+_BETWEEN_MIDDLES = np.subtract(*np.eye(BODY_BONES)[_ENDS].mean(axis=2).swapaxes(0, 1))
 
 _LEGS = np.array([limb_bones(side, "leg") for side in SIDES])
 _ALONG_LEG = np.array(
@@ -117,12 +118,11 @@ def legs_through_each_other(subject: Subject) -> Iterator[Finding]:
 
 def limbs_through_each_other(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
-    ends = clip.body.positions[:, _ENDS] / clip.rig.scale
-    middles = (ends[..., 0, :] + ends[..., 1, :]) / 2
-    reaches = length(ends[0, ..., 0, :] - ends[0, ..., 1, :]).sum(axis=1) / 2
-    near = length(middles[:, :, 0] - middles[:, :, 1]) < reaches
+    apart = length((_BETWEEN_MIDDLES @ clip.body.positions.T).T)
+    near = apart < length(clip.rig.offsets.take(_ENDS[..., 1], axis=0)).dot((0.5, 0.5))
     if near.any(axis=1).sum() < _BRUSH_SECONDS * clip.fps:
         return
+    ends = clip.body.positions[:, _ENDS] / clip.rig.scale
     gaps = np.full(near.shape, np.inf)
     gaps[near] = length(np.subtract(*nearest_points(*ends[near].swapaxes(0, 1))))
     inside = gaps.min(axis=1) < _LIMBS_APART

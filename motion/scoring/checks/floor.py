@@ -24,9 +24,11 @@ _DOWN = 0.05
 
 def through_floor(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
-    # A foot that bears weight is judged by its ball alone.
-    toes = (toe_tips(clip.rig, clip.body)[..., 1] + _TOES_GIVE) * supported(clip)[:, None]
-    below = np.concatenate([clip.underside.points[..., 1], toes], axis=1) / -clip.rig.scale
+    heights = clip.underside.points[..., 1]
+    if clip.supports:  # Otherwise a foot bears weight, and is judged by its ball alone.
+        toes = (toe_tips(clip.rig, clip.body)[..., 1] + _TOES_GIVE) * supported(clip)[:, None]
+        heights = np.concatenate([heights, toes], axis=1)
+    below = heights / -clip.rig.scale
     if below.max() <= SUNK:
         return
     deepest, names, bones = below.max(axis=1), PART_NAMES + _TOE_NAMES, [*PART_BONES, *FEET]

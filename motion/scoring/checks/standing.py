@@ -33,6 +33,8 @@ _SHARES = np.array([_MASS.get(bone, 0.0) for bone in BONES[:BODY_BONES]])
 
 def balance(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
+    if _stands_square(subject):
+        return
     beyond, touching = _overhang(subject, 4)
     off = length(beyond) * (touching[:, :4].any(axis=1) & ~touching[:, 4:].any(axis=1))
     if off.max() <= _OFF_BALANCE:
@@ -90,6 +92,14 @@ def no_support(subject: Subject) -> Iterator[Finding]:
 
 def _centre(subject: Subject) -> Vectors:
     return (_SHARES @ subject.clip.body.positions.T).T * FLAT
+
+
+def _stands_square(subject: Subject) -> bool:
+    """Say at a glance that the weight stays between one heel and the other ball, both down."""
+    ends, scale = subject.clip.underside.points[:, 0:4:3], subject.clip.rig.scale
+    if np.abs(ends[..., 1]).max() >= _BEARING * scale:
+        return False
+    return length(_centre(subject) - (ends[:, 0] + ends[:, 1]) / 2).max() <= _OFF_BALANCE * scale
 
 
 def _overhang(subject: Subject, parts: int | None) -> tuple[Vectors, Mask]:
