@@ -1,9 +1,12 @@
 """The MCP server over stdio, beside a bare one on the same SDK: its start, and a `score_clip` call.
 
-python benchmarks/mcp_speed.py
+    python benchmarks/mcp_speed.py
+
+The calls are timed twice: with the `fast` extra, once the server has loaded it, and without.
 """
 
 import asyncio
+import subprocess
 import sys
 import tempfile
 import time
@@ -15,6 +18,7 @@ from typing import Any
 from mcp import Client, StdioServerParameters
 from timing import report
 
+from kinesic.mcp_server.speeding_up import BUSY_AFTER
 from kinesic.motion import convert, parse
 from kinesic.motion.library import Library
 from kinesic.motion.library.edits import retimed
@@ -22,7 +26,8 @@ from kinesic.motion.library.edits import retimed
 BARE = StdioServerParameters(
     command=sys.executable, args=[str(Path(__file__).with_name("bare_server.py"))]
 )
-SECONDS, STARTS, CALLS = 3.0, 7, 40
+WITHOUT_NUMBA = "import sys; sys.modules['numba'] = None; import kinesic.cli.__main__"
+SECONDS, STARTS, CALLS, LOADING_SECONDS = 3.0, 7, 40, 4.0
 LIBRARY = Library([])
 _SERIAL = count(1)
 
@@ -62,23 +67,33 @@ async def time_calls(
     return median(scoring), median(idling)
 
 
-async def main(folder: str) -> None:
-    kinesic = StdioServerParameters(
-        command=sys.executable, args=["-m", "kinesic.cli", "mcp", "--folder", folder]
-    )
-    starts = [[await time_to_list(s) for s in (kinesic, BARE)] for _ in range(STARTS + 1)][1:]
-    report("spawn to first tools/list", *map(median, zip(*starts, strict=True)), target=1.3)
-
+async def time_scoring(server: StdioServerParameters) -> None:
     rows = {
         "a keyed gesture (wave)": [variant("wave") for _ in range(CALLS)],
         "a hand goal (salute)": [variant("salute") for _ in range(CALLS)],
         "a study format (wave, in full-deg)": [variant("wave", "full-deg") for _ in range(CALLS)],
         "the library's gestures": [variant(gesture.name) for gesture in LIBRARY],
     }
-    async with Client(kinesic) as ours, Client(BARE) as bare:
-        await time_calls(ours, bare, [variant("salute"), variant("wave", "full-deg")])
+    async with Client(server) as ours, Client(BARE) as bare:
+        for _ in range(BUSY_AFTER // 2):
+            await time_calls(ours, bare, [variant("salute"), variant("wave", "full-deg")])
+        await asyncio.sleep(LOADING_SECONDS)
         for name, clips in rows.items():
             report(f"score_clip, {name}", *await time_calls(ours, bare, clips), target=5)
+
+
+async def main(folder: str) -> None:
+    kinesic, plain = (
+        StdioServerParameters(command=sys.executable, args=[*program, "mcp", "--folder", folder])
+        for program in (("-m", "kinesic.cli"), ("-c", WITHOUT_NUMBA))
+    )
+    starts = [[await time_to_list(s) for s in (kinesic, BARE)] for _ in range(STARTS + 1)][1:]
+    report("spawn to first tools/list", *map(median, zip(*starts, strict=True)), target=1.3)
+    # Numba compiles once after it is installed, and that is not to fall among the timings.
+    subprocess.run([sys.executable, "-c", "import kinesic.motion.compiled"], check=True)
+    for name, server in (("With the fast extra:", kinesic), ("Without it:", plain)):
+        print(name)
+        await time_scoring(server)
 
 
 if __name__ == "__main__":

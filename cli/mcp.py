@@ -11,9 +11,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     workspace = workspace_of(options)
     with starting():
-        from ..mcp_server import build_server
+        from ..mcp_server.server import counting_server
+        from ..mcp_server.speeding_up import speed_up
 
-        server = build_server(workspace)
+        server = counting_server(workspace, speed_up)
     if not options.http:
         from ..mcp_server.stdio_server import run_on_stdio
 

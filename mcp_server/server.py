@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import count
 from typing import Annotated, Any, get_args
 
 from mcp import MCPError, types
@@ -33,7 +34,12 @@ _PROGRESS_SECONDS = 1.0
 
 def build_server(workspace: Workspace | None = None) -> MCPServer:
     """Return the server, ready for `run()` on stdio or for an in-memory client."""
-    server = _Server(workspace or Workspace())
+    return counting_server(workspace or Workspace(), lambda _: None)
+
+
+def counting_server(workspace: Workspace, on_call: Callable[[int], None]) -> MCPServer:
+    """As `build_server`. After each call of a tool, `on_call` hears how many there have been."""
+    server = _Server(workspace, on_call)
     for name in FORMATS:
         about = f"The JSON Schema of the {name} format."
         _add_resource(
@@ -53,7 +59,7 @@ def build_server(workspace: Workspace | None = None) -> MCPServer:
 class _Server(MCPServer):
     """Serves `TOOLS` as they are. The SDK's own registry would ignore a misspelt argument."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, on_call: Callable[[int], None]) -> None:
         super().__init__(
             "kinesic",
             instructions=INSTRUCTIONS,
@@ -64,6 +70,7 @@ class _Server(MCPServer):
             extensions=[app.player_extension()],
         )
         self._workspace, self._is_alone = workspace, False
+        self._on_call, self._calls = on_call, count(1)
 
     async def run_stdio_async(self) -> None:
         self._is_alone = True
@@ -90,6 +97,8 @@ class _Server(MCPServer):
             return types.CallToolResult(
                 content=[types.TextContent(text=told(error))], is_error=True
             )
+        finally:
+            self._on_call(next(self._calls))
 
 
 @contextmanager

@@ -6,6 +6,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .twins import twinned
+
 Floats: TypeAlias = NDArray[np.floating]
 Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
@@ -67,6 +69,7 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(length(vectors), 1e-12)[..., None]
 
 
+@twinned
 def cross(a: Vectors, b: Vectors) -> Vectors:
     """Return the cross product; on arrays of a clip's size, twice as fast as `np.cross`."""
     if max(a.size, b.size) < _FEW:

@@ -8,14 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Floats, Indices, Mask, length
+from .twins import twinned
 
 
+@twinned
 def smoothstep(x: Floats | float) -> Floats:
     """Rise from 0 at x <= 0 to 1 at x >= 1, starting and ending at rest."""
     t = np.minimum(np.maximum(x, 0.0), 1.0)
     return t * t * (3 - 2 * t)
 
 
+@twinned
 def rise(values: ArrayLike, band: tuple[float, float]) -> Floats:
     """Go smoothly from 0 to 1 as `values` go from a `band`'s first number to its second."""
     return smoothstep((np.asarray(values) - band[0]) / (band[1] - band[0]))
@@ -90,6 +93,7 @@ def thin(times: Floats, values: Floats, tolerance: float, *, loop: bool = False)
         kept[worst[np.unique(span[worst], return_index=True)[1]]] = True
 
 
+@twinned
 def smooth(values: Floats, frames: float) -> Floats:
     """Blur along the first axis with a bell whose standard deviation is `frames`. Ends hold."""
     reach = math.ceil(3 * frames)
@@ -101,6 +105,7 @@ def smooth(values: Floats, frames: float) -> Floats:
     return (bell / bell.sum()).dot(around).reshape(values.shape)
 
 
+@twinned
 def envelope(values: Floats, frames: float) -> Floats:
     """Return the lowest curve of soft hills, each `frames` to its foot, that covers (n,) values."""
     if not values.any():

@@ -21,6 +21,7 @@ from .arrays import (
     unit,
     wrapped,
 )
+from .twins import twinned
 
 IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
 _CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
@@ -35,6 +36,7 @@ def identity(*shape: int) -> Quats:
     return rotations
 
 
+@twinned
 def multiply(a: Quats, b: Quats) -> Quats:
     """Return the rotation that applies `b` and then `a`."""
     if b.ndim == 1:
@@ -87,6 +89,7 @@ def to_matrix(rotations: Quats) -> Floats:
     return (terms.T @ MATRICES.reshape(16, 9)).reshape(*rotations.shape[:-1], 3, 3)
 
 
+@twinned
 def rotate(rotations: Quats, vectors: Vectors) -> Vectors:
     """Turn vectors: (..., 4), (..., 3) -> (..., 3)."""
     if rotations.size <= _FEW and vectors.size <= _FEW:
@@ -121,6 +124,7 @@ def continuous(rotations: Quats) -> Quats:
     return np.concatenate([rotations[:1], rotations[1:] * signs])
 
 
+@twinned
 def from_rotvec(vectors: Vectors) -> Quats:
     """Return the turn about each vector by its length: (..., 3) -> (..., 4)."""
     angles = np.maximum(length(vectors), 1e-300)[..., None]
@@ -136,6 +140,7 @@ def to_rotvec(rotations: Quats) -> Vectors:
     return axis * (angles / np.maximum(sine, 1e-12))[..., None]
 
 
+@twinned
 def about(axis: Vectors, angles: Floats | float) -> Quats:
     """Return turns about a unit `axis`: (3,) or (..., 3), (...) -> (..., 4)."""
     angles = np.asarray(angles, float)[..., None]
@@ -145,6 +150,7 @@ def about(axis: Vectors, angles: Floats | float) -> Quats:
     return mapped(cosine_and_sine, np.array([(0, 0, 0, 1), (*(x / size for x in way), 0)]))
 
 
+@twinned
 def arc(start: Vectors, end: Vectors) -> Quats:
     """Return the smallest rotation that turns the direction `start` to the direction `end`."""
     # The cross and the dot product make twice that turn, which with no turn averages to it.
@@ -158,6 +164,7 @@ def arc(start: Vectors, end: Vectors) -> Quats:
     return turn / length(turn)[..., None]
 
 
+@twinned
 def angle_between(a: Quats, b: Quats) -> Floats:
     """Return the angle of the smallest turn from `a` to `b`: (..., 4), (..., 4) -> (...)."""
     apart, together = (dot(way, way) for way in (a - b, a + b))

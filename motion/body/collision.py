@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Vectors, dot, length, mapped
+from ..twins import twinned
 from .bones import SIDES, limb_bones
 from .flesh import MID_FINGERS, SOLIDS, THIGHS
 from .kinematics import WorldPose
@@ -18,6 +19,7 @@ _CENTRES = np.array([solid.centre.standard_offset for solid in OBSTACLES])
 _RADII = np.array([solid.radii for solid in OBSTACLES])
 
 
+@twinned
 def depths(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
     """Return metres inside each of `OBSTACLES`, negative outside.
 
@@ -26,8 +28,9 @@ def depths(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
     return _depths(rig, _squares(rig, world, points))
 
 
+@twinned
 def penetrations(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
-    """As `depths`, but all 0 if every point is outside, which is much quicker to tell."""
+    """As `depths`, but a point outside may get 0, which is much quicker if they all are."""
     squares = _squares(rig, world, points)
     sizes = mapped(squares, _solids(rig)[1][: len(_BONES)].T)
     return _depths(rig, squares) if sizes.min() < 1 else np.zeros_like(sizes.swapaxes(1, 2))

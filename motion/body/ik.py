@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Mask, Quats, Vectors, across, cross, dot, length, unit
+from ..twins import twinned
 from .bones import FEET, PARENTS, SHINS, THIGHS, limb_bones
 from .joints import FROM_T_POSE
 from .kinematics import WorldPose
@@ -17,6 +18,7 @@ _LEGS, _BOTH = np.array([THIGHS, SHINS, FEET]), np.ones(2, dtype=bool)
 _KNEE = FROM_T_POSE.axes[SHINS[0], 0]
 
 
+@twinned
 def reach(
     upper: Quats, lower: Quats, bone: Vectors, effector: Vectors, hinge: Vectors, target: Vectors
 ) -> tuple[Quats, Quats]:
@@ -120,6 +122,7 @@ def shift_limb(
     return np.where((length(by) > 0)[:, None, None], moved, rotations)
 
 
+@twinned
 def swivel(upper: Quats, hinge: Vectors, target: Vectors, pole: Vectors) -> Quats:
     """Turn a limb about the line to its target until the middle joint sticks out toward `pole`."""
     line = unit(target)

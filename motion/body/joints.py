@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import Floats, Mask, Quats, sine_and_cosine, unwrapped
+from ..twins import twinned
 from .bones import BODY_BONES, BONE, SIDES
 
 _Axis: TypeAlias = tuple[int, int, int]
@@ -106,7 +107,7 @@ class SwingTwist:
         self._subsets: dict[tuple[int, ...], SwingTwist] = {}
         # Twisting first, or about a left-handed third axis, turns that plane the other way.
         spin = np.linalg.det(axes).round() * np.where(twist_first, -1, 1)
-        self._half_radians = spin * np.pi / 360
+        self.half_radians = spin * np.pi / 360
         basis = np.zeros((len(axes), 4, 4))
         basis[:, :2, :3], basis[:, 2, 3] = axes[:, :2], 1.0
         basis[:, 3, :3] = axes[:, 2] * spin[:, None]
@@ -128,11 +129,12 @@ class SwingTwist:
             self._subsets[key] = SwingTwist(self.axes[bones], self._twist_first[bones])
         return self._subsets[key]
 
+    @twinned
     def join(self, angles: Floats) -> Quats:
         """(..., bones, 3) -> (..., bones, 4)."""
         first, second = angles[..., 0], angles[..., 1]
         degrees = np.sqrt(first * first + second * second) + 1e-100
-        halves = np.array([degrees * (np.pi / 360), angles[..., 2] * self._half_radians])
+        halves = np.array([degrees * (np.pi / 360), angles[..., 2] * self.half_radians])
         (across, twist_sine), (along, twist_cosine) = sine_and_cosine(halves)
         across /= degrees
         first, second, own = first * across, second * across, np.empty((*degrees.shape, 4))
@@ -141,6 +143,7 @@ class SwingTwist:
         own[..., 2], own[..., 3] = along * twist_cosine, along * twist_sine
         return self._from_own(own)
 
+    @twinned
     def split(self, rotations: Quats, *, unwrap: bool = False) -> Floats:
         """(..., bones, 4) -> (..., bones, 3).
 
@@ -160,7 +163,7 @@ class SwingTwist:
         scale = np.arctan2(sine, cosine) / np.maximum(size, 1e-200) * (360 / np.pi)
         angles = np.empty((*half.shape, 3))
         angles[..., 0], angles[..., 1] = np.real(swing) * scale, np.imag(swing) * scale
-        angles[..., 2] = half / self._half_radians
+        angles[..., 2] = half / self.half_radians
         return angles
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import LEFT, UP, Floats, Indices, Quats, Vectors
+from ..twins import twinned
 from .bones import FEET, PARENTS
 from .rig import Rig
 
@@ -41,6 +42,7 @@ class WorldPose:
             return origins + self.direct(bone, offset)
         return self.positions[:, bone] + self.direct(bone, offset)
 
+    @twinned
     def direct(self, bone: int | Indices, direction: Vectors) -> Vectors:
         """Return which way directions that are fixed to bones point: -> (frames, ..., 3)."""
         if not (isinstance(bone, np.ndarray) and bone.ndim == 1 and direction.ndim < 3):
@@ -71,6 +73,7 @@ def forward_kinematics(rig: Rig, rotations: Quats, root: Vectors) -> WorldPose:
     return pose_tree(_PARENTS[:count], rig.offsets[:count], rotations, root)
 
 
+@twinned
 def pose_tree(
     parents: tuple[int, ...], offsets: Vectors, rotations: Quats, root: Vectors
 ) -> WorldPose:
