@@ -59,6 +59,7 @@ def dot(a: Floats, b: Floats) -> Floats:
     return mapped(terms, np.ones(terms.shape[-1], terms.dtype))
 
 
+@twinned
 def length(vectors: Floats) -> Floats:
     """Return the length along the last axis."""
     return np.sqrt(dot(vectors, vectors))

@@ -39,7 +39,14 @@ def interpolate_all(curves: Sequence[tuple[Floats, Floats, bool]], times: Floats
     firsts = list(accumulate((len(at) for at, _, _ in curves), initial=0))
     key_times = np.concatenate([at for at, _, _ in curves])
     keys = np.concatenate([keys for _, keys, _ in curves])
+    return _flow(key_times, keys, firsts, [loop for _, _, loop in curves], times)
 
+
+@twinned
+def _flow(
+    key_times: Floats, keys: Floats, firsts: list[int], loops: list[bool], times: Floats
+) -> Floats:
+    """Interpolate curves that lie end to end, each from one of `firsts` up to the next."""
     # The step from one curve to the next is level, so both are at rest there.
     spans = (key_times[1:] - key_times[:-1])[:, None]
     between = [first - 1 for first in firsts[1:-1]]
@@ -48,9 +55,9 @@ def interpolate_all(curves: Sequence[tuple[Floats, Floats, bool]], times: Floats
     secants[between] = 0.0
     slopes = np.zeros(keys.shape)
     slopes[1:-1] = _slope_between(spans[:-1], secants[:-1], spans[1:], secants[1:])
-    i = np.empty((len(curves), len(times)), dtype=np.intp)
-    for row, (at, _, loop), (first, stop) in zip(i, curves, pairwise(firsts), strict=True):
-        row[:] = at[1:-1].searchsorted(times, side="right") + first
+    i = np.empty((len(loops), len(times)), dtype=np.intp)
+    for row, loop, (first, stop) in zip(i, loops, pairwise(firsts), strict=True):
+        row[:] = key_times[first + 1 : stop - 1].searchsorted(times, side="right") + first
         if loop:
             into, out = (spans[stop - 2], secants[stop - 2]), (spans[first], secants[first])
             slopes[first] = slopes[stop - 1] = _slope_between(*into, *out)

@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import FLAT, FORWARD, Floats, Mask, Vectors, dot, paces, unit
 from ..curves import rise, smoothstep
 from ..lazy import cached_property
+from ..twins import twinned
 from .bones import BONE, FEET, SIDES, TOES
 from .flesh import BALLS, HEELS, PLACES, SOLIDS, Place
 from .kinematics import WorldPose
@@ -20,6 +21,8 @@ _DEEPEST_DIP = 0.06
 """About the most metres by which a swinging foot may be written below the standing one."""
 _JOLT = 0.004
 """A change of feet at 1 m/s is as unlikely as standing on the higher for these metre-seconds."""
+_SOFT_PARTS, _SOFT_SOLE = 0.002, 0.004
+"""The metres within which the lowest parts, or a heel and its ball, share the weight."""
 
 
 def _joint(bone: str) -> Place:
@@ -133,7 +136,7 @@ class Underside:
     def travel(self, world: WorldPose) -> Vectors:
         """Return the hips' step to each next frame that holds the lowest point still."""
         if self.feet_move_as_one:
-            return -_lowest_step(self.points, self.bearing, softness=0.002)
+            return -_lowest_step(self.points, self.bearing, _SOFT_PARTS)
         # Where both feet brush the floor, the one that is moving back is taken to be pushing.
         facing, middles = unit(world.direct(0, FORWARD) * FLAT), self._middles
         apart, heights = middles[:, 0] - middles[:, 1], self.bearing
@@ -144,7 +147,7 @@ class Underside:
             lead *= 0.003 * smoothstep(stride / _SHORTEST_STRIDE - 1)
             heights = heights.copy(order="K")
             heights[:, : len(_SOLES)] += lead[:, None] * (1, 1, -1, -1)
-        return -_lowest_step(self.points, heights, softness=0.002)
+        return -_lowest_step(self.points, heights, _SOFT_PARTS)
 
 
 @lru_cache(maxsize=256)
@@ -160,7 +163,7 @@ def soles_of(rig: Rig, world: WorldPose) -> Vectors:
 
 def slips_of(soles: Vectors) -> Vectors:
     """Return `Underside.slips` for any soles."""
-    return _lowest_step(soles, soles[..., 1], softness=0.004)
+    return _lowest_step(soles, soles[..., 1], _SOFT_SOLE)
 
 
 def toe_tips(rig: Rig, world: WorldPose) -> Vectors:
@@ -168,6 +171,7 @@ def toe_tips(rig: Rig, world: WorldPose) -> Vectors:
     return world.locate(np.array(TOES), FORWARD * (_TOE_LENGTH * rig.scale))
 
 
+@twinned
 def _lowest_step(points: Vectors, heights: Floats, softness: float) -> Vectors:
     """Return the level step of whichever points are lowest: (frames, ..., n, 3) -> (.., ..., 3)."""
     between = (heights[1:] + heights[:-1]) / (2 * softness)

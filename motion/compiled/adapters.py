@@ -29,6 +29,16 @@ def _smooth(values: Floats, frames: float) -> Floats:
     return kernels.smooth(values.reshape(len(values), -1), frames).reshape(values.shape)
 
 
+def _flow(
+    key_times: Floats, keys: Floats, firsts: list[int], loops: list[bool], times: Floats
+) -> Floats:
+    return kernels.flow(key_times, keys, *np.array([firsts[:-1], firsts[1:], loops], float), times)
+
+
+def _lowest_step(points: Vectors, heights: Floats, softness: float) -> Vectors:
+    return kernels.lowest_step(points[:-1], points[1:], heights[:-1], heights[1:], softness)
+
+
 def _depths(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
     return kernels.depths(world.positions, world.rotations, *_solids(rig), points)
 
@@ -43,6 +53,7 @@ def _solids(rig: Rig) -> tuple[Floats, Vectors, Vectors]:
 
 
 TWINS: dict[str, Callable[..., Any]] = {
+    "length": kernels.length,
     "cross": kernels.cross,
     "multiply": kernels.multiply,
     "rotate": kernels.rotate,
@@ -54,6 +65,8 @@ TWINS: dict[str, Callable[..., Any]] = {
     "rise": lambda values, band: kernels.rise(values, *band),
     "envelope": kernels.envelope,
     "smooth": _smooth,
+    "_flow": _flow,
+    "_lowest_step": _lowest_step,
     "pose_tree": _pose_tree,
     "direct": lambda world, bone, direction: kernels.rotate(world.rotations[:, bone], direction),
     "reach": lambda *limb: kernels.reach(*limb, MOST_BEND),

@@ -107,6 +107,14 @@ def _arc(start: Vector, end: Vector) -> Quat:
     return axis[0] / size, axis[1] / size, axis[2] / size, w / size
 
 
+@_kernel("(n)->()")
+def length(vector: Array, out: Array) -> None:
+    total = 0.0
+    for value in vector:
+        total += value * value
+    out[0] = math.sqrt(total)
+
+
 @_kernel("(v),(v)->(v)")
 def cross(a: Array, b: Array, out: Array) -> None:
     _put(out, _cross(_vector(a), _vector(b)))
@@ -170,6 +178,51 @@ def smooth(values: Array, frames: float, out: Array) -> None:
     out /= total
 
 
+@_inner
+def _slope(times: Array, keys: Array, into: int, out: int) -> float:
+    """Return the slope between two steps, each given by its first key."""
+    span_in, span_out = times[into + 1] - times[into], times[out + 1] - times[out]
+    before, after = (keys[into + 1] - keys[into]) / span_in, (keys[out + 1] - keys[out]) / span_out
+    if before * after <= 0:
+        return 0.0
+    weight_in, weight_out = span_in + 2 * span_out, 2 * span_in + span_out
+    return (weight_in + weight_out) * before * after / (weight_in * after + weight_out * before)
+
+
+@_kernel("(k),(k,d),(),(),(),(n)->(n,d)")
+def flow(
+    all_times: Array, all_keys: Array, first: int, stop: int, loop: bool, times: Array, out: Array
+) -> None:
+    at = all_times[int(first) : int(stop)]
+    slopes, last = np.empty(len(at)), len(at) - 1
+    for column in range(all_keys.shape[1]):
+        keys, i = all_keys[int(first) : int(stop), column], 0
+        slopes[0] = slopes[last] = _slope(at, keys, last - 1, 0) if loop else 0.0
+        for key in range(1, last):
+            slopes[key] = _slope(at, keys, key - 1, key)
+        for frame, time in enumerate(times):
+            if not at[i] <= time < at[i + 1]:
+                i = np.searchsorted(at[1:last], time, side="right")
+            span, gain = at[i + 1] - at[i], keys[i + 1] - keys[i]
+            start, end = slopes[i] * span, slopes[i + 1] * span
+            t, cube = min(max((time - at[i]) / span, 0.0), 1.0), start + end - 2 * gain
+            out[frame, column] = keys[i] + t * (start + t * (gain - start - cube + t * cube))
+
+
+@_kernel("(n,v),(n,v),(n),(n),()->(v)")
+def lowest_step(
+    points: Array, later: Array, heights: Array, later_heights: Array, softness: float, out: Array
+) -> None:
+    least, total, step = math.inf, 0.0, (0.0, 0.0, 0.0)
+    for index in range(len(points)):
+        least = min(least, heights[index] + later_heights[index])
+    for index in range(len(points)):
+        weight = math.exp((least - heights[index] - later_heights[index]) / (2 * softness))
+        step = _plus(step, _plus(later[index], points[index], -1.0), weight)
+        total += weight
+    _put(out, (step[0] / total, 0.0, step[2] / total))
+
+
 @_kernel("(b),(b,v),(b,q),(v)->(b,v),(b,q)")
 def pose_tree(
     parents: Array, offsets: Array, local: Array, root: Array, positions: Array, world: Array
@@ -215,7 +268,8 @@ def swivel(upper: Quat, hinge: Vector, target: Vector, pole: Vector, out: Array)
     upper, line, pole = _quat(upper), _unit(_vector(target)), _vector(pole)
     axis = _rotate(upper, _vector(hinge))
     sine = _dot(axis, line) * _dot(pole, line) - _dot(axis, pole)
-    _put(out, _multiply(_about(line, math.atan2(sine, _dot(_cross(line, axis), pole))), upper))
+    cosine = _dot(_cross(line, axis), pole) + 0.0  # -0.0 would give half a turn.
+    _put(out, _multiply(_about(line, math.atan2(sine, cosine)), upper))
 
 
 @_kernel("(q),(v,v),()->(v)")
