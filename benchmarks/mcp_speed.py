@@ -27,7 +27,7 @@ BARE = StdioServerParameters(
     command=sys.executable, args=[str(Path(__file__).with_name("bare_server.py"))]
 )
 WITHOUT_NUMBA = "import sys; sys.modules['numba'] = None; import kinesic.cli.__main__"
-SECONDS, STARTS, CALLS, LOADING_SECONDS = 3.0, 7, 40, 4.0
+SECONDS, STARTS, CALLS, LOADING_SECONDS = 3.0, 21, 40, 4.0
 LIBRARY = Library([])
 _SERIAL = count(1)
 

@@ -1,4 +1,6 @@
 import asyncio
+import signal
+import subprocess
 import sys
 import threading
 
@@ -54,3 +56,16 @@ def test_an_extra_that_does_not_load_is_reported_and_passed_over(monkeypatch, ca
     speed_up(BUSY_AFTER)
     wait_for_loading()
     assert not IN_USE and "The fast extra did not load" in caplog.text
+
+
+def test_a_signal_ends_a_server_quietly_while_its_exit_waits_for_the_loading():
+    program = """if True:
+        import os, signal, threading, time
+        from mcp.server.mcpserver import MCPServer
+        from kinesic.mcp_server.stdio_server import run_on_stdio
+        run_on_stdio(MCPServer("idle"))
+        threading.Thread(target=time.sleep, args=[60]).start()
+        threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGTERM]).start()
+    """
+    ended = subprocess.run([sys.executable, "-c", program], input=b"", capture_output=True)
+    assert (ended.returncode, ended.stderr) == (128 + signal.SIGTERM, b"")
