@@ -58,6 +58,5 @@ def test_nothing_heavy_loads_at_start_up(tmp_path, code, also):
     loaded = subprocess.run(
         command, cwd=tmp_path, capture_output=True, text=True, check=True
     ).stdout.split()
-    assert not {"scipy", "PIL", "jinja2", "langchain_core", "openai", "anthropic", *also} & set(
-        loaded
-    )
+    heavy = {"scipy", "numba", "PIL", "jinja2", "langchain_core", "openai", "anthropic", *also}
+    assert not heavy & set(loaded)
