@@ -30,7 +30,7 @@ from ..motion.library import Library
 _QUICK, _SLOW, _BORROWED = range(3)
 """The order of the work: the library on the mannequin, and then what has played as a stand-in."""
 _MOST_WAITING, _IDLE_SECONDS = 2000, 10.0
-_UNFORESEEN = GivingWay("kinesic-solve", 12)
+_UNFORESEEN = GivingWay("kinesic-solve", 16)
 
 _Job = tuple[int, int, Move, Rig]
 

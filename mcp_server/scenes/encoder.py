@@ -1,7 +1,8 @@
 """`Encoder`: makes frames for whoever needs them most.
 
 Words must go out at once, and the first movement of an answer soon after. Most other frames are
-not played for seconds. So urgent frames have a thread of their own, which gives way only to words.
+not played for seconds. So urgent frames have a thread of their own, which gives way only to words,
+and to those only a little.
 """
 
 import asyncio
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 from ...agents.cores import GivingWay
 
-_URGENT, _PATIENT = GivingWay("kinesic-answers", 4), GivingWay("kinesic-frames", 12)
+_URGENT, _PATIENT = GivingWay("kinesic-answers", 1), GivingWay("kinesic-frames", 16)
 
 
 class Need(NamedTuple):

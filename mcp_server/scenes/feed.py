@@ -21,6 +21,8 @@ from .puppet import Puppet
 _USUALLY, _WHILE_WRITTEN, _WRITTEN_IN_A_CROWD = (2.0, 4.0), (1.2, 1.6), (1.5, 3.0)
 """The seconds ahead at which a client is sent more, and those that it is then sent. What is sent
 of a line that is still being written will mostly be sent again, but in a crowd not so soon."""
+_OPENING = 2.0
+"""The most seconds of an answer that are made at first, since the player is waiting for them."""
 _BLOCK = frame_at(12.0)
 """What is made at once, since to make any frames costs as much as five seconds of them. It is as
 long as the loop of an actor who has long had nothing to do."""
@@ -83,16 +85,19 @@ class Feed:
         """
         is_late = self._actor.worker.is_crowded() and self.need(now, speed).deadline < monotonic()
         changed, self._changed_at = self._changed_at is not None, None
+        most = _OPENING if self._is_awaited and self._actor.is_streaming else math.inf
         self._opened, self._read_at = self._answer or self._opened, monotonic()
-        return partial(self._read, now, speed, changed, is_late)
+        return partial(self._read, now, speed, changed, is_late, most)
 
-    def _read(self, now: float, speed: float, changed: bool, is_late: bool) -> bytes | None:
+    def _read(
+        self, now: float, speed: float, changed: bool, is_late: bool, most: float
+    ) -> bytes | None:
         present, pace, is_written = frame_at(now), max(speed, 1), self._actor.is_streaming
         if not self._first <= present < self._stop + _BEHIND:
             self._first, self._sent, self._ready = present, self._sent[:0], self._ready[:0]
         elif (past := min(present - _BEHIND - self._first, len(self._sent))) > 0:
             self._first, self._sent = self._first + past, self._sent[past:]
-        least, stride = (frame_at(pace * seconds) for seconds in self._margins)
+        least, stride = (frame_at(pace * min(seconds, most)) for seconds in self._margins)
         # A worker that has fallen behind makes only what is needed now, and so catches up.
         made = stride if is_written or is_late else max(_BLOCK, stride)
         if not changed:
