@@ -12,9 +12,9 @@ def run(options: argparse.Namespace) -> int:
     workspace = workspace_of(options)
     with starting():
         from ..mcp_server.server import counting_server
-        from ..mcp_server.speeding_up import speed_up
+        from ..mcp_server.speeding_up import speed_up_if_busy
 
-        server = counting_server(workspace, speed_up)
+        server = counting_server(workspace, speed_up_if_busy)
     if not options.http:
         from ..mcp_server.stdio_server import run_on_stdio
 

@@ -61,9 +61,12 @@ def _load(options: argparse.Namespace, peers: "Peers | None" = None) -> "tuple[A
     with starting():
         from ..mcp_server.engine import engine_app
         from ..mcp_server.roster import Roster
+        from ..mcp_server.speeding_up import speed_up
 
         voices = [voice_of(options, name) for name in options.voice or ()]
-        roster = Roster(workspace, replica=options.replica, voices=voices, peers=peers)
+        roster = Roster(
+            workspace, replica=options.replica, voices=voices, peers=peers, on_crowd=speed_up
+        )
         app = engine_app(workspace, roster, warms_up=True)
         # A missing key, or a broken gesture file, should stop the server and not its first player.
         model = workspace.model.name

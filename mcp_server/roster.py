@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -50,7 +50,7 @@ class Roster:
 
     Ids start with `npc_`, and then any `replica` and another `_`. The first of `voices` is the
     usual one. Scenes' actors count too, by the places that are set aside for them, and so
-    do the characters of any `peers`.
+    do the characters of any `peers`. `on_crowd` is called for each actor who joins a crowd.
     """
 
     def __init__(
@@ -61,6 +61,7 @@ class Roster:
         replica: str | None = None,
         voices: Sequence[Voice] = (),
         peers: Peers | None = None,
+        on_crowd: Callable[[], object] = lambda: None,
     ) -> None:
         if replica is not None and not re.fullmatch(r"[A-Za-z0-9-]{1,63}", replica):
             raise KinesicError(
@@ -71,7 +72,7 @@ class Roster:
         self._prefix = f"npc_{replica}_" if replica else "npc_"
         self._workspace, self._most, self._idle_seconds = workspace, most, idle_seconds
         self._voices = {voice.name: voice for voice in voices}
-        self._headcount = 0
+        self._headcount, self._on_crowd = 0, on_crowd
         self._members: dict[str, _Member] = {}
         self._bodies = WeakValueDictionary[tuple[object, ...], Character]()
         self._opening = WeakValueDictionary[tuple[object, ...], asyncio.Lock]()
@@ -84,6 +85,8 @@ class Roster:
         """Have an actor, for whom a place has been set aside, spare the others in a crowd."""
         actor.worker.is_crowded = self.is_crowded
         self._solver.take_on(actor)
+        if self.is_crowded():
+            self._on_crowd()
 
     @cached_property
     def _solver(self) -> Solver:

@@ -3,7 +3,6 @@
 import asyncio
 import math
 from collections.abc import Callable
-from functools import partial
 from time import monotonic
 
 import numpy as np
@@ -84,10 +83,17 @@ class Feed:
         It gives their message. Any change from now on is for the next reader.
         """
         is_late = self._actor.worker.is_crowded() and self.need(now, speed).deadline < monotonic()
-        changed, self._changed_at = self._changed_at is not None, None
-        most = _OPENING if self._is_awaited and self._actor.is_streaming else math.inf
-        self._opened, self._read_at = self._answer or self._opened, monotonic()
-        return partial(self._read, now, speed, changed, is_late, most)
+        changed, self._changed_at, self._read_at = self._changed_at is not None, None, monotonic()
+        opening = self._answer if changed and self._is_awaited else None
+        most = _OPENING if opening and self._actor.is_streaming else math.inf
+
+        def read() -> bytes | None:
+            # An answer is awaited until frames that show something of it have gone.
+            if (frames := self._read(now, speed, changed, is_late, most)) and opening:
+                self._opened = opening
+            return frames
+
+        return read
 
     def _read(
         self, now: float, speed: float, changed: bool, is_late: bool, most: float

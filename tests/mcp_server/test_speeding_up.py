@@ -2,14 +2,15 @@ import asyncio
 import signal
 import subprocess
 import sys
-import threading
+from unittest.mock import Mock
 
 import pytest
 from mcp import Client
 
 from kinesic.agents import Workspace
+from kinesic.mcp_server.roster import CROWD, Roster
 from kinesic.mcp_server.server import counting_server
-from kinesic.mcp_server.speeding_up import BUSY_AFTER, speed_up
+from kinesic.mcp_server.speeding_up import BUSY_AFTER, speed_up, speed_up_if_busy
 from kinesic.motion.library import Library
 from kinesic.motion.twins import IN_USE
 
@@ -17,25 +18,21 @@ from kinesic.motion.twins import IN_USE
 @pytest.fixture(autouse=True)
 def as_it_was(monkeypatch):
     monkeypatch.setattr("gc.freeze", lambda: None)
+    speed_up.cache_clear()
     yield
+    speed_up.cache_clear()
     IN_USE.clear()
-
-
-def wait_for_loading():
-    for thread in threading.enumerate():
-        if thread.name == "kinesic-compile":
-            thread.join()
 
 
 def test_only_a_busy_server_loads_the_twins_and_its_answers_stay_the_same(tmp_path):
     async def converse():
         arguments = {"clip": Library([])["salute"].perform().data}
-        async with Client(counting_server(Workspace(tmp_path), speed_up)) as client:
+        async with Client(counting_server(Workspace(tmp_path), speed_up_if_busy)) as client:
             for _ in range(BUSY_AFTER):
-                wait_for_loading()
-                assert not IN_USE
+                assert not speed_up.cache_info().currsize
                 before = await client.call_tool("score_clip", arguments)
-            wait_for_loading()
+            assert speed_up.cache_info().currsize
+            speed_up().result()
             assert "reach" in IN_USE
             return before, await client.call_tool("score_clip", arguments)
 
@@ -44,17 +41,28 @@ def test_only_a_busy_server_loads_the_twins_and_its_answers_stay_the_same(tmp_pa
     assert after.structured_content["plausible"]
 
 
+def test_only_a_crowd_asks_for_them(tmp_path, monkeypatch):
+    monkeypatch.setattr("kinesic.mcp_server.roster.Solver", lambda *_: Mock())
+
+    async def gather():
+        roster = Roster(Workspace(tmp_path, model="offline"), on_crowd=(asked := Mock()))
+        for _ in range(CROWD + 1):
+            asked.assert_not_called()
+            await roster.add("A guard.", {}, 1.0)
+        asked.assert_called_once()
+
+    asyncio.run(gather())
+
+
 def test_without_the_extra_nothing_is_loaded_or_said(monkeypatch, caplog):
     monkeypatch.setitem(sys.modules, "numba", None)
-    speed_up(BUSY_AFTER)
-    wait_for_loading()
+    assert speed_up() is None
     assert not IN_USE and not caplog.text
 
 
 def test_an_extra_that_does_not_load_is_reported_and_passed_over(monkeypatch, caplog):
     monkeypatch.setitem(sys.modules, "kinesic.motion.compiled", None)
-    speed_up(BUSY_AFTER)
-    wait_for_loading()
+    speed_up().result()
     assert not IN_USE and "The fast extra did not load" in caplog.text
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import struct
+from types import SimpleNamespace
 
 import pytest
 
@@ -46,6 +47,23 @@ def test_an_answers_first_frames_cannot_wait_and_in_a_crowd_its_next_ones_gather
         feed.note_change()
         assert feed.need(0, 1).can_wait and (feed.due_in(0, 1) > 0) == crowded
         await events.aclose()
+
+    asyncio.run(answer())
+
+
+def test_an_answer_is_still_awaited_after_frames_that_show_nothing_of_it(monkeypatch):
+    async def answer():
+        actor, feed = await fed(crowded=True)
+        feed.reader(0, 1)()
+        # Its first word has come, but is not staged yet.
+        turn = SimpleNamespace(transcript=SimpleNamespace(words=["Well"]), cues=[])
+        monkeypatch.setattr(Actor, "turn", turn)
+        assert feed.reader(0, 1)()
+        feed.note_change()
+        assert not feed.need(0, 1).can_wait
+        assert feed.reader(0, 1)() is None
+        feed.note_change()
+        assert not feed.need(0, 1).can_wait
 
     asyncio.run(answer())
 
