@@ -53,7 +53,7 @@ def test_an_answers_first_frames_cannot_wait_and_in_a_crowd_its_next_ones_gather
 
 def test_an_answer_is_still_awaited_after_frames_that_show_nothing_of_it(monkeypatch):
     async def answer():
-        actor, feed = await fed(crowded=True)
+        _, feed = await fed(crowded=True)
         feed.reader(0, 1)()
         # Its first word has come, but is not staged yet.
         turn = SimpleNamespace(transcript=SimpleNamespace(words=["Well"]), cues=[])
