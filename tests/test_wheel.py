@@ -68,7 +68,9 @@ def assert_it_performs(scripts, folder):
 
 
 def test_it_has_every_file_of_the_source_and_no_other(wheel):
-    files = [p for f in FOLDERS for p in f.rglob("*") if p.is_file() and p.suffix != ".pyc"]
+    files = [
+        p for f in FOLDERS for p in f.rglob("*") if p.is_file() and p.parent.name != "__pycache__"
+    ]
     expected = [*AT_THE_ROOT, *(path.relative_to(ROOT).as_posix() for path in files)]
     with zipfile.ZipFile(wheel) as archive:
         packed = {name for name in archive.namelist() if ".dist-info/" not in name}
