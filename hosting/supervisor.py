@@ -54,9 +54,7 @@ def supervise(
     Both must be picklable.
     """
     listener, url = listen(host, port, access := Access(token, **allowed))
-    # Each worker would else start a thread for every core, to do small sums.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Its threads take turns, so one heap does for all, and none keeps what another could use.
+    # A worker's threads take turns, so one heap does for all, and none hoards what another needs.
     os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     work = partial(_work, load, key_of, access, tally)
     with _signals() as caught:
