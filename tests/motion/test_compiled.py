@@ -1,6 +1,10 @@
 """Each compiled twin gives what its routine gives."""
 
+import os
 import re
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +20,7 @@ from kinesic.motion.body.kinematics import WorldPose
 from kinesic.motion.compiled import TWINS
 from kinesic.motion.library import Library
 from kinesic.motion.twins import IN_USE
+from support.sweeps import thorough
 
 GESTURES = ["wave", "walk", "waltz", "leap-forward", "salute", "cross-arms", "slash", "sit-up"]
 
@@ -111,3 +116,26 @@ def test_a_clip_plays_and_scores_alike_with_the_twins(gesture):
     assert score(after).to_json() == expected.to_json()
     apart = rot.angle_between(after.clip().rotations, before.clip().rotations)
     assert np.degrees(apart).max() < 0.2
+
+
+@thorough
+def test_processes_that_fill_one_cache_together_all_run_though_one_is_killed_at_it(tmp_path):
+    program = f"""if True:
+        from kinesic.motion import compiled, library, parse, score, twins
+        twins.IN_USE.update(compiled.TWINS)
+        for gesture in {GESTURES}:
+            score(parse(library.Library([])[gesture].perform().data))
+    """
+
+    def start():
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+        return subprocess.Popen([sys.executable, "-c", program], env=environment)
+
+    with start() as killed:
+        while len(list(tmp_path.rglob("*.nbc"))) < 10:
+            assert killed.poll() is None
+            time.sleep(0.05)
+        others = [start(), start(), start()]
+        killed.kill()
+    assert [process.wait() for process in others] == [0, 0, 0]
+    assert start().wait() == 0
