@@ -1,6 +1,5 @@
 """A server that proves busy loads the compiled twins, if the `fast` extra is installed."""
 
-import gc
 import logging
 from concurrent.futures import Future
 from functools import cache
@@ -32,4 +31,3 @@ def _load() -> None:
         _LOG.warning("The fast extra did not load, so the server keeps to NumPy: %s", error)
     else:
         IN_USE.update(TWINS)
-        gc.freeze()  # Numba's objects last as long as the process, and need not be scanned.

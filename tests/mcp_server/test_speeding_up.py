@@ -1,13 +1,16 @@
 import asyncio
+import gc
 import signal
 import subprocess
 import sys
+import weakref
 from unittest.mock import Mock
 
 import pytest
 from mcp import Client
 
 from kinesic.agents import Workspace
+from kinesic.agents.scene import Scene
 from kinesic.mcp_server.roster import CROWD, Roster
 from kinesic.mcp_server.server import counting_server
 from kinesic.mcp_server.speeding_up import BUSY_AFTER, speed_up, speed_up_if_busy
@@ -16,8 +19,7 @@ from kinesic.motion.twins import IN_USE
 
 
 @pytest.fixture(autouse=True)
-def as_it_was(monkeypatch):
-    monkeypatch.setattr("gc.freeze", lambda: None)
+def as_it_was():
     speed_up.cache_clear()
     yield
     speed_up.cache_clear()
@@ -52,6 +54,14 @@ def test_only_a_crowd_asks_for_them(tmp_path, monkeypatch):
         asked.assert_called_once()
 
     asyncio.run(gather())
+
+
+def test_a_scene_that_was_open_during_the_loading_is_freed_like_any_other():
+    scene = Scene("offline")
+    speed_up().result()
+    scene = weakref.ref(scene)
+    gc.collect()
+    assert scene() is None
 
 
 def test_without_the_extra_nothing_is_loaded_or_said(monkeypatch, caplog):
