@@ -67,15 +67,18 @@ def _depths(rig: Rig, squares: Floats) -> Floats:
 
 
 @lru_cache(maxsize=256)
+def obstacles_of(rig: Rig) -> tuple[Floats, Vectors, Vectors]:
+    """Return the bone, the centre in that bone's space, and the radii of each of `OBSTACLES`."""
+    radii = _RADII * rig.build.stretch[_BONES]
+    return _BONES.astype(float), rig.build.carry(_BONES, _CENTRES), radii
+
+
+@lru_cache(maxsize=256)
 def _solids(rig: Rig) -> tuple[Vectors, Floats, Floats]:
     """Return the solids' centres, what weighs the squares of their axes, and their least radii."""
-    radii = _RADII * rig.build.stretch[_BONES]
+    _, centres, radii = obstacles_of(rig)
     weights = np.eye(len(radii))[..., None] * radii ** np.array([-2.0, -4.0])[:, None, None, None]
-    return (
-        rig.build.carry(_BONES, _CENTRES),
-        weights.reshape(2 * len(radii), -1),
-        radii.min(axis=1, keepdims=True),
-    )
+    return centres, weights.reshape(2 * len(radii), -1), radii.min(axis=1, keepdims=True)
 
 
 def arm_lines(rig: Rig, world: WorldPose, *sides: str) -> Vectors:

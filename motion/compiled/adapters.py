@@ -1,13 +1,13 @@
 """Each twin, with the arguments and the result of the routine that it stands in for."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Quats, Vectors
-from ..body.collision import OBSTACLES
+from ..body.collision import obstacles_of
 from ..body.ik import MOST_BEND
 from ..body.kinematics import WorldPose
 from ..body.rig import Rig
@@ -40,16 +40,7 @@ def _lowest_step(points: Vectors, heights: Floats, softness: float) -> Vectors:
 
 
 def _depths(rig: Rig, world: WorldPose, points: Vectors) -> Floats:
-    return kernels.depths(world.positions, world.rotations, *_solids(rig), points)
-
-
-@lru_cache(maxsize=256)
-def _solids(rig: Rig) -> tuple[Floats, Vectors, Vectors]:
-    """Return the bone, the centre and the radii of each of `OBSTACLES`."""
-    bones = [solid.centre.bone for solid in OBSTACLES]
-    centres = np.array([solid.centre.offset(rig) for solid in OBSTACLES])
-    radii = np.array([solid.radii for solid in OBSTACLES]) * rig.build.stretch[bones]
-    return np.array(bones, float), centres, radii
+    return kernels.depths(world.positions, world.rotations, *obstacles_of(rig), points)
 
 
 TWINS: dict[str, Callable[..., Any]] = {
