@@ -1,4 +1,5 @@
 import os
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -20,6 +21,17 @@ OUTSIDE_VARIABLES = (
     *("OPENAI_", "ANTHROPIC_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_"),
     *("KINESIC_API", "KINESIC_TOKEN", "KINESIC_GESTURES"),
 )
+
+
+def pytest_configure(config):
+    """Where Python is told to leave no bytecode beside its source, keep it in pytest's cache.
+
+    Many tests start a process, and most of its time would go to compiling the SDKs once more.
+    """
+    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+        folder = str(config.rootpath / ".pytest_cache" / "bytecode")
+        os.environ["PYTHONPYCACHEPREFIX"] = sys.pycache_prefix = folder
+        sys.dont_write_bytecode = False
 
 
 @pytest.fixture(autouse=True)

@@ -24,14 +24,6 @@ from support.sweeps import thorough
 OUT = Path("out")
 
 
-@pytest.fixture(autouse=True)
-def compiled_once(monkeypatch, tmp_path_factory):
-    """Where no bytecode is kept, compiling the SDK would be most of each process's time."""
-    if sys.dont_write_bytecode:
-        monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-        monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
-
-
 @contextmanager
 def started(flags):
     # A test run that was started in the background would pass on its deafness to Ctrl-C.
