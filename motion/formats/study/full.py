@@ -33,10 +33,13 @@ class Full(KeyframesFormat):
         yield from super().check(data)
         joints: dict[str, dict[str, list]] = {}
         first_track: dict[str, str] = {}
+        in_order: list = []
         for index, track in objects(data.get("keyframes")):
-            points = [point for point in as_list(track.get("curve")) if isinstance(point, dict)]
-            path = f"keyframes[{index}].curve[{{}}].time"
-            yield from check_order([point.get("time") for point in points], path)
+            points, times = _points_and_times(as_list(track.get("curve")))
+            if times != in_order:  # A joint's axes mostly have the same times.
+                faults = [*check_order(times, f"keyframes[{index}].curve[{{}}].time")]
+                in_order = [] if faults else times
+                yield from faults
             if points and not is_position(track):
                 joint, axis = str(track.get("path"))[:60], str(track.get("propertyName"))[-1:]
                 joints.setdefault(joint, {})[axis] = points
@@ -121,6 +124,15 @@ class Full(KeyframesFormat):
         ]
         curves += [("Hips", f"{POSITION}.{'xyz'[i]}", *keys.position[i]) for i in keys.position]
         return {"animationName": keys.name, "keyframes": [_curve(*curve) for curve in curves]}
+
+
+def _points_and_times(curve: list) -> tuple[list[Json], list]:
+    """Return the objects in a curve that may be invalid, and what each gives as its time."""
+    try:
+        return curve, [*map(_TIME, curve)]
+    except (KeyError, TypeError):
+        points = [point for point in curve if isinstance(point, dict)]
+        return points, [point.get("time") for point in points]
 
 
 def _points(curve: list[Json]) -> Floats:

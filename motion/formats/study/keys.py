@@ -1,12 +1,13 @@
 """What the study's formats have in common: keys on its rig, and the motion that they make."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from ... import rotations as rot
-from ...arrays import Floats, Mask, Quats, mapped
+from ...arrays import Floats, Mask, Quats, dot, mapped
 from ...body.bones import BODY_BONES, BONES
 from ...body.hands import with_fingers
 from ...body.rig import STANDARD_RIG
@@ -34,10 +35,14 @@ class Keys(NamedTuple):
     """The hips' times and metres along each of Unity's axes that the clip gives."""
 
 
-def sample(tracks: Iterable[Track], times: Floats) -> Quats:
+def sample(tracks: Collection[Track], times: Floats) -> Quats:
     """Return one or more tracks at the same times: (tracks, times, 4)."""
-    curves = [(track.times, rot.continuous(track.rotations), False) for track in tracks]
-    return rot.normalise(interpolate_all(curves, times))
+    keys = np.concatenate([track.rotations for track in tracks])
+    flips = dot(keys[1:], keys[:-1]) < 0
+    flips[[end - 1 for end in accumulate(len(track.times) for track in tracks)][:-1]] = False
+    if flips.any():  # It is rare, and quicker to rule out for all the tracks at once.
+        tracks = [Track(track.times, rot.continuous(track.rotations)) for track in tracks]
+    return rot.normalise(interpolate_all([(*track, False) for track in tracks], times))
 
 
 def to_draft(keys: Keys) -> Draft:

@@ -87,6 +87,18 @@ def test_an_axis_that_is_left_out_is_zero_and_one_given_twice_is_the_last():
     assert "y or z" in warnings(data)
 
 
+def test_a_quaternion_that_changes_its_sign_is_no_move_in_any_track():
+    ahead = [[0, 0, 0, 1], [0, 0, 0, 1]]
+    data = compressed(("Neck", [0, 1], ahead), ("Head", [0, 1], [[0, 0.2, 0, 1], [0, -0.1, 0, -1]]))
+    assert (np.diff(np.abs(angle(data, "head.turn"))) <= 0).all()
+
+
+def test_each_curve_that_is_out_of_order_is_named_though_its_times_are_anothers():
+    forward, backward = [(0, 0), (1, 9)], [(1, 0), (0, 9)]
+    problems = parse(full("Head", x=forward, y=backward, z=backward)).problems
+    assert [p.path for p in problems] == [f"keyframes[{n}].curve[1].time" for n in (1, 2)]
+
+
 def test_a_joint_given_twice_in_tokens_is_the_last():
     text = '{"animationName": "x", "Head": [[5, 0, 0]], "Head": [[15, 0, 0]]}'
     assert angle(text, "head.bend")[0] == pytest.approx(15)
