@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from ..motion import Clip, Document, KinesicError, parse
+from ..motion import Clip, Document, KinesicError
 from ..motion.clip.packing import pack, unpack
 from ..motion.disk import write_whole
-from ..motion.document import Imported
+from ..motion.document import Imported, parse_in_place
 from .allowance import spend
 
 VERSION = 1
@@ -174,7 +174,7 @@ def _document(record: dict[str, Any], format: str | None) -> Document:
     if "motion" in record:
         notes = map(str, record.get("notes", ()))
         return Imported.of(str(record["format"]), _motion(record["motion"]), notes)
-    return parse({**record["clip"]}, format or str(record["format"]))
+    return parse_in_place({**record["clip"]}, format or str(record["format"]))
 
 
 def _motion(packed: dict[str, Any]) -> Clip:

@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..motion import Document, KinesicError, load, parse
+from ..motion import Document, KinesicError, load
 from ..motion.disk import to_utf8
+from ..motion.document import parse_in_place
 from ..motion.errors import quote
 from ..motion.files.kinds import has_reader, split_animation
 from ..motion.formats.anatomical.goals import goals_of
@@ -113,7 +114,7 @@ class Workspace:
         elif isinstance(clip, str) and re.fullmatch(r"clip_\w*", name := clip.strip().strip('"')):
             document = self.recall(name, format)
         else:
-            document = parse(clip, format)
+            document = parse_in_place(clip, format)
         return document.patch(changes) if changes and document.readable else document
 
     def character(self, name: str | None) -> "Character | None":

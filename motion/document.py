@@ -1,6 +1,6 @@
 """`Document`: a clip as it was written, with whatever is wrong with it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -15,7 +15,14 @@ from .formats.problems import InvalidClip, Json, Problem
 from .formats.registry import DEFAULT_FORMAT, FORMATS, detect, get_format
 from .formats.study.base import StudyFormat
 from .formats.validation import MAX_PROBLEMS, given_twice, validate
-from .json_text import Unreadable, json_copy, read_object, require_shallow, write_object
+from .json_text import (
+    Unreadable,
+    in_json_types,
+    json_copy,
+    read_object,
+    require_shallow,
+    write_object,
+)
 from .lazy import cached_property
 from .solver import solve
 
@@ -66,7 +73,7 @@ class Document:
     def patch(self, changes: str | Mapping[str, Any]) -> "Document":
         """Return this clip with some tracks or fields replaced. A track with no keys is removed."""
         try:
-            new, _ = _read(changes)
+            new, _ = _read(changes, json_copy)
         except Unreadable as error:
             return _unreadable(self.format, f"in the changes, {error}")
         given = {name: value for name, value in new.items() if value is not None}
@@ -146,9 +153,20 @@ def parse(source: str | Mapping[str, Any], format: str | None = None) -> Documen
     An invalid clip is a `Document` with errors among its `problems`. Without `format` the format
     is detected.
     """
+    return _parse(source, format, json_copy)
+
+
+def parse_in_place(source: str | Mapping[str, Any], format: str | None = None) -> Document:
+    """As `parse`, but the document shares an object's parts, so nobody may change them."""
+    return _parse(source, format, in_json_types)
+
+
+def _parse(
+    source: str | Mapping[str, Any], format: str | None, take: Callable[[Json], Json]
+) -> Document:
     stated = get_format(format) if format else None
     try:
-        written, twice = _read(source)
+        written, twice = _read(source, take)
     except Unreadable as error:
         return _unreadable(stated.name if stated else DEFAULT_FORMAT, str(error))
     known = stated or detect(written)
@@ -193,9 +211,9 @@ _NO_FORMAT = Problem(
 )
 
 
-def _read(source: str | Mapping[str, Any]) -> tuple[Json, list[str]]:
+def _read(source: str | Mapping[str, Any], take: Callable[[Json], Json]) -> tuple[Json, list[str]]:
     if not isinstance(source, str):
-        return json_copy(dict(source)), []
+        return take(dict(source)), []
     data, twice = read_object(source, wanted=lambda found: detect(found) is not None)
     require_shallow(data)
     return data, twice

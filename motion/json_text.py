@@ -165,6 +165,11 @@ def json_copy(value: dict[str, Any]) -> dict[str, Any]:
     return marshal.loads(marshal.dumps(value, 2)) if _types_in(value) <= _PLAIN else as_json(value)
 
 
+def in_json_types(value: dict[str, Any]) -> dict[str, Any]:
+    """As `json_copy`, but an object that has only JSON's types is returned itself."""
+    return value if _types_in(value) <= _PLAIN else as_json(value)
+
+
 def _types_in(value: Any) -> set[type]:
     level: list[Any] = [value]
     count, kinds, found = 0, {type(value)}, set[type]()

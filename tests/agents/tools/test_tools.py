@@ -6,7 +6,7 @@ from jsonschema import Draft202012Validator
 
 from kinesic.agents import Workspace
 from kinesic.agents.tools import TOOLS
-from kinesic.motion import KinesicError, load
+from kinesic.motion import KinesicError, convert, load, parse
 from kinesic.motion.formats.registry import FORMATS
 from support.clips import BACKWARD_KNEE, NOD, anatomical
 from support.loose_rigs import Rigging
@@ -36,6 +36,16 @@ def test_a_clip_is_an_object_or_text_or_an_id(call):
     ):
         scored = call("score_clip", clip=clip)
         assert (scored.clip_id, scored.plausible) == (clip_id, True)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_call_leaves_the_callers_clip_as_it_was(call, format):
+    text = convert(parse(BACKWARD_KNEE), format).text()
+    clip = json.loads(text)
+    for tool in ("score_clip", "repair_clip"):
+        call(tool, clip=clip, changes=convert(parse(NOD), format).data)
+        call(tool, clip=clip)
+    assert clip == json.loads(text)
 
 
 def test_a_correction_sends_only_the_changed_track(call):
