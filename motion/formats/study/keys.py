@@ -42,7 +42,8 @@ def sample(tracks: Collection[Track], times: Floats) -> Quats:
     flips[[end - 1 for end in accumulate(len(track.times) for track in tracks)][:-1]] = False
     if flips.any():  # It is rare, and quicker to rule out for all the tracks at once.
         tracks = [Track(track.times, rot.continuous(track.rotations)) for track in tracks]
-    return rot.normalise(interpolate_all([(*track, False) for track in tracks], times))
+    curves = [(track.times, track.rotations, False) for track in tracks]
+    return rot.normalise(interpolate_all(curves, times))
 
 
 def to_draft(keys: Keys) -> Draft:
