@@ -32,7 +32,7 @@ CALLS = {
     "request_animation": ({"text": "wave"}, "swings sideways"),
     "perform_line": ({"line": "Hello there, friend."}, "wave (automatic)"),
     "blend_clips": ({"clips": [NOD, NOD]}, "The blend lasts"),
-    "export_clip": ({"clip": NOD, "path": "nod.glb"}, "Saved"),
+    "export_clip": ({"clip": NOD, "path": "nod.glb", "overwrite": True}, "Saved"),
 }
 
 
