@@ -143,7 +143,7 @@ def test_a_model_deep_in_a_scene_graph_plays_as_the_servers_own_file_does(run, p
         for whose in ("ours", "theirs")
     )
     assert np.abs(ours["joints"] - theirs["joints"]).max() < 0.01
-    assert np.ptp(ours["joints"][:, 3], axis=0).max() > 0.2
+    assert np.ptp(ours["joints"][:, 3], axis=0).max() > 0.3
     assert np.abs(ours["morphs"] - theirs["morphs"]).max() < 0.06
     assert (ours["morphs"].max() > 0.2) == (kind == "VRM 1.0")
     assert shown["first"]["place"] == pytest.approx(shown["stood"], abs=0.08)
