@@ -137,6 +137,17 @@ def test_keys_play_step_seek_orbit_and_zoom_and_leave_controls_their_own(kinesic
     assert page.get_by_label("Speed").input_value() == "0.1"
 
 
+def test_the_timeline_follows_a_key_before_the_next_frame_is_drawn(kinesic, visit):
+    kinesic("view", "wave.json", "-o", "a.html")
+    page = visit(Path("a.html"), **SMALL)
+    shown = page.get_by_label("Time").evaluate("""(slider) => {
+      const press = { key: "ArrowRight", shiftKey: true, bubbles: true };
+      document.body.dispatchEvent(new KeyboardEvent("keydown", press));
+      return slider.valueAsNumber;
+    }""")
+    assert shown == 1
+
+
 def test_on_a_phone_it_fits_and_two_fingers_zoom(kinesic, visit):
     kinesic("view", "wave.json", "knee & co.json", "-o", "a.html")
     phone = {"viewport": {"width": 340, "height": 500}, "has_touch": True, "is_mobile": True}

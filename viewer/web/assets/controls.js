@@ -26,6 +26,7 @@ export class Controls {
   show(time) {
     this.clock.playing = false;
     this.clock.time = time;
+    this.update(); // An arrow key steps from the slider's value, and may come before the next frame.
   }
 
   update() {
