@@ -93,9 +93,8 @@ class Blocking:
         moves = [act.move for act in plan.gestures if act.end > now]
         moves += [hold.move for hold in plan.holds if hold.end > now]
         points = [*plan.foci.last.points[-1:], *(move.aim for move in moves if move.aim)]
-        old, new = (
-            f.seen(np.reshape(points, (-1, 3))) for f in (stage.aimed_from, stage.base.footing)
-        )
+        footings = stage.renderer.aimed_from, stage.base.footing
+        old, new = (footing.seen(np.reshape(points, (-1, 3))) for footing in footings)
         eyes = stage.rig.positions[BONE["head"]]
         return bool((dot(unit(old - eyes), unit(new - eyes)) < np.cos(_UNNOTICED)).any())
 

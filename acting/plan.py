@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable
+from copy import copy
 from dataclasses import replace
 from math import inf
 
@@ -63,6 +64,13 @@ class Plan:
         """Gives the move to play for one that is asked for, which may not have been solved yet."""
         self._library = library
         self._has_own_talk = any(gesture.name == Attention.TALKING for gesture in library)
+
+    def __copy__(self) -> "Plan":
+        """Return a plan that later changes to this one leave as it is."""
+        twin = object.__new__(Plan)
+        for name, part in vars(self).items():
+            setattr(twin, name, copy(part) if isinstance(part, list | Timeline) else part)
+        return twin
 
     @property
     def end(self) -> int:

@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator, Callable, Iterator, Mapping, Sequence
-from contextlib import aclosing, contextmanager
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from contextlib import aclosing
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -37,11 +37,12 @@ from ..voices import Utterance, Voice, load_voice
 from .clock import LATEST, Clock
 from .director import Director, Request, Setting
 from .errands import Errands, as_gesture
-from .events import Done, Event, Grab
+from .events import Event, Grab
 from .handling import grab_of
 from .limits import Detail, check_detail, check_direction, check_listening, check_word_times
 from .performance import Performance
 from .prompt import Template, lasting_part, present_part
+from .recorder import Recorder
 from .repertoire import Repertoire
 from .speaking import Speaking
 from .streams import Line
@@ -129,14 +130,12 @@ class Actor:
             Base(library, self.character.rig, polish, _footing(place, facing), legs == "own"),
             history=frame_at(min(history, LATEST)),
         )
-        self.worker = StageWorker(self._stage)
+        self.worker = StageWorker(self._stage, detail)
         self._detail: Detail = detail
-        self._on_demand, self.worker.defers = False, detail == "hidden"
-        self._stage.is_detailed = detail != "far"
         self.errands = Errands(self, self.worker, self._flush)
         self._doing = asyncio.Lock()
         self._speaking = Speaking(self.worker, self.repertoire, self.errands, self.now)
-        self._listens_until = 0.0
+        self._recorder = Recorder(self.worker, self._speaking, self._clock)
 
     def now(self) -> float:
         return self._clock()
@@ -212,7 +211,7 @@ class Actor:
             utterance = replace(utterance, word_times=word_times)
         speaker = utterance or (None if len(word_times) else self.voice)
         temper = replace(self._temper, mood=as_mood(mood)) if mood else self._temper
-        self._listens_until = 0.0
+        self._recorder.listens_until = 0.0
         events = self._speaking.say(line, self._setting(temper), word_times, speaker)
         async with aclosing(events):
             async for event in events:
@@ -239,24 +238,13 @@ class Actor:
         mood: str | None = None,
         utterance: Utterance | None = None,
     ) -> Performance:
-        with self._as_one_clip() as start:
-            # The line sets off from the body as it idles, so that is rendered first.
-            await asyncio.to_thread(self.clip, start, start)
-            stream = self.perform(line, word_times=word_times, mood=mood, utterance=utterance)
-            async with aclosing(stream):
-                events = [event async for event in stream]
-            done = next(event for event in events if isinstance(event, Done))
-            clip = await asyncio.to_thread(self.clip, start, done.end)
-        assert self.turn
-        return Performance.of(done, events, clip, self.turn.gestures(start))
+        events = self.perform(line, word_times=word_times, mood=mood, utterance=utterance)
+        return await self._recorder.line(events)
 
     def perform_listening(self, seconds: float) -> Clip:
         """Return some seconds of listening as one clip. It follows what was performed before."""
         check_listening(seconds)
-        with self._as_one_clip() as start:
-            asyncio.run(self._listen(start, seconds))
-            self._listens_until = start + seconds
-            return self.clip(start, start + seconds)
+        return self._recorder.listening(seconds, self._listen)
 
     async def begin(self) -> list[Event]:
         """Return the idle motion that plays until there is a first line."""
@@ -358,22 +346,13 @@ class Actor:
         """Spend less on a character that is "far", and make no frames for one that is "hidden"."""
         check_detail(detail)
         self._detail, now = detail, frame_at(self.now())
-
-        def show(blocking: Blocking) -> None:
-            stage, worker, is_hidden = blocking.stage, self.worker, self._detail == "hidden"
-            if not is_hidden and stage.is_detailed != (self._detail == "full"):
-                stage.is_detailed = not stage.is_detailed
-                stage.changed(now, now)
-            if worker.defers and not (is_hidden or self._on_demand):
-                stage.cut_to(now)
-            worker.defers = is_hidden or self._on_demand
-
-        return await self.change(show)
+        return await self.change(lambda _: self.worker.show(self._detail, now))
 
     async def resume(self, state: BodyState, seed: int, time: float | None) -> list[Event]:
         """Stop all, and go on from a saved state: at its `time`, or else now."""
         events = await self._speaking.stop()
         self._clock.set(time)
+        self._recorder.listens_until = 0.0
         self._speaking.turn, self._stage.plan.seed, now = None, seed, frame_at(self.now())
         return [*events, *await self.change(lambda blocking: resume(blocking, state, now))]
 
@@ -382,7 +361,7 @@ class Actor:
 
         It ends with where things are from where the character now stands, so ask for it each turn.
         """
-        frame = frame_at(max(self.now(), self._ends()))
+        frame = frame_at(max(self.now(), self._speaking.ends))
         body = self._stage.outline(frame, frame + 1)
         mood = self._stage.plan.tempers.last.mood.name
         scene = present_part(self.errands.surroundings(), body, self.posture, mood)
@@ -402,7 +381,7 @@ class Actor:
 
     def render_on_demand(self) -> None:
         """Make no `Motion` from now on, and no frame until `clip` is asked for it."""
-        self._on_demand = self.worker.defers = True
+        self.worker.deferrals.add("on demand")
 
     async def change(self, work: Callable[[Blocking], object]) -> list[Event]:
         """Run some work on its plan, free its distant past, and return the motion that is new."""
@@ -414,30 +393,9 @@ class Actor:
         """Stop the turn in progress, and any gesture that is still being written."""
         await self._speaking.aclose()
 
-    @contextmanager
-    def _as_one_clip(self) -> Iterator[float]:
-        """Give the time at which the body is free. Nothing plays, so the clock stops there."""
-        # A first line's frames must not depend on how long the actor took to make.
-        start = self._next_free() if self._clock.is_given or not self._stage.is_blank else 0.0
-        defers = self.worker.defers
-        self.worker.defers = True
-        try:
-            with self._clock.stopped_at(start):
-                yield start
-        finally:
-            self.worker.defers = defers
-
     def _setting(self, temper: Temper) -> Setting:
         errands = self.errands
         return Setting(errands.places(), temper, self.deadline, self.now, errands, self.addressee)
-
-    def _ends(self) -> float:
-        return max(self._speaking.last_word_ends, self._stage.plan.end / FPS)
-
-    def _next_free(self) -> float:
-        """Return the first frame's time at which all that was performed is over."""
-        over = self.now(), self._ends(), self._stage.plan.hands_down / FPS, self._listens_until
-        return frame_at(max(over)) / FPS
 
     async def _flush(self) -> list[Event]:
         # Motion that the turn's reader has yet to take must not arrive after what replaces it.

@@ -4,7 +4,7 @@ from base64 import b64encode
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self, TypeAlias
 
-from ...acting.stage import Update
+from ...acting.renderer import Update
 from ...motion import rotations as rot
 from ...motion.arrays import Floats
 from ...motion.body.bones import BONES, Side

@@ -41,6 +41,11 @@ class Speaking:
         """The time, or 0 if the line was cut or there has been none."""
         return self.turn.transcript.end if self.turn and self.turn.cut_at is None else 0.0
 
+    @property
+    def ends(self) -> float:
+        """When the last word has been said, and the body is free."""
+        return max(self.last_word_ends, self._worker.stage.plan.end / FPS)
+
     async def say(
         self,
         line: Line,

@@ -5,13 +5,15 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from ...acting.blocking import Blocking
-from ...acting.stage import Stage, Update
+from ...acting.renderer import Update
+from ...acting.stage import Stage
 from ...motion.clip import Clip, frame_at
 from .events import Event, Motion
 from .handling import Handling
+from .limits import Detail
 from .threads import promptly
 
 T = TypeVar("T")
@@ -27,16 +29,26 @@ class StageWorker:
     Then there is no `Motion`, and only the frames that `clip` is asked for are ever rendered.
     """
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage, detail: Detail) -> None:
         self.stage, self.blocking, self._lock = stage, Blocking(stage), threading.Lock()
-        self.defers = False
+        self.deferrals: set[Literal["hidden", "on demand", "recording"]] = set()
+        """Its reasons to defer."""
         self.on_change: Callable[[], None] = lambda: None
         """Called once the motion is different, whether or not it has been rendered."""
+        self.on_revision: Callable[[], None] = lambda: None
+        """Called after that, if frames that had been rendered were taken back."""
         self.is_crowded: Callable[[], bool] = lambda: False
         """Says whether the process has so many actors that they must spare each other's time."""
         self._news: list[Update | Event | None] = []
         """None stands for frames that were deferred."""
-        self._handling = Handling()
+        self._handling, self._revisions = Handling(), 0
+        stage.renderer.is_detailed = detail != "far"
+        if detail == "hidden":
+            self.deferrals.add("hidden")
+
+    @property
+    def defers(self) -> bool:
+        return bool(self.deferrals)
 
     @property
     def is_up_to_date(self) -> bool:
@@ -60,6 +72,19 @@ class StageWorker:
         finally:
             self._lock.release()
 
+    def show(self, detail: Detail, now: int) -> None:
+        """Have the frames from `now` on made in some detail. This is work for `change`."""
+        stage, renderer = self.stage, self.stage.renderer
+        if detail == "hidden":
+            self.deferrals.add("hidden")
+            return
+        if renderer.is_detailed != (detail == "full"):
+            renderer.is_detailed = detail == "full"
+            stage.changed(now, now)
+        if self.deferrals == {"hidden"}:
+            stage.cut_to(now)
+        self.deferrals.discard("hidden")
+
     async def render(self) -> list[Event]:
         """Return the next of the motion that is planned, with its grabs and releases.
 
@@ -74,12 +99,15 @@ class StageWorker:
         news, self._news[:count] = self._news[:count], []
         if news:
             self.on_change()
+            if self._revisions != self.stage.revisions:
+                self._revisions = self.stage.revisions
+                self.on_revision()
         events = [self._motion(each) if isinstance(each, Update) else each for each in news if each]
         return await self.render() if news and not events else events
 
     def clip(self, start: float, end: float, now: float) -> Clip:
         """Return the motion between two times. It may have to be rendered, so use a thread."""
-        if not (self.defers or self.stage.is_deferred):
+        if not (self.defers or self.stage.renderer.is_deferred):
             return self.stage.excerpt(start, end)
         with self._lock:
             return self.stage.excerpt(start, end, frame_at(now))

@@ -8,7 +8,6 @@ from contextlib import aclosing
 from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
-from weakref import WeakKeyDictionary
 
 from ...acting.aiming import Target
 from ...acting.directions import PLAYER
@@ -69,7 +68,6 @@ class Scene:
         self._turns: set[asyncio.Task[None]] = set()
         self._noticing = Noticing(self.npcs, self._whereabouts, self._clock, self._publish)
         self._watcher: Callable[[str], None] | None = None
-        self._revisions = WeakKeyDictionary[Actor, int]()
 
     def now(self) -> float:
         return self._clock()
@@ -146,8 +144,10 @@ class Scene:
         self._require_free(name)
         self.npcs[name], actor.announce = npc, partial(self._publish, name)
         actor.worker.on_change = partial(self._moved, name)
+        actor.worker.on_revision = partial(self._revised, name)
         self._noticing.inform()
         self._moved(name)
+        self._revised(name)
         self._publish_all(name, events)
         return npc
 
@@ -362,10 +362,10 @@ class Scene:
     def _moved(self, name: str) -> None:
         if name in self.npcs:
             self._noticing.update(moved=name)
-            revisions = (actor := self.npcs[name].actor).worker.stage.revisions
-            if self._watcher and self._revisions.get(actor) != revisions:
-                self._revisions[actor] = revisions
-                self._watcher(name)
+
+    def _revised(self, name: str) -> None:
+        if self._watcher and name in self.npcs:
+            self._watcher(name)
 
     def _publish_all(self, name: str, events: Iterable[Event]) -> None:
         for event in events:

@@ -5,7 +5,7 @@ import asyncio
 import numpy as np
 import pytest
 
-from kinesic.acting import stage
+from kinesic.acting import renderer
 from kinesic.agents.npc import Actor, Grab, Motion, Playback, Speech
 from kinesic.agents.scene import Scene
 from kinesic.motion import Clip, KinesicError, score
@@ -48,13 +48,13 @@ class Game:
 @pytest.fixture
 def rendered(monkeypatch):
     """The count of frames in each rendering."""
-    counts, perform = [], stage.perform
+    counts, perform = [], renderer.perform
 
     def counted(*arguments, **options):
         counts.append((clip := perform(*arguments, **options)).frames)
         return clip
 
-    monkeypatch.setattr(stage, "perform", counted)
+    monkeypatch.setattr(renderer, "perform", counted)
     return counts
 
 
@@ -141,10 +141,9 @@ def test_a_change_keeps_its_seam_though_later_frames_are_asked_for_first():
         return Clip.of("", Poses.join([before.poses, game.actor.clip(1, 3).poses])), game.actor
 
     played, actor = asyncio.run(run())
-    assert not score(played).findings and actor.worker.stage.track.settled_at(30) > 40
-    assert (
-        degrees_apart(played.cut(1, 3), actor.worker.stage.track.excerpt(1, 3, played.rig)) < 1e-3
-    )
+    track = actor.worker.stage.renderer.track
+    assert not score(played).findings and track.settled_at(30) > 40
+    assert degrees_apart(played.cut(1, 3), track.excerpt(1, 3, played.rig)) < 1e-3
 
 
 def test_a_replay_outlasts_the_frames_and_the_plan():
