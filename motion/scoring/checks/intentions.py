@@ -77,15 +77,7 @@ def _off_target(subject: Subject, timed: TimedGoal) -> Finding | None:
             "Bring the body to it: bend or turn the spine, bow with pelvis.bend and the hips, or "
             f"bend hips and knees. Or {moved} {_toward_reach(clip, goal, frame)}."
         )
-    return subject.finding(
-        "unreachable",
-        "warning",
-        message,
-        bone=_end_bone(goal),
-        frame=frame,
-        during=off > allowed,
-        size=off[frame] / allowed,
-    )
+    return _unreachable(subject, goal, message, off, allowed)
 
 
 def _toward_reach(clip: Clip, goal: Goal, frame: int) -> str:
@@ -128,16 +120,23 @@ def _turned_wrongly(subject: Subject, timed: TimedGoal) -> Finding | None:
                 f"{subject.seconds(frame):g} s, since no wrist turns that way there. Give another "
                 'direction, as "aim":[0,1,-1] is between two, or leave it out, or move the target.'
             )
-            return subject.finding(
-                "unreachable",
-                "warning",
-                message,
-                bone=_end_bone(goal),
-                frame=frame,
-                during=off > allowed,
-                size=off[frame] / allowed,
-            )
+            return _unreachable(subject, goal, message, off, allowed)
     return None
+
+
+def _unreachable(
+    subject: Subject, goal: Goal, message: str, off: Floats, allowed: float
+) -> Finding:
+    frame = worst_frame(off)
+    return subject.finding(
+        "unreachable",
+        "warning",
+        message,
+        bone=_end_bone(goal),
+        frame=frame,
+        during=off > allowed,
+        size=off[frame] / allowed,
+    )
 
 
 def _end_bone(goal: Goal) -> int:
