@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from math import inf
+from math import hypot, inf
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +23,8 @@ from .things import Thing, as_point, is_point
 
 HANDLE = (0.04, 0.12, 0.04)
 """The size of a thing that is only a point."""
+FARTHEST_GRIP = 5.0
+"""A thing's middle is within these metres of the hand that holds it, on each axis."""
 
 _ONE_HAND, _THIN = 0.16, 0.05
 """The metres across that one hand can take, and the height under which it takes from above."""
@@ -144,8 +146,9 @@ class Grip:
     @classmethod
     def checked(cls, side: Side, size: Point, offset: Point, rotation: Sequence[float]) -> Self:
         """Return a caller's grip, or say what is wrong with it."""
-        is_turn = len(rotation) == 4 and abs(length(np.array(rotation, float)) - 1) < 0.01
-        if not (side in SIDES and is_point(offset) and max(map(abs, offset)) < 5 and is_turn):
+        is_turn = len(rotation) == 4 and abs(hypot(*rotation) - 1) < 0.01
+        is_near = is_point(offset) and max(map(abs, offset)) < FARTHEST_GRIP
+        if not (side in SIDES and is_near and is_turn):
             raise KinesicError(
                 'A grab needs the hand "left" or "right", an offset of metres [x, y, z] from it, '
                 "and a unit quaternion [x, y, z, w]."

@@ -13,6 +13,8 @@ from ..motion.errors import quote, unknown
 Use: TypeAlias = Literal["hold", "sit", "avoid"]
 
 _MOST_THINGS, _LARGEST = 200, 100.0
+_THINNEST = 1e-4
+"""Metres: a sheet of paper. An engine may give a flat thing a side that is all but nothing."""
 _SEQUENCES, _NUMBERS = (tuple, Sequence, np.ndarray), (float, int, np.number)
 
 
@@ -35,7 +37,7 @@ class Thing:
                 raise KinesicError(
                     f"A size is metres [x, y, z], each above 0 and at most {_LARGEST:g}."
                 )
-            object.__setattr__(self, "size", as_point(self.size))
+            object.__setattr__(self, "size", as_point([max(v, _THINNEST) for v in self.size]))
         if self.use not in (None, *get_args(Use)):
             raise KinesicError(f"There is {unknown('use', str(self.use), get_args(Use))}")
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from ...acting.grips import FARTHEST_GRIP
 from ...motion import KinesicError
 from ...motion.errors import quote
 from ...motion.json_text import require_shallow
@@ -14,6 +15,8 @@ VERSION = 1
 Seconds = Annotated[float, Field(ge=0, lt=1e8)]
 Metres = Annotated[float, Field(gt=-1e6, lt=1e6)]
 Place = tuple[Metres, Metres, Metres]
+FromTheHand = Annotated[float, Field(gt=-FARTHEST_GRIP, lt=FARTHEST_GRIP)]
+OfAUnit = Annotated[float, Field(ge=-1.01, le=1.01)]
 Name = Annotated[str, Field(min_length=1, max_length=240)]
 Overheard = Annotated[str, Field(max_length=1000)]
 
@@ -37,8 +40,8 @@ class SavedExchange(Saved):
 class SavedGrab(Saved):
     thing: Name
     hand: Literal["left", "right"]
-    offset: Place
-    rotation: tuple[float, float, float, float]
+    offset: tuple[FromTheHand, FromTheHand, FromTheHand]
+    rotation: tuple[OfAUnit, OfAUnit, OfAUnit, OfAUnit]
 
 
 class SavedMove(Saved):

@@ -271,3 +271,10 @@ def test_a_route_is_followed():
     clip = who.clip(0, end_of(do(who, "go", route=[(0, 0, 2), (2, 0, 2)])))
     assert np.linalg.norm(clip.root[:, ::2] - (0, 2), axis=1).min() < 0.3
     assert np.linalg.norm(clip.root[-1, ::2] - (2, 2)) < 0.06
+
+
+@pytest.mark.parametrize("size", [(5e-324, 0.1, 0.1), (0.1, 5e-324, 0.1), (0.1, 0.1, 5e-324)])
+def test_a_thing_with_no_thickness_to_speak_of_is_picked_up(size):
+    who, _ = actor({"card": replace(MUG, size=size, facing=20)})
+    (grab,) = of(Grab, do(who, "pick up card"))
+    assert in_hand(who, grab, grab.time)[0] == pytest.approx(MUG.place, abs=0.01)

@@ -8,6 +8,7 @@ from kinesic.motion import KinesicError
 from released.surface import LATER_SAMPLES
 
 NPC, SCENE = ((LATER_SAMPLES / "saves" / name).read_bytes() for name in ("npc.json", "scene.json"))
+GRAB = {"thing": "mug", "hand": "left", "offset": [0, 0, 0], "rotation": [0, 0, 0, 1]}
 
 
 def without_nulls(pairs):
@@ -24,6 +25,8 @@ def test_a_save_that_an_engine_has_stored_in_its_own_way_is_the_same(way):
     ("change", "message"),
     [
         ({"kind": "scene"}, 'the kind "npc"'),
+        ({"holding": [GRAB | {"offset": [0, 9, 0]}]}, r"holding\.0\.offset\.1"),
+        ({"holding": [GRAB | {"rotation": [1e308, 0, 0, 1]}]}, r"holding\.0\.rotation\.0"),
         ({"overheard": ["a" * 1001]}, r"overheard\.0"),
         ({"memory": [{"said": "", "answer": ""}] * 1001}, "at most 1000"),
     ],
