@@ -132,8 +132,8 @@ def _declared(schema: Mapping[str, Any]) -> ToolSpec:
     name, parameters = schema.get("name"), next(filter(None, given), {"properties": {}})
     if not (isinstance(name, str) and _NAME.fullmatch(name) and isinstance(parameters, Mapping)):
         raise KinesicError(
-            f'The tool {quote(name)} needs a "name" of letters, digits, _ and -, and may have a '
-            '"description" and a JSON Schema as its "parameters".'
+            f'The tool {quote(name or "")} needs a "name" of the letters A to Z, digits, _ and -, '
+            'and may have a "description" and a JSON Schema as its "parameters".'
         )
     try:
         Draft202012Validator.check_schema(dict(parameters))
