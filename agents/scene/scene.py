@@ -118,6 +118,7 @@ class Scene:
         self._require_free(name)
         if save is not None:
             save = await asyncio.to_thread(read_save, save, SavedNpc)
+            save = self._with_what_it_holds(save)
             character, voice, legs = save.casting(character, voice)
         body = await asyncio.to_thread(self._characters, character) if character else None
         actor = Actor(
@@ -283,7 +284,7 @@ class Scene:
         if self.npcs:
             raise KinesicError("This scene has actors. Load the save into a new one.")
         saved, speed = read_save(save, SavedScene), self.speed
-        things = as_things(saved.things)
+        things, old_things, old_time = as_things(saved.things), self.things, self.now()
         # However long the characters take to open, all go on from the same moment.
         self._clock.set(saved.time, 0.0)
         try:
@@ -293,8 +294,12 @@ class Scene:
             for name, npc in saved.actors.items():
                 await self.add(name, save=npc)
         except BaseException:
-            for name in [*self.npcs, *self.things]:
+            for name in list(self.npcs):
                 await self.remove(name)
+            for name in self.things:
+                await self._put(name, old_things.get(name))
+            self._noticing.partners.clear()
+            self._clock.set(old_time)
             raise
         finally:
             self._clock.set(None, speed)
@@ -317,6 +322,12 @@ class Scene:
             raise KinesicError(f"{quote(name)} cannot name an actor. Choose a short, unused name.")
         if len(self.npcs) >= MOST_ACTORS:
             raise KinesicError(f"A scene has at most {MOST_ACTORS} actors. Remove one first.")
+
+    def _with_what_it_holds(self, save: SavedNpc) -> SavedNpc:
+        """Return a save that has the scene's things for those in its hands, to know their sizes."""
+        held = {grab.thing for grab in save.holding}
+        things = {name: asdict(thing) for name, thing in self.things.items() if name in held}
+        return save.model_copy(update={"things": save.things | things})
 
     def _check_turn(self, name: str, partner: str | None, mood: str | None) -> None:
         if partner == name:

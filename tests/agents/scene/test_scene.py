@@ -165,6 +165,45 @@ def test_a_loaded_scene_goes_on_with_no_jump(moment):
     asyncio.run(run())
 
 
+def test_a_thing_that_was_held_in_a_save_has_its_size_and_can_be_taken_away():
+    async def run():
+        scene, clock = await tavern()
+        await scene.place("crate", (-0.7, 0.9, 0.6), size=(0.35, 0.25, 0.3), use="hold")
+        await scene.do("Mara", "pick up crate")
+        await after(scene, clock, 10)
+        loaded = Scene(clock=(clock := Clock()))
+        await loaded.load(await scene.save())
+        now, mara = scene.now(), loaded.npcs["Mara"].actor
+        was, goes_on = (each.npcs["Mara"].actor.clip(now + 2, now + 3) for each in (scene, loaded))
+        assert [(p.size, p.both) for p in goes_on.props] == [(was.props[0].size, True)]
+        await loaded.remove("crate")
+        await after(loaded, clock, 1)
+        assert not mara.holding()
+        await asyncio.gather(scene.aclose(), loaded.aclose())
+
+    asyncio.run(run())
+
+
+def test_a_save_that_is_refused_leaves_the_scene_as_it_was():
+    async def run():
+        scene, _ = await tavern()
+        await scene.place("mug", (0, 0.9, 1))
+        await scene.look("Bram", "Mara")
+        await scene.look("Mara", "Bram")
+        save = await scene.save()
+        save["actors"]["Mara"]["mood"] = "qwzx"
+        other = Scene(clock=Clock())
+        await other.place("player", (3, 1.6, 3))
+        await other.place("door", (0, 1, 5))
+        before = await other.save()
+        with pytest.raises(KinesicError, match="no mood"):
+            await other.load(save)
+        assert await other.save() == before
+        await asyncio.gather(scene.aclose(), other.aclose())
+
+    asyncio.run(run())
+
+
 def test_an_npc_moves_to_another_with_its_memory_mood_and_invented_gestures():
     async def run():
         writer, model, clock = Writer(NOD), Echo(), Clock()
