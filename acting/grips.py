@@ -194,6 +194,13 @@ class Carry:
     left: Thing | None = None
     to: str | None = None
 
+    def where_left(self, given: Thing | None, now: float) -> Thing | None:
+        """Return the thing as the hand leaves it, unless the game has moved it since.
+
+        `given` is where the game has it at the frame `now`.
+        """
+        return self.left if self.end > now or (given and given == self.source) else None
+
     def prop(self, rig: Rig) -> Prop:
         """Return it as a clip has it. It is there for as long as no one else has it."""
         size, taken, released = np.array(self.grip.size), self.start / FPS, self.end / FPS

@@ -139,9 +139,7 @@ class Agenda:
             is_placed = any(each.lower() == PLAYER for each in places)
             return Thing(place) if is_placed and (place := place_of(PLAYER, places)) else None
         given, last = self.things.get(name), self.last_carry(name, before)
-        if last and last[1].left and (last[1].end > now or (given and given == last[1].source)):
-            return last[1].left
-        return given
+        return (last and last[1].where_left(given, now)) or given
 
     def require(self, job: Job, target: str | Point, now: int) -> Thing:
         """As `find`, for what a job cannot do without, and must be mended for if it moves."""

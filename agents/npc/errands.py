@@ -81,8 +81,8 @@ class Errands:
         for name, carry in {c.name: c for c in sorted(carries, key=lambda c: c.start)}.items():
             if carry.end == inf:
                 things.pop(name, None)
-            elif carry.left and (carry.end > now or things.get(name, ()) == carry.source):
-                things[name] = carry.left
+            elif left := carry.where_left(things.get(name), now):
+                things[name] = left
         return things
 
     def places(self) -> dict[str, Point]:
