@@ -12,7 +12,7 @@ PLAYER = "player"
 """The name in `things` of the one who is spoken to."""
 
 _OWN = r"(?:the |my |your |his |her |their |its )?"
-WITH_HAND = re.compile(
+_WITH_HAND = re.compile(
     rf",? ?\b(?:with|using) {_OWN}(?:(left|right) )?(?:index )?(?:hand|arm|finger)\b"
     rf"|(?<= ){_OWN}(left|right) (?:hand|arm|finger) (?=at |to)"
 )
@@ -63,18 +63,23 @@ def _plain(text: str) -> str:
     return " ".join(_JOINS.sub(" ", text.lower()).split())
 
 
+def split_hand(cue: str) -> tuple[str, str | None]:
+    """Return a cue without its "with the left hand", and the side that it names, if any."""
+    hand = _WITH_HAND.search(cue)
+    return " ".join(_WITH_HAND.sub("", cue).split()), hand and (hand[1] or hand[2])
+
+
 def aim_of(cue: str, things: Mapping[str, Point]) -> Aim | None:
     """Read "point at the table with the left hand". A look at one's own boots is no aim."""
-    hand = WITH_HAND.search(cue)
-    found = _AIM.fullmatch(" ".join(WITH_HAND.sub("", cue).split()))
-    if not found:
+    words, side = split_hand(cue)
+    if not (found := _AIM.fullmatch(words)):
         return None
     said = re.sub("^(?:the|that|this|those|these|an?) ", "", found["thing"])
     name = named(said, things) or (PLAYER if _THE_PLAYER.fullmatch(said) else None)
     if name is None and _POSSESSED.match(said):
         return None
     verb = "point" if found["verb"] in _POINTS else "look"
-    return Aim(verb, name or said, hand and (hand[1] or hand[2]))
+    return Aim(verb, name or said, side)
 
 
 def named(said: str, things: Collection[str]) -> str | None:

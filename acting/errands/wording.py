@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...motion.clip.span import Point
-from ..directions import PLAYER, WITH_HAND, aim_of, named, tidied
+from ..directions import PLAYER, aim_of, named, split_hand, tidied
 from ..things import is_point
 
 FLOOR, BACK = " floor", " back"
@@ -129,10 +129,9 @@ def errands_in(cue: str, names: Names, route: tuple[Point, ...] = ()) -> list[Er
 
 
 def _read(words: str, names: Names) -> Errand | None:
-    hand = WITH_HAND.search(words)
-    words = " ".join(WITH_HAND.sub("", words).split())
+    words, side = split_hand(words)
     errand = None if aim_of(words, {}) else next(_readings(words, names), None)
-    return errand and replace(errand, hand=hand and (hand[1] or hand[2]))
+    return errand and replace(errand, hand=side)
 
 
 def _readings(words: str, names: Names) -> Iterator[Errand]:
