@@ -39,10 +39,15 @@ def place_of(name: str, things: Mapping[str, Point]) -> Point | None:
     return left, up + _STRAIGHT_AHEAD[1] * (abs(up) < _KNEE_HIGH), forward
 
 
+def given_place(name: str, things: Mapping[str, Point]) -> Point | None:
+    """As `place_of`, but a player who is not in `things` has no place."""
+    is_given = any(name.lower() == thing.lower() for thing in things)
+    return place_of(name, things) if is_given else None
+
+
 def focus_on(name: str, things: Mapping[str, Point]) -> Focus:
     """Return the focus on a thing. A player who is not in `things` is wherever the body faces."""
-    known = any(name.lower() == thing.lower() for thing in things)
-    return Focus.on(place_of(name, things) if known else None)
+    return Focus.on(given_place(name, things))
 
 
 def focus_of(target: Target, things: Mapping[str, Point], now: float) -> Focus:

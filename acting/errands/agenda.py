@@ -10,7 +10,7 @@ from ...motion.body.bones import Side
 from ...motion.clip import frame_at
 from ...motion.clip.span import Point
 from ..acts import Act, Stance
-from ..aiming import place_of
+from ..aiming import given_place
 from ..blocking import Blocking
 from ..directions import PLAYER
 from ..footing import Footing
@@ -135,9 +135,8 @@ class Agenda:
             footing = other.body().footing
             return Thing((footing.x, other.eye_height(), footing.z), facing=footing.facing)
         if name == PLAYER:
-            places = {each: thing.place for each, thing in self.things.items()}
-            is_placed = any(each.lower() == PLAYER for each in places)
-            return Thing(place) if is_placed and (place := place_of(PLAYER, places)) else None
+            place = given_place(PLAYER, {each: thing.place for each, thing in self.things.items()})
+            return Thing(place) if place else None
         given, last = self.things.get(name), self.last_carry(name, before)
         return (last and last[1].where_left(given, now)) or given
 
