@@ -66,7 +66,7 @@ def somewhere(dice: Random, temper: Temper) -> tuple[float, float]:
     return dice.choice([-1, 1]) * dice.uniform(12, 28), dice.gauss(1.5 * temper.mood.looks_down, 6)
 
 
-def nod(degrees: float, peak: float, tempo: float = 1.0) -> list[Pulse]:
+def nod(degrees: float, peak: float, tempo: float) -> list[Pulse]:
     """Return a nod that is lowest at `peak`. The chin lifts a little first."""
     down = 0.2 / tempo
     return [

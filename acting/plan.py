@@ -222,7 +222,7 @@ class Plan:
         self.holds.append(hold)
         return hold
 
-    def release(self, frame: float, parts: Iterable[str] = PARTS) -> bool:
+    def release(self, frame: float, parts: Iterable[str]) -> bool:
         """Let go of what is held with some parts. Say whether anything was."""
         held = [h for h in self.holds if h.end > frame and h.move.leads & set(parts)]
         for hold in held:

@@ -40,7 +40,7 @@ def best_trip(
     here: Footing,
     spots: Iterable[tuple[Footing, float]],
     ground: Ground,
-    route: tuple[Point, ...] = (),
+    route: tuple[Point, ...],
     room: float = _ROOM,
 ) -> Trip:
     """Return the way to the best of some spots, which each come with a cost in metres."""
