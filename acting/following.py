@@ -31,11 +31,11 @@ from .mixer import Layer
 _CHEST = BONE["upperChest"]
 _LEFT_BEHIND, _ROUNDS = 0.008, 2
 """The metres by which a hand may fall short of a head that has turned."""
+_COMES_ROUND = 12
+"""The frames that such a head takes to turn back toward the hand."""
 _HOLDING, _STRAIGHTEST = (0.5, 1.0), 0.995
 _WORTH_TURNING = 2.6, 1.3
 """Radians. A hand that is farther round is still on its way, and could be turned either way."""
-_COMES_ROUND = 12
-"""The frames that such a head takes."""
 _NECK = list(JOINTS["head"].bones)
 _ALL = slice(None)
 

@@ -192,7 +192,9 @@ class Carry:
     """Where it was picked up, unless it came from a hand."""
     end: float = inf
     left: Thing | None = None
+    """Where the hand lets go of it."""
     to: str | None = None
+    """Who takes it then, if anyone does."""
 
     def where_left(self, given: Thing | None, now: float) -> Thing | None:
         """Return the thing as the hand leaves it, unless the game has moved it since.

@@ -54,9 +54,8 @@ def best_bend(
     wrist = palm - fingers * abs(PLACES["left_hand"].offset(rig)[0])
     way = wrist - bends.shoulders[:, SIDES.index(grasp.side)]
     rising = np.arcsin(way[:, 1] / np.maximum(length(way), 1e-6))
-    stretch = (length(way) - _SHRUG * rig.scale * (1 + np.sin(rising).clip(0) / 2)) / arm_length(
-        rig
-    )
+    shrug = _SHRUG * rig.scale * (1 + np.sin(rising).clip(0) / 2)
+    stretch = (length(way) - shrug) / arm_length(rig)
     # The elbow hangs below the line to the wrist, so the forearm is steeper than that.
     forearm = np.degrees(rising + np.arccos(stretch.clip(0, 1)))
     strain = (np.abs(forearm - grasp.pitch) - _WRIST_GIVES).clip(0) * (not grasp.from_above)

@@ -121,6 +121,5 @@ def _sit(agenda: Agenda, job: Job, seat: Thing, name: str, now: int) -> None:
     spots = [spot for spot, metres in zip(spots, room, strict=True) if metres > _AT_THE_SEAT]
     trip = best_trip(here, spots, agenda.ground(now), job.errand.route, room=0.0)
     travel(agenda, job, trip, now)
-    job.settled = agenda.add(
-        job, sit(name, agenda.body().footing, height, agenda.rig), 0, now
-    ).start
+    down = sit(name, agenda.body().footing, height, agenda.rig)
+    job.settled = agenda.add(job, down, 0, now).start

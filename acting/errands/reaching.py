@@ -161,9 +161,8 @@ def _reach(body: Body, task: Task, bend: dict[str, float], others_full: bool) ->
         clip = _holding(clip, grip, task, times)
     middle, turn = (v[stroke] for v in grip.pose(clip)) if grip else (task.middle, rot.IDENTITY)
     palms = {s: PLACES[f"{s}_hand"].path(rig, clip.body[stroke : stroke + 1])[0] for s in SIDES}
-    if length(middle - task.middle if task.grip else palms[grasp.side] - wanted) > _MISSED * (
-        2 if task.grip else 1
-    ):
+    off = middle - task.middle if task.grip else palms[grasp.side] - wanted
+    if length(off) > _MISSED * (2 if task.grip else 1):
         return None
     point = palms[grasp.side] if task.grip else wanted
     start, until = times[1] - 0.04, times[1] + 0.04 * (task.kind != "shake")

@@ -127,13 +127,13 @@ def _is_stale(job: Job, now: int) -> bool:
     return any(dist(a.in_scene(FORWARD), b.in_scene(FORWARD)) > 2 * _MOVED for a, b in places)
 
 
-def _has_moved(was: Thing | None, now: Thing | None, is_person: bool) -> bool:
-    if not (was and now):
-        return was != now
+def _has_moved(old: Thing | None, new: Thing | None, is_person: bool) -> bool:
+    if not (old and new):
+        return old != new
     if is_person:
-        return dist(was.place[::2], now.place[::2]) > _WALKED
-    is_turned = abs(wrapped(was.facing - now.facing)) > _TURNED
-    return dist(was.place, now.place) > _MOVED or is_turned or was.size != now.size
+        return dist(old.place[::2], new.place[::2]) > _WALKED
+    is_turned = abs(wrapped(old.facing - new.facing)) > _TURNED
+    return dist(old.place, new.place) > _MOVED or is_turned or old.size != new.size
 
 
 def _plan_again(agenda: Agenda, jobs: list[Job], now: int, dropped: list[Job]) -> Outcome:
@@ -169,6 +169,7 @@ def _with_dependants(agenda: Agenda, jobs: Iterable[Job], now: int) -> list[Job]
 
 
 def _unhand(job: Job) -> None:
+    """Undo what a job takes and what it lets go."""
     for agenda, carry in job.takes:
         agenda.plan.carries = [each for each in agenda.plan.carries if each is not carry]
     for carry in job.leaves:

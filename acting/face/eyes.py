@@ -29,9 +29,8 @@ def blinks(plan: Plan, pulses: Iterable[Pulse], times: Floats) -> Floats:
     if not (starts := list(_blink_times(plan, pulses, times))):
         return np.zeros(len(times))
     # A heavy mood has heavy lids.
-    start, slow = np.array([(s, plan.tempers.at(s).mood.tempo ** -1.2) for s in starts]).T[
-        ..., None
-    ]
+    timed = [(s, plan.tempers.at(s).mood.tempo ** -1.2) for s in starts]
+    start, slow = np.array(timed).T[..., None]
     since = times - start
     opening = smoothstep(1 - (since - (_CLOSING + _SHUT * slow**2)) / (_OPENING * slow))
     return (smoothstep(since / _CLOSING) * opening * np.sqrt(opening)).max(axis=0)

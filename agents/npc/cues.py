@@ -127,9 +127,8 @@ class CueReader:
             return Cue(_request(inside)), length + 1
         body = body[: end.start()] if end else body
         resumes = _SPEECH_RESUMES.search(body)
-        return Cue(_request(body[: resumes.start()] if resumes else body)), start + (
-            resumes.end() if resumes else len(body)
-        )
+        cue_ends, speech_begins = resumes.span() if resumes else (len(body), len(body))
+        return Cue(_request(body[:cue_ends])), start + speech_begins
 
     def _read_element(self, text: str, start: int, last: bool) -> tuple[Cue, int] | None:
         """Read `<gesture>wave</gesture>` up to its closing tag, which is then an empty cue."""

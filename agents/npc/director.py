@@ -58,7 +58,7 @@ class Request:
     word: int
     time: float
     kind: str = "gesture"
-    """A cue's kind, or "automatic" for a gesture that the words alone suggest."""
+    """A cue's kind, "clause" for part of a cue, or "automatic" if the words alone suggest it."""
     route: tuple[Point, ...] = ()
     whole: str = ""
     """The cue that it is a clause of, if it is one."""
@@ -77,7 +77,7 @@ class Setting:
     now: Callable[[], float]
     errands: Errands
     partner: Focus | None = None
-    """Whom it is spoken to, if not the player."""
+    """Whom it is spoken to, if a scene has said. Else that is the player."""
 
 
 Beat: TypeAlias = Request | Sequence[Word] | float

@@ -87,8 +87,9 @@ class SavedNpc(Saved):
     def casting(
         self, character: str | None, voice: str | None
     ) -> tuple[str | None, str, Literal["own", "game"]]:
-        """Return its character, voice and legs, but for those given. A voice of "" is none."""
-        return character or self.character, self.voice or "" if voice is None else voice, self.legs
+        """Return its character, voice and legs. Those given win, and a voice of "" is none."""
+        voice = (self.voice or "") if voice is None else voice
+        return character or self.character, voice, self.legs
 
 
 S = TypeVar("S", bound=Saved)
