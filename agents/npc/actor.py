@@ -146,6 +146,10 @@ class Actor:
         return self._stage.plan.stances[-1].posture
 
     @property
+    def seated(self) -> bool:
+        return self.posture is not Posture.STANDING
+
+    @property
     def turn(self) -> Turn | None:
         """The latest."""
         return self._speaking.turn

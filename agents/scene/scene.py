@@ -20,7 +20,7 @@ from ...motion.files.characters import load_character
 from ...motion.library import Library
 from ...motion.rigs.character import Character
 from ..models import DEFAULT_MODEL, Model, load_model
-from ..npc import Actor, Done, Event, Npc, Speech
+from ..npc import Actor, Cancel, Done, Event, Npc, Speech
 from ..npc.clock import Clock
 from ..npc.game_tools import ToolSource
 from ..npc.limits import Detail, check_detail, check_word_times
@@ -158,6 +158,7 @@ class Scene:
             return await self._put(name, None)
         actor = self._npc(name).actor
         del self.npcs[name]
+        self._whereabouts.follow(name, Cancel(self.now()))
         self._noticing.forget(name)
         return await actor.aclose()
 
@@ -172,7 +173,8 @@ class Scene:
     ) -> None:
         """Put or move the `player`, a thing, or an actor whose legs are the game's."""
         if npc := self.npcs.get(name):
-            self._publish_all(name, await npc.actor.move_to(place, facing or 0.0))
+            facing = npc.actor.worker.stage.base.footing.facing if facing is None else facing
+            self._publish_all(name, await npc.actor.move_to(place, facing))
             return self._noticing.update()
         name = PLAYER if name.strip().lower() == PLAYER else name
         given = {"place": place, "facing": facing, "size": size, "use": use}

@@ -258,3 +258,28 @@ def test_the_clock_can_be_paused_and_slowed():
         scene.set_clock(speed=speed)
         clock.time += 2
         assert scene.now() == now
+
+
+def test_an_actor_that_is_placed_with_no_facing_keeps_its_own():
+    async def run():
+        scene = Scene(clock=Clock())
+        mara = (await scene.add("Mara", legs="game", facing=90)).actor
+        await scene.place("Mara", (2, 0, 0))
+        ahead = rot.rotate(mara.clip(1, 1).body.facing[0], FORWARD)
+        assert ahead == pytest.approx([1, 0, 0], abs=0.2)
+        await scene.aclose()
+
+    asyncio.run(run())
+
+
+def test_an_actor_that_is_taken_out_moves_nothing_that_it_was_about_to():
+    async def run():
+        scene, clock = await tavern()
+        await scene.place("mug", (-0.8, 0.9, 0.6), size=(0.09, 0.11, 0.09), use="hold")
+        await scene.do("Mara", "pick up mug and put it on the floor")
+        await scene.remove("Mara")
+        clock.time += 30
+        assert scene.things["mug"].place == (-0.8, 0.9, 0.6)
+        await scene.aclose()
+
+    asyncio.run(run())
