@@ -66,12 +66,17 @@ def has_mesh(character: Character) -> bool:
     return _bound(character) is not None
 
 
-def own_bodies(clip: Clip, character: Character) -> list[Shell] | None:
-    """Return a character in each frame of a clip, or None if it has no mesh that can be read."""
+def own_bodies(
+    clip: Clip, character: Character, weights: Mapping[Morph, Floats]
+) -> list[Shell] | None:
+    """Return a character in each frame of a clip, or None if it has no mesh that can be read.
+
+    `weights` are those of its face's morphs, each (frames,).
+    """
     if not (bound := _bound(character)):
         return None
     (parts, shell), take = bound, character.take(clip)
-    faces = [{m: values[at] for m, values in take.weights.items()} for at in range(clip.frames)]
+    faces = [{m: values[at] for m, values in weights.items()} for at in range(clip.frames)]
     return [
         _posed(shell, parts, _matrices(character, take, at), face) for at, face in enumerate(faces)
     ]

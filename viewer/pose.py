@@ -69,13 +69,17 @@ def on_body(source: Clip | Document, body: DrawnBody) -> "tuple[Clip, Character 
 def poses(clip: Clip, times: Floats, character: "Character | None" = None) -> list[Pose]:
     """Return the pose at each of `times`, in seconds. The clip is as `on_body` gives it."""
     # A clip needs two frames.
-    sampled = clip.poses_at(np.append(times, times[-1]))
+    moments = np.append(times, times[-1])
+    sampled = clip.poses_at(moments)
     centred = Clip.of(clip.name, replace(sampled, root=np.zeros_like(sampled.root)), rig=clip.rig)
     bodies = None
     if character:
         from .likeness import own_bodies
 
-        bodies = own_bodies(centred, character)
+        # An emotion depends on the frames around it, which only the whole clip has.
+        face = character.face.weights(clip)
+        weights = {morph: np.interp(moments, clip.times, own) for morph, own in face.items()}
+        bodies = own_bodies(centred, character, weights)
     bodies, world, pieces, shown = bodies or _mannequins(centred), centred.world, scenery(clip), []
     for index, time in enumerate(times.tolist()):
         at, hips = clip.frame_at(time), sampled.root[index]

@@ -1,4 +1,5 @@
 import base64
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -9,13 +10,17 @@ from kinesic.motion.body.rig import STANDARD_RIG, Rig
 from kinesic.motion.files.gltf.bodies import embodied
 from kinesic.motion.files.gltf.builder import GlbBuilder
 from kinesic.motion.files.gltf.document import parse_gltf
+from kinesic.motion.files.gltf.faces import controls_of
 from kinesic.motion.files.gltf.kept import GltfCharacter
 from kinesic.motion.files.gltf.packing import packed
 from kinesic.motion.rigs.character import MANNEQUIN, normalised
+from kinesic.motion.rigs.faces.controls import Controls
+from kinesic.motion.rigs.faces.finding import find_face
 from kinesic.viewer import animated_gif, contact_sheet
 from kinesic.viewer.likeness import has_mesh
 from kinesic.viewer.materials import Materials
 from kinesic.viewer.pose import on_body, poses
+from support.faces import making
 
 TIME = np.array([0.3])
 
@@ -43,6 +48,16 @@ def test_a_character_is_drawn_in_its_own_colours(hero, make_clip, draw):
     picture = Image.open(BytesIO(draw(make_clip(0.2), character=hero))).convert("RGB")
     red, green, _ = np.asarray(picture).astype(int).T
     assert (green > red + 90).mean() > 0.05
+
+
+def test_an_emotion_is_drawn_as_it_plays_whichever_other_moments_are_drawn(hero):
+    smile = next(m for m in controls_of(hero.gltf).morphs if m.name == "mouthSmileLeft")
+    hero = replace(hero, found_face=find_face(Controls((smile._replace(name="Joy"),)), ()))
+    clip = making(121, mouthSmile=np.interp(np.arange(121), (15, 30, 90, 105), (1, 0, 0, 1)))
+    smiling, between, _ = poses(clip, np.array([0.0, 2.0, 4.0]), hero)
+    (plain,) = poses(making(), TIME, hero)
+    assert np.abs(smiling.vertices - plain.vertices).max() > 0.003
+    assert np.abs(between.vertices - plain.vertices).max() < 1e-6
 
 
 def test_without_a_mesh_the_mannequin_takes_the_proportions(wave):

@@ -211,7 +211,8 @@ def test_rig_shows_a_face_and_writes_a_mapping_that_corrects_it(cast, tmp_path, 
 
 def test_the_mannequins_file_is_valid_and_a_preview_of_it_opens_its_mouth(tmp_path):
     path = save(making(), tmp_path / "mannequin.glb")
-    shut, *_, wide = own_bodies(making(viseme_aa=RAMP), load_character(path))
+    clip, character = making(viseme_aa=RAMP), load_character(path)
+    shut, *_, wide = own_bodies(clip, character, character.face.weights(clip))
     assert 0.005 < (shut.vertices - wide.vertices)[:, 1].max() < 0.04
     assert checkers.validate_glb(path.read_bytes()) == []
 
