@@ -15,7 +15,7 @@ from ..motion.errors import KinesicError
 from ..motion.files.gltf.document import Gltf, well_formed
 from ..motion.files.gltf.faces import resting_weights
 from ..motion.files.gltf.kept import gltf_of
-from ..motion.files.gltf.skins import influences
+from ..motion.files.gltf.skins import Skinning, skinning_of
 from ..motion.files.gltf.surface import MAX_PRIMITIVES, is_small, is_stored, triangles_of
 from ..motion.rigs.character import Character
 from ..motion.rigs.faces.controls import Morph
@@ -31,32 +31,26 @@ _FARTHEST = 50.0
 
 @dataclass(frozen=True, eq=False)
 class _Part:
-    """One primitive as it was bound. A rigid one has a single joint."""
+    """One primitive as it was bound."""
 
     positions: Vectors
     normals: Vectors
     triangles: Indices
-    nodes: Indices
-    """(joints,)"""
-    unbind: Floats
-    """(joints, 4, 4)"""
-    slots: Indices
-    """(vertices, n): each vertex's joints, with their `weights`."""
-    weights: Floats
+    skinning: Skinning
     shapes: Mapping[Morph, tuple[Indices, Vectors]]
     """The vertices that each of the face's morphs moves, and how far."""
 
     def deform(self, matrices: Floats, face: Mapping[Morph, float]) -> tuple[Vectors, Vectors]:
         """Return positions and normals, from every node's world matrix (nodes, 3, 4)."""
-        shaped, normals = self.positions, self.normals
+        shaped, normals, skinning = self.positions, self.normals, self.skinning
         if shown := [morph for morph in self.shapes if face.get(morph)]:
             shaped = shaped.copy()
             for morph in shown:
                 moved, offsets = self.shapes[morph]
                 shaped[moved] += face[morph] * offsets
             normals = _normals(shaped, self.triangles)
-        moves = (matrices[self.nodes] @ self.unbind).reshape(-1, 12)
-        blend = (self.weights[:, None] @ moves[self.slots]).reshape(-1, 3, 4)
+        moves = (matrices[skinning.nodes] @ skinning.unbind).reshape(-1, 12)
+        blend = (skinning.weights[:, None] @ moves[skinning.slots]).reshape(-1, 3, 4)
         positions = np.einsum("vij,vj->vi", blend[..., :3], shaped) + blend[..., 3]
         return positions, unit(np.einsum("vij,vj->vi", blend[..., :3], normals))
 
@@ -94,10 +88,9 @@ def _matrices(character: Character, take: Take | None = None, frame: int = 0) ->
     """Return what takes each node's space to ours (nodes, 3, 4), at rest or in a take."""
     skeleton, bone_map = character.skeleton, character.bone_map
     rotations, translations = skeleton.rotations.copy(), skeleton.translations.copy()
-    for values, tracks in (
-        ((rotations, take.rotations), (translations, take.translations)) if take else ()
-    ):
-        values[list(tracks)] = [track[frame] for track in tracks.values()]
+    if take:
+        for values, tracks in ((rotations, take.rotations), (translations, take.translations)):
+            values[list(tracks)] = [track[frame] for track in tracks.values()]
     to_ours = np.column_stack([rot.to_matrix(bone_map.turn) * bone_map.scale, bone_map.shift])
     return to_ours @ world_matrices(replace(skeleton, translations=translations), rotations)
 
@@ -144,7 +137,7 @@ def _part(
     gltf: Gltf, index: int, primitive: dict[str, Any], materials: Materials, morphs: list[Morph]
 ) -> tuple[_Part, Floats]:
     """Return a primitive without its clear triangles, and the colours of the others."""
-    attributes, node = primitive["attributes"], gltf.item("nodes", index)
+    attributes = primitive["attributes"]
     positions = gltf.accessor(attributes["POSITION"]).astype(float)
     triangles = triangles_of(gltf, primitive, len(positions)).astype(np.intp)
     ours = {morph.slot: morph for morph in morphs if morph.node == index}
@@ -159,18 +152,9 @@ def _part(
             else:
                 positions += resting * offsets
     normals = _normals(positions, triangles)
-
-    nodes, unbind = np.array([index]), np.eye(4)[None]
-    slots, weights = np.zeros((len(positions), 1), np.intp), np.ones((len(positions), 1))
-    if "skin" in node and "JOINTS_0" in attributes:
-        skin = gltf.item("skins", node["skin"])
-        nodes = np.array(skin["joints"])
-        if "inverseBindMatrices" in skin:
-            unbind = gltf.accessor(skin["inverseBindMatrices"])[: len(nodes)]
-        slots, weights = influences(gltf, attributes)
+    skinning = skinning_of(gltf, index, attributes, len(positions))
     colours, opaque = materials.colours(primitive, triangles)
-    part = _Part(positions, normals, triangles[opaque], nodes, unbind, slots, weights, shapes)
-    return part, colours[opaque]
+    return _Part(positions, normals, triangles[opaque], skinning, shapes), colours[opaque]
 
 
 def _normals(positions: Vectors, triangles: Indices) -> Vectors:
@@ -185,7 +169,7 @@ def _joined(parts: list[_Part], colours: Floats, character: Character) -> Shell:
     triangles = np.concatenate(
         [p.triangles + first for p, first in zip(parts, firsts, strict=True)]
     )
-    movers = [p.nodes[p.slots[np.arange(len(p.slots)), p.weights.argmax(axis=1)]] for p in parts]
-    bones, unposed = character.bone_map.carriers[np.concatenate(movers)], np.zeros((0, 3))
+    movers = np.concatenate([part.skinning.movers for part in parts])
+    bones, unposed = character.bone_map.carriers[movers], np.zeros((0, 3))
     shell = Shell(unposed, unposed, triangles, *few_colours(colours), bones, two_sided=True)
     return _posed(shell, parts, _matrices(character), {})

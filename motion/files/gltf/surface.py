@@ -13,7 +13,7 @@ from ...rigs.bone_map import BoneMap
 from ...rigs.physique import Surface
 from ...rigs.skeleton import world_matrices
 from .document import Gltf, well_formed
-from .skins import influences
+from .skins import Skinning, skinning_of
 from .swinging import marked
 
 MAX_VERTICES = 2_000_000
@@ -94,16 +94,11 @@ def _corners(
     gltf: Gltf, index: int, primitive: dict[str, Any], matrices: Floats
 ) -> tuple[Vectors, Indices]:
     """Return a primitive's corners in the file's world (n, 3, 3), and their nodes (n, 3)."""
-    attributes, node = primitive["attributes"], gltf.item("nodes", index)
+    attributes = primitive["attributes"]
     points = gltf.accessor(attributes["POSITION"])
-    points = np.column_stack([points, np.ones(len(points))])
-    if "skin" in node and "JOINTS_0" in attributes:
-        skin = gltf.item("skins", node["skin"])
-        points, movers = _skinned(gltf, skin, attributes, points, matrices)
-    else:
-        points, movers = points @ matrices[index, :3].T, np.full(len(points), index)
+    skinning = skinning_of(gltf, index, attributes, len(points))
     corners = triangles_of(gltf, primitive, len(points))
-    return points[corners], movers[corners]
+    return _skinned(points, skinning, matrices)[corners], skinning.movers[corners]
 
 
 def triangles_of(gltf: Gltf, primitive: dict[str, Any], vertices: int) -> Indices:
@@ -118,16 +113,11 @@ def triangles_of(gltf: Gltf, primitive: dict[str, Any], vertices: int) -> Indice
     return np.column_stack([first, listed[1:-1], listed[2:]])
 
 
-def _skinned(
-    gltf: Gltf, skin: dict[str, Any], attributes: dict[str, int], points: Floats, matrices: Floats
-) -> tuple[Vectors, Indices]:
+def _skinned(points: Vectors, skinning: Skinning, matrices: Floats) -> Vectors:
     """Skin as an engine does, since a mesh may be bound in another pose than its nodes rest in."""
-    joints = np.array(skin["joints"])
-    moves = matrices[joints, :3]
-    if "inverseBindMatrices" in skin:
-        moves = moves @ gltf.accessor(skin["inverseBindMatrices"])[: len(joints)]
-    slots, weights = influences(gltf, attributes)
+    moves = matrices[skinning.nodes, :3] @ skinning.unbind
+    points = np.column_stack([points, np.ones(len(points))])
     posed = np.zeros((len(points), 3))
-    for slot, weight in zip(slots.T, weights.T, strict=True):
+    for slot, weight in zip(skinning.slots.T, skinning.weights.T, strict=True):
         posed += weight[:, None] * np.einsum("nij,nj->ni", moves[slot], points)
-    return posed, joints[slots[np.arange(len(slots)), weights.argmax(axis=1)]]
+    return posed
