@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from ..motion import rotations as rot
-from ..motion.arrays import FORWARD, LEFT, UP, Floats, Vectors, length, unit
+from ..motion.arrays import FLAT, FORWARD, LEFT, UP, Floats, Vectors, length, runs, unit
 from ..motion.body.bones import BONE, SIDES, Side, subtree
 from ..motion.body.face import as_shapes
 from ..motion.body.flesh import PLACES
@@ -70,8 +70,7 @@ def _held(hand: Floats, fps: float) -> list[range]:
     speed = np.abs(np.gradient(hand, axis=0)).max(axis=1) * fps
     steps = np.diff(hand, axis=0, prepend=hand[:1], append=hand[-1:])
     steady = (speed < _STEADY) | ((steps[:-1] * steps[1:]).sum(axis=1) < 0)
-    edges = np.flatnonzero(np.diff(steady, prepend=False, append=False))
-    return [range(*run) for run in edges.reshape(-1, 2).tolist()]
+    return [range(*run) for run in runs(steady)]
 
 
 def draw_hand(pose: Pose, side: Side, size: int, *, pinches: bool) -> Image.Image:
@@ -88,8 +87,7 @@ def draw_hand(pose: Pose, side: Side, size: int, *, pinches: bool) -> Image.Imag
     span = 1.25 * max(2 * palm, float(np.ptp(points @ axes, axis=0).max()))
     forearm = body.bones == BONE[side + "LowerArm"]
     own |= forearm & (length(body.vertices - pose.joints[wrist]) < span / 3)
-    kept = own[body.triangles].any(axis=1)
-    hand = replace(body, triangles=body.triangles[kept], paints=body.paints[kept])
+    hand = body.only(own)
     slim = [prop for prop in pose.props if prop.veil == 1]
     held = [replace(p, veil=_VEIL) for p in slim if _is_near(p.vertices, knuckle, span / 2)]
 
@@ -137,8 +135,7 @@ def draw_face(pose: Pose, rig: Rig, size: int) -> Image.Image:
     ends = np.array([PLACES[name].offset(rig) for name in ("chin", "top_of_head")])
     middle = pose.joints[head] + rot.rotate(turn, 0.56 * ends[0] + 0.44 * ends[1])
     span = 1.2 * float(ends[1, 1] - ends[0, 1])
-    kept = np.isin(body.bones, subtree(BONE["neck"]))[body.triangles].any(axis=1)
-    face = replace(body, triangles=body.triangles[kept], paints=body.paints[kept])
+    face = body.only(np.isin(body.bones, subtree(BONE["neck"])))
 
     picture = Image.new("RGB", (size, size), PAPER)
     draw_shells(picture, [face], Camera(axes, middle @ axes[:, :2], size / span, picture.size))
@@ -155,7 +152,7 @@ def level_circle(shown: Sequence[Pose]) -> tuple[int, Trail] | None:
 def _level_turn(points: Vectors) -> float:
     """Return the radians that a path turns about the vertical, but for where it doubles back."""
     steps = np.diff(points, axis=0)
-    level = length(steps * (1 - UP)) > np.maximum(1.5 * np.abs(steps[:, 1]), 1e-3)
+    level = length(steps * FLAT) > np.maximum(1.5 * np.abs(steps[:, 1]), 1e-3)
     headings = steps[:, 0] + 1j * steps[:, 2]
     turns = np.angle(headings[1:] * headings[:-1].conj())
     return abs(turns[level[1:] & level[:-1] & (np.abs(turns) < 1)].sum())

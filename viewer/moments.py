@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..motion.arrays import UP, Floats, Mask, Vectors, length
+from ..motion.arrays import FLAT, UP, Floats, Mask, Vectors, length, runs
 from ..motion.body.bones import BODY_BONES
 from ..motion.body.flesh import FINGERTIPS, PLACES
 from ..motion.body.hands import measure_hands
@@ -75,7 +75,7 @@ def _landmarks(clip: Clip, times: Floats) -> Vectors:
     paths = np.stack([tip.path(clip.rig, world) for tip in tips], axis=1)
     points = np.concatenate([world.positions[:, :BODY_BONES], paths], axis=1)
     # The camera follows the hips over the floor, so travel alone changes little in a picture.
-    points = (points - 0.9 * world.positions[:, :1] * (1, 0, 1)) / clip.rig.scale
+    points = (points - 0.9 * world.positions[:, :1] * FLAT) / clip.rig.scale
     return np.concatenate([points, _FINGER * measure_hands(rotations)[..., None] * UP], axis=1)
 
 
@@ -98,11 +98,10 @@ def _key_poses(speed: Floats, rate: float) -> Mask:
 def _held_poses(clip: Clip, times: Floats, speed: Floats) -> Mask:
     """Return one sample for each pause, goal and support, from `speed` (times, points)."""
     still = _around(speed.max(axis=1), _HOLD / times[1]).max(axis=1) < _STILL
-    edges = np.flatnonzero(np.diff(still, prepend=False, append=False)).reshape(-1, 2)
     goals = [goal for goal in clip.goals if not goal.path]
     spans = [np.searchsorted(times, (s.start - 1e-6, s.end)) for s in (*goals, *clip.supports)]
     held, total = np.zeros(len(times), dtype=bool), speed.sum(axis=1)
-    for first, stop in (*edges, *spans):
+    for first, stop in (*runs(still), *spans):
         first = min(first, len(times) - 1)
         within = total[first : max(stop, first + 1)]
         calm = np.flatnonzero(within <= within.min() + _STILL)

@@ -1,10 +1,10 @@
 """`Shell`: painted triangles at one moment, which is all that a picture is drawn from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..motion.arrays import Floats, Indices, Vectors
+from ..motion.arrays import Floats, Indices, Mask, Vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,3 +25,8 @@ class Shell:
     """How much it hides what is behind it, within 0..1."""
     two_sided: bool = False
     """Whether its triangles show from behind as well, as those of a cape or of hair must."""
+
+    def only(self, vertices: Mask) -> "Shell":
+        """Return it with only the triangles that touch some of its vertices."""
+        kept = vertices[self.triangles].any(axis=1)
+        return replace(self, triangles=self.triangles[kept], paints=self.paints[kept])

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from ..motion.arrays import Floats, length, unit
 from .camera import Camera
 from .lettering import PAPER, Colour, write
-from .trails import Trail
+from .trails import Trail, distances_along
 
 BLUE: Colour = (10, 70, 255)
 
@@ -41,7 +41,7 @@ def draw_trails(
         outside = length(points[:, :2] - points[:, :2].clip(0, np.subtract(picture.size, 1))) > 0
         stop = np.flatnonzero(~outside).max(initial=0) + 1
         points = points[np.flatnonzero(outside[:stop]).max(initial=-1) + 1 : stop]
-        along = np.cumsum(length(np.diff(points[:, :2], axis=0, prepend=points[:1, :2])))
+        along = distances_along(points[:, :2])
         if along.max(initial=0) < 1.5 * _ARROW:
             continue
         strength = _FADED + (1 - _FADED) * along / along[-1]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion import rotations as rot
-from ..motion.arrays import UP, Floats, Vectors, length
+from ..motion.arrays import FLAT, Floats, Vectors, length
 from ..motion.body.bones import BONE, SIDES
 from ..motion.body.flesh import BALLS, FINGERTIPS, PLACES
 from ..motion.body.hands import HANDS, measure_hands
@@ -61,7 +61,7 @@ def _busiest(clip: Clip, props: dict[Prop, Vectors], first: int, last: int) -> S
     """Return the parts that move most between two frames, of their own accord."""
     span, scale = slice(first, last + 1), clip.rig.scale
     hips, parts = clip.root[span], _parts(clip, props, first, last)
-    if length((hips[-1] - hips[0]) * (1 - UP)) > _TRAVEL * scale:
+    if length((hips[-1] - hips[0]) * FLAT) > _TRAVEL * scale:
         parts = [part for part in parts if not part.chain]
     gone = [_gone(clip, part, span) for part in parts]
     least = max(_SHORTEST * scale, _MINOR * max(gone, default=0.0))
@@ -70,7 +70,11 @@ def _busiest(clip: Clip, props: dict[Prop, Vectors], first: int, last: int) -> S
         return busy
     crown = PLACES["top_of_head"]
     brim = clip.body.locate(crown.bone, crown.offset(clip.rig) + _BRIM * scale)
-    return [_Part("head", "head", brim)] if _along(brim[span])[-1] > _SHORTEST_NOD * scale else []
+    return (
+        [_Part("head", "head", brim)]
+        if distances_along(brim[span])[-1] > _SHORTEST_NOD * scale
+        else []
+    )
 
 
 def _gone(clip: Clip, part: _Part, span: slice) -> float:
@@ -78,7 +82,7 @@ def _gone(clip: Clip, part: _Part, span: slice) -> float:
     path, world = part.path[span], clip.body[span]
     trunk = BONE["upperChest" if part.chain.endswith("arm") else "hips"]
     own = rot.rotate(rot.inverse(world.rotations[:, trunk]), path - world.positions[:, trunk])
-    return min(_along(path)[-1], _along(own)[-1])
+    return min(distances_along(path)[-1], distances_along(own)[-1])
 
 
 def _parts(clip: Clip, props: dict[Prop, Vectors], first: int, last: int) -> list[_Part]:
@@ -109,7 +113,7 @@ def _trail(clip: Clip, part: _Part, first: int, last: int) -> Trail:
         if goal.path and goal.chain == part.chain and start < last <= end:
             count = _count(clip, goal, part.path[start : end + 1]) if last == end else ""
             return Trail(part.name, part.path[start : last + 1] - hips, count)
-    along = _along(part.path[: last + 1])
+    along = distances_along(part.path[: last + 1])
     steps = np.diff(along)
     start = np.flatnonzero(steps[: first + 1] < _SLOW * steps[first:].max()).max(initial=0)
     start = max(start, np.searchsorted(along, along[-1] - _LONGEST * clip.rig.scale))
@@ -121,10 +125,14 @@ def _count(clip: Clip, goal: Goal, path: Vectors) -> str:
     route = goal.path
     if not route or route.times <= 1 or route.start < goal.start or route.end > goal.end:
         return ""
-    meant = _along(route.offsets(np.linspace(goal.start, goal.end, len(path))))[-1]
-    return f"x{route.times:g}" if _along(path)[-1] > _FOLLOWED * meant * clip.rig.scale else ""
+    meant = distances_along(route.offsets(np.linspace(goal.start, goal.end, len(path))))[-1]
+    return (
+        f"x{route.times:g}"
+        if distances_along(path)[-1] > _FOLLOWED * meant * clip.rig.scale
+        else ""
+    )
 
 
-def _along(path: Vectors) -> Floats:
-    """Return the metres from a path's start to each of its points."""
+def distances_along(path: Vectors) -> Floats:
+    """Return the distance along a path from its start to each of its points."""
     return np.cumsum(length(np.diff(path, axis=0, prepend=path[:1])))

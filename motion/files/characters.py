@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ..arrays import UP, Vectors
+from ..arrays import FLAT, Vectors
 from ..body.bones import BONE, SIDES, subtree
 from ..body.build import Build
 from ..body.rig import Rig
@@ -85,7 +85,7 @@ def _read(path: str | os.PathLike[str], mapping: str | os.PathLike[str] | None) 
     # A skeleton that rests with its hips at the origin leaves it to its motion to stand it up.
     hips_at_origin = bone_map.shift[1] > 0.8 * positions[0, 1]
     if hips_at_origin or rigged.source.format == "bvh":
-        bone_map = replace(bone_map, shift=bone_map.shift * (1 - UP))
+        bone_map = replace(bone_map, shift=bone_map.shift * FLAT)
     if gltf:
         return GltfCharacter(
             rigged.path.name, bone_map, drivers, gltf, found_face=rigged.face, swinging=swinging

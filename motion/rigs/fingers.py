@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..arrays import dot, unit
+from ..arrays import across, dot, unit
 from .names import FINGERS, Meaning, deforms
 from .tree import Tree
 
@@ -36,7 +36,7 @@ def fingers_by_shape(tree: Tree, hand: int) -> dict[str, int]:
     others = [chain for chain in chains if chain is not thumb]
     middle = tree.places[[knuckles[chain[0]] for chain in others]].mean(axis=0)
     along = unit(middle - tree.places[hand])
-    thumbward = tree.step(hand, thumb[1]) - along * dot(tree.step(hand, thumb[1]), along)
+    thumbward = across(tree.step(hand, thumb[1]), along)
     others.sort(key=lambda chain: -float(dot(tree.places[knuckles[chain[0]]], thumbward)))
     found: dict[str, int] = {}
     for finger, chain in zip(FINGERS, [thumb, *others], strict=False):

@@ -9,11 +9,12 @@ from ..body.bones import BONE, BONES, subtree
 from ..clip import Clip
 from .character import Character
 from .faces.abilities import asked_for, lacks, means
+from .names import FINGERS
 
 _NOTICEABLE = np.radians(3.0)
 _FACEFUL = 3
 """Fewer morphs than this, if their names say nothing, are hardly a face."""
-_FINGER = re.compile("Thumb|Index|Middle|Ring|Little")
+_FINGER = re.compile("|".join(FINGERS))
 
 
 def doubts_about(character: Character) -> list[str]:

@@ -11,6 +11,7 @@ from ..body.bones import BONE, SIDES
 from ..body.rig import STANDARD_RIG
 from .fingers import JOINTS
 from .hierarchy import Hierarchy
+from .names import FINGERS
 from .overrides import AXES
 from .skeleton import Pose, Skeleton, Take
 from .stance import BACKBONE, both, nearest_axis, sampled
@@ -130,7 +131,7 @@ def _arm(puppet: _Puppet, side: str) -> None:
         puppet.level(side + "Shoulder", outward, FORWARD, most=15.0)
     _long_bones(puppet, upper, lower, hand, bends=FORWARD)
 
-    knuckles = [f"{side}{finger}Proximal" for finger in list(JOINTS)[1:]]
+    knuckles = [f"{side}{finger}Proximal" for finger in FINGERS[1:]]
     knuckles = [bone for bone in knuckles if bone in puppet.bones]
     if len(knuckles) > 1:
         palm = sum(puppet.step(hand, knuckle) for knuckle in knuckles)
