@@ -174,7 +174,7 @@ class Gltf:
                 rot.normalise(rest[:, 3:7]),
                 rest[:, 7:],
                 np.isin(np.arange(len(nodes)), skinned) if skinned else np.full(len(nodes), True),
-                declared_bones(self.extension, len(self.document.get("nodes", []))),
+                declared_bones(self.extension, len(nodes)),
                 unit=1.0,
             )
 

@@ -58,12 +58,16 @@ def write_vrma(clip: Clip, character: Character = MANNEQUIN) -> bytes:
     return builder.to_bytes()
 
 
+def _is_avatar(character: Character) -> bool:
+    return bool((gltf := gltf_of(character)) and gltf.format == "vrm")
+
+
 def _face(character: Character) -> Face:
     """Return the face that will play the file: the character's own, if that is an avatar."""
-    face, gltf = character.face, gltf_of(character)
+    face = character.face
     if not face.table:
         return NO_FACE
-    if not (gltf and gltf.format == "vrm"):
+    if not _is_avatar(character):
         return any_avatar()
     return face.in_vrma or find_face(Controls(), character.bone_map.bones)
 
@@ -87,7 +91,7 @@ def _normalised(character: Character) -> Character:
     bones = {bone: index for bone, index in BONE.items() if bone not in EYES}
     # An animation must have every bone that VRM requires, even if the avatar has not.
     whole = {"spine", "head"} <= character.bone_map.bones.keys()
-    if not (whole and (gltf := gltf_of(character)) and gltf.format == "vrm"):
+    if not (whole and _is_avatar(character)):
         return normalised(character.name, character.rig, bones)
 
     # A player drops the bones that an avatar lacks, and takes its rest pose for an exact T.

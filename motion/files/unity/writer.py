@@ -74,9 +74,9 @@ def _curves(tracks: Mapping[str, Floats], times: Floats) -> Iterator[str]:
         at, values = times[frames], values[frames]
         slopes, key = np.gradient(values, at, axis=0), _key("xyzw"[: values.shape[1]])
         rows = np.column_stack([at, np.hstack([values, slopes, slopes]).round(7) + 0.0])
-        yield "  - curve:\n      serializedVersion: 2\n      m_Curve:"
+        yield _BEFORE_KEYS
         yield from (key % tuple(row) for row in rows.tolist())
-        yield "      m_PreInfinity: 2\n      m_PostInfinity: 2\n      m_RotationOrder: 4"
+        yield _AFTER_KEYS
         yield f"    path: {_scalar(path)}"
 
 
@@ -88,9 +88,9 @@ def _shapes(tracks: Mapping[tuple[str, str], Floats], times: Floats) -> Iterator
         slopes = np.pad(np.diff(values[:, 0].round(3)) / np.diff(times), 1)
         kept = np.pad((slopes[1:-2] != 0) | (slopes[2:-1] != 0), 1, constant_values=True)
         numbers = np.column_stack([values, slopes[:-1], slopes[1:]]).round(3) + 0.0
-        yield "  - curve:\n      serializedVersion: 2\n      m_Curve:"
+        yield _BEFORE_KEYS
         yield from (key % tuple(row) for row in np.column_stack([times, numbers])[kept].tolist())
-        yield "      m_PreInfinity: 2\n      m_PostInfinity: 2\n      m_RotationOrder: 4"
+        yield _AFTER_KEYS
         yield f"    attribute: {_scalar(BLEND_SHAPE + name)}\n    path: {_scalar(path)}"
         yield f"    classID: {_BLEND_SHAPE[0]}\n    script: {{fileID: 0}}"
 
@@ -116,6 +116,14 @@ def _scalar(text: str) -> str:
     return json.dumps(printable, ensure_ascii=False)
 
 
+_BEFORE_KEYS = """\
+  - curve:
+      serializedVersion: 2
+      m_Curve:"""
+_AFTER_KEYS = """\
+      m_PreInfinity: 2
+      m_PostInfinity: 2
+      m_RotationOrder: 4"""
 _KEY = """\
       - serializedVersion: 3
         time: %.8g
