@@ -58,7 +58,7 @@ export class Scenery {
   }
 }
 
-/** Return the pose that is some `amount` of the way from one to another. */
+/** Return the pose that is some `amount` of the way from one of a clip's to another. */
 function mix(a, b, amount) {
   const rotations = new Float32Array(a.rotations.length);
   for (let i = 0; i < rotations.length; i += 4) {
@@ -73,7 +73,7 @@ function mix(a, b, amount) {
     }
     for (let k = i; k < i + 4; k++) rotations[k] /= Math.sqrt(squares);
   }
-  const curves = { ...a.curves, ...b.curves };
-  for (const name in curves) curves[name] = (a.curves?.[name] ?? 0) * (1 - amount) + (b.curves?.[name] ?? 0) * amount;
+  const curves = {};
+  for (const name in a.curves) curves[name] = a.curves[name] * (1 - amount) + b.curves[name] * amount;
   return { rotations, curves, root: a.root.map((value, axis) => value + (b.root[axis] - value) * amount) };
 }
