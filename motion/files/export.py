@@ -139,11 +139,11 @@ def export_loss(source: Document | Clip, path: str | os.PathLike[str]) -> list[s
 
 
 def _has_authored_face(source: Document | Clip) -> bool:
-    """Every performance blinks and speaks, which is no news."""
+    """Say whether a face was asked for. A performance blinks and speaks unasked."""
     asked = asked_for(as_clip(source)) - {"look"}
-    return bool(
-        asked if isinstance(source, Document) else asked - {"blink"} and "speak" not in asked
-    )
+    if isinstance(source, Document):
+        return bool(asked)
+    return "speak" not in asked and bool(asked - {"blink"})
 
 
 def _json(source: Document | Clip, to: str | None, polish: bool) -> bytes:

@@ -17,7 +17,10 @@ def things_of(clip: Clip) -> list[Piece]:
     for piece in pieces:
         if prop := piece.prop:
             group = next((g for g in groups if all(_is_one(prop, p) for p in g.values())), None)
-            group.update({piece: prop}) if group else groups.append({piece: prop})
+            if group:
+                group[piece] = prop
+            else:
+                groups.append({piece: prop})
     return [*(_joined(group, clip) for group in groups), *(p for p in pieces if not p.prop)]
 
 

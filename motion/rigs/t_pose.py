@@ -47,7 +47,10 @@ def straighten(
 
 
 class _Puppet:
-    """A pose that is turned one joint at a time, each taking along all that hangs from it."""
+    """A pose that is turned one joint at a time, each taking along all that hangs from it.
+
+    If it is `exact`, no part of the pose is taken as meant, so bones get no slack and are squared.
+    """
 
     def __init__(
         self, anatomy: Hierarchy, bones: Mapping[str, int], pose: Pose, *, exact: bool

@@ -65,8 +65,8 @@ def _pack_character(
     from ...motion.files.gltf.writer import write_glb
     from ...motion.rigs.retargeting import on_rig
 
-    # The camera frames a person of the mannequin's height.
     character, gltf = embodied(character)
+    # The camera frames a person of the mannequin's height.
     zoom, to_ours = _height(STANDARD_RIG) / _height(character.rig), character.bone_map.to_ours
     origin = to_ours(np.zeros(3))
     to_stage = zoom * np.column_stack([*(to_ours(np.eye(3)) - origin), origin])

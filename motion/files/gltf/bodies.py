@@ -1,4 +1,4 @@
-"""Skinned glTF bodies for characters that bring none: the mannequin, and sticks for a skeleton."""
+"""Meshes for what brings none: the mannequin, sticks for a skeleton, and stand-ins for scenery."""
 
 from dataclasses import replace
 from functools import cache

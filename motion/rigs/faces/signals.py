@@ -100,8 +100,8 @@ def _without_dips(values: Floats, reach: int) -> Floats:
     frames = values.shape[1]
     reach = min(reach, frames)
     window = np.arange(2 * reach + 1)[:, None]
-    around = (window + np.arange(-2 * reach, frames)).clip(0, frames - 1)
-    return values[:, around].max(axis=1)[:, window + np.arange(frames)].min(axis=1)
+    nearby = (window + np.arange(-2 * reach, frames)).clip(0, frames - 1)
+    return values[:, nearby].max(axis=1)[:, window + np.arange(frames)].min(axis=1)
 
 
 def _beyond_slight(values: Floats) -> Floats:

@@ -57,8 +57,8 @@ class Chains:
         return lines
 
     @cached_property
-    def evening(self) -> Floats:
-        """(bones, bones): takes a value for each to how far its neighbours' are above it."""
+    def laplacian(self) -> Floats:
+        """(bones, bones): gives by how much each bone's neighbours exceed it in some value."""
         joined = self.parents[:, None] == np.arange(len(self.parents))
         joined = joined | joined.T
         counts = joined.sum(axis=1)

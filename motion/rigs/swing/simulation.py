@@ -116,7 +116,7 @@ def _steps(
         frame = min(int(at), len(changes) - 1)
         here = body[frame] + changes[frame] * (at - frame)
         pulls, roots, sideways = here[: 3 * count].reshape(3, count, 3)
-        shared = chains.evening @ (_SHARED_SPEED * speed + _SHARED_BEND * (now - unit(pulls)))
+        shared = chains.laplacian @ (_SHARED_SPEED * speed + _SHARED_BEND * (now - unit(pulls)))
         speed = across((speed + shared) * kept + stiffness * pulls, now)
         free = unit(now + speed)
         now = contact.cleared(free, roots, sideways, here[3 * count :].reshape(-1, 2, 3))
