@@ -70,11 +70,8 @@ def _busiest(clip: Clip, props: dict[Prop, Vectors], first: int, last: int) -> S
         return busy
     crown = PLACES["top_of_head"]
     brim = clip.body.locate(crown.bone, crown.offset(clip.rig) + _BRIM * scale)
-    return (
-        [_Part("head", "head", brim)]
-        if distances_along(brim[span])[-1] > _SHORTEST_NOD * scale
-        else []
-    )
+    nods = distances_along(brim[span])[-1] > _SHORTEST_NOD * scale
+    return [_Part("head", "head", brim)] if nods else []
 
 
 def _gone(clip: Clip, part: _Part, span: slice) -> float:
@@ -126,11 +123,8 @@ def _count(clip: Clip, goal: Goal, path: Vectors) -> str:
     if not route or route.times <= 1 or route.start < goal.start or route.end > goal.end:
         return ""
     meant = distances_along(route.offsets(np.linspace(goal.start, goal.end, len(path))))[-1]
-    return (
-        f"x{route.times:g}"
-        if distances_along(path)[-1] > _FOLLOWED * meant * clip.rig.scale
-        else ""
-    )
+    keeps_up = distances_along(path)[-1] > _FOLLOWED * meant * clip.rig.scale
+    return f"x{route.times:g}" if keeps_up else ""
 
 
 def distances_along(path: Vectors) -> Floats:
