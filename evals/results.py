@@ -64,6 +64,10 @@ class Entry:
     def provenance(self) -> Provenance:
         return Provenance.of(self.samples)
 
+    def slot_of(self, sample: Sample) -> Slot:
+        """Return where the run's store has one of the samples."""
+        return Slot(self.condition, self.tasks[sample.task], sample.repeat, sample.rig)
+
     def mean(self, attribute: str) -> float | None:
         """Return the mean over the samples that asked anything, or None if any is unknown."""
         values = [getattr(sample, attribute) for sample in self.samples if sample.rounds]
@@ -135,8 +139,7 @@ class Results:
                 if not entry.run.outlined:
                     yield entry, sample
                     continue
-                slot = Slot(entry.condition, entry.tasks[sample.task], sample.repeat)
-                found = open_store(entry.run.folder).sample(slot)
+                found = open_store(entry.run.folder).sample(entry.slot_of(sample))
                 if isinstance(found, Sample):  # A run may have come to it again meanwhile.
                     yield entry, replace(found, task=sample.task)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...agents.models.base import ToolCall
-from ..records import Sample, Slot
+from ..records import Sample
 from ..results import Entry
 from ..store import Store
 from ..toolbox import ToolResult, result_key
@@ -47,7 +47,7 @@ def _tool_results(entry: Entry, sample: Sample) -> dict[tuple[int, int], ToolRes
     if not calls:
         return {}
     with Store(entry.run.folder) as store:
-        keys = store.keys(Slot(entry.condition, entry.tasks[sample.task], sample.repeat))
+        keys = store.keys(entry.slot_of(sample))
         return {(r, n): store.record("tool", result_key(keys[r], n), ToolResult) for r, n in calls}
 
 

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from kinesic.evals import store
 from kinesic.evals.labels import labels
 from kinesic.evals.playback import packed, playable
+from kinesic.evals.results import Results
 from kinesic.evals.store import read_run
 from kinesic.motion import parse, score
 from support.clips import NOD, anatomical, goal
@@ -49,6 +51,15 @@ def test_a_report_plays_the_polished_clip(run, serve):
     run("--model gpt-4 --limit 1 --polish off --polish")
     plain, polished = packed(read_run("out").samples)
     assert plain != polished == playable(parse(NOD).clip(polish=True))
+
+
+def test_a_large_runs_report_plays_the_clip_as_the_character_did(run, serve, monkeypatch):
+    serve([json.dumps(HIGH_SHELF)])
+    save_character(0.7)
+    run("--model gpt-4 --limit 1 --character hero.bvh")
+    monkeypatch.setattr(store, "MOST_WHOLE", 0)
+    [(_, sample)] = Results.read(["out"], outline=True).in_full()
+    assert packed([sample]) == packed(read_run("out").samples)
 
 
 def test_a_character_is_known_by_its_content_and_outlasts_its_file(run, evals, serve):
