@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
+from ..playback import showing
 from ..records import Sample
 from ..results import Results
 from ..suites import Task
@@ -25,7 +26,7 @@ class Matchup:
 
 
 def matchups(results: Results, rater: str) -> list[Matchup]:
-    """Return every pair of valid clips that differ, with order and sides drawn at random."""
+    """Return every pair of valid clips that differ as played, on random sides, shuffled."""
     shuffler = random.Random(f"{results.seed} {rater}")
     tasks = {task.id: task for task in results.tasks}
     rivals = defaultdict(list)
@@ -37,7 +38,7 @@ def matchups(results: Results, rater: str) -> list[Matchup]:
     for (task, _), clips in rivals.items():
         for pair in combinations(clips, 2):
             names, (left, right), keys = zip(*shuffler.sample(pair, 2), strict=True)
-            if left.clip != right.clip:
+            if showing(left) != showing(right):
                 found.append(Matchup(tasks[task], frozenset(names), left, right, keys))
     shuffler.shuffle(found)
     return found

@@ -8,6 +8,7 @@ import pytest
 from kinesic.evals import store
 from kinesic.evals.labels import labels
 from kinesic.evals.playback import packed, playable
+from kinesic.evals.rating.pairing import matchups
 from kinesic.evals.results import Results
 from kinesic.evals.store import read_run
 from kinesic.motion import parse, score
@@ -60,6 +61,23 @@ def test_a_large_runs_report_plays_the_clip_as_the_character_did(run, serve, mon
     monkeypatch.setattr(store, "MOST_WHOLE", 0)
     [(_, sample)] = Results.read(["out"], outline=True).in_full()
     assert packed([sample]) == packed(read_run("out").samples)
+
+
+@pytest.mark.parametrize(
+    ("flags", "pairs"),
+    [
+        ("--polish off --polish", 1),
+        ("--character default --character hero.bvh", 1),
+        ("--repair off --repair", 0),
+    ],
+)
+def test_one_answer_is_rated_against_itself_only_if_it_is_played_otherwise(
+    run, serve, flags, pairs
+):
+    serve([GOOD])
+    save_character(0.7)
+    run(f"--model gpt-4 --limit 1 {flags}")
+    assert len(matchups(Results.read(["out"]), "")) == pairs
 
 
 def test_a_character_is_known_by_its_content_and_outlasts_its_file(run, evals, serve):
