@@ -14,7 +14,7 @@ ALOFT, SUNK = 0.08, 0.12
 """The metres above the floor at which a body has left it, and below it at which it is in it."""
 LONGEST_FLIGHT, HIGHEST_FLIGHT = 1.2, 1.1
 """Seconds, and metres."""
-_DIP, _CHANGING_OVER = 0.3, 0.4
+_DIP, CHANGING_OVER = 0.3, 0.4
 """The seconds for which a part may dip into the floor, and take to get to a support or off it."""
 _FURNITURE = 0.5
 """The metres up to which a seat or a step needs no asking for."""
@@ -30,14 +30,12 @@ def ground(body: Measures, task: Task) -> Verdict:
     if may_fly(task):
         return Verdict(_REQUIREMENT, True, "the task lets it leave the ground")
 
-    heights = clip.underside.points[..., 1].min(axis=1) / clip.rig.scale
+    heights = clearance(clip)
     flights = [] if _climbs(body, heights, task) else runs((heights > ALOFT) & ~_borne(clip, task))
     hips = (clip.root[:, 1] - clip.rig.positions[0, 1]) / clip.rig.scale
     for start, stop in flights:
-        height, around = (
-            heights[start:stop].max(),
-            heights[[max(start - 1, 0), min(stop, clip.frames - 1)]],
-        )
+        height = heights[start:stop].max()
+        around = heights[[max(start - 1, 0), min(stop, clip.frames - 1)]]
         # Legs that are drawn up clear more of the floor than the body has risen.
         risen = min(height, hips[start:stop].max()) - around.min()
         if stop - start > min(LONGEST_FLIGHT * clip.fps, clip.frames - 1) or risen > HIGHEST_FLIGHT:
@@ -45,6 +43,11 @@ def ground(body: Measures, task: Task) -> Verdict:
     longest = max((stop - start for start, stop in flights), default=0) / clip.fps
     detail = f"it is in the air for {longest:.1f} s at a time" if flights else "it is always borne"
     return Verdict(_REQUIREMENT, True, detail)
+
+
+def clearance(clip: Clip) -> Floats:
+    """Return the metres from the floor to the body's lowest point, at the mannequin's size."""
+    return clip.underside.points[..., 1].min(axis=1) / clip.rig.scale
 
 
 def may_fly(task: Task) -> bool:
@@ -65,7 +68,7 @@ def _borne(clip: Clip, task: Task) -> Mask:
     asked = calls_for(task, f"{CLIMBING} sit hang bar box table stool") or any(
         " rest" in line.lower() for line in (*task.expect, *task.may)
     )
-    found, margin = np.zeros(clip.frames, dtype=bool), round(_CHANGING_OVER * clip.fps)
+    found, margin = np.zeros(clip.frames, dtype=bool), round(CHANGING_OVER * clip.fps)
     for rest in rests(clip):
         level = rest.support.level(clip.rig) / clip.rig.scale
         there = np.median(np.abs(rest.gaps(clip)[..., 1]).min(axis=1)) < ALOFT * clip.rig.scale

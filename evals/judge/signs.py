@@ -12,6 +12,7 @@ from ...motion.curves import smooth
 from ...motion.intent.measures import Measures
 from ...motion.intent.patterns import meetings, turning_points
 from .account import standing
+from .ground import CHANGING_OVER, clearance
 
 _BEAT = 1.2
 """Repeats that are more seconds apart are not one action."""
@@ -30,9 +31,8 @@ def crouch(body: Measures) -> Floats:
 
 
 def jump(body: Measures) -> Floats:
-    clip = body.clip
-    heights = clip.underside.points[..., 1].min(axis=1) / clip.rig.scale
-    return 100 * (heights - max(heights.min(), 0.0)) * ~supported(clip, margin=0.4)
+    heights = clearance(body.clip)
+    return 100 * (heights - max(heights.min(), 0.0)) * ~supported(body.clip, margin=CHANGING_OVER)
 
 
 def foot_lift(body: Measures) -> Floats:
@@ -81,7 +81,7 @@ def claps(body: Measures) -> Floats:
 
 def arm_away(body: Measures, side: str) -> Floats:
     """Return the centimetres from a hand to where it hangs, or else to where it began."""
-    hanging = next(_hand(standing(), side))[0]
+    hanging = hand_path(standing(), side)[0]
     return np.min([length(h - home) for h in _hand(body, side) for home in (hanging, h[0])], axis=0)
 
 
@@ -100,7 +100,7 @@ def arm_out(body: Measures, side: str) -> Floats:
 def hand_swings(body: Measures, side: str, above: float) -> Floats:
     """Return the strokes that a hand makes in a row, some centimetres `above` its shoulder."""
     raised = hand_up(body, side) > above
-    turns = (turning_points(axis, _HAND_STROKE)[1:-1] for axis in next(_hand(body, side)).T)
+    turns = (turning_points(axis, _HAND_STROKE)[1:-1] for axis in hand_path(body, side).T)
     return np.max([_tally(body, [f for f in each if raised[f]]) for each in turns], axis=0)
 
 
