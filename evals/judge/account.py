@@ -24,7 +24,7 @@ from ...motion.intent.measures import AbsentError, Measures
 
 Account: TypeAlias = defaultdict[str, Mask]
 """The frames that are accounted for, of "head", "shoulders", "left_arm", "right_arm", "trunk" and
-"legs", and of the whole body's "heading" and "flight"."""
+"legs", and of the whole body's "heading" and "flight". An action may bring further aspects."""
 
 ARMS = ("left_arm", "right_arm")
 

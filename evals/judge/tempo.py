@@ -78,19 +78,19 @@ def stroke_time(clip: Clip) -> float | None:
     unless the whole action is very short.
     """
     clip = _without_its_route(clip)
-    poses, steps = clip.rotations, _steps(clip)
+    poses, turns = clip.rotations, _turns(clip)
     farthest = poses[rot.angle_between(poses, poses[0]).argmax(axis=0), np.arange(len(BONES))]
     sizes = np.degrees(rot.angle_between(poses, farthest)).max(axis=0) @ _MEMBERS
     moving = (sizes > _MOVES) & (_WEIGHTS > 0)
     if not moving.any():
         return None
-    steps, sizes, weights = steps[:, moving], sizes[moving], _WEIGHTS[moving]
-    speeds = clip.fps * (steps**2).sum(axis=0) / steps.sum(axis=0)
+    turns, sizes, weights = turns[:, moving], sizes[moving], _WEIGHTS[moving]
+    speeds = clip.fps * (turns**2).sum(axis=0) / turns.sum(axis=0)
     seconds = _BELL * sizes / speeds * (90 / sizes) ** _SIZE / _SLUGGISHNESS[moving]
-    seconds *= np.clip(steps.sum(axis=0) / sizes / 2, 1, _MOST_REPEATS) ** _RHYTHM
+    seconds *= np.clip(turns.sum(axis=0) / sizes / 2, 1, _MOST_REPEATS) ** _RHYTHM
     usual = np.exp(np.average(np.log(seconds), weights=(sizes * weights) ** 2))
 
-    gone = np.cumsum(length(steps * weights))
+    gone = np.cumsum(length(turns * weights))
     first, last = np.searchsorted(gone, np.array([0.02, 0.98]) * gone[-1])
     ends_in = (np.degrees(rot.angle_between(poses[-1], poses[0])) @ _MEMBERS)[moving]
     held_to_the_end = length(ends_in * weights) > length(sizes * weights) / 2
@@ -109,7 +109,7 @@ def _without_its_route(clip: Clip) -> Clip:
 
 def idle_time(clip: Clip) -> float:
     """Return the seconds for which nothing moves, without the first second of each pause."""
-    still = _steps(clip).max(axis=1) * clip.fps < _STILL
+    still = _turns(clip).max(axis=1) * clip.fps < _STILL
     return sum(max((stop - start) / clip.fps - 1, 0.0) for start, stop in runs(still))
 
 
@@ -121,7 +121,7 @@ def time_allowed(task: Task) -> float:
     return _stretched(task, lengthy * (_ONE_ACTION + _EACH_MORE * (clauses + counts)))
 
 
-def _steps(clip: Clip) -> Floats:
+def _turns(clip: Clip) -> Floats:
     """Return the degrees by which each joint turns to the next frame: (frames - 1, joints)."""
     return np.degrees(rot.angle_between(clip.rotations[1:], clip.rotations[:-1])) @ _MEMBERS
 
@@ -132,5 +132,5 @@ def _stretched(task: Task, seconds: float) -> float:
         return np.inf
     texts = " ".join((task.request, *task.expect)).lower()
     asked = re.findall(r"(\d+(?:\.\d+)?) ?s(?:econds?)?\b", texts)
-    spelt = 2 if task.tempo == "slow" or calls_for(task, f"second {_SLOW}") else 1
-    return seconds * spelt + 2 * max(map(float, asked), default=0.0)
+    factor = 2 if task.tempo == "slow" or calls_for(task, f"second {_SLOW}") else 1
+    return seconds * factor + 2 * max(map(float, asked), default=0.0)

@@ -24,7 +24,7 @@ _OF_A_PART = re.compile(r"\b(?:turn|swing|throw)\w* (?:your|one|both)\b|\ba turn
 def calls_for(task: Task, words: str, *, as_order: bool = False) -> bool:
     """Say whether a request has a form of one of some words, other than to forbid it.
 
-    `as_order`, the word must open a clause, as a verb that tells the character what to do does.
+    With `as_order`, the word must open a clause, as an imperative does.
     """
     stems = "|".join(re.escape(word.removesuffix("e")) for word in words.split())
     forms = rf"{_OPENING * as_order}\b(?:{stems})(?:e|e?s|[bgmnpt]?(?:ed|ing)|e?ly)?\b"
