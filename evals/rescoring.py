@@ -26,11 +26,11 @@ from .threads import work_through
 def rescore(
     folder: Path,
     executor: Executor,
-    width: int = 1,
-    watch: Callable[[Progress], None] = lambda _: None,
+    width: int,
+    watch: Callable[[Progress], None],
     *,
-    suite: Suite | None = None,
-    prices: Sequence[GivenPrice] = (),
+    suite: Suite | None,
+    prices: Sequence[GivenPrice],
 ) -> Progress:
     """Judge every finished sample afresh, by a `suite` with other expectations if one is given.
 

@@ -25,11 +25,11 @@ from .threads import work_through
 def run_plan(
     plan: Plan,
     executor: Executor,
-    width: int = 1,
-    watch: Callable[[Progress], None] = lambda _: None,
-    to_play: int = 0,
+    width: int,
+    watch: Callable[[Progress], None],
+    to_play: int,
     *,
-    without_earlier_batches: bool = False,
+    without_earlier_batches: bool,
 ) -> Progress:
     """Finish the plan's samples, scoring on an `executor` that runs `width` jobs at once.
 
@@ -49,14 +49,15 @@ def run_plan(
         sole_writer(plan.folder, lambda: watch(replace(progress, waiting=True))),
         Store(plan.folder, create=True) as store,
     ):
-        rescorer = Rescorer(Bench(store, executor), width, progress, tick)
+        bench = Bench(store, executor)
+        rescorer = Rescorer(bench, width, progress, tick)
         rescorer.take_on(plan.suite, plan.slots_by_condition(), plan.grid.seed)
         progress.notes += plan.rewordings(store.conditions())
         if without_earlier_batches:
             forget_batches(store)
         batches = Batches(plan, models, store, progress)
         asker = Asker(plan, models, store, batches, progress, stop)
-        sampler = _Sampler(plan, Bench(store, executor), asker, progress, to_play)
+        sampler = _Sampler(plan, bench, asker, progress, to_play)
         # With threads to spare, a line to the model is not idle while its last answer is scored.
         threads = min(2 * plan.grid.concurrency + width, plan.size)
         slots: Iterable[Slot] = plan.slots()

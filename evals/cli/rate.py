@@ -1,7 +1,6 @@
 import argparse
 import os
 import sys
-from functools import partial
 
 from ...hosting.guard import TOKEN_VARIABLE
 from ...hosting.server import serve
@@ -28,6 +27,5 @@ def run(options: argparse.Namespace) -> int:
     token = os.environ.get(TOKEN_VARIABLE, "").strip()
     app = rating_app(Results.read(options.folders), options.rater, locked=bool(token))
     # Behind a token the page itself must load, to ask for it.
-    start = partial(serve, open_paths=["/"]) if token else serve
-    start(app, options.host, options.port, token, announce)
+    serve(app, options.host, options.port, token, announce, open_paths=["/"] if token else [])
     return 0

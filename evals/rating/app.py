@@ -23,7 +23,7 @@ from .pairing import matchups, next_matchup, rated
 _ASSETS = Path(__file__).parent / "assets"
 
 
-def rating_app(results: Results, rater: str, *, locked: bool = False) -> Starlette:
+def rating_app(results: Results, rater: str, *, locked: bool) -> Starlette:
     """Return the app, which keeps a rater's choices in the first run's folder.
 
     If the server is `locked` by a token, the page asks for that first.
