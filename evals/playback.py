@@ -8,8 +8,8 @@ from ..motion import Clip, KinesicError, parse
 from .records import Sample
 from .staging import Staging
 
-MOST_SAMPLES = 500
-"""How many a report plays."""
+MOST_PLAYED = 500
+"""How many samples a report plays, unless it has more failures."""
 _MOST_FRAMES = 600
 """A clip too long for this many plays at a lower rate."""
 

@@ -7,7 +7,7 @@ from ...terminal.options import MODEL_HELP, add_connection, add_gestures
 from ..executors import open_executor
 from ..grid import DEFAULT_CALLS, Grid, read_grid
 from ..plan import make_plan
-from ..playback import MOST_SAMPLES
+from ..playback import MOST_PLAYED
 from ..progress import Progress
 from ..runner import run_plan
 from ..suites import built_in_suites
@@ -86,7 +86,7 @@ def run(options: argparse.Namespace) -> int:
 
     with open_executor(plan.size, grid.workers, grid.scheduler) as (executor, width):
         with line:
-            to_play = 0 if options.no_report else MOST_SAMPLES
+            to_play = 0 if options.no_report else MOST_PLAYED
             progress = run_plan(
                 plan,
                 executor,

@@ -8,7 +8,7 @@ from typing import Any
 from ...viewer.web import pack_findings, pack_mannequin
 from ...viewer.web.page import to_script
 from ..measures import DIALOGUE_MEASURES, MEASURES
-from ..playback import MOST_SAMPLES, Playable, Playables, packed
+from ..playback import MOST_PLAYED, Playable, Playables, packed
 from ..records import Sample
 from ..results import Entry, Results
 from .digest import Digest, faults
@@ -26,12 +26,12 @@ _MOST_FINDINGS, _FEW_FINDINGS = 12, 3
 
 
 def gallery(digest: Digest, executor: Executor | None, known: Playables | None) -> dict[str, Any]:
-    """Return the page's data. It plays all the failures that fit, then up to `MOST_SAMPLES`."""
+    """Return the page's data. It plays all the failures that fit, then up to `MOST_PLAYED`."""
     results, queue = digest.results, _queue(digest)
     tasks = {task.id: place for place, task in enumerate(results.tasks)}
     conditions = {row.entry: place for place, row in enumerate(digest.rows)}
     failures = sum(not sample.success for _, sample in queue)
-    wanted, texts, cards, size = queue[: max(failures, MOST_SAMPLES)], _Texts(), [], 0
+    wanted, texts, cards, size = queue[: max(failures, MOST_PLAYED)], _Texts(), [], 0
 
     def add(entry: Entry, sample: Sample, fields: dict[str, Any]) -> int:
         cards.append({"task": tasks[sample.task], "condition": conditions[entry]} | fields)
@@ -42,13 +42,13 @@ def gallery(digest: Digest, executor: Executor | None, known: Playables | None) 
             (turn.role, turn.heading, texts.add(turn.text), texts.picture(turn.png))
             for turn in transcript(entry, sample)
         ]
-        fields = _notes(sample, texts, _MOST_FINDINGS) | {"clip": clip, "turns": turns}
+        fields = _notes(sample, texts, brief=False) | {"clip": clip, "turns": turns}
         size += add(entry, sample, fields)
         if size + texts.size > MOST_BYTES:
             break
     whole, room = len(cards), size + texts.size + MOST_NOTE_BYTES
     for entry, sample in results.in_full(queue[whole:]):
-        size += add(entry, sample, _notes(sample, texts, _FEW_FINDINGS))
+        size += add(entry, sample, _notes(sample, texts, brief=True))
         if size + texts.size > room:
             break
     return {
@@ -116,7 +116,9 @@ class _Texts:
         return self.numbers.setdefault(png, len(self.numbers))
 
 
-def _notes(sample: Sample, texts: _Texts, most_findings: int) -> dict[str, Any]:
+def _notes(sample: Sample, texts: _Texts, *, brief: bool) -> dict[str, Any]:
+    """Return a card's outcome and reasons. A `brief` one has few findings, and no met verdict."""
+    most_findings = _FEW_FINDINGS if brief else _MOST_FINDINGS
     findings = sorted(sample.findings, key=lambda finding: finding.severity != "error")
     measures = DIALOGUE_MEASURES if sample.reply else MEASURES
     rates = (measure for measure in measures.values() if measure.rate)
@@ -131,6 +133,6 @@ def _notes(sample: Sample, texts: _Texts, most_findings: int) -> dict[str, Any]:
         "verdicts": [
             (verdict.met, texts.add(verdict.expectation), texts.add(verdict.detail))
             for verdict in sample.verdicts
-            if not verdict.met or most_findings == _MOST_FINDINGS
+            if not (brief and verdict.met)
         ],
     }

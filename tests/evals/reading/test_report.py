@@ -81,8 +81,8 @@ def test_the_page_plays_each_task_and_shows_model_text_as_text(report, visit):
     ("limits", "played", "listed"),
     sweep(
         [
-            ({"MOST_SAMPLES": 8}, "t0 t1 t2 t2 t2 t2 t2 t2", 18),
-            ({"MOST_SAMPLES": 4}, "t2 t2 t2 t2 t2 t2", 18),
+            ({"MOST_PLAYED": 8}, "t0 t1 t2 t2 t2 t2 t2 t2", 18),
+            ({"MOST_PLAYED": 4}, "t2 t2 t2 t2 t2 t2", 18),
             ({"MOST_BYTES": 1}, "t2", 18),
             ({"MOST_BYTES": 1, "MOST_NOTE_BYTES": 1}, "t2", 2),
         ],

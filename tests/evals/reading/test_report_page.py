@@ -58,7 +58,7 @@ def report(tmp_path_factory):
         dated_run(home / "april", {GOOD: "+" * 10}, 4),
         dated_run(home / "may", {GOOD: "++--------"}, 5, judge=2),
     ]
-    with mock.patch.object(gallery, "MOST_SAMPLES", 24):
+    with mock.patch.object(gallery, "MOST_PLAYED", 24):
         return write_report(Results.read(runs, outline=True), home)
 
 
