@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 from markupsafe import Markup
 
-from ..statistics import Analysis
+from ..statistics import Analysis, Group
 from ..statistics.classical import normal_quantiles
 from ..statistics.wording import Show, p_value, percent
 from .chart import ACCENT, FAINT, INK, Axis, Chart, svg, tag
@@ -62,10 +62,8 @@ def success_against(rows: list[Row], use: str, title: str, show: Show) -> Markup
     chart = Chart(title, x, Axis.covering(0, 1, show=percent), _PANEL_WIDTH, _PANEL_HEIGHT)
     ranks = defaultdict(list)
     for rank, row, success, amount in known:
-        if success.interval:
-            chart.line((amount, success.interval.low), (amount, success.interval.high), ACCENT)
         tip = f"{row.entry.name}: {percent(success.mean)}, {row.shown(use)}"
-        chart.dot(amount, success.mean, 5, tip)
+        _mark(chart, amount, success, tip)
         # Points that nearly coincide share one label.
         place = chart.at(amount, success.mean)
         near = (p for p in ranks if abs(p[0] - place[0]) < 20 and abs(p[1] - place[1]) < 12)
@@ -86,8 +84,13 @@ def trend_plot(steps: list[Step]) -> Markup:
         if success := step.row.success:
             if before and step.change:
                 chart.line(before, (place, success.mean), FAINT)
-            if success.interval:
-                chart.line((place, success.interval.low), (place, success.interval.high), ACCENT)
-            chart.dot(place, success.mean, 5, f"{step.row.entry.name}: {percent(success.mean)}")
+            _mark(chart, place, success, f"{step.row.entry.name}: {percent(success.mean)}")
             before = place, success.mean
     return chart.svg()
+
+
+def _mark(chart: Chart, x: float, success: Group, tip: str) -> None:
+    """Draw a success rate as a dot on its interval."""
+    if success.interval:
+        chart.line((x, success.interval.low), (x, success.interval.high), ACCENT)
+    chart.dot(x, success.mean, 5, tip)

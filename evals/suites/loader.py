@@ -112,7 +112,7 @@ def _task(entry: Any, number: int) -> Task:
             raise KinesicError(
                 'it has no expectations, so any clip would do. Add expect = ["hand above head"].'
             )
-        tags = [text_of("tags", tag).lower() for tag in listed(fields.get("tags", []))]
+        tags = _tags(fields)
         for tag in tags:
             if tag not in BODY_PARTS + SKILLS:
                 raise KinesicError(unknown("tag", tag, BODY_PARTS + SKILLS))
@@ -123,7 +123,7 @@ def _task(entry: Any, number: int) -> Task:
             id,
             request,
             expect,
-            tuple(dict.fromkeys(tags)),
+            tags,
             flag_of("sided", fields.get("sided", False)),
             _sentences(fields, "may"),
             tempo,
@@ -136,8 +136,7 @@ def _situation(entry: Any, number: int, shared: dict[str, Any]) -> Task:
         fields = fields_of(entry, ("id", "player", "tags", *situations.FIELDS))
         id, line = _id(fields, number), _request(fields, "player", "Good evening!")
         situation = situations.read_situation(fields, shared)
-        tags = dict.fromkeys(text_of("tags", tag).lower() for tag in listed(fields.get("tags", [])))
-        return Task(id, line, situation.expectations(), tuple(tags), situation=situation)
+        return Task(id, line, situation.expectations(), _tags(fields), situation=situation)
 
 
 def _id(fields: dict[str, Any], number: int) -> str:
@@ -154,6 +153,11 @@ def _request(fields: dict[str, Any], name: str, example: str) -> str:
             f'it needs a {name} of 1 to {_LONGEST_REQUEST} characters, as "{example}"'
         )
     return request
+
+
+def _tags(fields: dict[str, Any]) -> tuple[str, ...]:
+    tags = (text_of("tags", tag).lower() for tag in listed(fields.get("tags", [])))
+    return tuple(dict.fromkeys(tags))
 
 
 def _sentences(fields: dict[str, Any], name: str) -> tuple[str, ...]:
