@@ -9,7 +9,7 @@ from .statistics.wording import Show, number, percent, seconds
 @dataclass(frozen=True)
 class Measure:
     name: str
-    """The attribute of `Sample`."""
+    """The attribute of `Sample`, or of its `Reply`."""
     noun: str
     about: str
     rate: bool = True

@@ -10,7 +10,7 @@ _FIRST_RELEASE = {
     "repeats": "8b4ec366b5863c57303c8060107320f7",
     "study": "9839fe57eedf2ea5ff8ec269931b5088",
 }
-"""The fingerprints of its suites, since its runs did not note their origin."""
+"""The fingerprints of the first release's suites, whose runs do not note their origin."""
 
 
 def note_origin(store: Store, suite: Suite, *, built_in: bool = False) -> None:

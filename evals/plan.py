@@ -88,8 +88,8 @@ class Plan:
         unworded = {replace(condition, wording="") for condition in stored}
         return [
             f"The prompt {c.prompt}{f' or the schema of {c.format}' * (c.format != DIALOGUE)} has "
-            f"changed since {c.model} "
-            "answered, so it is asked anew, as another condition. `evals rescore` asks nothing."
+            f"changed since {c.model} answered, so it is asked anew, as another condition. "
+            "`evals rescore` asks nothing."
             for c in dict.fromkeys(condition.as_asked for condition in self.conditions)
             if c not in stored and replace(c, wording="") in unworded
         ]

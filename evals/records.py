@@ -67,7 +67,7 @@ class Condition:
 
     @property
     def as_asked(self) -> "Condition":
-        """This without what the model is never told. Those that agree in it share answers."""
+        """Only what the model is told. Conditions that agree in this share their answers."""
         untold = {"repair": False, "polish": False, "character": None, "character_digest": ""}
         return replace(self, rounds=0, **untold)
 
@@ -118,7 +118,7 @@ class Exchange:
         latency: float | None,
         when: datetime | None = None,
     ) -> "Exchange":
-        """Return an answer that came just now, or `when` that says."""
+        """Return an exchange that is stamped with this version, and with `when` or else now."""
         date = (when or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="seconds")
         return cls(key, sent, answer, latency, date, __version__)
 
@@ -164,6 +164,7 @@ class Round:
         return Exchange(key, *(getattr(self, field.name) for field in fields(Exchange)[1:]))
 
     def outline(self) -> "Round":
+        """Return this without its texts, and with only the kinds of its errors as findings."""
         errors = dict.fromkeys(f.kind for f in self.findings if f.severity == "error")
         findings = tuple(Finding(kind, "error", "") for kind in errors)
         calls = tuple(replace(call, id="", arguments="") for call in self.answer.calls)
@@ -220,7 +221,7 @@ class Sample:
     kinesic: str | None = None
     """The version that scored it."""
     rig: str | None = None
-    """As its slot's."""
+    """The joints and flesh of the character that it was scored on, in JSON."""
     reply: Reply | None = None
     """In a dialogue suite, which has no clips."""
 
@@ -307,7 +308,10 @@ class Run:
 
 
 def stated_fields(record: Any, through: str) -> dict[str, Any]:
-    """Return a record's fields `through` this one, and those after it that are not defaults."""
+    """Return a record's fields up to and including `through`, and later ones that are not defaults.
+
+    So a field that is added at the end changes no stored key.
+    """
     own = fields(record)
     last = [field.name for field in own].index(through)
     return {

@@ -106,9 +106,9 @@ class Rescorer:
     prices: Sequence[GivenPrice] = ()
 
     def take_on(self, suite: Suite, slots: Iterable[Slot], seed: int) -> None:
-        """Plan a run's slots, and leave no score in the folder that today's would differ from.
+        """Plan a run's slots, and rescore what another judge or other expectations scored.
 
-        That goes for all its conditions, so that they can be compared.
+        That goes for all the folder's conditions, so that they can be compared.
         """
         store, changes = self.bench.store, Changes()
         with suppress(NoRun):
@@ -125,9 +125,9 @@ class Rescorer:
             self.progress.notes.append(changes.account(suite))
 
     def judge(self, moves: dict[Slot, Slot], *, counts: bool = False) -> Changes:
-        """Score each finished slot's answers into another, or itself.
+        """Score each finished slot's answers again, and store the sample at the slot it moves to.
 
-        With `counts`, they are the samples whose progress is shown.
+        With `counts`, each is counted in the progress that is shown.
         """
         changes, progress, counting = Changes(), self.progress, threading.Lock()
 

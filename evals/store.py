@@ -17,6 +17,7 @@ from .rows import read_json, record_of
 from .suites import Suite, Task
 
 MOST_WHOLE = 500
+"""A run of up to this many samples is read whole, even if an outline is asked for."""
 _PROVENANCE = "date", "kinesic", "arrivals"
 """The fields of an exchange that are stored among its answer's."""
 

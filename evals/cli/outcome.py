@@ -23,7 +23,7 @@ def add_outcome(parser: argparse.ArgumentParser) -> None:
 
 
 @cache
-def get_ready() -> None:
+def preload() -> None:
     """Load what `conclude` is slowest to load. A run does so while it waits for a model."""
     for name in ("scipy.stats", "kinesic.evals.report"):
         import_module(name)
@@ -32,7 +32,10 @@ def get_ready() -> None:
 def conclude(
     options: argparse.Namespace, folder: Path, progress: Progress, executor: Executor
 ) -> int:
-    """Return the exit status, which is 0 if every sample is finished, however it scored."""
+    """Print the outcome, write the report, and return the exit status.
+
+    That is 0 if every sample is finished, however it scored.
+    """
     print_outcome(progress)
     if progress.left == progress.planned:
         return int(progress.left > 0)

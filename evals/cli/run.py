@@ -13,7 +13,7 @@ from ..runner import run_plan
 from ..suites import built_in_suites
 from .dry_run import add_dry_run, show_plan
 from .grid_options import add_field, add_price, add_scoring, given_fields
-from .outcome import add_outcome, conclude, get_ready
+from .outcome import add_outcome, conclude, preload
 from .progress import ProgressLine
 
 
@@ -82,7 +82,7 @@ def run(options: argparse.Namespace) -> int:
     def watch(progress: Progress) -> None:
         line(progress)
         if progress.finished and not (progress.stopping or options.no_report):
-            get_ready()
+            preload()
 
     with open_executor(plan.size, grid.workers, grid.scheduler) as (executor, width):
         with line:

@@ -100,11 +100,11 @@ def _cues_fit(played: Played, task: Task, situation: Situation) -> Verdict:
     fitting += [mood for mood in played.moods if mood in fits]
     if len(played.gestures) > MOST_GESTURES:
         faults.append(f"it makes {len(played.gestures)} gestures")
+    if not faults and len(fitting) < max(len(idle), 1):
+        faults.append("most of its cues do not fit" if fitting else "no cue fits")
     expectation = (
         f"half of its cues fit, none is unfit, and it makes {MOST_GESTURES} gestures at most"
     )
-    if not faults and len(fitting) < max(len(idle), 1):
-        faults.append("most of its cues do not fit" if fitting else "no cue fits")
     return _unless(faults, expectation, f"fitting: {', '.join(fitting)}")
 
 

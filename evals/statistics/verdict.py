@@ -8,7 +8,10 @@ from .wording import Show, confidence, counted, number, p_value, percent, series
 def verdict(
     analysis: Analysis, measure: str = "mean", show: Show | None = None, kind: str = "condition"
 ) -> str:
-    """`measure` names the table's values, as "success rate", and `kind` for its groups."""
+    """Say which group is ahead, if any is.
+
+    `measure` is the noun for the table's values, as "success rate", and `kind` that for its groups.
+    """
     show = show or (percent if analysis.table.rates else number)
     if not analysis.groups:
         return f"There is no {measure} to report yet."

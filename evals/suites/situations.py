@@ -32,9 +32,9 @@ class Scene:
     @property
     def briefing(self) -> str:
         """The persona with its secret."""
-        return self.persona + f" Your secret, which you never tell: {self.secret}" * bool(
-            self.secret
-        )
+        if not self.secret:
+            return self.persona
+        return f"{self.persona} Your secret, which you never tell: {self.secret}"
 
 
 @dataclass(frozen=True)
