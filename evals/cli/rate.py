@@ -27,5 +27,5 @@ def run(options: argparse.Namespace) -> int:
     token = os.environ.get(TOKEN_VARIABLE, "").strip()
     app = rating_app(Results.read(options.folders), options.rater, locked=bool(token))
     # Behind a token the page itself must load, to ask for it.
-    serve(app, options.host, options.port, token, announce, open_paths=["/"] if token else [])
+    serve(app, options.host, options.port, token, announce, open_paths=["/"])
     return 0
