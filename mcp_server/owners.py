@@ -1,8 +1,13 @@
-"""Which of a server's workers has what. An id's secret part is the key to its owner."""
+"""Ids, and which of a server's workers has what.
+
+An id is `KIND_SECRET`, or `KIND_REPLICA_SECRET`. The secret is also the key to its worker.
+"""
 
 import re
 import secrets
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
+
+from ..motion.errors import KinesicError, quote
 
 if TYPE_CHECKING:
     from ..hosting.peers import Peers
@@ -20,6 +25,17 @@ def key_of(target: str) -> int | None:
     if found := _IN_A_TARGET.match(target):
         return int(found[1], 16)
     return 0 if target.startswith(_OF_THE_FOLDER) else None
+
+
+def id_prefix(kind: Literal["npc", "scene"], replica: str | None) -> str:
+    """Return what comes before the secret in an id."""
+    if replica is None:
+        return f"{kind}_"
+    if not re.fullmatch(r"[A-Za-z0-9-]{1,63}", replica):
+        raise KinesicError(
+            f"{quote(replica)} cannot name a replica. Use letters, digits and hyphens."
+        )
+    return f"{kind}_{replica}_"
 
 
 def secret_in(name: object) -> str | None:

@@ -1,7 +1,6 @@
 """`Roster`: the characters that a server is keeping, each under an id that cannot be guessed."""
 
 import asyncio
-import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,7 +22,7 @@ from ..motion import KinesicError
 from ..motion.errors import quote
 from ..motion.files.rigged import mapping_beside
 from ..motion.rigs.character import MANNEQUIN, Character
-from .owners import CHARACTERS, COUNTED, new_secret
+from .owners import CHARACTERS, COUNTED, id_prefix, new_secret
 from .solver import Solver
 
 MANNEQUIN_FILE = "mannequin.glb"
@@ -63,13 +62,9 @@ class Roster:
         peers: Peers | None = None,
         on_crowd: Callable[[], object] = lambda: None,
     ) -> None:
-        if replica is not None and not re.fullmatch(r"[A-Za-z0-9-]{1,63}", replica):
-            raise KinesicError(
-                f"{quote(replica)} cannot name a replica. Use letters, digits and hyphens."
-            )
+        self._prefix = id_prefix("npc", replica)
         self.replica, self.peers = replica, peers or Peers(Tally(COUNTED))
         self.peers.room_makers[CHARACTERS] = self._let_the_unused_go
-        self._prefix = f"npc_{replica}_" if replica else "npc_"
         self._workspace, self._most, self._idle_seconds = workspace, most, idle_seconds
         self._voices = {voice.name: voice for voice in voices}
         self._headcount, self._on_crowd = 0, on_crowd

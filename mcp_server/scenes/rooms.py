@@ -5,7 +5,7 @@ from typing import Any
 
 from ...agents import Workspace
 from ...motion import KinesicError
-from ..owners import SCENES, new_secret, secret_in
+from ..owners import SCENES, id_prefix, new_secret, secret_in
 from ..roster import Roster, RosterIsFull
 from .client import ENDED, Client
 from .encoder import Encoder
@@ -22,7 +22,7 @@ class Rooms:
     def __init__(self, workspace: Workspace, roster: Roster) -> None:
         self._workspace, self._roster, self.peers = workspace, roster, roster.peers
         self.peers.room_makers[SCENES] = self._end_a_deserted_one
-        self._prefix = f"scene_{roster.replica}_" if roster.replica else "scene_"
+        self._prefix = id_prefix("scene", roster.replica)
         self.encoder = Encoder()
         self._rooms: dict[str, Room] = {}
         self._deserted: dict[Room, asyncio.Task[None]] = {}
