@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager
-from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -110,8 +109,9 @@ def engine_app(
 
     With `warms_up`, it loads all that a turn needs before it takes a request.
     """
-    routes = _Routes(workspace, roster or Roster(workspace))
-    rooms, files = Rooms(workspace, routes.roster), CharacterFiles(workspace, routes.roster)
+    roster = roster or Roster(workspace)
+    rooms, files = Rooms(workspace, roster), CharacterFiles(workspace, roster)
+    routes = _Routes(workspace, roster, rooms)
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -140,7 +140,7 @@ def engine_app(
             Route("/clips/{id}.{kind}", routes.clip),
             Route("/characters", files.put, methods=["PUT"]),
             Route("/characters/{name:path}", files.get),
-            Route("/scenes/{id}/{actor:path}/motion.{kind}", partial(routes.last_turn, rooms)),
+            Route("/scenes/{id}/{actor:path}/motion.{kind}", routes.last_turn),
             WebSocketRoute("/scene", Endpoint(rooms).scene),
         ],
         exception_handlers={
@@ -154,8 +154,8 @@ def engine_app(
 
 
 class _Routes:
-    def __init__(self, workspace: Workspace, roster: Roster) -> None:
-        self.workspace, self.roster = workspace, roster
+    def __init__(self, workspace: Workspace, roster: Roster, rooms: Rooms) -> None:
+        self.workspace, self.roster, self.rooms = workspace, roster, rooms
 
     def page(self, _: Request) -> Response:
         from ..viewer.web.chat import chat_page
@@ -177,7 +177,7 @@ class _Routes:
         return await events_response(events, 201, **about, time=round(npc.actor.now(), 3))
 
     async def delete(self, request: Request) -> Response:
-        self.roster.get(request.path_params["id"])
+        self._npc(request)
         await self.roster.remove(request.path_params["id"])
         return Response(status_code=204)
 
@@ -192,8 +192,7 @@ class _Routes:
             raise KinesicError('letter_times and visemes are those of a "line". Give that.')
         things = None if body.things is None else as_things(body.things)
         mood = body.mood and as_mood(body.mood).name
-        # This sets the clock, so all that can refuse the turn comes first.
-        npc = self._npc(request, body)
+        npc = self._set_clock(request, body)
         if things is not None:
             npc.actor.things = things
         shown = await npc.actor.set_detail(body.detail) if body.detail else []
@@ -209,25 +208,27 @@ class _Routes:
         body = await read_body(request, Interruption)
         if body.listen is not None:
             check_listening(body.listen)
-        return await events_response(await self._npc(request, body).actor.interrupt(body.listen))
+        return await events_response(
+            await self._set_clock(request, body).actor.interrupt(body.listen)
+        )
 
     async def look(self, request: Request) -> Response:
         body = await read_body(request, Look)
         if body.target is not None:
             # A target that is refused must not have set the clock.
-            things = self.roster.get(request.path_params["id"]).actor.things
-            focus_of(body.target, checked_things(things), 0.0)
-        return await events_response(await self._npc(request, body).actor.look_at(body.target))
+            focus_of(body.target, checked_things(self._npc(request).actor.things), 0.0)
+        return await events_response(
+            await self._set_clock(request, body).actor.look_at(body.target)
+        )
 
     async def release(self, request: Request) -> Response:
-        return await events_response(
-            await self._npc(request, await read_body(request, Moment)).actor.release()
-        )
+        npc = self._set_clock(request, await read_body(request, Moment))
+        return await events_response(await npc.actor.release())
 
     async def do(self, request: Request) -> Response:
         body = await read_body(request, Direction)
         things = None if body.things is None else as_things(body.things)
-        actor = self._npc(request, body).actor
+        actor = self._set_clock(request, body).actor
         if things is not None:
             actor.things = things
         return await events_response(await actor.do(body.direction, route=body.route))
@@ -235,25 +236,27 @@ class _Routes:
     async def place(self, request: Request) -> Response:
         body = await read_body(request, Placing)
         # A place that is refused must not have set the clock.
-        self.roster.get(request.path_params["id"]).actor.require_game_legs()
+        self._npc(request).actor.require_game_legs()
         return await events_response(
-            await self._npc(request, body).actor.move_to(body.place, body.facing)
+            await self._set_clock(request, body).actor.move_to(body.place, body.facing)
         )
 
     async def detail(self, request: Request) -> Response:
         body = await read_body(request, Showing)
-        return await events_response(await self._npc(request, body).actor.set_detail(body.detail))
+        return await events_response(
+            await self._set_clock(request, body).actor.set_detail(body.detail)
+        )
 
     async def result(self, request: Request) -> Response:
         body = await read_body(request, ToolResult)
-        self.roster.get(request.path_params["id"]).answer(body.call, body.result)
+        self._npc(request).answer(body.call, body.result)
         return Response(status_code=204)
 
     async def save(self, request: Request) -> Response:
-        return json_response(await self.roster.get(request.path_params["id"]).save())
+        return json_response(await self._npc(request).save())
 
     async def motion(self, request: Request) -> Response:
-        actor = self.roster.get(request.path_params["id"]).actor
+        actor = self._npc(request).actor
         if actor.turn is None:
             raise KinesicError("This character has had no turn yet. POST one first.")
         start, end = actor.turn.transcript.start, actor.turn.end
@@ -264,8 +267,8 @@ class _Routes:
         clip = await asyncio.to_thread(actor.clip, start, end)
         return await self._file(clip, request, actor.character)
 
-    async def last_turn(self, rooms: Rooms, request: Request) -> Response:
-        turns = rooms.get(request.path_params["id"]).turns
+    async def last_turn(self, request: Request) -> Response:
+        turns = self.rooms.get(request.path_params["id"]).turns
         clip, actor = await turns.of(request.path_params["actor"])
         return await self._file(clip, request, actor.character)
 
@@ -281,8 +284,12 @@ class _Routes:
     async def clip(self, request: Request) -> Response:
         return await self._file(request.path_params["id"], request)
 
-    def _npc(self, request: Request, body: Moment) -> Npc:
-        npc = self.roster.get(request.path_params["id"])
+    def _npc(self, request: Request) -> Npc:
+        return self.roster.get(request.path_params["id"])
+
+    def _set_clock(self, request: Request, body: Moment) -> Npc:
+        """Set the NPC's clock, and return the NPC. Whatever can refuse a request comes first."""
+        npc = self._npc(request)
         if body.time is not None:
             npc.actor.set_time(body.time)
         return npc
