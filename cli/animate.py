@@ -68,8 +68,8 @@ def run(options: argparse.Namespace) -> int:
     )
     as_frames = animator.model.name == "offline" and output.suffix.lower() != ".json"
     try:
-        recorded = _recorded(request, library, expect) if as_frames else None
-        animation = recorded or animator.animate(request, expect)
+        played = _from_own_files(request, library, expect) if as_frames else None
+        animation = played or animator.animate(request, expect)
     except NoAnswer as error:
         if animator.model.name == "offline":
             raise NoAnswer(f"{error} Name one with --model, or see `kinesic gestures`.") from None
@@ -92,8 +92,8 @@ def run(options: argparse.Namespace) -> int:
     return 0 if judged.plausible else 1
 
 
-def _recorded(request: str, library: Library, expect: list[str]) -> Animation | None:
-    """Return a request that plays the user's own files, which JSON would not hold whole."""
+def _from_own_files(request: str, library: Library, expect: list[str]) -> Animation | None:
+    """Return the animation if it plays any of the user's motion files. JSON would thin them."""
     with suppress(UnknownGesture):
         steps = plan(request, library)
         if not all(choice.gesture.written for step in steps for choice in step):

@@ -75,7 +75,7 @@ def _work(*arguments: Any) -> None:
 
 
 @dataclass(eq=False)
-class _Post:
+class _Slot:
     """A worker's place, which outlasts the process that fills it."""
 
     index: int
@@ -101,100 +101,100 @@ class _Supervisor:
     ) -> None:
         self._listener, self._work, self._key_of, self._tally = listener, work, key_of, tally
         self._announce: Callable[[str], None] | None = announce
-        self._posts = [_Post(index) for index in range(tally.workers)]
+        self._slots = [_Slot(index) for index in range(tally.workers)]
         self._silent: dict[socket.socket, float] = {}
         self._selector, self._is_open = selectors.DefaultSelector(), False
         listener.setblocking(False)
 
     def step(self) -> None:
-        for post in self._posts:
-            if not post.process and time.monotonic() >= post.starts_at:
-                self._start(post)
+        for slot in self._slots:
+            if not slot.process and time.monotonic() >= slot.starts_at:
+                self._start(slot)
         for key, _ in self._selector.select(_TICK):
             key.data()
         # Any worker can take any connection, and pass on what is not its own.
         for connection, since in list(self._silent.items()):
             if len(self._silent) > _MOST_SILENT or time.monotonic() > since + _SILENT_SECONDS:
                 self._place(connection)
-        for post in self._posts:
-            self._make_links(post)
-        for post in self._posts:
-            self._send(post)
+        for slot in self._slots:
+            self._make_links(slot)
+        for slot in self._slots:
+            self._send(slot)
 
     def stop(self) -> None:
-        waiting = [connection for post in self._posts for _, connection in post.waiting]
-        channels = [post.channel for post in self._posts if post.channel]
+        waiting = [connection for slot in self._slots for _, connection in slot.waiting]
+        channels = [slot.channel for slot in self._slots if slot.channel]
         _close([self._listener, *self._silent, *waiting, *channels])
         self._selector.close()
         deadline = time.monotonic() + _STOP_SECONDS
-        for post in self._posts:
-            if post.process:
-                if post.index in self._tally.ready:
-                    post.process.join(deadline - time.monotonic())
-                post.process.kill()
-                post.process.join()
+        for slot in self._slots:
+            if slot.process:
+                if slot.index in self._tally.ready:
+                    slot.process.join(deadline - time.monotonic())
+                slot.process.kill()
+                slot.process.join()
 
-    def _start(self, post: _Post) -> None:
-        post.channel, theirs = socket.socketpair()
-        process = get_context("spawn").Process(target=self._work, args=(post.index, theirs))
+    def _start(self, slot: _Slot) -> None:
+        slot.channel, theirs = socket.socketpair()
+        process = get_context("spawn").Process(target=self._work, args=(slot.index, theirs))
         # The worker inherits this, so that a Ctrl-C during its imports prints no traceback.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         with theirs:
             process.start()
         signal.signal(signal.SIGINT, handler)
-        post.process, post.heard, post.refusal = process, b"", ""
-        self._selector.register(post.channel, selectors.EVENT_READ, partial(self._hear, post))
+        slot.process, slot.heard, slot.refusal = process, b"", ""
+        self._selector.register(slot.channel, selectors.EVENT_READ, partial(self._hear, slot))
 
-    def _hear(self, post: _Post) -> None:
-        assert post.channel
+    def _hear(self, slot: _Slot) -> None:
+        assert slot.channel
         news = b""
         with suppress(OSError):
-            news = post.channel.recv(2**16)
-        *reports, post.heard = (post.heard + news).split(b"\n")
+            news = slot.channel.recv(2**16)
+        *reports, slot.heard = (slot.heard + news).split(b"\n")
         for report in reports:
-            self._act_on(json.loads(report), post)
+            self._act_on(json.loads(report), slot)
         if not news:
-            self._bury(post)
+            self._reap(slot)
 
-    def _act_on(self, report: list[Any], post: _Post) -> None:
+    def _act_on(self, report: list[Any], slot: _Slot) -> None:
         match report:
             case ["refused", message]:
-                post.refusal = message
+                slot.refusal = message
             case ["loaded", announcement] if self._announce:
                 self._announce(announcement)
                 self._announce = None
             case ["ready"]:
-                self._tally.set_ready(post.index)
+                self._tally.set_ready(slot.index)
                 # Until all can take their share, clients wait in the listener's queue.
-                if not self._is_open and len(self._tally.ready) == len(self._posts):
+                if not self._is_open and len(self._tally.ready) == len(self._slots):
                     self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
                     self._is_open = True
             case ["taken"]:
-                post.on_their_way -= 1
-                post.waiting.popleft()[1].close()
+                slot.on_their_way -= 1
+                slot.waiting.popleft()[1].close()
             case ["link", worker]:
-                post.links_asked.append(worker)
+                slot.links_asked.append(worker)
 
-    def _bury(self, post: _Post) -> None:
+    def _reap(self, slot: _Slot) -> None:
         """Leave the connections of a worker that has ended for the next, unless it never began."""
-        assert post.process and post.channel
-        self._selector.unregister(post.channel)
-        post.channel.close()
-        post.process.join(_TICK)
-        post.process.kill()
-        post.process.join()
-        had_begun = post.index in self._tally.ready
-        why = post.refusal or f"A worker ended, with status {post.process.exitcode}."
+        assert slot.process and slot.channel
+        self._selector.unregister(slot.channel)
+        slot.channel.close()
+        slot.process.join(_TICK)
+        slot.process.kill()
+        slot.process.join()
+        had_begun = slot.index in self._tally.ready
+        why = slot.refusal or f"A worker ended, with status {slot.process.exitcode}."
         if not (had_begun or self._is_open):
-            raise KinesicError(post.refusal or f"{why} If memory ran out, give fewer --workers.")
+            raise KinesicError(slot.refusal or f"{why} If memory ran out, give fewer --workers.")
         _LOG.warning("%s Another takes its place.", why)
-        self._tally.clear(post.index)
-        post.process, post.channel, post.on_their_way = None, None, 0
-        post.starts_at = time.monotonic() + (0 if had_begun else _RETRY_SECONDS)
-        post.links_asked.clear()
-        kept = deque(each for each in post.waiting if had_begun and each[0] is not Caller.HOST)
-        _close([each[1] for each in post.waiting if each not in kept])
-        post.waiting = kept
+        self._tally.clear(slot.index)
+        slot.process, slot.channel, slot.on_their_way = None, None, 0
+        slot.starts_at = time.monotonic() + (0 if had_begun else _RETRY_SECONDS)
+        slot.links_asked.clear()
+        kept = deque(each for each in slot.waiting if had_begun and each[0] is not Caller.HOST)
+        _close([each[1] for each in slot.waiting if each not in kept])
+        slot.waiting = kept
 
     def _accept(self) -> None:
         try:
@@ -215,23 +215,23 @@ class _Supervisor:
         with suppress(OSError):
             words = connection.recv(1024, socket.MSG_PEEK).decode("latin-1").split(" ", 2)
         worker = self._tally.choose(self._key_of(words[1]) if len(words) > 1 else None)
-        self._posts[worker].waiting.append((Caller.CLIENT, connection))
+        self._slots[worker].waiting.append((Caller.CLIENT, connection))
 
-    def _make_links(self, post: _Post) -> None:
+    def _make_links(self, slot: _Slot) -> None:
         with suppress(OSError):  # With no descriptors to spare, the next step tries again.
-            while post.links_asked:
+            while slot.links_asked:
                 near, far = socket.socketpair()
-                post.waiting.append((Caller.HOST, near))
-                self._posts[post.links_asked.popleft()].waiting.append((Caller.VISITOR, far))
+                slot.waiting.append((Caller.HOST, near))
+                self._slots[slot.links_asked.popleft()].waiting.append((Caller.VISITOR, far))
 
-    def _send(self, post: _Post) -> None:
+    def _send(self, slot: _Slot) -> None:
         with suppress(OSError):  # If the worker has ended, its channel is about to say so.
-            while post.on_their_way < min(len(post.waiting), _MOST_ON_THEIR_WAY):
-                if post.index not in self._tally.ready:
+            while slot.on_their_way < min(len(slot.waiting), _MOST_ON_THEIR_WAY):
+                if slot.index not in self._tally.ready:
                     break
-                assert post.channel and post.process and post.process.pid
-                hand_over(post.channel, post.process.pid, *post.waiting[post.on_their_way])
-                post.on_their_way += 1
+                assert slot.channel and slot.process and slot.process.pid
+                hand_over(slot.channel, slot.process.pid, *slot.waiting[slot.on_their_way])
+                slot.on_their_way += 1
 
 
 def _close(sockets: Sequence[socket.socket]) -> None:

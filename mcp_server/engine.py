@@ -33,9 +33,9 @@ from ..motion.rigs.character import Character
 from ..motion.rigs.omissions import doubts_about
 from .characters import CharacterFiles, FolderIsFull, NoSuchFile
 from .downloads import download
-from .faults import told
+from .faults import public_message
 from .fields import Casting, Timing
-from .roster import NoSuchNpc, Roster, RosterIsFull
+from .roster import NoSuchNpc, Roster, ServerIsFull
 from .scenes.endpoint import Endpoint
 from .scenes.rooms import Rooms, SceneIsGone
 from .warm_up import warm_up
@@ -49,7 +49,7 @@ _STATUS = {
     TooLarge: 413,
     FolderIsFull: 429,
     ModelError: 422,
-    RosterIsFull: 429,
+    ServerIsFull: 429,
     KinesicError: 400,
 }
 _LONGEST_MOTION = 300.0
@@ -313,7 +313,7 @@ async def _after(first: list[Event], rest: AsyncGenerator[Event]) -> AsyncGenera
 
 async def _refuse(_: Request, error: Exception) -> Response:
     status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
-    return json_response({"error": told(error)}, status)
+    return json_response({"error": public_message(error)}, status)
 
 
 def name_of(route: Route | WebSocketRoute) -> str:

@@ -8,7 +8,7 @@ from ..motion.disk import well_formed
 _LOG = logging.getLogger(__name__)
 
 
-def told(error: Exception) -> str:
+def public_message(error: Exception) -> str:
     """Return a refusal's own message. Any other error is a bug, whose text stays in the log."""
     if isinstance(error, KinesicError):
         return well_formed(str(error))

@@ -34,8 +34,8 @@ class NoSuchNpc(KinesicError):
     pass
 
 
-class RosterIsFull(KinesicError):
-    pass
+class ServerIsFull(KinesicError):
+    """It has as many characters, scenes, or clients in a scene, as it may."""
 
 
 @dataclass
@@ -130,7 +130,7 @@ class Roster:
         """Keep room for characters, until it is given back."""
         await self._let_the_unused_go()
         if not await self.peers.take(CHARACTERS, places, self._most):
-            raise RosterIsFull(
+            raise ServerIsFull(
                 f"The server keeps at most {self._most} characters. DELETE some first, or close "
                 "a scene."
             )

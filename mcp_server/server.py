@@ -25,7 +25,7 @@ from ..motion.formats.registry import DEFAULT_FORMAT, FORMATS
 from ..prompts import VARIANTS, render_part, render_prompt
 from ..schemas import load_schema
 from . import app
-from .faults import told
+from .faults import public_message
 
 # The lists and the resources change only with kinesic's version.
 _UNCHANGING = CacheHint(ttl_ms=600_000)
@@ -95,7 +95,7 @@ class _Server(MCPServer):
             return reply
         except Exception as error:
             return types.CallToolResult(
-                content=[types.TextContent(text=told(error))], is_error=True
+                content=[types.TextContent(text=public_message(error))], is_error=True
             )
         finally:
             self._on_call(next(self._calls))

@@ -30,7 +30,7 @@ from ..motion.library import Library
 _QUICK, _SLOW, _BORROWED = range(3)
 """The order of the work: the library on the mannequin, and then what has played as a stand-in."""
 _MOST_WAITING, _IDLE_SECONDS = 2000, 10.0
-_UNFORESEEN = GivingWay("kinesic-solve", 16)
+_BACKGROUND = GivingWay("kinesic-solve", 16)
 
 _Job = tuple[int, int, Move, Rig]
 
@@ -55,7 +55,7 @@ class Solver:
         actor.repertoire.rehearsal = partial(self._rehearsal, actor.character.rig)
         if self._is_crowded() and self._repertoire is None:
             self._repertoire = []
-            _UNFORESEEN.submit(self._rehearse_all)
+            _BACKGROUND.submit(self._rehearse_all)
 
     def _as_ready(self, rig: Rig, move: Move) -> Move:
         if not self._is_crowded() or isinstance(move, Placed) or is_solved(move.document, rig):
@@ -76,7 +76,7 @@ class Solver:
         """A cue cannot wait for the other process, which gets only the time that is left over."""
         rig = STANDARD_RIG if self._is_crowded() else rig
         if move.is_slow and not is_solved(move.document, rig):
-            return asyncio.wrap_future(_UNFORESEEN.submit(rehearse, move, rig))
+            return asyncio.wrap_future(_BACKGROUND.submit(rehearse, move, rig))
         return None
 
     def _rehearse_all(self) -> None:

@@ -18,7 +18,7 @@ from ..hosting.limits import read_bytes
 from ..motion import KinesicError
 from ..motion.disk import decode
 from ..motion.errors import unknown
-from .faults import told
+from .faults import public_message
 
 _ENCODER = ThreadPoolExecutor(1, thread_name_prefix="kinesic-encode")
 
@@ -130,7 +130,7 @@ async def _messages(
         if not isinstance(event, Done):
             yield _message(_interruption(said, round(now(), 3)).to_json() | {"last": True})
     except Exception as error:
-        yield _message({"type": "error", "message": told(error)})
+        yield _message({"type": "error", "message": public_message(error)})
 
 
 def _interruption(said: list[Speech], time: float) -> Interrupted:

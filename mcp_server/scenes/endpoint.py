@@ -7,7 +7,7 @@ from starlette.types import Message
 from starlette.websockets import WebSocket
 
 from ...motion import KinesicError
-from ..faults import told
+from ..faults import public_message
 from ..owners import SOCKETS, owner_of, secret_in
 from ..wire import as_object, json_response
 from .client import FAILED, NOT_OPENED, Client
@@ -113,5 +113,5 @@ class _Connection:
                 await self._client.pump(self._session.room.scene, self._rooms.encoder)
         except Exception as error:
             error = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
-            self._client.send({"type": "error", "message": told(error)})
+            self._client.send({"type": "error", "message": public_message(error)})
             self._client.close(FAILED, "The server could not make your frames.")

@@ -17,7 +17,7 @@ from ...agents.scene.saves import SavedScene
 from ...motion.body.bones import BONES, PARENTS
 from ...motion.rigs.character import MANNEQUIN, Character
 from ...motion.rigs.omissions import doubts_about
-from ..faults import told
+from ..faults import public_message
 from ..roster import MANNEQUIN_FILE, Roster
 from .client import Client, clock_of
 from .codec import sound_message
@@ -131,7 +131,7 @@ class Room:
 
         def ended(_: object) -> None:
             if not turn.cancelled() and isinstance(error := turn.exception(), Exception):
-                self._tell_all({"type": "error", "actor": name, "message": told(error)})
+                self._tell_all({"type": "error", "actor": name, "message": public_message(error)})
                 # What a turn that fails has planned may be taken back with no word of it.
                 self._refresh(name)
 

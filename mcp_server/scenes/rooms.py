@@ -6,7 +6,7 @@ from typing import Any
 from ...agents import Workspace
 from ...motion import KinesicError
 from ..owners import SCENES, id_prefix, new_secret, secret_in
-from ..roster import Roster, RosterIsFull
+from ..roster import Roster, ServerIsFull
 from .client import ENDED, Client
 from .encoder import Encoder
 from .room import Room
@@ -42,7 +42,7 @@ class Rooms:
                 "another replica's. Open it with a save, or open a new one."
             )
         if not await self.peers.take(SCENES, 1, MOST_SCENES):
-            raise RosterIsFull(f"The server keeps at most {MOST_SCENES} scenes. Close some.")
+            raise ServerIsFull(f"The server keeps at most {MOST_SCENES} scenes. Close some.")
         if own_name in self._rooms:  # Another client has brought it, while room was being made.
             self.peers.give_back(SCENES)
             return await self.enter(client, name, save)
@@ -90,7 +90,7 @@ class Rooms:
 
     async def _admit(self, client: Client, room: Room) -> Room:
         if len(room.clients) >= MOST_IN_A_SCENE:
-            raise RosterIsFull(f"At most {MOST_IN_A_SCENE} clients may have one scene open.")
+            raise ServerIsFull(f"At most {MOST_IN_A_SCENE} clients may have one scene open.")
         if ending := self._deserted.pop(room, None):
             ending.cancel()
         await room.admit(client)

@@ -5,7 +5,7 @@ from typing import Any
 from ...acting.styles import style_sent
 from ...motion import KinesicError
 from ...motion.errors import unknown
-from ..faults import told
+from ..faults import public_message
 from ..wire import as_body, as_object
 from . import messages as m
 from .client import Client, clock_of
@@ -37,7 +37,7 @@ class Session:
             answer = await self._act(message)
         except Exception as error:
             gone = {"gone": True} if isinstance(error, SceneIsGone) else {}
-            self._client.send({"type": "error", **asked, "message": told(error), **gone})
+            self._client.send({"type": "error", **asked, "message": public_message(error), **gone})
         else:
             if asked:
                 self._client.send({"type": "ok", **asked, **answer})
