@@ -182,7 +182,7 @@ def _thing(text: str) -> tuple[str, list[float] | dict[str, object]]:
     return name, fields if ":" in rest else fields["place"]
 
 
-def add_character(parser: argparse._ActionsContainer) -> None:
+def add_character(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--character",
         metavar="FILE",

@@ -59,8 +59,8 @@ def write_output(
     path: Path,
     character: "Character | None",
     to: str | None = None,
-) -> Path:
-    return save(
+) -> None:
+    save(
         documents,
         path,
         to,

@@ -20,7 +20,7 @@ from ..hosting.peers import Peers
 from ..hosting.tally import Tally
 from ..motion import KinesicError
 from ..motion.errors import quote
-from ..motion.files.rigged import mapping_beside
+from ..motion.files.kinds import mapping_beside
 from ..motion.rigs.character import MANNEQUIN, Character
 from .owners import CHARACTERS, COUNTED, id_prefix, new_secret
 from .solver import Solver

@@ -41,13 +41,13 @@ class Written:
 
 def time_words(words: Sequence[Written], utterance: Utterance) -> tuple[list[Spoken], str]:
     """Return how each word is spoken, as far as an utterance tells, and any note about that."""
-    spoken, note = _as_given(words, utterance), ""
+    spoken = _as_given(words, utterance)
     if utterance.visemes:
         phones = _phones_given(utterance)
         spoken = spoken if len(spoken) == len(words) else _over(words, phones)
-        return _with_phones(spoken, phones), note
+        return _with_phones(spoken, phones), ""
     if not (audio := utterance.audio) or not words:
-        return spoken, note
+        return spoken, ""
 
     from .aligner import Unaligned, align
     from .loudness import Loudness

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from ...acting.styles import STYLES
 from ...agents import Workspace
-from ...agents.npc import Cancel, Event, Grab, Note, Release, Sound
+from ...agents.npc import Cancel, Event, Grab, Note, Release, Sound, Thing
 from ...agents.npc.limits import Detail
 from ...agents.npc.saves import SavedNpc, read_save
 from ...agents.scene import Scene
@@ -64,7 +64,7 @@ class Room:
                 "scripted": scene.model.name == "offline",
                 "voices": self._roster.voices,
                 "bones": list(zip(BONES, PARENTS.tolist(), strict=True)),
-                "things": [_thing(name, asdict(thing)) for name, thing in scene.things.items()],
+                "things": [_thing(name, thing) for name, thing in scene.things.items()],
             }
         )
         for name in self._parts:
@@ -118,7 +118,7 @@ class Room:
         """Tell the clients where a thing now is, however its name was spelt."""
         things = self.scene.things
         if known := next((n for n in (name.strip(), name.strip().lower()) if n in things), None):
-            self._tell_all(_thing(known, asdict(things[known])))
+            self._tell_all(_thing(known, things[known]))
 
     def show_clock(self) -> None:
         self._tell_all(clock_of(self.scene))
@@ -151,8 +151,9 @@ class Room:
         try:
             puppets: dict[str | None, Puppet] = {}
             for name in set(characters):
-                is_own = name and name != MANNEQUIN_FILE
-                body = await self._roster.character(name) if name and is_own else None
+                body = None
+                if name and name != MANNEQUIN_FILE:
+                    body = await self._roster.character(name)
                 self._opened[name] = body or MANNEQUIN
                 puppets[name] = await asyncio.to_thread(puppet_of, self._opened[name])
             yield puppets
@@ -222,5 +223,5 @@ def _about(actor: str, event: Event) -> dict[str, Any]:
     return event.to_json() | {"actor": actor}
 
 
-def _thing(name: str, fields: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "thing", "name": name, **fields}
+def _thing(name: str, thing: Thing) -> dict[str, Any]:
+    return {"type": "thing", "name": name, **asdict(thing)}
