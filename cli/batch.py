@@ -1,4 +1,4 @@
-"""Running a command on each of many files, so that one bad file does not stop the rest."""
+"""Reading a command's clips, and printing its reports as text or as JSON."""
 
 import argparse
 import json
@@ -52,6 +52,7 @@ def read_clip(
 
 
 def for_each_file(options: argparse.Namespace, examine: Callable[[Document], Report]) -> int:
+    """Report on each file, and return the exit status. A bad one does not stop the rest."""
     all_ok = True
     for name in expanded(options.files):
         try:

@@ -8,7 +8,10 @@ _LAST_WORD_SECONDS = 2.0
 
 
 class Socket(WebSocketsSansIOProtocol):
-    """uvicorn closes only once all is sent, which is never if the client has stopped reading."""
+    """Aborts the connection soon after its app has ended.
+
+    uvicorn closes only once all is sent, which is never if the client has stopped reading.
+    """
 
     async def run_asgi(self) -> None:
         try:
@@ -22,5 +25,5 @@ class Socket(WebSocketsSansIOProtocol):
 
 
 def is_our_fault(record: logging.LogRecord) -> bool:
-    """uvicorn logs a traceback for text that is not UTF-8, though it has told the client."""
+    """Filter out uvicorn's traceback for text that is not UTF-8. The client has been told."""
     return not str(record.msg).startswith("Invalid UTF-8")

@@ -1,4 +1,4 @@
-"""Requests and responses of the engine routes: JSON in, and JSON or server-sent events out."""
+"""JSON in and out, for the engine routes and the socket, and a turn's server-sent events."""
 
 import asyncio
 import json

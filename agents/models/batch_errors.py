@@ -30,5 +30,7 @@ class Remedied(Outage):
 
 
 class Cancelled(Outage):
+    """It takes a message because `explain` makes each error again, with the model's name."""
+
     def __init__(self, message: str = "its batch was cancelled. Running again asks anew.") -> None:
         super().__init__(message)

@@ -15,7 +15,7 @@ LONGEST_RETRY_AFTER = 120.0
 
 
 class Tries:
-    """`chat` and `constraint`, the arguments that hold an answer to a schema, are the next's."""
+    """The next try asks `chat`, with `constraint`: the arguments that hold it to a schema."""
 
     def __init__(
         self, chat: BaseChatModel, constraint: dict[str, Any], source: Source, retries: int

@@ -17,7 +17,7 @@ _URGENT, _PATIENT = GivingWay("kinesic-answers", 1), GivingWay("kinesic-frames",
 
 
 class Need(NamedTuple):
-    """The least is served first."""
+    """Needs are served in sorted order: those that cannot wait, and then by deadline."""
 
     can_wait: bool
     deadline: float

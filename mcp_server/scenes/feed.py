@@ -40,7 +40,7 @@ class Feed:
         self._number, self._actor, self._puppet = number, actor, puppet
         self.detail: Detail = "full"
         self.news, self.up_to_date = asyncio.Event(), asyncio.Event()
-        """The one is set when it may have become due, and the other once it is not."""
+        """`news` is set when frames may have become due, and `up_to_date` once none are."""
         self._first = frame_at(actor.now())
         self._sent: Channels = np.zeros((0, 0), np.int32)
         self._ready = self._sent

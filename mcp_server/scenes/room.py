@@ -31,7 +31,7 @@ class _Part:
     number: int
     puppet: Puppet
     to_come: list[Grab | Release] = field(default_factory=list[Grab | Release])
-    """For a client who joins before their time."""
+    """What has been announced and has yet to happen, for a client who joins meanwhile."""
 
 
 class Room:
