@@ -119,7 +119,7 @@ def engine_app(
             await warm_up(workspace)
         yield
         await rooms.clear()
-        await routes.roster.clear()
+        await roster.clear()
 
     return Starlette(
         routes=[
@@ -208,18 +208,16 @@ class _Routes:
         body = await read_body(request, Interruption)
         if body.listen is not None:
             check_listening(body.listen)
-        return await events_response(
-            await self._set_clock(request, body).actor.interrupt(body.listen)
-        )
+        npc = self._set_clock(request, body)
+        return await events_response(await npc.actor.interrupt(body.listen))
 
     async def look(self, request: Request) -> Response:
         body = await read_body(request, Look)
         if body.target is not None:
             # A target that is refused must not have set the clock.
             focus_of(body.target, checked_things(self._npc(request).actor.things), 0.0)
-        return await events_response(
-            await self._set_clock(request, body).actor.look_at(body.target)
-        )
+        npc = self._set_clock(request, body)
+        return await events_response(await npc.actor.look_at(body.target))
 
     async def release(self, request: Request) -> Response:
         npc = self._set_clock(request, await read_body(request, Moment))
@@ -237,15 +235,13 @@ class _Routes:
         body = await read_body(request, Placing)
         # A place that is refused must not have set the clock.
         self._npc(request).actor.require_game_legs()
-        return await events_response(
-            await self._set_clock(request, body).actor.move_to(body.place, body.facing)
-        )
+        npc = self._set_clock(request, body)
+        return await events_response(await npc.actor.move_to(body.place, body.facing))
 
     async def detail(self, request: Request) -> Response:
         body = await read_body(request, Showing)
-        return await events_response(
-            await self._set_clock(request, body).actor.set_detail(body.detail)
-        )
+        npc = self._set_clock(request, body)
+        return await events_response(await npc.actor.set_detail(body.detail))
 
     async def result(self, request: Request) -> Response:
         body = await read_body(request, ToolResult)
