@@ -10,7 +10,7 @@ from ..motion.formats.registry import FORMATS
 from ..prompts import VARIANTS
 from ..prompts.dataset import Entry, Recipe, convert_folder, pack
 from ..terminal.options import add_json, format_name
-from .options import add_skeleton
+from .options import add_skeleton, number_within
 
 _SIZES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--tolerance",
-        type=_degrees,
+        type=number_within(0.01, 45, "degrees"),
         default=Recipe.tolerance,
         metavar="DEG",
         help="how far a joint may stray when keys are thinned (default: 1)",
@@ -92,15 +92,6 @@ def _show(entry: Entry, options: argparse.Namespace) -> None:
         print(f"{name}: {entry.error}", file=sys.stderr)
     else:
         print(f"{name}: {entry.duration:.1f} s, {entry.description}")
-
-
-def _degrees(text: str) -> float:
-    try:
-        if 0.01 <= (degrees := float(text)) <= 45:
-            return degrees
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError("give degrees from 0.01 to 45")
 
 
 def _size(text: str) -> int:

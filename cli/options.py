@@ -3,6 +3,8 @@
 import argparse
 import os
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +21,18 @@ if TYPE_CHECKING:
     from ..agents import Settings
     from ..agents.voices import Voice
     from ..motion.rigs.character import Character
+
+
+def number_within(least: float, most: float, what: str = "a number") -> Callable[[str], float]:
+    """Return an option's `type`."""
+
+    def read(text: str) -> float:
+        with suppress(ValueError):
+            if least <= (number := float(text)) <= most:
+                return number
+        raise argparse.ArgumentTypeError(f"give {what} from {least:g} to {most:g}")
+
+    return read
 
 
 def add_format(

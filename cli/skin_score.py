@@ -16,6 +16,7 @@ from ..skinning.quality.picture import heat_map
 from ..skinning.quality.score import ALPHA, quality
 from ..terminal.options import add_json
 from .batch import Report, read_clip, show
+from .options import number_within
 from .skin import correction_line, glb_output
 
 
@@ -30,7 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--blend", choices=BLENDS, default="linear", help="(default: %(default)s)")
     parser.add_argument(
-        "--alpha", type=_share, default=ALPHA, metavar="A", help="G's share of Q (default: 0.5)"
+        "--alpha",
+        type=number_within(0, 1),
+        default=ALPHA,
+        metavar="A",
+        help="G's share of Q (default: 0.5)",
     )
     parser.add_argument(
         "--reference", metavar="FILE", help="another rig of the mesh to compare with"
@@ -94,9 +99,3 @@ def _poses(files: list[str]) -> tuple[list[str], Quats]:
     keys = [(file, clip, frame) for file, clip in clips.items() for frame in key_poses(clip)]
     names = [f"{file} at {clip.times[frame]:.2f} s" for file, clip, frame in keys]
     return names, np.array([clip.rotations[frame] for _, clip, frame in keys])
-
-
-def _share(text: str) -> float:
-    if not 0 <= float(text) <= 1:
-        raise argparse.ArgumentTypeError("give a number within 0..1")
-    return float(text)

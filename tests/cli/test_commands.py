@@ -137,3 +137,13 @@ def test_output_to_a_full_disk_is_a_message():
 def test_a_gesture_that_the_library_lacks_leads_to_a_model(kinesic):
     status, _, error = kinesic("animate", "juggle")
     assert (status, "--model" in error) == (1, True)
+
+
+@pytest.mark.parametrize("value", ["half", "nan", "99"])
+@pytest.mark.parametrize(
+    ("command", "flag", "advice"),
+    [("skin-score", "--alpha", "from 0 to 1"), ("dataset", "--tolerance", "from 0.01 to 45")],
+)
+def test_a_bounded_number_is_refused_with_its_range(kinesic, command, flag, advice, value):
+    status, _, error = kinesic(command, "anything", flag, value)
+    assert status == 2 and advice in error
