@@ -5,8 +5,8 @@ from typing import Any
 
 from ...agents import Workspace
 from ...motion import KinesicError
-from ..owners import SCENES, new_secret, secret_in
-from ..roster import Roster, RosterIsFull
+from ..owners import SCENES, id_prefix, new_secret, secret_in
+from ..roster import Roster, ServerIsFull
 from .client import ENDED, Client
 from .encoder import Encoder
 from .room import Room
@@ -22,7 +22,7 @@ class Rooms:
     def __init__(self, workspace: Workspace, roster: Roster) -> None:
         self._workspace, self._roster, self.peers = workspace, roster, roster.peers
         self.peers.room_makers[SCENES] = self._end_a_deserted_one
-        self._prefix = f"scene_{roster.replica}_" if roster.replica else "scene_"
+        self._prefix = id_prefix("scene", roster.replica)
         self.encoder = Encoder()
         self._rooms: dict[str, Room] = {}
         self._deserted: dict[Room, asyncio.Task[None]] = {}
@@ -42,7 +42,7 @@ class Rooms:
                 "another replica's. Open it with a save, or open a new one."
             )
         if not await self.peers.take(SCENES, 1, MOST_SCENES):
-            raise RosterIsFull(f"The server keeps at most {MOST_SCENES} scenes. Close some.")
+            raise ServerIsFull(f"The server keeps at most {MOST_SCENES} scenes. Close some.")
         if own_name in self._rooms:  # Another client has brought it, while room was being made.
             self.peers.give_back(SCENES)
             return await self.enter(client, name, save)
@@ -90,7 +90,7 @@ class Rooms:
 
     async def _admit(self, client: Client, room: Room) -> Room:
         if len(room.clients) >= MOST_IN_A_SCENE:
-            raise RosterIsFull(f"At most {MOST_IN_A_SCENE} clients may have one scene open.")
+            raise ServerIsFull(f"At most {MOST_IN_A_SCENE} clients may have one scene open.")
         if ending := self._deserted.pop(room, None):
             ending.cancel()
         await room.admit(client)
