@@ -112,6 +112,17 @@ def smooth(values: Floats, frames: float) -> Floats:
     return (bell / bell.sum()).dot(around).reshape(values.shape)
 
 
+def smooth_path(path: Floats, frames: float) -> Floats:
+    """As `smooth` for (n, d), but each end keeps its place and its pace, so a loop still closes."""
+    # The path is mirrored through its ends. `np.pad` is slow, but can do that more than once.
+    if (margin := int(3 * frames) + 1) >= len(path):
+        extended = np.pad(path, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
+    else:
+        before, after = path[margin:0:-1], path[-2 : -margin - 2 : -1]
+        extended = np.concatenate([2 * path[0] - before, path, 2 * path[-1] - after])
+    return smooth(extended, frames)[margin:-margin]
+
+
 @twinned
 def envelope(values: Floats, frames: float) -> Floats:
     """Return the lowest curve of soft hills, each `frames` to its foot, that covers (n,) values."""

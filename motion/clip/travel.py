@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import FLAT, Vectors
 from ..body.bones import FEET
-from ..curves import smooth
+from ..curves import smooth_path
 from .clip import Clip
 
 _BLUR_SECONDS = 0.2
@@ -22,8 +22,4 @@ def travel(clip: Clip) -> Vectors:
     path -= path[0]
     if np.abs(path).max() < _NOWHERE * clip.rig.stride:
         return np.zeros_like(path)
-    # Mirrored through its ends, the path keeps them, so a walk that loops still closes.
-    blur = _BLUR_SECONDS * clip.fps
-    margin = int(np.ceil(3 * blur))
-    extended = np.pad(path, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
-    return smooth(extended, blur)[margin:-margin]
+    return smooth_path(path, _BLUR_SECONDS * clip.fps)

@@ -28,7 +28,7 @@ from ..body.limits import clamp
 from ..clip import Clip
 from ..clip.draft import Draft, Step
 from ..clip.support import Support
-from ..curves import envelope, rise, smooth, smoothstep
+from ..curves import envelope, rise, smooth, smooth_path, smoothstep
 from .footfalls import HELD_UP, Footfalls, footfalls
 
 _THIGHS, _SHINS, _FEET = np.array([THIGHS, SHINS, FEET])
@@ -159,8 +159,7 @@ def _hips_path(feet: Footfalls, clip: Clip) -> tuple[Vectors, Floats, Floats]:
     onto_left = smooth(swinging.dot((-0.5, 0.5)), blur)
     sway = sideways * (_SWAY * onto_left * dot(apart, sideways).clip(-0.3, 0.3))[:, None]
     middle = (left + right) / 2 + apart * (_ONTO_THE_NEW_FOOT * feet.newest)[:, None]
-    margin = int(3 * blur) + 1
-    middle = smooth(_mirrored_through_ends(middle, margin), blur)[margin:-margin] + sway
+    middle = smooth_path(middle, blur) + sway
     if (width := length(apart) / clip.rig.stride).max() > _WIDE[0]:
         wide = smooth(rise(width, _WIDE) * ~swinging.any(axis=1), 1.5 * blur)
         middle[:, 1] -= _LUNGE * clip.rig.stride * wide
@@ -178,14 +177,6 @@ def _hips_path(feet: Footfalls, clip: Clip) -> tuple[Vectors, Floats, Floats]:
                 depth = min(seconds[-1] / _FULL_JUMP, 1.0) ** 2
                 dips = np.maximum(dips, depth * smoothstep(1 - np.abs(clip.times - at) / width))
     return middle, flight, _CROUCH * clip.rig.stride * dips
-
-
-def _mirrored_through_ends(path: Vectors, margin: int) -> Vectors:
-    """Extend a path so that it keeps its pace at each end, and a walk that loops still closes."""
-    if margin >= len(path):
-        return np.pad(path, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
-    before, after = path[margin:0:-1], path[-2 : -margin - 2 : -1]
-    return np.concatenate([2 * path[0] - before, path, 2 * path[-1] - after])
 
 
 def _rolled(

@@ -1,7 +1,8 @@
 import numpy as np
+import pytest
 from scipy.interpolate import PchipInterpolator
 
-from kinesic.motion.curves import envelope, interpolate, interpolate_all, thin
+from kinesic.motion.curves import envelope, interpolate, interpolate_all, smooth_path, thin
 
 rng = np.random.default_rng(0)
 KEY_TIMES, KEYS = np.cumsum(rng.uniform(0.1, 1, 12)), rng.normal(size=(12, 3))
@@ -18,6 +19,11 @@ def test_curves_hold_outside_their_keys_and_never_overshoot():
     np.testing.assert_allclose(values[[0, -1]], KEYS[[0, -1]], atol=1e-12)
     assert (values <= KEYS.max(axis=0) + 1e-12).all()
     assert (values >= KEYS.min(axis=0) - 1e-12).all()
+
+
+@pytest.mark.parametrize("frames", [1.0, 9.0])
+def test_a_smoothed_path_keeps_its_ends_even_if_it_is_shorter_than_the_blur(frames):
+    np.testing.assert_allclose(smooth_path(KEYS, frames)[[0, -1]], KEYS[[0, -1]], atol=1e-12)
 
 
 def test_a_loop_flows_through_its_seam():
