@@ -13,6 +13,7 @@ from ..body.collision import arms_inside
 from ..body.kinematics import WorldPose, forward_kinematics
 from ..body.rig import STANDARD_RIG, Rig
 from ..body.support import Underside
+from ..curves import smoothstep
 from ..lazy import cached_property
 from .goal import Goal
 from .poses import Poses
@@ -122,6 +123,14 @@ class Clip:
     def frame_at(self, seconds: float) -> int:
         """Return its frame nearest a moment, which may lie outside it."""
         return round(min(max(seconds, 0.0), self.duration) * self.fps)
+
+    def frames_between(self, start: float, end: float) -> slice:
+        """Return its frames from the one nearest `start` to the one nearest `end`, both counted."""
+        return slice(self.frame_at(start), self.frame_at(end) + 1)
+
+    def fade(self, seconds: float) -> Floats:
+        """Return a weight (frames,) that is 0 at both ends, and 1 from `seconds` inside them."""
+        return smoothstep(np.minimum(self.times, self.duration - self.times) / seconds)
 
     @property
     def frames(self) -> int:

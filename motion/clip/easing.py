@@ -95,7 +95,7 @@ def holding(clip: Clip, chain: str) -> Mask:
         held[timed.held] = True
     for support in clip.supports:
         if support.chain == chain:
-            held[clip.frame_at(support.start) : clip.frame_at(support.end) + 1] = True
+            held[clip.frames_between(support.start, support.end)] = True
     return held
 
 

@@ -55,15 +55,13 @@ def supported(clip: Clip, margin: float = 0.0, parts: tuple[str, ...] = ("",)) -
     found = np.zeros(clip.frames, dtype=bool)
     for support in clip.supports:
         if support.part.endswith(parts):
-            found[
-                clip.frame_at(support.start - margin) : clip.frame_at(support.end + margin) + 1
-            ] = True
+            found[clip.frames_between(support.start - margin, support.end + margin)] = True
     return found
 
 
 def _rest(support: Support, clip: Clip) -> Rest:
-    first, last = clip.frame_at(support.start), clip.frame_at(support.end)
-    pad, world = PADS[support.part], clip.body[first : first + 1]
+    frames = clip.frames_between(support.start, support.end)
+    pad, world = PADS[support.part], clip.body[frames.start : frames.start + 1]
     if support.on == "bar":
         pad = Pad(pad.bones[:1], pad.offsets[:1], pad.radii[:1])
     centre, flesh = pad.centres(clip.rig, world)[0, 0], pad.flesh(clip.rig)[0]
@@ -75,7 +73,7 @@ def _rest(support: Support, clip: Clip) -> Rest:
     else:
         normal = rot.rotate(world.facing[0], _from_wall(support.part, centre, world))
         spot = centre - flesh * normal
-    return Rest(support, slice(first, last + 1), pad, normal, spot)
+    return Rest(support, frames, pad, normal, spot)
 
 
 def _leaning_on_it(support: Support, clip: Clip) -> Rest | None:

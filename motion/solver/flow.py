@@ -80,7 +80,7 @@ def straighten(clip: Clip, goals: list[TimedGoal]) -> Clip:
     held, bones = np.zeros(clip.frames, dtype=bool), limb_bones(goals[0].goal.effector.side, "arm")
     for prop in clip.props:
         if prop.chain == goals[0].goal.chain:
-            held[clip.frame_at(prop.taken) : clip.frame_at(prop.released) + 1] = True
+            held[clip.frames_between(prop.taken, prop.released)] = True
     if not held.any():
         return clip
     sideways = rot.rotate(clip.body.facing, LEFT)

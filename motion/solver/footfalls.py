@@ -150,7 +150,7 @@ def _with_hops(steps: Sequence[Step], clip: Clip) -> list[Step]:
     places = dict(zip(SIDES, clip.rig.positions[FEET] * LEFT / clip.rig.stride, strict=True))
     for step in steps:
         other, way = OTHER_SIDE[step.foot], step.point - places[step.foot]
-        swing = slice(clip.frame_at(step.time - _SWING[0]), clip.frame_at(step.time) + 1)
+        swing = clip.frames_between(step.time - _SWING[0], step.time)
         free = all(s.foot != other or abs(s.time - step.time) > _SWING[0] for s in steps)
         if free and step.time > 0 and heights[swing, SIDES.index(other)].min() > HELD_UP:
             places[other] = places[other] + way

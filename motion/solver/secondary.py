@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import FORWARD, LEFT, UP, Floats, cross, length, unit
+from ..arrays import FORWARD, LEFT, UP, cross, length, unit
 from ..body.bones import BONE, SIDES, limb_bones, subtree
 from ..body.joints import JOINTS
 from ..body.limits import clamp
 from ..clip import Clip, Poses
 from ..clip.easing import timed_goals
 from ..clip.targets import target_of
-from ..curves import smoothstep
 
 _BREATH_SECONDS = 3.6
 _INHALED = {
@@ -31,20 +30,16 @@ _LAGS = {
 }
 """The bones that follow by each number of seconds."""
 _LAG_FADE_SECONDS = 0.3
+"""The lag comes and goes in these, so that the first and last pose stay as written."""
 _FARTHEST_HELPED = 0.3
 """The metres past the arm's length for which the trunk still leans more."""
 _BEND, _TURN, _MOST_LEAN = np.radians([103.0, 69.0, 40.0])
 """The trunk's degrees for each of those metres, and its most in all."""
 
 
-def _fade(clip: Clip, seconds: float) -> Floats:
-    """Return a weight that is 0 at both ends, so that the first and last pose stay as written."""
-    return smoothstep(np.minimum(clip.times, clip.duration - clip.times) / seconds)
-
-
 def overlap(clip: Clip) -> Clip:
     """Let each part of an arm, and the head, follow a moment after the part that carries it."""
-    rotations, fade = clip.rotations.copy(), _fade(clip, _LAG_FADE_SECONDS)
+    rotations, fade = clip.rotations.copy(), clip.fade(_LAG_FADE_SECONDS)
     for seconds, bones in _LAGS.items():
         own = Poses(clip.rotations[:, bones], clip.root)
         rotations[:, bones] = own.at((clip.times - seconds * fade) * clip.fps).rotations

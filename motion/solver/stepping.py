@@ -234,7 +234,7 @@ def _on_feet(clip: Clip, ankles: Vectors, soles: Quats, toes_out: Floats) -> Cli
     soft = np.minimum(envelope(moving * 2.0, ease), 1.0)
     sink = sinking(1 - (1 - _STRAIGHTEST) * soft)
     if not clip.loop:
-        within = smoothstep(np.minimum(clip.times, clip.duration - clip.times) / _BLUR_SECONDS)
+        within = clip.fade(_BLUR_SECONDS)
         sink = sinking(1.0) * (1 - within) + sink * within
     legs[..., 1] += sink[:, None]
     rotations = clip.rotations.copy()

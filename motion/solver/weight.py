@@ -8,7 +8,7 @@ from .. import rotations as rot
 from ..arrays import FLAT, LEFT, UP, Floats, length
 from ..body.bones import BONE, FEET, SHINS, SIDES
 from ..clip import Clip
-from ..curves import smooth, smoothstep
+from ..curves import smooth
 from .hips import LOWER_BODY
 from .planting import plant_feet
 
@@ -44,7 +44,7 @@ def shift_weight(clip: Clip) -> Clip:
         or rot.angle_between(legs, legs[0]).max() > _STILL
     ):
         return clip
-    fade = smoothstep(np.minimum(clip.times, clip.duration - clip.times) / _FADE_SECONDS)
+    fade = clip.fade(_FADE_SECONDS)
 
     def eased(values: Floats) -> Floats:
         return (smooth(values, _SMOOTH_SECONDS * clip.fps).T * fade).T
