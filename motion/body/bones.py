@@ -5,11 +5,13 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..arrays import Indices, Vectors
+from ..arrays import LEFT, Indices, Vectors
 
 Side: TypeAlias = Literal["left", "right"]
 SIDES: tuple[Side, Side] = ("left", "right")
 OTHER_SIDE: dict[str, Side] = {"left": "right", "right": "left"}
+OUTWARD: dict[str, Vectors] = {"left": LEFT, "right": -LEFT}
+"""The way from the middle of the body to each side, along which its arm lies in the T-pose."""
 _OTHER_WORD = {**OTHER_SIDE, "Left": "Right", "Right": "Left"}
 _SIDE_WORD = re.compile(r"(?:(?<![a-z])(?:left|right)|Left|Right)(?![a-z])")
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import Quats, Vectors, unit
+from ..arrays import FORWARD, Quats, Vectors, unit
 from .bones import BODY_BONES, BONE, PARENTS, SIDES
 from .kinematics import WorldPose
 from .rig import STANDARD_RIG, Rig
@@ -25,6 +25,11 @@ class Place:
     bone: int
     standard_offset: Vectors
     normal: Vectors
+
+    @classmethod
+    def at_joint(cls, bone: str) -> "Place":
+        """Return the point about which a bone turns. It has no skin, and faces forward."""
+        return cls(BONE[bone], np.zeros(3), FORWARD)
 
     def offset(self, rig: Rig) -> Vectors:
         """Return the point in its bone's space."""

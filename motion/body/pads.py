@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import FORWARD, Floats, Indices, Vectors
-from .bones import BONE, SIDES
+from ..arrays import Floats, Indices, Vectors
+from .bones import SIDES
 from .flesh import BALLS, HEELS, PLACES, SOLIDS, Place
 from .kinematics import WorldPose
 from .rig import Rig
@@ -36,10 +36,6 @@ class Pad(NamedTuple):
         return self.radii * rig.build.stretch[self.bones, 2]
 
 
-def _joint(bone: str) -> Place:
-    return Place(BONE[bone], np.zeros(3), FORWARD)
-
-
 def _palm(side: str, along: float, thumbward: float) -> tuple[Place, float]:
     palm = PLACES[f"{side}_hand"]
     shift = (along if side == "left" else -along, 0.0, thumbward)
@@ -57,10 +53,10 @@ PADS: dict[str, Pad] = {
     f"{side}_{part}": Pad.of(*balls)
     for side in SIDES
     for part, balls in {
-        "shoulder": [(_joint(side + "UpperArm"), 0.05)],
-        "elbow": [(_joint(side + "LowerArm"), 0.04)],
+        "shoulder": [(Place.at_joint(side + "UpperArm"), 0.05)],
+        "elbow": [(Place.at_joint(side + "LowerArm"), 0.04)],
         "hand": [_palm(side, 0, 0), _palm(side, 0.06, 0.03), _palm(side, 0.06, -0.03)],
-        "knee": [(_joint(side + "LowerLeg"), 0.05)],
+        "knee": [(Place.at_joint(side + "LowerLeg"), 0.05)],
         "foot": [(BALLS[side], 0.0), (HEELS[side], 0.0)],
         "toes": [(BALLS[side], 0.0)],
     }.items()

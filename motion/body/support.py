@@ -25,18 +25,14 @@ _SOFT_PARTS, _SOFT_SOLE = 0.002, 0.004
 """The metres within which the lowest parts, or a heel and its ball, share the weight."""
 
 
-def _joint(bone: str) -> Place:
-    return Place(BONE[bone], np.zeros(3), FORWARD)
-
-
 # Each part's name, its middle, and the metres of flesh around that.
 _SOLES = [(f"{side} foot", places[side], 0.0) for side in SIDES for places in (HEELS, BALLS)]
 _BODY = [
-    *((f"{side} knee", _joint(side + "LowerLeg"), 0.05) for side in SIDES),
+    *((f"{side} knee", Place.at_joint(side + "LowerLeg"), 0.05) for side in SIDES),
     *((solid.name, solid.centre, float(solid.radii[2])) for solid in SOLIDS),
 ]
 _ARMS = [
-    *((f"{side} elbow", _joint(side + "LowerArm"), 0.04) for side in SIDES),
+    *((f"{side} elbow", Place.at_joint(side + "LowerArm"), 0.04) for side in SIDES),
     *((f"{side} hand", PLACES[f"{side}_hand"], 0.01) for side in SIDES),
 ]
 _PARTS = _SOLES + _BODY + _ARMS

@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import FLAT, FORWARD, LEFT, UP, Quats, Vectors, across, cross, dot, length, unit
-from ..body.bones import BONE, OTHER_SIDE
+from ..body.bones import BONE, OTHER_SIDE, OUTWARD
 from ..body.collision import OBSTACLES, depths
 from ..body.flesh import PLACES
 from ..body.rig import Rig
@@ -51,15 +51,13 @@ def held_prop(clip: Clip, goal: Goal) -> Prop | None:
 
 def fist_of(prop: Prop, side: str, rig: Rig) -> Vectors:
     """Return the point of a prop's middle line that a hand holds, in that hand's space."""
-    toward = LEFT if side == "left" else -LEFT
-    clear = _TOWARD_KNUCKLES * toward - prop.size[0] / 2 * UP
+    clear = _TOWARD_KNUCKLES * OUTWARD[side] - prop.size[0] / 2 * UP
     return PLACES[f"{side}_hand"].offset(rig) + clear * rig.scale
 
 
 def axis_in_hand(tilt: float, side: str) -> Vectors:
     """Return which way a prop points in a hand's space, at a `Prop.tilt`."""
-    toward = LEFT if side == "left" else -LEFT
-    return np.cos(np.radians(tilt)) * FORWARD + np.sin(np.radians(tilt)) * toward
+    return np.cos(np.radians(tilt)) * FORWARD + np.sin(np.radians(tilt)) * OUTWARD[side]
 
 
 def in_hand(prop: Prop, rig: Rig) -> tuple[Vectors, Quats]:
@@ -118,7 +116,7 @@ def point_on(prop: Prop, point: str, clip: Clip) -> Vectors:
     (middle, turned), scale = path_of(prop, clip), clip.rig.scale
     offset = (along(prop, point) - along(prop, "prop")) * UP
     if point == SECOND_GRIP and prop.between_palms:
-        offset = prop.size[0] / 2 * (-LEFT if prop.side == "left" else LEFT)
+        offset = prop.size[0] / 2 * -OUTWARD[prop.side]
     return middle + rot.rotate(turned, offset * scale)
 
 
@@ -132,7 +130,7 @@ def on_shaft(prop: Prop, clip: Clip, points: Vectors, frames: slice) -> Vectors:
 def _held(prop: Prop, clip: Clip) -> tuple[Vectors, Quats]:
     rig, world, hand = clip.rig, clip.body, BONE[prop.side + "Hand"]
     if prop.between_palms and not prop.lies:
-        turned, inward = upright(prop, clip), -LEFT if prop.side == "left" else LEFT
+        turned, inward = upright(prop, clip), -OUTWARD[prop.side]
         palm = PLACES[f"{prop.side}_hand"].path(rig, world)
         return palm + rot.rotate(turned, inward * prop.size[0] / 2 * rig.scale), turned
     middle, turn = in_hand(prop, rig)

@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import FLAT, FORWARD, LEFT, UP, Floats, Mask, Vectors, dot, length
-from ..body.bones import BONE
+from ..body.bones import BONE, OUTWARD
 from ..body.kinematics import WorldPose
 from ..body.pads import PADS, Pad
 from .clip import Clip
@@ -92,7 +92,7 @@ def _from_wall(part: str, centre: Vectors, world: WorldPose) -> Vectors:
     """Return the way from the wall on which a part leans, as the character faces."""
     side = part.partition("_")[0]
     if part.endswith("shoulder"):
-        return -LEFT if side == "left" else LEFT
+        return -OUTWARD[side]
     if part in ("back", "hips") or part.endswith("foot"):
         return FORWARD
     if part.endswith(("head", "hand", "elbow")):

@@ -21,7 +21,7 @@ from ..arrays import (
     unit,
 )
 from ..body import ik
-from ..body.bones import BONE, arm_bones
+from ..body.bones import BONE, OUTWARD, arm_bones
 from ..body.collision import depths
 from ..body.joints import FROM_T_POSE
 from ..body.kinematics import WorldPose
@@ -100,7 +100,7 @@ class Reach:
 
     @property
     def out(self) -> Vectors:
-        return LEFT if self.side == "left" else -LEFT
+        return OUTWARD[self.side]
 
     def rows(self, frames: Indices | slice) -> "Reach":
         return replace(
