@@ -53,7 +53,7 @@ def place_foot(
 
 
 def place_feet(
-    rig: Rig, rotations: Quats, world: WorldPose, ankles: Vectors, feet: Quats, which: Mask = _BOTH
+    rig: Rig, rotations: Quats, world: WorldPose, ankles: Vectors, feet: Quats, which: Mask
 ) -> Quats:
     """As `place_foot` for (frames, 2, ...), and for `which` (2,) of the feet, in one pass."""
     return bend_legs(rig, rotations, ankles - world.positions[:, _LEGS[0]], feet, which)

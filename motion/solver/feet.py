@@ -156,10 +156,10 @@ def lift_toes(clip: Clip) -> Clip:
     """Bend the knees of one who kneels or lies, by as much as keeps the toes out of the floor."""
     if not clip.supports:
         return clip
-    world, rotations, shins = clip.body, clip.rotations.copy(), _SHINS
-    tips, hinge = toe_tips(clip.rig, world), FROM_T_POSE.axes[shins, 0]
+    world, rotations = clip.body, clip.rotations.copy()
+    tips, hinge = toe_tips(clip.rig, world), FROM_T_POSE.axes[_SHINS, 0]
     turning = rot.rotate(world.rotations[:, THIGHS], hinge)
-    lever = cross(turning, tips - world.positions[:, shins])[..., 1]
+    lever = cross(turning, tips - world.positions[:, _SHINS])[..., 1]
     sunk = np.maximum(-tips[..., 1] - _TOES_GIVE * clip.rig.scale, 0.0)
     bend = sunk * rise(lever / clip.rig.scale, _LEVEL_SHIN) / np.maximum(lever, 1e-3)
     if not bend.any():
@@ -168,7 +168,7 @@ def lift_toes(clip: Clip) -> Clip:
         rests = supported(clip, parts=(f"{side}_toes", f"{side}_foot")) * 1.0
         needed, held = (envelope(v, _SWING_EASE_SECONDS * clip.fps) for v in (bend[:, foot], rests))
         bend[:, foot] = needed * (1 - held)
-    rotations[:, shins] = rot.multiply(rot.about(hinge, bend), rotations[:, shins])
+    rotations[:, _SHINS] = rot.multiply(rot.about(hinge, bend), rotations[:, _SHINS])
     return replace(clip, rotations=rotations)
 
 

@@ -101,7 +101,8 @@ def straighten(clip: Clip, goals: list[TimedGoal]) -> Clip:
 
 def keep_aim(clip: Clip, goals: list[TimedGoal]) -> Clip:
     """Turn a stick the short way from one goal's aim to the next, whatever the arm does."""
-    hand, kept = limb_bones(goals[0].goal.effector.side, "arm")[2], np.zeros(clip.frames)
+    arm = list(limb_bones(goals[0].goal.effector.side, "arm"))
+    hand, kept = arm[2], np.zeros(clip.frames)
     had, wanted = np.zeros((2, clip.frames, 3))
     for timed, following in pairwise(goals):
         prop, way = held_prop(clip, timed.goal), slice(timed.last, timed.fall + 1)
@@ -127,6 +128,6 @@ def keep_aim(clip: Clip, goals: list[TimedGoal]) -> Clip:
         points = world.positions[:, hand, None] + rot.rotate(world.rotations[:, hand, None], own)
         yield Misses(np.array([hand, hand]), points, targets, axes)
 
-    rotations, arm = clip.rotations.copy(), list(limb_bones(goals[0].goal.effector.side, "arm"))
+    rotations = clip.rotations.copy()
     rotations[:, arm] = least_change(clip, wants, _AIMING).rotations[:, arm]
     return replace(clip, rotations=rotations)

@@ -149,14 +149,13 @@ def _in_the_fist(task: Reach, goal: Goal, prop: Prop, clip: Clip, frames: slice)
         wishes = replace(
             wishes, palm=palm_of(replace(goal, effector=goal.effector.hand), task.world)
         )
-    elif not goal.palm:
-        wishes = replace(wishes, palm=None if aim is not None else wishes.palm)
-    if aim is not None:
+    elif aim is not None and not goal.palm:
+        wishes = replace(wishes, palm=None)
+    if aim is not None or kind.startswith("prop"):
         wishes = replace(wishes, aim=aim, axis=axis_in_hand(prop.tilt, task.side))
     if not kind.startswith("prop"):
         return replace(task, wishes=wishes)
     fist = np.broadcast_to(fist_of(prop, task.side, clip.rig), task.effector.shape)
-    wishes = replace(wishes, axis=axis_in_hand(prop.tilt, task.side))
     return replace(task, effector=fist, wishes=wishes, lever=along(prop, kind) * clip.rig.scale)
 
 
@@ -165,7 +164,7 @@ def _aim(task: Reach, goal: Goal, prop: Prop, clip: Clip, frames: slice) -> Vect
     world, kind = task.world, goal.effector.kind
     if goal.aim:
         return rot.rotate(world.facing, unit(np.array(goal.aim)))
-    if goal.fingers or (goal.palm and kind != "prop_tip" and kind != "prop_base"):
+    if goal.fingers or (goal.palm and kind not in ("prop_tip", "prop_base")):
         return None
     if prop.shape == "cup":
         place = PLACES[goal.place] if goal.place and kind == "prop_tip" else None

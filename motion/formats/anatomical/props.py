@@ -8,6 +8,7 @@ from ...body.bones import SIDES, Side
 from ...clip.prop import POLE, Prop
 from ...clip.span import Point
 from ..problems import Json, Problem, as_list, is_number, objects
+from .goals import MOST_GOALS
 from .spans import check_times, overlap, rounded, sides_of, write_times
 
 _STICK_WIDTH, _CUP_WIDTH = 0.03, 0.075
@@ -55,10 +56,12 @@ def _size(shape: str, given: list[float], both: bool) -> Point:
     if len(given) == 1:
         width = _STICK_WIDTH if shape == "stick" else _CUP_WIDTH
         return width, given[0], width
-    length = given[1] if len(given) == 3 and shape == "cup" else given[0]
-    width = given[0] if len(given) == 3 and shape == "cup" else given[1]
     if shape == "stick":
         width, length = min(given), max(given)
+    elif len(given) == 3:
+        width, length = given[:2]
+    else:
+        length, width = given[:2]
     return width, length, width
 
 
@@ -128,8 +131,8 @@ def check_props(data: Json) -> Iterator[Problem]:
             )
             yield Problem(f"{at}.grip", message)
 
-    leading = {side for _, prop in props for side in SIDES if side == _leader(prop, data)}
-    for index, goal in objects(data.get("goals"))[:1000]:
+    leading = {_leader(prop, data) for _, prop in props}
+    for index, goal in objects(data.get("goals"))[:MOST_GOALS]:
         hand = str(goal.get("part")).partition("_")[0]
         holds = any(prop.get("hand") in (hand, "both") for _, prop in props)
         aimed = [f"{hand}_prop"] if "aim" in goal and holds else []

@@ -17,9 +17,9 @@ class Encoding(NamedTuple):
     """(keys, 4) -> (keys, axes), each key as near to the one before as its form allows."""
 
 
-def rounded(values: Floats, decimals: int = 3) -> list:
+def rounded(values: Floats) -> list:
     """Return numbers ready for JSON, with no "-0.0" among them."""
-    return (np.round(values, decimals) + 0.0).tolist()
+    return (np.round(values, 3) + 0.0).tolist()
 
 
 def _from_degrees(degrees: Floats) -> Quats:
