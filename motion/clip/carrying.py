@@ -92,7 +92,7 @@ def path_of(prop: Prop, clip: Clip) -> tuple[Vectors, Quats]:
     first, last = clip.frame_at(prop.taken), clip.frame_at(prop.released)
     velocity = _parting_velocity(middle[max(last - round(_FLING * clip.fps), 0) : last + 1], clip)
     for frame, frames in ((first, slice(first)), (last, slice(last + 1, None))):
-        middle[frames], turned[frames] = _left(
+        middle[frames], turned[frames] = _out_of_hand(
             prop, clip, middle[frame], turned[frame], frame, frames
         )
     if length(velocity) > _THROWN * clip.rig.scale and not prop.lies:
@@ -155,7 +155,7 @@ def _wearer(prop: Prop, clip: Clip, middle: Vectors, frame: int) -> int | None:
     return OBSTACLES[int(near.argmax())].centre.bone
 
 
-def _left(
+def _out_of_hand(
     prop: Prop, clip: Clip, middle: Vectors, turned: Quats, frame: int, frames: slice
 ) -> tuple[Vectors, Quats]:
     """Return where a prop is in `frames`, if the hand takes it or leaves it in `frame`."""

@@ -63,7 +63,7 @@ def timed_goals(clip: Clip, chain: str) -> list[TimedGoal]:
         longest = (4 if _is_on_the_way(goals, a) or _is_on_the_way(goals, b) else 2) * ease
         if gap >= longest and not goals[a].leads_on:
             continue
-        again = _aim(goals[a]) == _aim(goals[b]) and not (goals[a].path or goals[a].leads_on)
+        again = _demand(goals[a]) == _demand(goals[b]) and not (goals[a].path or goals[a].leads_on)
         if again and gap > 2:
             # The same goal again, as in a clap: between the two, the tracks have the limb.
             falls[a] = rises[b] = lasts[a] + gap // 2
@@ -78,13 +78,13 @@ def timed_goals(clip: Clip, chain: str) -> list[TimedGoal]:
 def _is_on_the_way(goals: list[Goal], index: int) -> bool:
     """Say whether a goal is a point in the air that is passed between two others."""
     goal = goals[index]
-    between = 0 < index < len(goals) - 1 and _aim(goals[index - 1]) != _aim(goal) != _aim(
-        goals[index + 1]
-    )
-    return between and goal.start == goal.end and goal.carrier is None
+    if not (0 < index < len(goals) - 1 and goal.start == goal.end and goal.carrier is None):
+        return False
+    return _demand(goal) not in (_demand(goals[index - 1]), _demand(goals[index + 1]))
 
 
-def _aim(goal: Goal) -> tuple:
+def _demand(goal: Goal) -> tuple:
+    """Return what a goal asks for, apart from when."""
     return goal.effector, goal.target, goal.offset, goal.palm, goal.fingers, goal.aim
 
 

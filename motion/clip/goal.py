@@ -14,7 +14,7 @@ from ..body.joints import JOINT_OF
 from ..lazy import cached_property
 from .path import Path
 from .prop import SECOND_GRIP
-from .span import Point, Span, across
+from .span import Point, Span, mirrored_point
 
 
 class Effector(StrEnum):
@@ -127,11 +127,13 @@ class Goal(Span):
         return replace(
             self,
             effector=Effector(swap_sides(self.effector)),
-            target=swap_sides(self.target) if isinstance(self.target, str) else across(self.target),
-            offset=across(self.offset),
+            target=swap_sides(self.target)
+            if isinstance(self.target, str)
+            else mirrored_point(self.target),
+            offset=mirrored_point(self.offset),
             palm=self.palm and swap_sides(self.palm),
             fingers=self.fingers and swap_sides(self.fingers),
             elbow=self.elbow and swap_sides(self.elbow),
-            aim=self.aim and across(self.aim),
+            aim=self.aim and mirrored_point(self.aim),
             path=self.path and self.path.mirrored(),
         )

@@ -6,8 +6,7 @@ from typing import Literal, Self
 import numpy as np
 
 from ..arrays import FORWARD, UP, Floats, Vectors, across, cross, length, unit
-from . import span
-from .span import Point
+from .span import Point, mirrored_point
 
 _RUN_UP = 0.25
 """The seconds in which a circle gets up to speed, and slows again."""
@@ -49,8 +48,8 @@ class Path:
 
     def mirrored(self) -> Self:
         x, y, z = self.axis
-        bulge = self.bulge and span.across(self.bulge)
-        return replace(self, by=span.across(self.by), bulge=bulge, axis=(x, 0 - y, 0 - z))
+        bulge = self.bulge and mirrored_point(self.bulge)
+        return replace(self, by=mirrored_point(self.by), bulge=bulge, axis=(x, 0 - y, 0 - z))
 
     def _round(self, angles: Floats) -> Vectors:
         # A level circle begins on the side nearest the body, and an upright one at the top.

@@ -51,6 +51,6 @@ class Span(ABC):
     def mirrored(self) -> Self: ...
 
 
-def across(point: Point) -> Point:
+def mirrored_point(point: Point) -> Point:
     """Return a point's mirror image."""
     return 0 - point[0], point[1], point[2]

@@ -19,7 +19,7 @@ from ..curves import rise, sudden
 from . import grips
 from .clearance import clear_arm
 from .flow import flow_through_waypoints, keep_aim, straighten
-from .leg import step
+from .leg import reach_with_foot
 from .looking import look
 from .looping import round_the_loop
 from .reaching import folded, reach
@@ -44,8 +44,9 @@ def meet_goals(clip: Clip) -> Clip:
 
 def _meet(clip: Clip) -> Clip:
     written = clip
-    for chain, solver in (("head", _look_about), ("left_leg", step), ("right_leg", step)):
-        clip = _apply(clip, clip, chain, solver)
+    clip = _apply(clip, clip, "head", _look_about)
+    for side in SIDES:
+        clip = _apply(clip, clip, f"{side}_leg", reach_with_foot)
     if clip.props:
         clip = _carrying(grips.choose_tilts(clip))
         written = replace(written, rotations=clip.rotations)

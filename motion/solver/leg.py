@@ -23,7 +23,7 @@ _HOPELESS = (10.0, 50.0)
 """The degrees past the hip's range over which a leg gives up on the target itself."""
 
 
-def step(clip: Clip, timed: TimedGoal) -> Quats:
+def reach_with_foot(clip: Clip, timed: TimedGoal) -> Quats:
     """Return the rotations in a goal's frames, with the foot on its target, or nearest to it."""
     goal, rig, frames = timed.goal, clip.rig, timed.frames(clip)
     rotations, world = clip.rotations[frames].copy(), clip.body[frames]

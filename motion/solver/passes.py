@@ -56,17 +56,17 @@ def _from_the_feet(draft: Draft) -> list[Pass]:
         partial(feet.clear_swings, footing),
         partial(hips.place_over_feet, draft, footing),
         partial(feet.plant, footing),
-        *_stepping(draft, footing),
+        *_once_standing(draft, footing),
     ]
 
 
-def _stepping(draft: Draft, footing: feet.Footing) -> list[Pass]:
+def _once_standing(draft: Draft, footing: feet.Footing) -> list[Pass]:
     """What follows once the body stands at the origin."""
     return [
         partial(stepping.take_steps, draft),
         supports.rest_on_supports,
         partial(supports.seat_on_floor, draft, footing),
-        partial(stepping.raised_steps, draft.steps),
+        partial(stepping.support_raised_feet, draft.steps),
         feet.bend_toes,
         feet.lift_toes,
     ]
@@ -89,7 +89,7 @@ def _at_rest(draft: Draft, rig: Rig) -> list[Pass]:
     lower = pose.rotations.take(hips.LOWER_BODY, axis=1)
     for index, rest in enumerate(_RESTS):
         if np.abs(lower - rest[hips.LOWER_BODY]).max() < 1e-9:
-            steps = _stepping(draft, feet.Footing.of(draft)) if draft.steps else []
+            steps = _once_standing(draft, feet.Footing.of(draft)) if draft.steps else []
             return [partial(hips.take_stance, _stance(index)), *steps]
     return []
 

@@ -132,7 +132,7 @@ def _strays(clip: Clip, down: Mask) -> Vectors:
     return strays
 
 
-def raised_steps(steps: Sequence[Step], clip: Clip) -> Clip:
+def support_raised_feet(steps: Sequence[Step], clip: Clip) -> Clip:
     """Return the clip with a support for each time that a foot stands above the floor."""
     supports = [
         Support(

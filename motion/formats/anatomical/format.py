@@ -63,7 +63,7 @@ class Anatomical(Format):
     heading = "duration"
 
     def recognises(self, data: Json) -> bool:
-        return any(fold(name) in LISTS[:2] for name in data) or (
+        return any(fold(name) in ("tracks", "goals") for name in data) or (
             "duration" in data and any(name in data for name in LISTS)
         )
 
