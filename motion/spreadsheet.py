@@ -2,13 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from .errors import KinesicError
 
 
 def records(
-    text: str, columns: Iterable[str], *, strict: bool = False
+    text: str, columns: Collection[str], *, strict: bool = False
 ) -> list[tuple[int, dict[str, str]]] | None:
     """Return each row's line and its cells by column, or None if no row names all the `columns`.
 

@@ -169,7 +169,10 @@ def toe_tips(rig: Rig, world: WorldPose) -> Vectors:
 
 @twinned
 def _lowest_step(points: Vectors, heights: Floats, softness: float) -> Vectors:
-    """Return the level step of whichever points are lowest: (frames, ..., n, 3) -> (.., ..., 3)."""
+    """Return the level step of whichever points are lowest.
+
+    (frames, ..., n, 3), (frames, ..., n) -> (frames - 1, ..., 3).
+    """
     between = (heights[1:] + heights[:-1]) / (2 * softness)
     weights = np.exp(between.min(axis=-1, keepdims=True) - between)
     weights /= weights.sum(axis=-1, keepdims=True)

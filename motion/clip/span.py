@@ -45,7 +45,7 @@ class Span(ABC):
     @property
     @abstractmethod
     def chain(self) -> str:
-        """The part of the body that it concerns, as `Joint.chain` names it."""
+        """The part of the body that it concerns, as `Joint.chain` names it, or else "legs"."""
 
     @abstractmethod
     def mirrored(self) -> Self: ...

@@ -26,7 +26,7 @@ _APART, _PASSING = 0.13, (0.15, 0.12)
 
 
 class Footfalls(NamedTuple):
-    """Each but the last is (frames, feet, ...)."""
+    """Each field but `newest` is (frames, feet, ...)."""
 
     places: Vectors
     """Where the feet are over the floor, and how high the ground is there."""

@@ -45,7 +45,7 @@ _FOLDS = {
     "elbow.flexion": (100, 100),
 }
 _FOLDED = pose(np.array([_FOLDS.get(name.partition("_")[2], (0, 0)) for name in CHANNELS], float).T)
-"""Folded arms: both as the inner one is, and both as the outer."""
+"""(2, bones, 4): a pose with both arms folded as the inner one is, and one as the outer is."""
 
 
 def reach(clip: Clip, timed: TimedGoal, written: Clip, before: Clip | None = None) -> Quats:

@@ -30,8 +30,10 @@ _STIFFNESS = {
     "elbow": (1.0, 0.0, 1.5),
     "wrist": (2.0, 2.0, 0.0),
 }
-_MET, _HOPELESS = 0.012, 0.25
 _SPINE = (12.0, 40.0, 12.0)
+"""Its stiffness, when it leans to help."""
+_MET, _HOPELESS = 0.012, 0.25
+"""The metres of a miss that needs no help, and of one that is past it."""
 _THROUGH, _APART = 0.035, 0.058
 """The metres between two forearms' middle lines that need mending, and that they are given."""
 _GRIP, _GOAL, _CLEAR, _SQUARE, _SLIDE = 1.0, 0.3, 0.3, 0.06, 0.012
@@ -59,7 +61,7 @@ def settle_arms(clip: Clip) -> Clip:
     passing = _passing(clip)
     if not (leans or passing.any() or any(_is_left_short(clip, timed) for timed in goals)):
         return clip
-    # A goal overlaps only the next, so every other one of a hand and a carrier is in one wish.
+    # A wish holds one goal at a time. A goal overlaps only the next, so alternate ones share one.
     groups: dict[tuple[str, int, int], list[TimedGoal]] = {}
     for index, timed in enumerate(goals):
         carrier = -1 if timed.goal.carrier is None else timed.goal.carrier

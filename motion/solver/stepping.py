@@ -44,14 +44,13 @@ _TOES_UP, _LEADING = np.radians(14.0), (0.1, 0.35)
 _STRAIGHTEST, _SINK_SECONDS = 0.989, 0.3
 _LUNGE, _WIDE = 0.13, (0.7, 1.0)
 """The metres by which the hips sink over feet that stay so far apart."""
-_GRAVITY, _CROUCH, _CROUCH_SECONDS, _CROUCH_LEAN = 9.81, 0.17, 0.22, np.radians(150.0)
-_ARM_SWING, _HIP_SWING, _RUNNING, _RUNNING_ELBOW = (
-    np.radians(30.0),
-    np.radians(9.0),
-    (1.8, 2.8),
-    np.radians(75.0),
-)
-"""Degrees for each metre that one foot leads; and the speeds over which the elbows bend."""
+_GRAVITY, _CROUCH, _CROUCH_SECONDS = 9.81, 0.17, 0.22
+_CROUCH_LEAN = np.radians(150.0)
+"""How far the pelvis tips forward for each metre of a crouch."""
+_ARM_SWING, _HIP_SWING = np.radians(30.0), np.radians(9.0)
+"""How far each swings for each metre by which one foot leads."""
+_RUNNING, _RUNNING_ELBOW = (1.8, 2.8), np.radians(75.0)
+"""The metres a second over which a walk becomes a run, and how far the elbows then bend."""
 
 
 def facing_forward(draft: Draft, clip: Clip) -> Clip:
@@ -220,7 +219,7 @@ def _on_feet(clip: Clip, ankles: Vectors, soles: Quats, toes_out: Floats) -> Cli
     """Lower the hips until both ankles are in reach, and bend the legs to them."""
     offsets, swinging, ease = clip.rig.offsets, ~np.asarray(clip.contacts), _SINK_SECONDS * clip.fps
     legs = ankles - clip.root[:, None] - rot.rotate(clip.rotations[:, :1], offsets[_THIGHS])
-    # With the feet first, the greater of the two is one step.
+    # These are (feet, frames), on which NumPy finds the greater of two feet more quickly.
     x, below, z = legs.T
     aside, longest = x * x + z * z, length(offsets[_SHINS] + offsets[_FEET])[:, None]
 

@@ -53,7 +53,7 @@ _SEATED, _TOUCHING, _SETTLING = 0.17, 0.03, 0.15
 """Hips that stay below the first metres are meant to sit, once slower than the last a second."""
 _FROM_THE_FEET, _BRIEFEST_SIT, _AMISS = 0.2, 0.8, 0.05
 _HELD_UP = 0.1
-"""The least metres by which someone who means to lifts the hips off the floor."""
+"""Hips that rise more than these metres off the floor are held up on purpose."""
 _BELOW_THE_WAIST = ("root", "pelvis", "hip", "knee", "ankle")
 
 _PARTS = [part for part in PADS if part not in ("chest", "belly") and not part.endswith("toes")]

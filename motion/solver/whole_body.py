@@ -21,8 +21,8 @@ from ..clip import Clip
 from ..curves import rise
 
 Stiffness: TypeAlias = Mapping[str, tuple[float, float, float]]
-"""What a radian's change costs, squared, in each kind of joint's three angles, and under "root" a
-metre of the hips' way. What is 0, or left out, is fixed."""
+"""The cost of a squared radian of change in each kind of joint's three angles, and under "root"
+of a squared metre along each axis. What is 0, or left out, is fixed."""
 
 _HELD, _LIMIT = 3e5, 3000.0
 """The same for a metre of a point's miss, and for a radian past a joint's range."""

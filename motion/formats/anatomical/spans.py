@@ -8,7 +8,7 @@ from ...clip.span import Span
 from ..problems import Json, Problem, is_number
 
 LISTS = ("tracks", "goals", "props", "supports", "steps", "shapes")
-"""The fields of a clip that are lists."""
+"""The fields of a clip that are lists, but for `curves`, which only programs write."""
 
 
 def sides_of(word: str) -> tuple[Side, ...]:
