@@ -9,7 +9,6 @@ from ..arrays import FORWARD, UP, Vectors, dot, runs
 from ..body.bones import SIDES, limb_bones
 from ..body.flesh import FINGERTIPS, MID_FINGERS
 from ..body.ik import shift_limb
-from ..body.limits import clamp
 from ..clip import Clip
 from ..clip.easing import holding
 from ..clip.scenery import Piece, furniture, scenery
@@ -46,18 +45,10 @@ def _cleared(clip: Clip, piece: Piece, side: str, limb: str) -> Clip:
         return clip
     if limb == "leg" and clip.contacts is not None:
         held = held | clip.contacts[:, SIDES.index(side)]
-    amounts = envelope(needed, _EASE * clip.fps) * (
-        1 - envelope(held * 1.0, _PINNED_EASE * clip.fps)
-    )
-    bones, shifts = (
-        list(limb_bones(side, limb)),
-        rot.rotate(piece.rotations, face) * amounts[:, None],
-    )
-    rotations = shift_limb(clip.rig, clip.rotations, clip.body, limb_bones(side, limb), shifts)
-    rotations[:, bones] = np.where(
-        amounts[:, None, None] > 0, clamp(rotations[:, bones], bones), rotations[:, bones]
-    )
-    return replace(clip, rotations=rotations)
+    free = 1 - envelope(held * 1.0, _PINNED_EASE * clip.fps)
+    amounts = envelope(needed, _EASE * clip.fps) * free
+    bones, shifts = limb_bones(side, limb), rot.rotate(piece.rotations, face) * amounts[:, None]
+    return replace(clip, rotations=shift_limb(clip.rig, clip.rotations, clip.body, bones, shifts))
 
 
 def _extremities(clip: Clip, side: str, limb: str) -> Vectors:
