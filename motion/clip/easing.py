@@ -84,7 +84,7 @@ def _is_on_the_way(goals: list[Goal], index: int) -> bool:
 
 
 def _demand(goal: Goal) -> tuple:
-    """Return what a goal asks for, apart from when."""
+    """Return what two goals share if one is the other again."""
     return goal.effector, goal.target, goal.offset, goal.palm, goal.fingers, goal.aim
 
 

@@ -124,12 +124,11 @@ class Goal(Span):
         return replace(self, target=tuple(point.tolist()))
 
     def mirrored(self) -> Self:
+        target = self.target
         return replace(
             self,
             effector=Effector(swap_sides(self.effector)),
-            target=swap_sides(self.target)
-            if isinstance(self.target, str)
-            else mirrored_point(self.target),
+            target=swap_sides(target) if isinstance(target, str) else mirrored_point(target),
             offset=mirrored_point(self.offset),
             palm=self.palm and swap_sides(self.palm),
             fingers=self.fingers and swap_sides(self.fingers),
