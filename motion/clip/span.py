@@ -45,12 +45,12 @@ class Span(ABC):
     @property
     @abstractmethod
     def chain(self) -> str:
-        """The part of the body that it concerns, as `Joint.chain` names it."""
+        """The part of the body that it concerns, as `Joint.chain` names it, or else "legs"."""
 
     @abstractmethod
     def mirrored(self) -> Self: ...
 
 
-def across(point: Point) -> Point:
+def mirrored_point(point: Point) -> Point:
     """Return a point's mirror image."""
     return 0 - point[0], point[1], point[2]

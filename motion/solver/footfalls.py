@@ -26,7 +26,7 @@ _APART, _PASSING = 0.13, (0.15, 0.12)
 
 
 class Footfalls(NamedTuple):
-    """Each but the last is (frames, feet, ...)."""
+    """Each field but `newest` is (frames, feet, ...)."""
 
     places: Vectors
     """Where the feet are over the floor, and how high the ground is there."""
@@ -150,7 +150,7 @@ def _with_hops(steps: Sequence[Step], clip: Clip) -> list[Step]:
     places = dict(zip(SIDES, clip.rig.positions[FEET] * LEFT / clip.rig.stride, strict=True))
     for step in steps:
         other, way = OTHER_SIDE[step.foot], step.point - places[step.foot]
-        swing = slice(clip.frame_at(step.time - _SWING[0]), clip.frame_at(step.time) + 1)
+        swing = clip.frames_between(step.time - _SWING[0], step.time)
         free = all(s.foot != other or abs(s.time - step.time) > _SWING[0] for s in steps)
         if free and step.time > 0 and heights[swing, SIDES.index(other)].min() > HELD_UP:
             places[other] = places[other] + way

@@ -28,7 +28,7 @@ from ..body.limits import clamp
 from ..clip import Clip
 from ..clip.draft import Draft, Step
 from ..clip.support import Support
-from ..curves import envelope, rise, smooth, smoothstep
+from ..curves import envelope, rise, smooth, smooth_path, smoothstep
 from .footfalls import HELD_UP, Footfalls, footfalls
 
 _THIGHS, _SHINS, _FEET = np.array([THIGHS, SHINS, FEET])
@@ -44,14 +44,13 @@ _TOES_UP, _LEADING = np.radians(14.0), (0.1, 0.35)
 _STRAIGHTEST, _SINK_SECONDS = 0.989, 0.3
 _LUNGE, _WIDE = 0.13, (0.7, 1.0)
 """The metres by which the hips sink over feet that stay so far apart."""
-_GRAVITY, _CROUCH, _CROUCH_SECONDS, _CROUCH_LEAN = 9.81, 0.17, 0.22, np.radians(150.0)
-_ARM_SWING, _HIP_SWING, _RUNNING, _RUNNING_ELBOW = (
-    np.radians(30.0),
-    np.radians(9.0),
-    (1.8, 2.8),
-    np.radians(75.0),
-)
-"""Degrees for each metre that one foot leads; and the speeds over which the elbows bend."""
+_GRAVITY, _CROUCH, _CROUCH_SECONDS = 9.81, 0.17, 0.22
+_CROUCH_LEAN = np.radians(150.0)
+"""How far the pelvis tips forward for each metre of a crouch."""
+_ARM_SWING, _HIP_SWING = np.radians(30.0), np.radians(9.0)
+"""How far each swings for each metre by which one foot leads."""
+_RUNNING, _RUNNING_ELBOW = (1.8, 2.8), np.radians(75.0)
+"""The metres a second over which a walk becomes a run, and how far the elbows then bend."""
 
 
 def facing_forward(draft: Draft, clip: Clip) -> Clip:
@@ -132,7 +131,7 @@ def _strays(clip: Clip, down: Mask) -> Vectors:
     return strays
 
 
-def raised_steps(steps: Sequence[Step], clip: Clip) -> Clip:
+def support_raised_feet(steps: Sequence[Step], clip: Clip) -> Clip:
     """Return the clip with a support for each time that a foot stands above the floor."""
     supports = [
         Support(
@@ -159,8 +158,7 @@ def _hips_path(feet: Footfalls, clip: Clip) -> tuple[Vectors, Floats, Floats]:
     onto_left = smooth(swinging.dot((-0.5, 0.5)), blur)
     sway = sideways * (_SWAY * onto_left * dot(apart, sideways).clip(-0.3, 0.3))[:, None]
     middle = (left + right) / 2 + apart * (_ONTO_THE_NEW_FOOT * feet.newest)[:, None]
-    margin = int(3 * blur) + 1
-    middle = smooth(_mirrored_through_ends(middle, margin), blur)[margin:-margin] + sway
+    middle = smooth_path(middle, blur) + sway
     if (width := length(apart) / clip.rig.stride).max() > _WIDE[0]:
         wide = smooth(rise(width, _WIDE) * ~swinging.any(axis=1), 1.5 * blur)
         middle[:, 1] -= _LUNGE * clip.rig.stride * wide
@@ -178,14 +176,6 @@ def _hips_path(feet: Footfalls, clip: Clip) -> tuple[Vectors, Floats, Floats]:
                 depth = min(seconds[-1] / _FULL_JUMP, 1.0) ** 2
                 dips = np.maximum(dips, depth * smoothstep(1 - np.abs(clip.times - at) / width))
     return middle, flight, _CROUCH * clip.rig.stride * dips
-
-
-def _mirrored_through_ends(path: Vectors, margin: int) -> Vectors:
-    """Extend a path so that it keeps its pace at each end, and a walk that loops still closes."""
-    if margin >= len(path):
-        return np.pad(path, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
-    before, after = path[margin:0:-1], path[-2 : -margin - 2 : -1]
-    return np.concatenate([2 * path[0] - before, path, 2 * path[-1] - after])
 
 
 def _rolled(
@@ -229,7 +219,7 @@ def _on_feet(clip: Clip, ankles: Vectors, soles: Quats, toes_out: Floats) -> Cli
     """Lower the hips until both ankles are in reach, and bend the legs to them."""
     offsets, swinging, ease = clip.rig.offsets, ~np.asarray(clip.contacts), _SINK_SECONDS * clip.fps
     legs = ankles - clip.root[:, None] - rot.rotate(clip.rotations[:, :1], offsets[_THIGHS])
-    # With the feet first, the greater of the two is one step.
+    # These are (feet, frames), on which NumPy finds the greater of two feet more quickly.
     x, below, z = legs.T
     aside, longest = x * x + z * z, length(offsets[_SHINS] + offsets[_FEET])[:, None]
 
@@ -243,7 +233,7 @@ def _on_feet(clip: Clip, ankles: Vectors, soles: Quats, toes_out: Floats) -> Cli
     soft = np.minimum(envelope(moving * 2.0, ease), 1.0)
     sink = sinking(1 - (1 - _STRAIGHTEST) * soft)
     if not clip.loop:
-        within = smoothstep(np.minimum(clip.times, clip.duration - clip.times) / _BLUR_SECONDS)
+        within = clip.fade(_BLUR_SECONDS)
         sink = sinking(1.0) * (1 - within) + sink * within
     legs[..., 1] += sink[:, None]
     rotations = clip.rotations.copy()
