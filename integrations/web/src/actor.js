@@ -174,10 +174,10 @@ export class Actor extends Emitter {
 
   #see(frames) {
     const { time } = this.#host.clock, poses = posesOf(frames, this.#host.bones().length, this.curves);
-    // One who has walked off unseen is not eased across the floor.
-    if (this.#wasHidden && this.pose && Math.hypot(...this.pose.root.map((value, axis) => value - poses[0].root[axis])) > A_STEP) this.#track = new Track();
-    this.#wasHidden = false;
     this.#track.add(frames.first, poses, time);
+    // One who has walked off unseen is not eased across the floor.
+    if (this.#wasHidden) this.#track.skipEaseBeyond(A_STEP);
+    this.#wasHidden = false;
     this.pose ??= this.#track.at(time);
   }
 

@@ -29,6 +29,11 @@ export class Track {
     if (shown && this.#keys.length) this.#gap = gapBetween(shown, this.#planned(now), now);
   }
 
+  /** Go straight to the frames, if it is easing into them from more than some metres away. */
+  skipEaseBeyond(metres) {
+    if (this.#gap && Math.hypot(...this.#gap.root) > metres) this.#gap = undefined;
+  }
+
   /** Drop all frames, and hold the pose of the time `now` until there are new ones. */
   hold(now) {
     const pose = this.at(now);
@@ -51,7 +56,8 @@ export class Track {
   #planned(time) {
     const index = this.#keys.findLastIndex((key) => key.time <= time);
     const before = this.#keys[index], after = this.#keys[index + 1];
-    if (!before || !after || before.time === -Infinity) return (after ?? before).pose;
+    // Where frames are missing, as after an actor was hidden, the earlier one is out of date.
+    if (!before || !after || after.time - before.time > 1.5 / FPS) return (after ?? before).pose;
     const share = (time - before.time) / (after.time - before.time), [from, to] = [before.pose, after.pose];
     return {
       root: from.root.map((value, axis) => value + share * (to.root[axis] - value)),

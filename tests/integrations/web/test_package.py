@@ -184,6 +184,43 @@ def test_a_camera_chooses_the_detail_and_one_who_walked_unseen_is_not_eased_back
     assert seen["hidden"] < 0.3 < 1.5 < seen["shown"]
 
 
+@pytest.mark.parametrize(
+    "hidden", [0.2, 3.8, 5.02], ids=["frames are left", "frames just ran out", "short of a frame"]
+)
+def test_one_who_is_hidden_in_a_walk_is_shown_where_it_would_have_been(run, hidden):
+    shown, watched = run(
+        """
+        const scene = await core.connect(url), shown = [], watched = [];
+        await scene.setClock({ time: 4, speed: 0 });
+        const ada = await scene.add("Ada", { seed: 1 });
+        const watcher = await core.connect(url, { id: scene.id });
+        ada.do("walk 16 steps");
+        await until(() => ada.busy);
+        await Promise.all([scene, watcher].map((each) => each.setClock({ time: 4 })));
+        // In short steps, the watcher never runs out of frames, and so has nothing to ease.
+        const go = async (seconds) => {
+          await scene.step(seconds);
+          await watcher.setClock({ time: scene.time });
+        };
+        await go(1);
+        await ada.setDetail("hidden");
+        for (let step = 0; step < 5; step++) await go(hidden / 5);
+        await ada.setDetail("full");
+        for (let step = 0; step < 12; step++) {
+          await go(step && 0.25);
+          shown.push(ada.pose.root[2]);
+          watched.push(watcher.actors.get("Ada").pose.root[2]);
+        }
+        await watcher.close();
+        await scene.close({ end: true });
+        return [shown, watched];
+        """,
+        hidden=hidden,
+    )
+    assert np.ptp(watched) > 1
+    assert shown == pytest.approx(watched, abs=0.03)
+
+
 def test_a_vrm_plays_with_no_upload_and_any_other_model_is_told_to_upload(run, project):
     (project / "old.vrm").write_bytes(as_vrm(character(size=0.5, seed=1), 0).to_bytes())
     (project / "new.vrm").write_bytes(avatar({"aa": {}}).to_bytes())
