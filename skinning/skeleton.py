@@ -19,7 +19,7 @@ from ..motion.arrays import (
     length,
     unit,
 )
-from ..motion.body.bones import BODY_BONES, BONE, BONES, PARENTS, SIDES
+from ..motion.body.bones import BODY_BONES, BONE, BONES, MIRROR_BONES, PARENTS, SIDES
 from ..motion.body.kinematics import forward_kinematics
 from ..motion.body.rig import STANDARD_RIG
 from .deform import carry
@@ -28,12 +28,7 @@ BODY: Mask = np.arange(len(BONES)) < BODY_BONES
 """Trunk and limbs: the bones that are placed automatically."""
 FACE: Mask = np.isin(BONES, ["jaw", "leftEye", "rightEye"])
 """Bones that take no weight, since a mesh's shape does not say what they should move."""
-MIRROR: Indices = np.array(
-    [
-        BONE[name.replace("left", "right") if "left" in name else name.replace("right", "left")]
-        for name in BONES
-    ]
-)
+MIRROR: Indices = np.array(MIRROR_BONES)
 """Each bone's twin on the other side; a bone of the trunk is its own."""
 TWINS: Indices = np.minimum(MIRROR, np.arange(len(BONES)))
 """The left one of each bone and its twin."""

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from ...motion.arrays import Floats, Indices
 from ...motion.body.bones import BONES
+from ...motion.curves import smoothstep
 from ..parameters import Parameters
 from ..skeleton import BODY, FittedSkeleton
 from ..surface import Surface
@@ -118,5 +119,4 @@ def _freedom(surface: Surface, part: Part) -> Floats:
     """Return the share that its bones have in each of a part's vertices: none at a root or seam."""
     seam = seam_of(surface, part.vertices)
     held = KDTree(np.vstack([part.points[part.roots], surface.vertices[seam]]))
-    eased = (np.asarray(held.query(surface.vertices[part.vertices])[0]) / _EASE).clip(0, 1)
-    return eased**2 * (3 - 2 * eased)
+    return smoothstep(np.asarray(held.query(surface.vertices[part.vertices])[0]) / _EASE)

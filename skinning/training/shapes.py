@@ -5,7 +5,7 @@ from scipy.spatial.transform import Rotation
 
 from ...motion import rotations as rot
 from ...motion.arrays import FORWARD, LEFT, UP, Indices, Vectors, length, unit
-from ...motion.body.bones import BODY_BONES, BONE, SIDES
+from ...motion.body.bones import BODY_BONES, BONE, FEET, SHINS, SIDES, THIGHS, TOES
 from ..deform import carry
 from ..skeleton import TWINS, FittedSkeleton
 
@@ -13,10 +13,6 @@ _BALL = unit(np.random.default_rng(0).normal(size=(50_000, 3)))
 _CUBE = _BALL / np.abs(_BALL).max(axis=1, keepdims=True)
 _DRUM = _BALL / np.maximum(np.abs(_BALL[:, 1]), length(_BALL[:, ::2]))[:, None]
 _ROUND, _CYLINDER = np.array([1.0, 0, 0]), np.array([0, 0, 1.0])
-_THIGHS, _SHINS, _FEET = (
-    [BONE[side + name] for name in names for side in SIDES]
-    for names in (["UpperLeg"], ["LowerLeg"], ["Foot", "Toes"])
-)
 
 Block = tuple[Vectors, Vectors]
 """A centre, and half the size along each axis."""
@@ -35,7 +31,7 @@ def doll(
     girths[BONE["head"]] = random.uniform(0.07, 0.14, 2)
     if random.random() < 0.25:
         girths[BONE["neck"]] = girths[BONE["head"]]
-    girths[_THIGHS + _SHINS + _FEET] *= random.uniform(1, 1.5)
+    girths[THIGHS + SHINS + FEET + TOES] *= random.uniform(1, 1.5)
     girths *= np.exp(random.normal(0, random.uniform(0, 0.15), BODY_BONES))[
         TWINS[:BODY_BONES], None
     ]
@@ -45,9 +41,9 @@ def doll(
     frames = rot.to_matrix(rot.arc(UP, axes * np.where(axes[:, 1:2] < 0, -1, 1)))
     if random.random() < 0.25:
         # Without feet, the legs reach the floor.
-        halves[_SHINS, 1] += starts[_FEET[0], 1] / 2
-        starts[_SHINS, 1] -= starts[_FEET[0], 1]
-        halves[_FEET] = 0
+        halves[SHINS, 1] += starts[FEET[0], 1] / 2
+        starts[SHINS, 1] -= starts[FEET[0], 1]
+        halves[FEET + TOES] = 0
     bones = _by_area(halves, count)
     matrices = np.dstack([frames * halves[:, None], (starts + ends) / 2])
     return carry(matrices[bones], _blob(len(bones), random)), bones

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...motion.arrays import Floats, Indices, Mask, Vectors, dot, length, unit
-from ...motion.body.bones import BONE, SIDES
+from ...motion.body.bones import THIGHS
 from ..skeleton import FittedSkeleton
 from ..surface import Surface
 
@@ -13,7 +13,6 @@ _LAYERS = 5
 """How many surfaces a line of sight is followed through."""
 _FARTHEST = 3.0
 """However a vertex faces, it does not lie over a bone this many times as far as the nearest."""
-_THIGHS = [BONE[side + "UpperLeg"] for side in SIDES]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +54,7 @@ def survey(surface: Surface, skeleton: FittedSkeleton) -> Survey:
     in_sight, beneath, footings = _look(surface, normals, targets)
     depths[~in_sight] = distances[~in_sight]
     # The hip joints are nearer to a belt than the spine is, but a belt does not follow the legs.
-    depths[:, _THIGHS] *= 1 + np.maximum(-along[:, _THIGHS], 0) / distances[:, _THIGHS]
+    depths[:, THIGHS] *= 1 + np.maximum(-along[:, THIGHS], 0) / distances[:, THIGHS]
     return Survey(distances, normals, depths, depths.argmin(axis=1), in_sight, beneath, footings)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....motion import rotations as rot
 from ....motion.arrays import LEFT, Floats, Indices
-from ....motion.body.bones import BONE, BONES, PARENTS, SIDES
+from ....motion.body.bones import BONES, SIDES
 from ....motion.files.gltf.builder import GlbBuilder
 from ....motion.files.gltf.container import is_thing
 from ....motion.files.gltf.document import Gltf
@@ -16,6 +16,7 @@ from ....motion.files.gltf.surface import t_pose_matrices
 from ....motion.rigs.bone_map import BoneMap
 from ....motion.rigs.hierarchy import Hierarchy
 from ....motion.rigs.skeleton import world_matrices
+from ....motion.rigs.stance import bone_above
 from ...deform import carry
 from ...scene import Patch, read_scene
 from ..writing import baked
@@ -59,10 +60,7 @@ def _as_vrm_requires(anatomy: Hierarchy, bones: Mapping[str, int]) -> Hierarchy:
     """Hang each bone below the one that the standard gives it. Some thighs hang from the spine."""
     parents, nodes = anatomy.parents.copy(), set(bones.values())
     for bone in (name for name in BONES if name in bones):
-        above = PARENTS[BONE[bone]]
-        while above >= 0 and BONES[above] not in bones:
-            above = PARENTS[above]
-        wanted = bones[BONES[above]] if above >= 0 else -1
+        wanted = bones[above] if (above := bone_above(bone, bones)) else -1
         line = Hierarchy(anatomy.names, parents).lineage(bones[bone])[:-1]
         if next((node for node in reversed(line) if node in nodes), -1) != wanted:
             parents[bones[bone]] = wanted
