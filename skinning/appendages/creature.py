@@ -7,7 +7,7 @@ from ...motion.arrays import Floats, Vectors, length
 from ...motion.body.bones import BONES
 from ...motion.errors import KinesicError
 from ..figure import Figure
-from ..joints.placement import turn_of
+from ..joints.placement import turn_of, ways_to_stand
 from ..parameters import Parameters
 from ..skeleton import FittedSkeleton
 from ..surface import HEIGHT, Surface
@@ -22,11 +22,9 @@ _POINTS, _MOST_JOINTS = 16_000, 200
 def creature_turn(surface: Surface, up: str | None, forward: str | None) -> Floats:
     """Return its left, up and forward (3, 3). Unless told, Y is up, and its sides match."""
     up = up or ("+z" if forward and forward[1] == "y" else "+y")
-    ways = [way for way in ([forward] if forward else ("+z", "-y", "+x")) if way[1] != up[1]]
-    if not ways:
-        raise KinesicError("Up and forward are on one axis. Correct one of them.")
+    ways = ways_to_stand([up], [forward] if forward else ("+z", "-y", "+x"))
     points = surface.points(3000)
-    turns = [turn_of(up, way) for way in ways]
+    turns = [turn_of(*way) for way in ways]
     points -= points.mean(axis=0)
     mirrored = (points - 2 * np.outer(points @ turn[0], turn[0]) for turn in turns)
     return turns[np.argmin([np.mean(KDTree(points).query(each)[0]) for each in mirrored])]

@@ -41,9 +41,7 @@ def write_skinned(
                 _add_extra(builder, model, extra, slots, binds),
                 extra.with_humanoid(weights),
             )
-        unbind = np.linalg.inv(binds)
-        unbind[:, 3] = (0, 0, 0, 1)
-        builder.document["skins"][skin]["inverseBindMatrices"] = builder.accessor(unbind)
+        store_binds(builder, builder.document["skins"][skin], np.array(binds))
         bones = np.argsort(-weights, axis=1)[:, :INFLUENCES]
         weights = np.take_along_axis(weights, bones, axis=1).astype(np.float32)
         joints = np.where(weights > 0, slots[bones], 0)
@@ -69,6 +67,14 @@ def write_skinned(
             entry = {key: old[key] for key in ("name", "weights", "extras") if key in old}
             _add_at_root(builder, entry | {"mesh": mesh, "skin": skin}, node if bone_map else None)
         return with_unit_normals(builder.to_bytes())
+
+
+def store_binds(builder: GlbBuilder, skin: dict[str, Any], binds: Floats) -> None:
+    """Give a skin its inverse bind matrices, from its joints' matrices in the world (n, 4, 4)."""
+    unbind = np.linalg.inv(binds)
+    # glTF wants this row exact, and rounding may have moved it.
+    unbind[:, 3] = (0, 0, 0, 1)
+    skin["inverseBindMatrices"] = builder.accessor(unbind)
 
 
 def _new_skin(builder: GlbBuilder, model: Model, figure: Figure) -> _Skin:

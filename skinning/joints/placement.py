@@ -1,6 +1,6 @@
 """Using the joints' network: which way a mesh stands, whether it is a humanoid, and its joints."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 import numpy as np
@@ -27,6 +27,14 @@ def turn_of(up: str, forward: str) -> Floats:
     return np.array([cross(AXES[up], AXES[forward]), AXES[up], AXES[forward]])
 
 
+def ways_to_stand(ups: Iterable[str], forwards: Iterable[str]) -> list[tuple[str, str]]:
+    """Return each pair of an up and a forward, such as "+z" and "-y", that lie on two axes."""
+    ways = [(up, forward) for up, forward in product(ups, forwards) if up[1] != forward[1]]
+    if not ways:
+        raise KinesicError("Up and forward are on one axis. Correct one of them.")
+    return ways
+
+
 def find_turn(
     surface: Surface, network: Parameters, up: str | None = None, forward: str | None = None
 ) -> tuple[Floats, float]:
@@ -34,13 +42,7 @@ def find_turn(
 
     `up` and `forward` are keys of `AXES`; what is not given is found.
     """
-    ways = [
-        (rising, facing)
-        for rising, facing in product([up] if up else AXES, [forward] if forward else AXES)
-        if rising[1] != facing[1]
-    ]
-    if not ways:
-        raise KinesicError("Up and forward are on one axis. Correct one of them.")
+    ways = ways_to_stand([up] if up else AXES, [forward] if forward else AXES)
     turns = np.array([turn_of(*way) for way in ways])
     points = surface.points(_POINTS)
     # The eight ways that face along one axis all see the same picture, turned or reversed.

@@ -19,7 +19,7 @@ from ....motion.rigs.skeleton import world_matrices
 from ....motion.rigs.stance import bone_above
 from ...deform import carry
 from ...scene import Patch, read_scene
-from ..writing import baked
+from ..writing import baked, store_binds
 
 _FLATTEST = 0.2
 """The least volume that a blend of bones may keep, and still be undone."""
@@ -131,7 +131,5 @@ def _place_nodes(
     roots = [node for node in gltf.shown() if tree.parents[node] < 0]
     document |= {"scene": 0, "scenes": [{"nodes": sorted({*roots, tree.lineage(hips)[0]})}]}
     for skin in document["skins"]:
-        unbind = np.linalg.inv(world[skin["joints"]])
-        unbind[:, 3] = (0, 0, 0, 1)
-        skin["inverseBindMatrices"] = builder.accessor(unbind)
+        store_binds(builder, skin, world[skin["joints"]])
         skin.pop("skeleton", None)
