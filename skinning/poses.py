@@ -33,6 +33,7 @@ _EXTREMES: dict[str, dict[str, float]] = {
     "lean": {"spine.side_bend": 35, "spine.bend": -20, "head.side_bend": 30},
 }
 EXTREME_NAMES = tuple(_EXTREMES)
+_MOST_KEY_POSES = 6
 
 
 @cache
@@ -57,7 +58,7 @@ def random_poses(count: int, random: np.random.Generator) -> Quats:
     return pose(values)
 
 
-def key_poses(clip: Clip, count: int = 6) -> list[int]:
+def key_poses(clip: Clip) -> list[int]:
     """Return the frames of a clip that are least like the T-pose and one another, in order."""
     body = clip.rotations[:, 1:BODY_BONES]
 
@@ -66,7 +67,7 @@ def key_poses(clip: Clip, count: int = 6) -> list[int]:
 
     chosen = [int(unlike(rot.identity()).argmax())]
     gaps = unlike(body[chosen[0]])
-    while len(chosen) < count and gaps.max() > 0.01:
+    while len(chosen) < _MOST_KEY_POSES and gaps.max() > 0.01:
         chosen.append(int(gaps.argmax()))
         gaps = np.minimum(gaps, unlike(body[chosen[-1]]))
     return sorted(chosen)

@@ -98,7 +98,8 @@ def _rigid(bone: int, count: int) -> Floats:
 
 
 @cache
-def _ball(count: int = 80) -> Surface:
+def _ball() -> Surface:
+    count = 80
     heights = np.linspace(-1, 1, count)
     turns, radii = np.arange(count) * np.pi * (3 - 5**0.5), np.sqrt(1 - heights**2)
     points = np.column_stack([radii * np.cos(turns), heights, radii * np.sin(turns)])

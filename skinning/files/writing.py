@@ -25,7 +25,7 @@ _Skin = tuple[int, Indices, list[Floats]]
 
 
 def write_skinned(
-    model: Model, figure: Figure, bone_map: BoneMap | None, extra: ExtraBones | None = None
+    model: Model, figure: Figure, bone_map: BoneMap | None, extra: ExtraBones | None
 ) -> bytes:
     """Bind to the file's own `bone_map`, or else to new nodes that are named as in `BONES`."""
     gltf = model.scene.gltf

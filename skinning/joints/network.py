@@ -94,8 +94,8 @@ def predict(pictures: Floats, parameters: Parameters) -> tuple[Vectors, Floats]:
     return (softmax(says, axis=-1) * (CELL_CENTRES + offsets)).sum(axis=-1), verdicts
 
 
-def framing(points: Vectors, fill: float = 0.92) -> tuple[Vectors, float]:
-    """Return the centre and the half-width of a square picture that points nearly fill."""
+def framing(points: Vectors, fill: float) -> tuple[Vectors, float]:
+    """Return the centre and the half-width of a square picture of which points `fill` a share."""
     x, y, z = np.ascontiguousarray(points.T)
     centre = np.array([(x.min() + x.max()) / 2, (y.min() + y.max()) / 2, z.mean()])
     return centre, max(float(np.ptp(x)), float(np.ptp(y)), 1e-9) / 2 / fill
