@@ -22,7 +22,7 @@ SHIPPED = Path(__file__).parent / "assets"
 def load_parameters(name: str, folder: Path | None = None) -> Parameters:
     """Return "joints", "weights" or "skeleton": the shipped network, or that in `folder`."""
     shipped = _shipped(name)
-    # Folders that were trained before there was a "skeleton" have none.
+    # A folder of networks need not have a "skeleton".
     if folder is None or (name == "skeleton" and not (folder / f"{name}.npz").exists()):
         return shipped
     theirs = _read(folder / f"{name}.npz")

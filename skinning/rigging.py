@@ -1,4 +1,4 @@
-"""From a mesh's file to a skinned GLB."""
+"""From a mesh's file to a skinned GLB or VRM."""
 
 import os
 from collections.abc import Mapping

@@ -138,7 +138,7 @@ def _claim(folder: Path, settings: Mapping[str, int | str]) -> None:
     path, text = folder / "dataset.json", json.dumps(settings)
     if path.exists():
         if (found := read_text(path).strip()) != text:
-            if found.rstrip("}").partition(', "motion"')[0] == text[:-1].partition(', "motion"')[0]:
+            if _before_motion(found) == _before_motion(text):
                 made = "other captured motion" if '"motion"' in found else "no captured motion"
                 raise KinesicError(
                     f"{folder} holds a data set made with {made}. Resume it with --motion as it "
@@ -151,3 +151,8 @@ def _claim(folder: Path, settings: Mapping[str, int | str]) -> None:
     elif folder.is_dir() and any(folder.iterdir()):
         raise KinesicError(f"{folder} holds other files. Choose a new or empty folder.")
     write_whole(path, text + "\n")
+
+
+def _before_motion(settings: str) -> str:
+    """Return the text of the settings, up to the captured motion's fingerprint, which is last."""
+    return settings.rstrip("}").partition(', "motion"')[0]

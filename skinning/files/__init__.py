@@ -1,1 +1,1 @@
-"""Reading characters from OBJ, glTF and FBX, and writing them skinned as GLB."""
+"""Reading characters from OBJ, glTF and FBX, and writing them skinned as GLB or VRM."""

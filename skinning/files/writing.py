@@ -37,10 +37,8 @@ def write_skinned(
             skin, slots, binds = _new_skin(builder, model, figure)
         weights = figure.weights
         if extra:
-            slots, weights = (
-                _add_extra(builder, model, extra, slots, binds),
-                extra.with_humanoid(weights),
-            )
+            slots = _add_extra(builder, model, extra, slots, binds)
+            weights = extra.with_humanoid(weights)
         store_binds(builder, builder.document["skins"][skin], np.array(binds))
         bones = np.argsort(-weights, axis=1)[:, :INFLUENCES]
         weights = np.take_along_axis(weights, bones, axis=1).astype(np.float32)
@@ -180,11 +178,12 @@ def baked(builder: GlbBuilder, gltf: Gltf, patch: Patch) -> dict[str, Any]:
         return builder.accessor(values, target=VERTICES, bounds=name == "POSITION")
 
     attributes["POSITION"] = stored("POSITION", patch.vertices)
-    for name in attributes.keys() & {"NORMAL"}:
-        attributes[name] = stored(name, unit(turned(name, attributes[name])))
-    for name in attributes.keys() & {"TANGENT"}:
-        hands = gltf.accessor(attributes[name])[:, 3:] * signs
-        attributes[name] = stored(name, np.hstack([unit(turned(name, attributes[name])), hands]))
+    if "NORMAL" in attributes:
+        attributes["NORMAL"] = stored("NORMAL", unit(turned("NORMAL", attributes["NORMAL"])))
+    if "TANGENT" in attributes:
+        handedness = gltf.accessor(attributes["TANGENT"])[:, 3:] * signs
+        tangents = unit(turned("TANGENT", attributes["TANGENT"]))
+        attributes["TANGENT"] = stored("TANGENT", np.hstack([tangents, handedness]))
     if "targets" in primitive:
         primitive["targets"] = [
             {

@@ -49,14 +49,11 @@ def _strands(chains: Chains) -> list[list[int]]:
 def _settings(chains: Chains) -> list[dict[str, Any]]:
     springs, (starts, tips) = chains.springs, chains.ends
     # VRM's stiffness is a speed toward the rest pose, which is added in each frame.
+    counts = (chains.lines * chains.lines.sum(axis=1)[:, None]).max(axis=0)
+    own = (2 * np.pi * springs.frequency * chains.paces) ** 2 * chains.spans * counts**0.5
     # There each bone follows the one above, and their lags add up: so all are as quick as a root.
-    roots, counts = (
-        chains.lines.argmax(axis=1),
-        (chains.lines * chains.lines.sum(axis=1)[:, None]).max(axis=0),
-    )
-    stiffness = ((2 * np.pi * springs.frequency * chains.paces) ** 2 * chains.spans * counts**0.5)[
-        roots
-    ] / _RATE
+    roots = chains.lines.argmax(axis=1)
+    stiffness = own[roots] / _RATE
     # Its gravity would bend the rest pose too, so only what already hangs gets any.
     hanging = np.maximum(-dot(unit(tips - starts), UP), 0.0) ** 8
     fields = {

@@ -105,15 +105,10 @@ def _place_nodes(
     above_hips = tree.lineage(hips)[:-1]
     for index in tree.order:
         node = nodes[index]
-        # The things of a clip go with its animation.
-        for key in (
-            "matrix",
-            "translation",
-            "rotation",
-            "scale",
-            "children",
-            *("mesh",) * is_thing(node),
-        ):
+        if is_thing(node):
+            # The things of a clip go with its animation.
+            node.pop("mesh", None)
+        for key in ("matrix", "translation", "rotation", "scale", "children"):
             node.pop(key, None)
         if "mesh" in node and "skin" not in node and np.linalg.det(posed[index]):
             world[index, :3] = posed[index, :3]

@@ -142,16 +142,17 @@ def _avatar(source: Gltf, name: str) -> dict[str, Any]:
 
 
 def _mesh_nodes(gltf: Gltf, model: Model, kept: bool) -> dict[int, int]:
-    """Return the node that now shows each mesh that had to leave its own."""
+    """Return, for each of the source's nodes that still counts, the one that has its mesh now."""
     skin = len(gltf.document["skins"]) - 1
     old = list(dict.fromkeys(patch.node for patch in model.scene.patches))
     new = [index for index, node in enumerate(gltf.document["nodes"]) if node.get("skin") == skin]
     stayed = set(old) & set(new) if kept else set()
     moved = dict(zip(*([n for n in each if n not in stayed] for each in (old, new)), strict=True))
-    return {node: node for node in range(len(gltf.skeleton.names) * kept)} | moved
+    return ({node: node for node in range(len(gltf.skeleton.names))} | moved) if kept else moved
 
 
 def _follow_meshes(avatar: dict[str, Any], nodes: Mapping[int, int]) -> None:
+    """Point expressions and first-person flags at the new `nodes`, and drop those with none."""
     lists = (avatar.get("expressions", {}).get(kind, {}) for kind in ("preset", "custom"))
     owners = [(each, "morphTargetBinds") for listed in lists for each in listed.values()]
     for owner, key in [*owners, (avatar.get("firstPerson", {}), "meshAnnotations")]:
