@@ -34,7 +34,7 @@ export class Actor extends Emitter {
   /** The gestures that are not over. */
   #gestures = [];
 
-  /** `host` is the scene's `clock`, `schedule`, `things`, `speakers`, `browserVoice`, `request` and `raise`. */
+  /** `host` is the scene's `clock`, `schedule`, `things`, `speakers`, `browserVoice`, `bones`, `request` and `raise`. */
   constructor(name, host) {
     super();
     [this.name, this.#host] = [name, host];
@@ -130,7 +130,7 @@ export class Actor extends Emitter {
     if (type === "frames") this.#see(message);
     else if (type === "speech") this.#hear(message);
     else if (type === "gesture") this.#plan(message);
-    else if (type === "done") this.#finish(this.#arriving(), message.start, message.end);
+    else if (type === "done") this.#finish(this.#arriving() ?? this.#begin(), message.start, message.end);
     else if (type === "error") this.#fail(message);
     else if (type === "interrupted") this.#interrupted(message);
     else if (type === "note") this.#raise(message);
@@ -192,13 +192,13 @@ export class Actor extends Emitter {
     return this.turn;
   }
 
-  /** A turn that has been talked over goes on arriving until its `interrupted`. */
+  /** The turn that messages belong to, if any. One that has been talked over goes on arriving until its `interrupted`. */
   #arriving() {
-    return [...this.#turns.keys()].find((turn) => turn.arriving) ?? this.#begin();
+    return [...this.#turns.keys()].find((turn) => turn.arriving);
   }
 
   #hear(speech) {
-    const turn = this.#arriving(), before = turn.words.length;
+    const turn = this.#arriving() ?? this.#begin(), before = turn.words.length;
     turn.hear(speech).forEach((word, offset) => {
       const index = before + offset;
       const say = () => {
@@ -210,7 +210,7 @@ export class Actor extends Emitter {
   }
 
   #plan(gesture) {
-    const turn = [...this.#turns.keys()].find((each) => each.arriving);
+    const turn = this.#arriving();
     turn?.gestures.push(gesture);
     this.#gestures.push(gesture);
     this.#at(gesture.start, "gesture", () => this.#raise(gesture), turn);
@@ -223,7 +223,7 @@ export class Actor extends Emitter {
 
   /** What came before a model's failure is still played. */
   #fail({ message }) {
-    const error = new KinesicError(message, "model"), turn = [...this.#turns.keys()].find((each) => each.arriving);
+    const error = new KinesicError(message, "model"), turn = this.#arriving();
     this.#raise({ type: "error", error });
     if (!turn) return;
     turn.error = error;

@@ -178,6 +178,7 @@ export class Scene extends Emitter {
   }
 
   #request(message, taken) {
+    // A detail is no part of a save.
     this.#saved.stale ||= !message.detail;
     return this.#connection.request(message, taken);
   }

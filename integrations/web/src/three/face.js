@@ -1,5 +1,6 @@
 // An actor's curves, on a model's morphs or on a VRM's expressions.
 
+import { clamp } from "../numbers.js";
 import { findNode, morphing, vrmOf } from "./nodes.js";
 
 export class Face {
@@ -19,7 +20,7 @@ export class Face {
   show(curves, { expressions }) {
     for (const { set, terms, expression } of this.#controls.values()) {
       if (Boolean(expression) !== expressions) continue;
-      set(Math.min(Math.max(terms.reduce((sum, [curve, weight]) => sum + weight * (curves[curve] ?? 0), 0), 0), 1));
+      set(clamp(terms.reduce((sum, [curve, weight]) => sum + weight * (curves[curve] ?? 0), 0), 0, 1));
     }
   }
 
