@@ -25,7 +25,7 @@ _Skin = tuple[int, Indices, list[Floats]]
 
 
 def write_skinned(
-    model: Model, figure: Figure, bone_map: BoneMap | None, extra: ExtraBones | None = None
+    model: Model, figure: Figure, bone_map: BoneMap | None, extra: ExtraBones | None
 ) -> bytes:
     """Bind to the file's own `bone_map`, or else to new nodes that are named as in `BONES`."""
     gltf = model.scene.gltf
@@ -37,13 +37,9 @@ def write_skinned(
             skin, slots, binds = _new_skin(builder, model, figure)
         weights = figure.weights
         if extra:
-            slots, weights = (
-                _add_extra(builder, model, extra, slots, binds),
-                extra.with_humanoid(weights),
-            )
-        unbind = np.linalg.inv(binds)
-        unbind[:, 3] = (0, 0, 0, 1)
-        builder.document["skins"][skin]["inverseBindMatrices"] = builder.accessor(unbind)
+            slots = _add_extra(builder, model, extra, slots, binds)
+            weights = extra.with_humanoid(weights)
+        store_binds(builder, builder.document["skins"][skin], np.array(binds))
         bones = np.argsort(-weights, axis=1)[:, :INFLUENCES]
         weights = np.take_along_axis(weights, bones, axis=1).astype(np.float32)
         joints = np.where(weights > 0, slots[bones], 0)
@@ -69,6 +65,14 @@ def write_skinned(
             entry = {key: old[key] for key in ("name", "weights", "extras") if key in old}
             _add_at_root(builder, entry | {"mesh": mesh, "skin": skin}, node if bone_map else None)
         return with_unit_normals(builder.to_bytes())
+
+
+def store_binds(builder: GlbBuilder, skin: dict[str, Any], binds: Floats) -> None:
+    """Give a skin its inverse bind matrices, from its joints' matrices in the world (n, 4, 4)."""
+    unbind = np.linalg.inv(binds)
+    # glTF wants this row exact, and rounding may have moved it.
+    unbind[:, 3] = (0, 0, 0, 1)
+    skin["inverseBindMatrices"] = builder.accessor(unbind)
 
 
 def _new_skin(builder: GlbBuilder, model: Model, figure: Figure) -> _Skin:
@@ -174,11 +178,12 @@ def baked(builder: GlbBuilder, gltf: Gltf, patch: Patch) -> dict[str, Any]:
         return builder.accessor(values, target=VERTICES, bounds=name == "POSITION")
 
     attributes["POSITION"] = stored("POSITION", patch.vertices)
-    for name in attributes.keys() & {"NORMAL"}:
-        attributes[name] = stored(name, unit(turned(name, attributes[name])))
-    for name in attributes.keys() & {"TANGENT"}:
-        hands = gltf.accessor(attributes[name])[:, 3:] * signs
-        attributes[name] = stored(name, np.hstack([unit(turned(name, attributes[name])), hands]))
+    if "NORMAL" in attributes:
+        attributes["NORMAL"] = stored("NORMAL", unit(turned("NORMAL", attributes["NORMAL"])))
+    if "TANGENT" in attributes:
+        handedness = gltf.accessor(attributes["TANGENT"])[:, 3:] * signs
+        tangents = unit(turned("TANGENT", attributes["TANGENT"]))
+        attributes["TANGENT"] = stored("TANGENT", np.hstack([tangents, handedness]))
     if "targets" in primitive:
         primitive["targets"] = [
             {

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....motion import rotations as rot
 from ....motion.arrays import LEFT, Floats, Indices
-from ....motion.body.bones import BONE, BONES, PARENTS, SIDES
+from ....motion.body.bones import BONES, SIDES
 from ....motion.files.gltf.builder import GlbBuilder
 from ....motion.files.gltf.container import is_thing
 from ....motion.files.gltf.document import Gltf
@@ -16,9 +16,10 @@ from ....motion.files.gltf.surface import t_pose_matrices
 from ....motion.rigs.bone_map import BoneMap
 from ....motion.rigs.hierarchy import Hierarchy
 from ....motion.rigs.skeleton import world_matrices
+from ....motion.rigs.stance import bone_above
 from ...deform import carry
 from ...scene import Patch, read_scene
-from ..writing import baked
+from ..writing import baked, store_binds
 
 _FLATTEST = 0.2
 """The least volume that a blend of bones may keep, and still be undone."""
@@ -59,10 +60,7 @@ def _as_vrm_requires(anatomy: Hierarchy, bones: Mapping[str, int]) -> Hierarchy:
     """Hang each bone below the one that the standard gives it. Some thighs hang from the spine."""
     parents, nodes = anatomy.parents.copy(), set(bones.values())
     for bone in (name for name in BONES if name in bones):
-        above = PARENTS[BONE[bone]]
-        while above >= 0 and BONES[above] not in bones:
-            above = PARENTS[above]
-        wanted = bones[BONES[above]] if above >= 0 else -1
+        wanted = bones[above] if (above := bone_above(bone, bones)) else -1
         line = Hierarchy(anatomy.names, parents).lineage(bones[bone])[:-1]
         if next((node for node in reversed(line) if node in nodes), -1) != wanted:
             parents[bones[bone]] = wanted
@@ -107,15 +105,10 @@ def _place_nodes(
     above_hips = tree.lineage(hips)[:-1]
     for index in tree.order:
         node = nodes[index]
-        # The things of a clip go with its animation.
-        for key in (
-            "matrix",
-            "translation",
-            "rotation",
-            "scale",
-            "children",
-            *("mesh",) * is_thing(node),
-        ):
+        if is_thing(node):
+            # The things of a clip go with its animation.
+            node.pop("mesh", None)
+        for key in ("matrix", "translation", "rotation", "scale", "children"):
             node.pop(key, None)
         if "mesh" in node and "skin" not in node and np.linalg.det(posed[index]):
             world[index, :3] = posed[index, :3]
@@ -133,7 +126,5 @@ def _place_nodes(
     roots = [node for node in gltf.shown() if tree.parents[node] < 0]
     document |= {"scene": 0, "scenes": [{"nodes": sorted({*roots, tree.lineage(hips)[0]})}]}
     for skin in document["skins"]:
-        unbind = np.linalg.inv(world[skin["joints"]])
-        unbind[:, 3] = (0, 0, 0, 1)
-        skin["inverseBindMatrices"] = builder.accessor(unbind)
+        store_binds(builder, skin, world[skin["joints"]])
         skin.pop("skeleton", None)
