@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from ..motion import rotations as rot
-from ..motion.arrays import FLAT, FORWARD, LEFT, UP, Floats, Vectors, length, runs, unit
-from ..motion.body.bones import BONE, SIDES, Side, subtree
+from ..motion.arrays import FLAT, FORWARD, UP, Floats, Vectors, length, runs, unit
+from ..motion.body.bones import BONE, OUTWARD, SIDES, Side, subtree
 from ..motion.body.face import as_shapes
 from ..motion.body.flesh import PLACES
 from ..motion.body.hands import HAND, measure_hands
@@ -78,7 +78,7 @@ def draw_hand(pose: Pose, side: Side, size: int, *, pinches: bool) -> Image.Imag
     wrist, body = BONE[side + "Hand"], pose.body
     knuckle, turn = pose.joints[BONE[side + "MiddleProximal"]], pose.rotations[wrist]
     eye = rot.rotate(turn, _THUMB_SIDE if pinches else _PALM_SIDE)
-    fingers = rot.rotate(turn, LEFT if side == "left" else -LEFT)
+    fingers = rot.rotate(turn, OUTWARD[side])
     axes = looking(eye, UP if abs(eye[1]) < 0.8 else fingers)
 
     own = np.isin(body.bones, subtree(wrist))

@@ -11,7 +11,7 @@ from ...motion.arrays import Floats, Vectors, accumulate, length
 from ...motion.body.bones import FEET, SIDES, THIGHS
 from ...motion.body.rig import STANDARD_RIG, Rig
 from ...motion.clip import FPS, frame_at
-from ...motion.curves import rise, smooth
+from ...motion.curves import rise, smooth, smooth_path
 from ..footing import Footing, wrapped
 from ..placed import Placed, with_arms_clear
 from .ground import metres_of
@@ -150,11 +150,8 @@ def _course(way: Vectors, start: float, end: float, rig: Rig) -> tuple[Floats, f
     shuffle = np.column_stack([points, np.linspace(start, start + direct, count)])
     if metres < _NEAR * rig.stride:
         return shuffle, _SHUFFLE
-    # Mirrored through its ends, the way still begins and ends where it did.
     blur = min(_ROUNDING, metres / 4) * (count - 1) / metres
-    margin = int(3 * blur) + 1
-    points = np.pad(points, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
-    points = smooth(points, blur)[margin:-margin]
+    points = smooth_path(points, blur)
     onward = np.gradient(points, axis=0)
     headings = np.degrees(np.unwrap(np.arctan2(onward[:, 0], onward[:, 1])))
     headings += start + wrapped(headings[0] - start) - headings[0]

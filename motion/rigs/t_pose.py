@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import rotations as rot
 from ..arrays import FORWARD, LEFT, UP, Quats, Vectors, across, cross, dot, length, unit
-from ..body.bones import BONE, SIDES
+from ..body.bones import BONE, OUTWARD, SIDES
 from ..body.rig import STANDARD_RIG
 from .fingers import JOINTS
 from .hierarchy import Hierarchy
@@ -128,7 +128,7 @@ def _trunk(puppet: _Puppet) -> None:
 
 
 def _arm(puppet: _Puppet, side: str) -> None:
-    outward = LEFT if side == "left" else -LEFT
+    outward = OUTWARD[side]
     upper, lower, hand = (side + bone for bone in ("UpperArm", "LowerArm", "Hand"))
     if puppet.exact:
         puppet.level(side + "Shoulder", outward, FORWARD, most=15.0)

@@ -5,7 +5,7 @@ from pathlib import Path
 from ...motion.errors import KinesicError, quote
 from ...motion.files.gltf.document import open_gltf
 from ...motion.files.gltf.skins import skins_of
-from ...motion.files.rigged import mapping_beside
+from ...motion.files.kinds import mapping_beside
 from ...motion.rigs.bone_map import BoneMap, map_bones
 from ...motion.rigs.overrides import read_overrides
 from ..scene import Scene, read_scene
