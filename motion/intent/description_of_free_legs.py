@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import Mask, dot, length, runs, unit
 from ..body.bones import OTHER_SIDE, SIDES
 from .description_of_circles import going_round
-from .description_of_hands import swinging
 from .description_of_supports import Supports
+from .description_of_swings import swings_of
 from .measures import Measures
 from .patterns import turning_points
 from .remark import MARKED, RARE, Remark, stretches, times_in_words, usual
@@ -35,7 +35,7 @@ def describe_free_legs(
             if free[lift.frames].all():
                 untold[lift.frames] = False
                 yield lift
-        for swing, does, width in swinging(body, f"{side}_toes", untold):
+        for swing, does, width in swings_of(body, f"{side}_toes", untold):
             if swing.repeats > 1:
                 gist = f"the {side} foot swings {does}"
                 yield swing._replace(

@@ -5,14 +5,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Vectors, dot, length, runs
+from ..arrays import Mask, dot, length, runs
 from ..body.bones import SIDES
 from .description_of_circles import going_round
 from .description_of_supports import Supports
+from .description_of_swings import LEAST_STROKE, USUAL_SWING, swings_of
 from .measures import Measures
 from .patterns import meetings, turning_points
-from .remark import COMMON, MARKED, RARE, Remark, bouts, steadied, stretches, times_in_words, usual
-from .swinging import Swings
+from .remark import COMMON, MARKED, RARE, Remark, steadied, stretches, times_in_words, usual
 from .whereabouts import (
     BEFORE_THE_CHEST,
     BEHIND_THE_BACK,
@@ -24,17 +24,12 @@ from .whereabouts import (
     whereabouts,
 )
 
-_HANDS_MEET, _LEAST_STROKE = 0.1, 0.04
-_LEAST_QUICK_STROKE, _QUICK_SECONDS = 0.015, 0.3
-"""A smaller stroke counts if it is this quick, and one of many."""
-_DWELL_SECONDS, _BRISK_SECONDS = 0.25, 0.6
+_HANDS_MEET = 0.1
+_DWELL_SECONDS = 0.25
 _STRIKE = 2.4
 """Metres a second."""
-_SWINGS = ("sideways", "up and down", "forward and back")
-_USUAL_SWING, _USUAL_REACH = 0.2, 0.6
+_USUAL_REACH = 0.6
 _BESIDE = 0.15
-_ASTRAY = 0.4
-"""A turn that is this share of a stroke from the last at that end has not come back to it."""
 _HOLDS = ["the arms hug the knees", "the arms are folded in front of the body"]
 _PLAIN_SHAPES = ("", "flat", "cupped", "in a grip", "in a claw")
 
@@ -79,7 +74,7 @@ def _claps(body: Measures, claps: list[int]) -> Remark:
     moved = {side: length(np.ptp(body.swing(f"{side}_hand")[during], axis=0)) for side in SIDES}
     still, mover = sorted(SIDES, key=lambda side: moved[side])
     where = usual(whereabouts(body, "right", touches=False)[claps])
-    if parting < _LEAST_STROKE:
+    if parting < LEAST_STROKE:
         text = f"the hands rub together, {where}"
     elif moved[still] < moved[mover] / 4:
         # A last beat that shows a new shape is told as that shape.
@@ -93,61 +88,14 @@ def _claps(body: Measures, claps: list[int]) -> Remark:
     return Remark(claps[0], claps[-1], text.removesuffix(", "), RARE, repeats=len(claps))
 
 
-def swinging(body: Measures, part: str, untold: Mask) -> Iterator[tuple[Remark, str, float]]:
-    """Yield each bout in which a part swings: a remark with no text, how it swings, and how far."""
-    path, untold = body.swing(part), untold.copy()
-    found = [
-        (_trimmed(path, bout), way)
-        for values, way in zip(path.T, _SWINGS, strict=True)
-        for bout in _bouts(path, values, body.clip.fps)
-    ]
-    for (turns, ends, width), way in sorted(found, key=lambda b: -len(b[0].turns) * b[0].width):
-        stride = np.median(length(np.diff(path[turns], axis=0)))
-        drifts = path[turns[2:]] - path[turns[:-2]]
-        comes_back = np.median(length(drifts)) < (0.6 if len(turns) > 3 else _ASTRAY) * stride
-        # Strokes that go steadily on, as in writing, never come back.
-        zigzags = len(ends) > 2 and length(drifts.mean(axis=0)) > 0.8 * length(drifts).mean()
-        during = slice(turns[0], turns[-1] + 1)
-        # Going somewhere and coming back after a while is a hold, and no swing.
-        brisk = len(ends) > 1 or np.diff(turns).max() < _BRISK_SECONDS * body.clip.fps
-        # What stays put while the hips move only seems to swing.
-        moves = np.median(length(np.diff(body.point(part)[turns], axis=0))) > 0.5 * stride
-        swings = brisk and (comes_back or zigzags) and moves and width > 0.5 * stride
-        if swings and untold[during].mean() > 0.6:
-            untold[during] = False
-            size = np.clip(width / _USUAL_SWING, 0.8, 1.5)
-            remark = Remark(int(turns[0]), int(turns[-1]), "", MARKED, size, len(ends))
-            onward = "" if comes_back else f" in a zigzag going {nearest_way(drifts.mean(axis=0))}"
-            yield remark, f"{way} {times_in_words(len(ends))}{onward}", width
-
-
-def _trimmed(path: Vectors, bout: Swings) -> Swings:
-    """Return a long bout without the turns that a part makes on its way there and back."""
-    if len(bout.turns) < 7:
-        return bout
-    points = path[bout.turns]
-    drifts, stride = length(points[2:] - points[:-2]), np.median(length(np.diff(points, axis=0)))
-    steady = np.flatnonzero(drifts < np.median(drifts) + _ASTRAY / 2 * stride)
-    turns = bout.turns[steady[0] : steady[-1] + 3]
-    return bout._replace(turns=turns, ends=bout.ends[(len(bout.turns) - len(turns)) // 2 :])
-
-
-def _bouts(path: Vectors, values: Floats, fps: float) -> Iterator[Swings]:
-    yield from (bout for bout in bouts(path, values, _LEAST_STROKE, fps) if len(bout.turns) > 2)
-    for bout in bouts(path, values, _LEAST_QUICK_STROKE, fps):
-        small = bout.width < 1.5 * _LEAST_STROKE and len(bout.ends) > 2
-        if small and 1 < np.median(np.diff(bout.turns)) < _QUICK_SECONDS * fps:
-            yield bout
-
-
 def _hand(body: Measures, side: str, where: np.ndarray, untold: Mask) -> Iterator[Remark]:
     name, fps, hand = f"{side}_hand", body.clip.fps, f"the {side} hand"
     shape = shapes(body, side)
     apart, walks = body.between("left_hand", "right_hand"), len(body.steps()) > 3
-    for swing, does, width in swinging(body, name, untold):
+    for swing, does, width in swings_of(body, name, untold):
         during = swing.frames
         place = usual(where[during])
-        if place.startswith("on ") and width > 2 * _USUAL_SWING:
+        if place.startswith("on ") and width > 2 * USUAL_SWING:
             continue  # The place itself moves, and the hand only rides on it.
         untold[during] = False
         if (walks and "forward" in does) or (not place and width < 0.1):
@@ -159,7 +107,7 @@ def _hand(body: Measures, side: str, where: np.ndarray, untold: Mask) -> Iterato
         low, high = (
             where[during][f].partition(",")[0] for f in (heights.argmin(), heights.argmax())
         )
-        if ranges := bool(high) and low != high and np.ptp(heights) > 2 * _USUAL_SWING:
+        if ranges := bool(high) and low != high and np.ptp(heights) > 2 * USUAL_SWING:
             place = f"from {low.removeprefix('at ') or 'hanging'} to {high.removeprefix('at ')}"
             text = f"{hand} swings {does}, {place}"
         gaps = length(apart[during])
@@ -188,8 +136,8 @@ def _strikes(body: Measures, side: str, raised: Mask) -> Iterator[Remark]:
         stroke, fastest = path[last] - path[first], speed[first : last + 1].max()
         # A hand that is only dropped, or drawn back, is as fast as many that strike.
         needed = _STRIKE if raised[first : last + 1].all() else 2 * _STRIKE
-        outward = length(stroke) > _USUAL_SWING and stroke[2] > -length(stroke) / 2
-        returns = not raised[last:].any() and length(path[last] - path[-1]) < _USUAL_SWING / 2
+        outward = length(stroke) > USUAL_SWING and stroke[2] > -length(stroke) / 2
+        returns = not raised[last:].any() and length(path[last] - path[-1]) < USUAL_SWING / 2
         if raised[first] and fastest > needed and outward and not returns:
             text = f"the {side} hand strikes {nearest_way(stroke)} by {100 * length(stroke):.0f} cm"
             yield Remark(first, last, text, RARE, fastest / _STRIKE / 1.5)

@@ -9,8 +9,8 @@ from ..body.flesh import PLACES
 from ..clip.prop import ENDS, Prop
 from ..clip.scenery import Piece
 from .description_of_circles import going_round
-from .description_of_hands import swinging
 from .description_of_supports import rests_on
+from .description_of_swings import swings_of
 from .measures import Measures
 from .remark import MARKED, RARE, Remark, stretches
 from .whereabouts import gaps_to, nearest_way, place_at, roughly
@@ -80,7 +80,7 @@ def _use(body: Measures, prop: Prop, circles: dict[str, Remark]) -> Iterator[Rem
     untold = (clip.frame_at(prop.taken) <= frames) & (frames <= clip.frame_at(prop.released))
     untold &= ~going_round(circles, f"{prop.side}_hand", clip.frames)
     touches = list(_touches(body, prop, untold))
-    for swing, does, width in swinging(body, tip, untold):
+    for swing, does, width in swings_of(body, tip, untold):
         untold[swing.frames] = False
         gist = f"{_holder(prop, 'swing')} {name} {does}"
         at = _worked_on(body, prop, swing.frames)
