@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Vectors
+from ..arrays import Floats, Mask, Vectors
 from ..body.bones import SIDES
 from ..body.pads import PADS
 from .measures import AbsentError, Measures
@@ -12,6 +12,8 @@ SURFACES = ("floor", "seat", "table", "step", "wall", "bar")
 RESTING, TIPTOE = 0.04, 0.03
 """The metres within which a part rests on a surface, and by which heels are up on tiptoe."""
 
+_KNEE_RESTING = 0.08
+"""A knee that was keyed to within these metres of the floor is seen to be on it."""
 _OPPOSITE = {"back": "chest", "chest": "back"}
 _BEARING, _KNEELING = 0.02, 0.2
 """The metres above the floor at which toes bear no weight, and under which a knee may."""
@@ -25,6 +27,14 @@ def gap(body: Measures, part: str, surface: str) -> Floats:
     if not things:
         raise AbsentError(f"the clip has no {surface}: none of its supports is on one")
     return np.min([np.abs(_gap(body, part, thing)) for thing in things], axis=0)
+
+
+def rests_on(body: Measures, part: str, surface: str) -> Mask:
+    """Return when a part is on a surface, which is never if the clip has none."""
+    try:
+        return gap(body, part, surface) <= (_KNEE_RESTING if part.endswith("knee") else RESTING)
+    except AbsentError:
+        return np.zeros(body.clip.frames, dtype=bool)
 
 
 def _gap(body: Measures, part: str, thing: Solids | None) -> Floats:

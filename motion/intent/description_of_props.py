@@ -8,8 +8,8 @@ from ..arrays import FLAT, Floats, Mask, accumulate, length, runs
 from ..body.flesh import PLACES
 from ..clip.prop import ENDS, Prop
 from ..clip.scenery import Piece
+from .contact import rests_on
 from .description_of_circles import going_round
-from .description_of_supports import rests_on
 from .description_of_swings import swings_of
 from .measures import Measures
 from .remark import MARKED, RARE, Remark, stretches

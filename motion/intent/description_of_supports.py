@@ -9,8 +9,8 @@ import numpy as np
 from ..arrays import Floats, Mask, length
 from ..body.bones import OTHER_SIDE, SIDES
 from ..clip.resting import supported
-from .contact import RESTING, gap
-from .measures import AbsentError, Measures
+from .contact import rests_on
+from .measures import Measures
 from .patterns import turning_points
 from .remark import MARKED, RARE, Remark, bouts, stretches, times_in_words
 
@@ -20,8 +20,6 @@ _LEAST_BRIDGE, _LEAST_ROCKING = 0.05, 5
 """Metres, and degrees."""
 _KNEES_UP, _STILL = 0.33, 0.05
 _SITS, _LIES = "sits on the floor", "lies on its back"
-_KNEELING = 0.08
-"""A knee that was keyed to within these metres of the floor is seen to be on it."""
 _ON_A_THIGH = 0.45
 """Metres. Hips that are higher than this stand over a knee, and are not stretched out from it."""
 _LOW = 0.25
@@ -129,14 +127,6 @@ def _repeats(values: Floats, least: float, fps: float) -> int:
     """Return how often a signal swings, or 0 if that is less than twice."""
     counts = [len(made.ends) for made in bouts(values[:, None], values, least, fps)]
     return sum(count for count in counts if count > 1)
-
-
-def rests_on(body: Measures, part: str, surface: str) -> Mask:
-    """Return when a part is on a surface, which is never if the clip has none."""
-    try:
-        return gap(body, part, surface) <= (_KNEELING if part.endswith("knee") else RESTING)
-    except AbsentError:
-        return np.zeros(body.clip.frames, dtype=bool)
 
 
 def _which(body: Measures, part: str, surface: str) -> np.ndarray:

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..arrays import dot, runs, unit
 from ..body.bones import SIDES
+from .contact import rests_on
 from .description_of_circles import going_round
-from .description_of_supports import Supports, rests_on
+from .description_of_supports import Supports
 from .measures import POINTS, Measures
 from .patterns import turning_points
 from .remark import COMMON, MARKED, Remark, bouts, times_in_words
