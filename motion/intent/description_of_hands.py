@@ -10,6 +10,7 @@ from ..body.bones import SIDES
 from .description_of_circles import going_round
 from .description_of_supports import Supports
 from .description_of_swings import LEAST_STROKE, USUAL_SWING, swings_of
+from .hand_shapes import PLAIN_SHAPES, shapes_in_words
 from .measures import Measures
 from .patterns import meetings, turning_points
 from .remark import COMMON, MARKED, RARE, Remark, steadied, stretches, times_in_words, usual
@@ -20,7 +21,6 @@ from .whereabouts import (
     how_near,
     knees_hugged,
     nearest_way,
-    shapes,
     whereabouts,
 )
 
@@ -31,7 +31,6 @@ _STRIKE = 2.4
 _USUAL_REACH = 0.6
 _BESIDE = 0.15
 _HOLDS = ["the arms hug the knees", "the arms are folded in front of the body"]
-_PLAIN_SHAPES = ("", "flat", "cupped", "in a grip", "in a claw")
 
 
 def describe_hands(
@@ -78,8 +77,8 @@ def _claps(body: Measures, claps: list[int]) -> Remark:
         text = f"the hands rub together, {where}"
     elif moved[still] < moved[mover] / 4:
         # A last beat that shows a new shape is told as that shape.
-        shape = shapes(body, mover)[claps]
-        if len(claps) > 2 and shape[-1] not in (*_PLAIN_SHAPES, *shape[:-1]):
+        shape = shapes_in_words(body.fingers(mover))[claps]
+        if len(claps) > 2 and shape[-1] not in (*PLAIN_SHAPES, *shape[:-1]):
             claps = claps[:-1]
         times = times_in_words(len(claps))
         text = f"the {mover} hand meets the {still} {times}, {usual(shape) or where}"
@@ -90,7 +89,7 @@ def _claps(body: Measures, claps: list[int]) -> Remark:
 
 def _hand(body: Measures, side: str, where: np.ndarray, untold: Mask) -> Iterator[Remark]:
     name, fps, hand = f"{side}_hand", body.clip.fps, f"the {side} hand"
-    shape = shapes(body, side)
+    shape = shapes_in_words(body.fingers(side))
     apart, walks = body.between("left_hand", "right_hand"), len(body.steps()) > 3
     for swing, does, width in swings_of(body, name, untold):
         during = swing.frames
@@ -122,7 +121,7 @@ def _hand(body: Measures, side: str, where: np.ndarray, untold: Mask) -> Iterato
     yield from _strikes(body, side, untold & (where != "") & ~falls)
     yield from _places(body, side, where, untold, shape)
     for first, last, held in stretches(np.where(untold & (where == ""), shape, ""), fps / 2):
-        if held not in _PLAIN_SHAPES:
+        if held not in PLAIN_SHAPES:
             text = f"{hand} hangs{_held(body, side, held, slice(first, last + 1))}"
             yield Remark(first, last, text, size=0.7)
 
@@ -166,7 +165,7 @@ def _places(
             continue
         made = stretches(steadied(shape[during], _DWELL_SECONDS * fps), 0.2 * fps)
         held = [(first + a, first + b, s) for a, b, s in made]
-        signs = [sign for sign in held if sign[2] not in _PLAIN_SHAPES]
+        signs = [sign for sign in held if sign[2] not in PLAIN_SHAPES]
         gist = f"the {side} hand is {'held ' if dwells else ''}{place}"
         touches = place.startswith(("on ", "near the")) and "floor" not in place
         rarity = RARE if place == BEHIND_THE_BACK else 1.5 * MARKED if touches else MARKED
@@ -194,7 +193,7 @@ def _held(body: Measures, side: str, shape: str, frames: slice, *, palm: bool = 
 
     if shape.endswith("pointing"):
         return f", {shape} {way('thumb' if 'thumb' in shape else 'index')}"
-    if shape not in _PLAIN_SHAPES or not palm:
+    if shape not in PLAIN_SHAPES or not palm:
         return f", {shape}"
     faces = way("palm").partition(" ")[0]
     faces = "out" if faces == side else "in" if faces in SIDES else faces

@@ -1,4 +1,4 @@
-"""Words for where a hand or a prop is, which way it points, and what shape a hand makes."""
+"""Words for where a hand or a prop is, and which way it points."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,6 @@ import numpy as np
 from ..arrays import Floats, Mask, Vectors, dot, length, unit
 from ..body.bones import OTHER_SIDE, SIDES
 from ..body.flesh import PLACES
-from ..body.hands import DIGITS
 from .hand_shapes import nearest_shapes
 from .measures import DIRECTIONS, Measures
 
@@ -21,21 +20,6 @@ _MEANT = 0.03
 _BENT = 0.6
 """A trunk whose line rises by less than this is too far over to measure heights by."""
 _FACE = ("forehead", "eyes", "nose", "mouth", "chin")
-_OUT, _CLOSED = -0.35, 0.45
-"""The curls past which a finger is held out, and closed."""
-_SHAPES = {
-    "fist": "in a fist",
-    "flat": "flat",
-    "spread": "with its fingers spread",
-    "claw": "in a claw",
-    "grip": "in a grip",
-    "cup": "cupped",
-    "point": "with its index finger pointing",
-    "v": "in a V sign",
-    "thumb_up": "with its thumb pointing",
-    "pinch": "in a pinch",
-    "ok": "in an OK sign",
-}
 
 
 def whereabouts(body: Measures, side: str, *, touches: bool = True) -> np.ndarray:
@@ -117,7 +101,7 @@ def gaps_to(
     return length(points - body.point(part)[frames, None])
 
 
-def places_off_arm(side: str) -> list[str]:
+def _places_off_arm(side: str) -> list[str]:
     """Return the places that a hand, or what it holds, can be brought to."""
     own = [f"{side}_{part}" for part in ("hand", "wrist", "elbow", "upper_arm")]
     return [name for name in PLACES if name not in own]
@@ -125,7 +109,7 @@ def places_off_arm(side: str) -> list[str]:
 
 def _nearest_places(body: Measures, side: str) -> tuple[Floats, np.ndarray]:
     """Return the gap to the nearest place and its name, favouring the palm over a fingertip."""
-    places = places_off_arm(side)
+    places = _places_off_arm(side)
     palm, tip = (gaps_to(body, f"{side}_{part}", places) for part in ("hand", "index"))
     tip += np.where(nearest_shapes(body.fingers(side)) == "point", _POINTING, _FINGERTIP)[:, None]
     gaps, favour = np.minimum(palm, tip), np.zeros_like(palm)
@@ -188,7 +172,7 @@ def roughly(body: Measures, part: str, frames: slice) -> str:
     """Return at which place, or on which side of the body, a part is in some frames."""
     # Hands that work together are near each other wherever they are.
     places = [
-        p for p in places_off_arm(part.partition("_")[0]) if not p.endswith(("hand", "wrist"))
+        p for p in _places_off_arm(part.partition("_")[0]) if not p.endswith(("hand", "wrist"))
     ]
     if place := place_at(body, [part], frames, 2 * _TOUCH, places):
         return f"at the {place}"
@@ -210,23 +194,3 @@ def nearest_way(vector: Vectors) -> str:
     """Return a direction (3,), as the hips face, in words such as "up and forward"."""
     amounts = {name: float(way @ unit(vector)) for name, way in DIRECTIONS.items()}
     return " and ".join(n for n in sorted(amounts, key=lambda n: -amounts[n]) if amounts[n] > 0.4)
-
-
-def shapes(body: Measures, side: str) -> np.ndarray:
-    """Return a phrase for a hand's shape in each frame, and "" while it has none to speak of."""
-    fingers = body.fingers(side)
-    curls, named = fingers[:, : len(DIGITS)], nearest_shapes(fingers)
-    sets, which = np.unique(curls < _OUT, axis=0, return_inverse=True)
-    out = np.array([_fingers_out(each) for each in sets], dtype=object)[which.ravel()]
-    counting = ((curls < _OUT) | (curls > _CLOSED))[:, 1:].all(axis=1)
-    counting &= (curls > _CLOSED).any(axis=1)
-    phrases = np.array([_SHAPES.get(name, "") for name in named], dtype=object)
-    # Two fingers and the thumb are three, however like a V they are.
-    more = np.isin(named, ("point", "v")) & (curls[:, 0] < 2 * _OUT)
-    return np.where(counting & ((named == "") | more), out, phrases)
-
-
-def _fingers_out(out: Mask) -> str:
-    names = [digit for digit, is_out in zip(DIGITS, out, strict=True) if is_out]
-    fingers = "finger" if len(names) == 1 else "fingers"
-    return f"with {len(names)} {fingers} out ({', '.join(names)})" if names else ""
