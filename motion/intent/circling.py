@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Vectors, accumulate, cross, length, runs
+from .patterns import interpolated
 
 _SAMPLES = 24
 """Points to a lap."""
@@ -59,7 +60,7 @@ def circling(path: Vectors, width: float) -> Circling | None:
 
     # The middle follows the loops that are about as round, so that circles may drift.
     alike, best = loops.roundness > _ALIKE * roundness, loops.points[loops.roundness.argmax()]
-    middles = _at(gone, loops.starts[alike] + lap / 2, loops.points[alike].mean(axis=1))
+    middles = interpolated(gone, loops.starts[alike] + lap / 2, loops.points[alike].mean(axis=1))
     spreads, axes = np.linalg.eigh(np.cov(best.T, bias=True))
     radii = np.sqrt(2 * spreads[[1, 1, 2]])
     aside, x, y = ((path - middles) @ axes / radii).T
@@ -77,7 +78,7 @@ def circling(path: Vectors, width: float) -> Circling | None:
 def _loops(path: Vectors, gone: Floats, lap: float, width: float) -> _Loops:
     """Measure each stretch that is `lap` metres long: its area against a circle's, if it closes."""
     marks = np.arange(max(int(gone[-1] / lap * _SAMPLES), _SAMPLES) + 1) * lap / _SAMPLES
-    points = _at(marks, gone, path)
+    points = interpolated(marks, gone, path)
     swept = accumulate(cross(points[:-1], points[1:]))
     begin, end = points[:-_SAMPLES], points[_SAMPLES:]
     area = length(swept[_SAMPLES:] - swept[:-_SAMPLES] + cross(end, begin)) / 2
@@ -86,7 +87,3 @@ def _loops(path: Vectors, gone: Floats, lap: float, width: float) -> _Loops:
     breadth = 4 * area / lap
     windows = np.lib.stride_tricks.sliding_window_view(points[:-1], _SAMPLES, axis=0)
     return _Loops(marks[: len(begin)], windows.swapaxes(1, 2), roundness * (breadth >= width))
-
-
-def _at(marks: Floats, known: Floats, points: Vectors) -> Vectors:
-    return np.stack([np.interp(marks, known, values) for values in points.T], axis=1)

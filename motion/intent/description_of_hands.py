@@ -128,8 +128,7 @@ def _hand(body: Measures, side: str, where: np.ndarray, untold: Mask) -> Iterato
 
 def _strikes(body: Measures, side: str, raised: Mask) -> Iterator[Remark]:
     """Yield each fast stroke of a hand that is already up."""
-    path = body.swing(f"{side}_hand")
-    speed = length(np.gradient(path, axis=0)) * body.clip.fps
+    path, speed = body.swing(f"{side}_hand"), body.swing_speed(f"{side}_hand")
     lulls = [frame for frame in turning_points(speed, _STRIKE / 2) if speed[frame] < _STRIKE]
     for first, last in pairwise(lulls):
         stroke, fastest = path[last] - path[first], speed[first : last + 1].max()
@@ -147,7 +146,7 @@ def _places(
 ) -> Iterator[Remark]:
     """A hand passes through many places. Tell those where it dwells, and the farthest it gets."""
     path, fps = body.swing(f"{side}_hand"), body.clip.fps
-    speed = length(np.gradient(path, axis=0)) * fps
+    speed = body.swing_speed(f"{side}_hand")
     away = length(path - path[0])
     farthest = [start + int(away[start:stop].argmax()) for start, stop in runs(where != "")]
     hanging = body.swing(f"{side}_hip") - (0, 0.15, 0)

@@ -96,7 +96,7 @@ def _use(body: Measures, prop: Prop, circles: dict[str, Remark]) -> Iterator[Rem
         untold[touch.frames] = False
         yield touch
 
-    speed = length(np.gradient(body.swing(tip), axis=0)) * clip.fps
+    speed = body.swing_speed(tip)
     said = ""
     for first, last, _ in stretches(untold & (speed < _AT_REST), _DWELL_SECONDS * clip.fps):
         where = roughly(body, tip, slice(first, last + 1))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import FORWARD, LEFT, UP, Floats, Quats, Vectors, length, runs, unit
+from ..arrays import FORWARD, LEFT, UP, Floats, Quats, Vectors, length, paces, runs, unit
 from ..body.bones import BONE, SIDES
 from ..body.channels import CHANNELS, as_written
 from ..body.face_channels import FACE_CHANNELS, measure_face
@@ -193,6 +193,10 @@ class Measures:
     def swing(self, name: str) -> Vectors:
         """Return a part's path with the body's own travel and bobbing taken out."""
         return self.point(name) if name == "hips" else self.between(name, "hips")
+
+    def swing_speed(self, name: str) -> Floats:
+        """Return a part's metres a second along its `swing`."""
+        return length(paces(self.swing(name))) * self.clip.fps
 
     def line(self, name: str) -> Vectors:
         """Return which way one of `LINES` points in the world."""

@@ -45,11 +45,15 @@ def meetings(distance: Floats, within: float, apart: float = 0.05) -> list[int]:
     return [now for before, now in pairwise(turns) if distance[now] < min(within, distance[before])]
 
 
+def interpolated(marks: Floats, known: Floats, points: Vectors) -> Vectors:
+    """Return a path at some `marks` (n,), from its `points` (k, 3) at the `known` ones (k,)."""
+    return np.stack([np.interp(marks, known, values) for values in points.T], axis=1)
+
+
 def corners(lap: Vectors) -> int:
     """Return 3 or 4 if a closed path (frames, 3) is that polygon, and 0 if it is rounder."""
     gone = accumulate(length(np.diff(lap, axis=0)))
-    marks = np.linspace(0, gone[-1], _LAP_POINTS)
-    points = np.column_stack([np.interp(marks, gone, values) for values in lap.T])
+    points = interpolated(np.linspace(0, gone[-1], _LAP_POINTS), gone, lap)
     for count, share in _FILLED.items():
         polygons = points[np.array(list(combinations(range(_LAP_POINTS), count)))]
         if _area(polygons).max() > share * _area(points):
