@@ -77,7 +77,7 @@ def _off_target(subject: Subject, timed: TimedGoal) -> Finding | None:
             "Bring the body to it: bend or turn the spine, bow with pelvis.bend and the hips, or "
             f"bend hips and knees. Or {moved} {_toward_reach(clip, goal, frame)}."
         )
-    return _unreachable(subject, goal, message, off, allowed)
+    return _unreachable(subject, _end_bone(goal), message, off, allowed)
 
 
 def _toward_reach(clip: Clip, goal: Goal, frame: int) -> str:
@@ -120,19 +120,17 @@ def _turned_wrongly(subject: Subject, timed: TimedGoal) -> Finding | None:
                 f"{subject.seconds(frame):g} s, since no wrist turns that way there. Give another "
                 'direction, as "aim":[0,1,-1] is between two, or leave it out, or move the target.'
             )
-            return _unreachable(subject, goal, message, off, allowed)
+            return _unreachable(subject, _end_bone(goal), message, off, allowed)
     return None
 
 
-def _unreachable(
-    subject: Subject, goal: Goal, message: str, off: Floats, allowed: float
-) -> Finding:
+def _unreachable(subject: Subject, bone: int, message: str, off: Floats, allowed: float) -> Finding:
     frame = worst_frame(off)
     return subject.finding(
         "unreachable",
         "warning",
         message,
-        bone=_end_bone(goal),
+        bone=bone,
         frame=frame,
         during=off > allowed,
         size=off[frame] / allowed,
@@ -157,15 +155,7 @@ def unmet_supports(subject: Subject) -> Iterator[Finding]:
                 f"at {subject.seconds(frame):g} s: the body cannot keep all its supports at once. "
                 "Change the support's height or times, or leave out tracks that pull against it."
             )
-            yield subject.finding(
-                "unreachable",
-                "warning",
-                message,
-                bone=int(rest.pad.bones[0]),
-                frame=frame,
-                during=off > REACHED,
-                size=off[frame] / REACHED,
-            )
+            yield _unreachable(subject, int(rest.pad.bones[0]), message, off, REACHED)
 
 
 def overridden_keys(subject: Subject) -> Iterator[Finding]:

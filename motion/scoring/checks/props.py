@@ -11,6 +11,7 @@ from ...body.bones import BONE, OTHER_SIDE, SIDES, limb_bones
 from ...body.collision import OBSTACLES, depths, nearest_points
 from ...body.flesh import MID_FINGERS
 from ...clip import Clip
+from ...clip.prop import Prop
 from ...clip.scenery import Piece, furniture, scenery
 from ..finding import Finding, Subject, worst_frame
 
@@ -24,12 +25,13 @@ _BEHIND = {"table": 0.08 * UP, "wall": 0.4 * FORWARD, "step": 0.0 * UP}
 """What is added behind a thin top or wall, which a limb could pass between two frames."""
 
 
+def _props(clip: Clip) -> list[tuple[Piece, Prop]]:
+    return [(piece, piece.prop) for piece in scenery(clip) if piece.prop] if clip.props else []
+
+
 def props_through_body(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
-    for piece in scenery(clip) if clip.props else ():
-        if not (prop := piece.prop):
-            continue
-
+    for piece, prop in _props(clip):
         inside = _depths(clip, piece) * piece.held(clip)[:, None] / clip.rig.scale
         deepest = inside.max(axis=1)
         if deepest.max() <= _INSIDE:
@@ -69,15 +71,15 @@ def _depths(clip: Clip, piece: Piece) -> Floats:
 def arms_through_props(subject: Subject) -> Iterator[Finding]:
     """Yield a forearm that goes through what the other hand holds."""
     clip = subject.clip
-    for piece in scenery(clip) if clip.props else ():
-        if not piece.prop or piece.prop.both:
+    for piece, prop in _props(clip):
+        if prop.both:
             continue
-        side = OTHER_SIDE[piece.prop.side]
+        side = OTHER_SIDE[prop.side]
         forearm = limb_bones(side, "arm")[1:]
         inside = piece.depths(_ALONG_FOREARM @ clip.body.positions[:, forearm]) / clip.rig.scale
         inside = (inside + _FOREARM) * piece.held(clip)
         if inside.max() > 0:
-            what = f"The {side} forearm passes through {subject.name_of(piece.prop)}"
+            what = f"The {side} forearm passes through {subject.name_of(prop)}"
             yield _passing(subject, what, f"{side}_hand", forearm[0], inside)
 
 
@@ -113,14 +115,8 @@ def _arms_and_props(subject: Subject) -> Iterator[_Part]:
         fingers = MID_FINGERS[side].path(clip.rig, clip.body)[:, None]
         points = np.hstack([_ALONG_FOREARM @ clip.body.positions[:, [lower, hand]], fingers])
         yield points, f"The {side} arm", f"{side}_hand", hand
-    for piece in scenery(clip):
-        if prop := piece.prop:
-            yield (
-                piece.points(),
-                subject.name_of(prop),
-                f"{prop.side}_hand",
-                BONE[prop.side + "Hand"],
-            )
+    for piece, prop in _props(clip):
+        yield piece.points(), subject.name_of(prop), f"{prop.side}_hand", BONE[prop.side + "Hand"]
 
 
 def _passing(subject: Subject, what: str, effector: str, bone: int, inside: Floats) -> Finding:
