@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import rotations as rot
-from ..arrays import FLAT, UP, Floats, Mask, Quats, Vectors, length, runs, unit
+from ..arrays import FLAT, UP, Floats, Mask, Quats, Vectors, length, runs, unit, wrapped
 from ..body.bones import FEET, SHINS, SIDES, THIGHS, TOES
 from ..body.ik import place_foot
 from ..body.kinematics import WorldPose
@@ -54,7 +54,7 @@ def keep_footing(blended: Clip, incoming: Clip, seconds: float) -> Clip:
     standing = down & own_down[0]
 
     # A foot that stands in both clips follows the new one's, off by what it has yet to make up.
-    apart, turned = free.toes[0] - own.toes[0], _wrapped(free.heading[0] - own.heading[0])
+    apart, turned = free.toes[0] - own.toes[0], wrapped(free.heading[0] - own.heading[0])
     misfit = np.maximum(length(apart) / scale / _FARTHEST_HELD, np.abs(turned) / _WIDEST_HELD)
     progress, lift = _steps(times, seconds, misfit, standing, own_down)
     left = 1 - progress
@@ -169,7 +169,3 @@ def _without_snaps(clip: Clip, world: WorldPose, spans: Floats) -> Floats:
 def _arch(phase: Floats) -> Floats:
     """Rise from 0 to 1 and come back as `phase` goes from 0 to 1, starting and ending at rest."""
     return (4 * phase * (1 - phase)) ** 2
-
-
-def _wrapped(radians: Floats) -> Floats:
-    return (radians + np.pi) % (2 * np.pi) - np.pi
