@@ -145,13 +145,13 @@ def angle(body: Measures, words: Words) -> State:
 
 def speed(body: Measures, words: Words) -> State:
     if "angle" in words:
-        name, path, unit = words["angle"], body.angle(words["angle"])[:, None], ""
+        name, path, units = words["angle"], body.angle(words["angle"])[:, None], ""
     else:
-        name, path, unit = words["part"], 100 * body.track(words["part"]), " cm"
+        name, path, units = words["part"], 100 * body.track(words["part"]), " cm"
     bound = amount(words, 0)
     low, high = (bound, np.inf) if words["verb"] == "faster" else (-np.inf, bound)
     speeds = length(np.gradient(path, axis=0)) * body.clip.fps
-    return State(speeds, low, high, f"{name} moves at {{:.0f}}{unit} a second")
+    return State(speeds, low, high, f"{name} moves at {{:.0f}}{units} a second")
 
 
 def _rises(values: Floats, least: float) -> tuple[tuple[int, int], ...]:
@@ -214,12 +214,12 @@ def _strays(body: Measures, words: Words, frames: slice) -> tuple[str, Floats, s
 
 
 def stays(body: Measures, words: Words, frames: slice) -> Outcome:
-    name, away, unit = _strays(body, words, frames)
+    name, away, units = _strays(body, words, frames)
     done = 0 if away.max() <= _leeway(words, 8) else None
-    return Outcome(done, f"{name} strays by {_figure(away.max())}{unit}", -away.max())
+    return Outcome(done, f"{name} strays by {_figure(away.max())}{units}", -away.max())
 
 
 def returns(body: Measures, words: Words, _frames: slice) -> Outcome:
-    name, away, unit = _strays(body, words, slice(None))
+    name, away, units = _strays(body, words, slice(None))
     done = 0 if away[-1] <= _leeway(words, 12) else None
-    return Outcome(done, f"{name} ends {_figure(away[-1])}{unit} from where it began")
+    return Outcome(done, f"{name} ends {_figure(away[-1])}{units} from where it began")

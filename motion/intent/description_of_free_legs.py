@@ -80,10 +80,10 @@ def _taps(body: Measures, side: str) -> Remark | None:
     return Remark(first, last, text, RARE, 0.7, len(taps))
 
 
-def _lifts(body: Measures, side: str, borne: Mask) -> Iterator[Remark]:
-    """Yield how often a foot is raised, in each stretch in which the body is borne."""
+def _lifts(body: Measures, side: str, untold: Mask) -> Iterator[Remark]:
+    """Yield how often a foot is raised, in each stretch that is still `untold`."""
     foot, hips = body.point(f"{side}_foot")[:, 1], body.point("hips")[:, 1]
-    for start, stop in runs(borne):
+    for start, stop in runs(untold):
         turns = [start + turn for turn in turning_points(foot[start:stop], _LEAST_LIFT)]
         # A foot that only goes up with the hips, as in a pull-up, is not lifted.
         lifts = [

@@ -18,6 +18,8 @@ _PLANTED = 0.1
 _GOES_SOMEWHERE, _CLIMBS = 0.2, 0.1
 _MOST_LANDINGS = 5
 _LUNGE, _AT_THE_KNEE = 0.45, 0.15
+_SLIGHT_SHARE = 0.04
+"""A signal that is within this share of its range of a value is still at it."""
 
 
 def describe_legs(body: Measures, supports: Supports) -> Iterator[Remark]:
@@ -58,7 +60,7 @@ def _on_its_feet(body: Measures, supports: Supports, start: int, stop: int, side
     return bool((supports.borne & ~(supports.leaning & moves))[start:stop].mean() < 0.5)
 
 
-def _gait(body: Measures, lifts: list[tuple[int, int, str]], tiptoe: Mask, flies: bool) -> Remark:
+def _gait(body: Measures, lifts: list[tuple[int, int, str]], tiptoe: Mask, running: bool) -> Remark:
     first, last = lifts[0][0], max(stop for _, stop, _ in lifts) - 1
     left, right = (body.point(f"{side}_foot")[:, 1] for side in SIDES)
     hips, lower = body.point("hips"), np.minimum(left, right)
@@ -66,25 +68,25 @@ def _gait(body: Measures, lifts: list[tuple[int, int, str]], tiptoe: Mask, flies
     turn = body.angle("pelvis.turn")[-1] - body.angle("pelvis.turn")[0]
     steps, far = f"{len(lifts)} steps", length(gone) > _GOES_SOMEWHERE
     turns = f"turns {abs(turn):.0f}° {'left' if turn > 0 else 'right'}"
-    if abs(climbed) > _CLIMBS and not flies:
+    if abs(climbed) > _CLIMBS and not running:
         levels = [lower[0], *(body.point(f"{side}_foot")[stop - 1, 1] for _, stop, side in lifts)]
         stairs = int((np.diff(np.sort(np.array(levels, dtype=float))) > _CLIMBS / 2).sum())
         does = f"steps {'up' if climbed > 0 else 'down'} {100 * abs(climbed):.0f} cm"
         does += f" by {stairs} stairs" * (stairs > 1) + f", and {turns}" * bool(abs(turn) > 45)
     elif far:
-        does = f"{'runs' if flies else 'walks'} {steps} {nearest_way(gone)}"
+        does = f"{'runs' if running else 'walks'} {steps} {nearest_way(gone)}"
     elif abs(turn) > 45:
         does = f"{turns} in {steps}"
-    elif flies:
+    elif running:
         does = f"runs {steps} on the spot"
     else:
         returns = np.ptp(hips * FLAT, axis=0).max() > _GOES_SOMEWHERE
         does = f"takes {steps} {'and ends where it began' if returns else 'on the spot'}"
-    how = " on tiptoe" if tiptoe[first : last + 1].mean() > 0.7 and not flies else ""
+    how = " on tiptoe" if tiptoe[first : last + 1].mean() > 0.7 and not running else ""
     text = f"the feet take {steps}{how}, lifting up to {100 * np.abs(left - right).max():.0f} cm"
     # A few steps that go nowhere much only serve some other action.
     size = min(
-        max(length(gone) / 0.6, abs(turn) / 60, abs(climbed) / 0.2, len(lifts) / 6, flies), 1.3
+        max(length(gone) / 0.6, abs(turn) / 60, abs(climbed) / 0.2, len(lifts) / 6, running), 1.3
     )
     return Remark(first, last, text, RARE, float(size), len(lifts), f"the body {does}{how}")
 
@@ -197,9 +199,9 @@ def _crouches(body: Measures, supports: Supports) -> Iterator[Remark]:
                 yield Remark(turns[0], turns[-1], text, MARKED, width / 0.2, len(ends))
 
 
-def _moving(values: Floats, fraction: float = 0.04) -> tuple[int, int]:
+def _moving(values: Floats) -> tuple[int, int]:
     """Return the frames at which a signal leaves its first value, and settles at its last."""
-    slight = fraction * np.ptp(values)
+    slight = _SLIGHT_SHARE * np.ptp(values)
     left, unsettled = (np.flatnonzero(np.abs(values - values[end]) > slight) for end in (0, -1))
     return int(left[0]) - 1, int(unsettled[-1]) + 1
 

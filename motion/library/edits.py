@@ -75,7 +75,7 @@ def scaled(clip: Json, size: float, cycle: tuple[float, float] | None) -> Json:
     With a `cycle`, only the swings inside it change: a small wave is still made at head height.
     """
     # Strides that were written to fit a path through the air would slide at any other size.
-    bounds = {"root.forward", "root.lift"} <= {t["channel"] for t in clip["tracks"]}
+    leaps = {"root.forward", "root.lift"} <= {t["channel"] for t in clip["tracks"]}
 
     def track(channel: str, keys: list) -> Json:
         limits = WRITABLE[channel]
@@ -84,7 +84,7 @@ def scaled(clip: Json, size: float, cycle: tuple[float, float] | None) -> Json:
             np.ones(len(keys), bool) if cycle is None else (cycle[0] <= times) & (times <= cycle[1])
         )
         # A gesture that ends in another posture, or facing another way, must still get there.
-        stays = values[0] != values[-1] or (bounds and limits.joint.endswith(_STRIDING))
+        stays = values[0] != values[-1] or (leaps and limits.joint.endswith(_STRIDING))
         # A small fist is still closed, and so is the eye in a small wink.
         if limits.unit == "curl" or limits.joint.endswith("eye") or stays or not swinging.any():
             return {"channel": channel, "keys": keys}

@@ -43,7 +43,7 @@ class Search:
         self.withheld: dict[str, str] = {}
         """Each joint that was left, with the expectation that its cure would have broken."""
         self._expectations = expectations
-        self._faulty = {_chain(finding) for finding in self.judged.findings}
+        self._faulty = {_limb(finding) for finding in self.judged.findings}
         self._tries = Counter[_Fault]()
         self._only_alone: set[_Fault] = set()
         self._seconds_judged = 0.0
@@ -59,7 +59,7 @@ class Search:
             for finding in self.judged.findings
             if finding.kind in CURES
             and self._tries[_fault(finding)] < _TRIES_PER_FAULT
-            and (finding.severity == "error" or _chain(finding) in self._faulty)
+            and (finding.severity == "error" or _limb(finding) in self._faulty)
         ]
         return sorted(findings, key=lambda finding: list(CURES).index(finding.kind))
 
@@ -73,9 +73,10 @@ class Search:
         self._tries[_fault(finding)] = _TRIES_PER_FAULT
 
     def cure_together(self, findings: list[Finding]) -> bool:
-        """On a long clip, judge as one the best cures of the first kind that turn different bones.
+        """On a long clip, cure several findings of the first kind at once, to play it less often.
 
-        Return whether there were any such. If not all of them help, none is kept.
+        Each gets its best cure, if that turns no bone that another's does. Unless all of these
+        help, none is kept. Return whether there were two or more to try.
         """
         draft, kind = self.document.draft, findings[0].kind
         alike = [f for f in findings if f.kind == kind and _fault(f) not in self._only_alone]
@@ -143,8 +144,8 @@ def _moves_root(before: Draft, after: Draft) -> bool:
     return any(old.get(axis) is not new.get(axis) for axis in old | new)
 
 
-def _chain(finding: Finding) -> str:
-    """The legs and the root count as one, since they share the floor."""
+def _limb(finding: Finding) -> str:
+    """Return the chain of a finding's bone. The legs and the root are one: they share the floor."""
     if not finding.bone:
         return ""
     chain = JOINT_OF[BONE[finding.bone]].chain
@@ -159,7 +160,5 @@ def _badness(judged: Score, cured: Finding) -> tuple[float, float]:
     order = list(CURES)
     upstream = order[: order.index(cured.kind) + 1] if cured.severity == "error" else order
     errors = sum(f.size for f in judged.findings if f.severity == "error" and f.kind in upstream)
-    alike = sum(
-        f.size for f in judged.findings if (f.kind, _chain(f)) == (cured.kind, _chain(cured))
-    )
+    alike = sum(f.size for f in judged.findings if (f.kind, _limb(f)) == (cured.kind, _limb(cured)))
     return round(errors, 2), round(alike, 2)

@@ -11,10 +11,10 @@ from ..formats.registry import DEFAULT_FORMAT, FORMATS
 from ..intent import Expectation, Verdict, check_expectations
 from .checks import find_faults
 from .finding import Finding, Subject
+from .range_error import RangeError, range_error
 
 if TYPE_CHECKING:
     from ..rigs.character import Character
-from .range_error import RangeError, range_error
 
 
 @dataclass(frozen=True)
