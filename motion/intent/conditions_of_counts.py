@@ -35,7 +35,8 @@ def _counted(words: Words, ends: list[int], says: str, first: int | None = None)
     """Judge a phrase's count, from the frame at which each repeat ends and the `first` begins."""
     fewest = int(words.get("count", 1))
     most = int(words.get("most", fewest)) if "count" in words and "or_more" not in words else np.inf
-    done = ends[max(fewest, 1) - 1] if ends and fewest <= len(ends) <= most else None
+    # What may be done 0 times, and never is, is over from the start.
+    done = (ends or [0])[max(fewest, 1) - 1] if fewest <= len(ends) <= most else None
     during = ((ends[0] if first is None else first, ends[-1]),) if ends else ()
     return Outcome(done, says, len(ends), during)
 
@@ -104,7 +105,7 @@ def circles(body: Measures, words: Words, frames: slice) -> Outcome:
                 path, made = seen, other
     says = f"{words['part']} makes {len(made.ends) if made else 0} circles"
     if made is None:
-        return Outcome(None, says)
+        return _counted(words, [], says)
     loop = path[made.first : made.last + 1] - path[made.first : made.last + 1].mean(axis=0)
     axis = unit(cross(loop[:-1], loop[1:]).sum(axis=0))
     if "sense" in words and (_SENSES[words["sense"]] @ axis).max() < _ALIGNED:
@@ -112,5 +113,6 @@ def circles(body: Measures, words: Words, frames: slice) -> Outcome:
             ("clockwise", "anticlockwise", "forward", "back"),
             key=lambda name: (_SENSES[name] @ axis).max(),
         )
-        return Outcome(None, f"{says}, {sense}, but not {words['sense']}", 0.5)
+        says = f"{says}, {sense}, but not {words['sense']}"
+        return replace(_counted(words, [], says), progress=0.5)
     return replace(_counted(words, made.ends, says), during=((made.first, made.last),))

@@ -177,3 +177,28 @@ def test_a_hands_circles_are_counted_while_the_trunk_rocks():
     assert score(
         clips.written(6.2, rocking, goals=[whirl]), ["right_hand circles 6 times"]
     ).intent_met
+
+
+@pytest.mark.parametrize("count", ["0", "0-2", "0+", "1-2"])
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        "feet take {} steps",
+        "right_hand oscillates {} times",
+        "right_hand meets left_hand {} times",
+        "right_hand circles {} times",
+    ],
+)
+def test_what_is_never_done_is_done_0_times(phrase, count):
+    nod = clips.written(1, {"head__bend": [[0, 0], [0.5, 20], [1, 0]]})
+    assert score(nod, phrase.format(count)).intent_met == count.startswith("0")
+
+
+def test_circles_are_0_only_of_the_other_sense():
+    laps = {"shape": "circle", "radius": 0.1, "times": 3}
+    whirl = goal("right_hand", 0.7, 3.1, target="top_of_head", offset=[-0.2, 0.1, 0], path=laps)
+    senses = "", "level ", "upright "
+    judged = score(
+        clips.written(3.8, {}, goals=[whirl]), [f"right_hand circles {s}0 times" for s in senses]
+    )
+    assert [verdict.met for verdict in judged.verdicts] == [False, False, True]
