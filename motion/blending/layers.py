@@ -49,6 +49,8 @@ def layer(
     Whatever `over` does with its face comes with any parts, or with none.
     """
     base, over = as_clip(base), as_clip(over)
+    if not np.isfinite(start):
+        raise KinesicError(f"The start of a layer is a number of seconds; got {start}.")
     named = [parts] if isinstance(parts, str) else parts_of(over) if parts is None else parts
     parts = [part for part in named if part != "legs"]
     for part in parts:

@@ -3,7 +3,7 @@ import pytest
 
 from kinesic.motion import KinesicError, score
 from kinesic.motion import rotations as rot
-from kinesic.motion.blending import METHODS, blend, join
+from kinesic.motion.blending import METHODS, blend, hold, join, layer
 from kinesic.motion.blending.inbetween import inbetween
 from kinesic.motion.body.bones import BONE
 from kinesic.motion.body.rig import STANDARD_RIG, Rig
@@ -121,3 +121,20 @@ def test_a_seated_character_waves_with_its_other_hand_still_on_its_thigh():
 def test_what_cannot_be_blended_says_why(options, message):
     with pytest.raises(KinesicError, match=message):
         blend([gesture("nod"), gesture("wave")], **options)
+
+
+@pytest.mark.parametrize("seconds", [-1, np.nan, np.inf])
+def test_a_senseless_hold_is_refused(seconds):
+    with pytest.raises(KinesicError, match="seconds"):
+        hold(gesture("nod"), seconds)
+
+
+def test_a_hold_of_no_time_lasts_one_frame():
+    nod = gesture("nod")
+    assert hold(nod, 0).duration == pytest.approx(1 / nod.fps)
+
+
+@pytest.mark.parametrize("start", [np.nan, np.inf, -np.inf])
+def test_a_senseless_start_of_a_layer_is_refused(start):
+    with pytest.raises(KinesicError, match="seconds"):
+        layer(gesture("nod"), gesture("wave"), start=start)
