@@ -14,6 +14,7 @@ import httpx2
 import numpy as np
 import psutil
 
+# For the benchmarks that import this, which then import `support`.
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 Timings = dict[str, list[float]]

@@ -30,8 +30,8 @@ THINGS = {"door": (3, 1.2, 1), "well": (-4, 0.5, 3)}
 
 def main(base_url: str, conversations: int) -> None:
     model = load_model("openai:local", Settings(base_url=base_url, max_tokens=120, timeout=900))
-    good = 0
-    for persona in PERSONAS[:conversations]:
+    good, personas = 0, PERSONAS[:conversations]
+    for persona in personas:
         # With no animator a cue plays only if it is understood, and is not merely stood in for.
         npc = Npc(persona, model, actor=Actor(things=THINGS, clock=lambda: 0.0))
         for message in PLAYER:
@@ -43,7 +43,7 @@ def main(base_url: str, conversations: int) -> None:
                 *line.notes,
                 flush=True,
             )
-    print(f"{good} of {conversations * len(PLAYER)} turns had speech, and a cue that played")
+    print(f"{good} of {len(personas) * len(PLAYER)} turns had speech, and a cue that played")
 
 
 if __name__ == "__main__":

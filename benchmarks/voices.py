@@ -54,7 +54,7 @@ def lips(options: argparse.Namespace) -> None:
         for condition, spoil in (("clean", lambda audio: audio), ("by telephone", by_telephone)):
             marks, notes = defaultdict(list), 0
             for line, truth in said:
-                played = Actor(clock=float).perform_line(
+                played = Actor(clock=lambda: 0.0).perform_line(
                     line, utterance=Utterance(spoil(truth.audio))
                 )
                 notes += len(played.notes)
@@ -66,7 +66,7 @@ def lips(options: argparse.Namespace) -> None:
 
 
 def minute(options: argparse.Namespace) -> None:
-    played = Actor(voice=PIPER, clock=float).perform_line(" ".join(ENGLISH[:13]))
+    played = Actor(voice=PIPER, clock=lambda: 0.0).perform_line(" ".join(ENGLISH[:13]))
     clip, loudness = exported(played.clip, options.character), Loudness.of(played.audio)
     words = align(played.audio, played.text.split(), loudness)
     shut = clip.times[pressed(clip)]
