@@ -139,6 +139,10 @@ def _conditions(text: str, side: str) -> list[Condition]:
                 raise KinesicError('"not" goes with phrases about where a part is. Write "never".')
             names = {slot: words[slot] for slot in _NAMES if slot in words}
             both = any(_singular(name, slot) for slot, name in names.items())
+            # A count from 0 is a limit on both sides, or the idle one would always meet it.
+            # Only one side may have a prop, though.
+            if phrase.event and int(words.get("count", 1)) == 0 and "prop" not in text:
+                both |= any(name not in _NAMES[slot] for slot, name in names.items())
             return [
                 Condition(
                     phrase,

@@ -202,3 +202,11 @@ def test_circles_are_0_only_of_the_other_sense():
         clips.written(3.8, {}, goals=[whirl]), [f"right_hand circles {s}0 times" for s in senses]
     )
     assert [verdict.met for verdict in judged.verdicts] == [False, False, True]
+
+
+def test_a_count_from_0_is_not_met_by_the_idle_hand():
+    laps = {"shape": "circle", "radius": 0.1, "times": 3}
+    whirl = goal("right_hand", 0.7, 3.1, target="top_of_head", offset=[-0.2, 0.1, 0], path=laps)
+    asked = ["hand circles 0-1 times", "hand circles 0-4 times", "left_hand circles 0-1 times"]
+    judged = score(clips.written(3.8, {}, goals=[whirl]), asked)
+    assert [verdict.met for verdict in judged.verdicts] == [False, True, True]
