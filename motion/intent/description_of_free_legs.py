@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import Mask, dot, length, runs, unit
 from ..body.bones import OTHER_SIDE, SIDES
 from .description_of_circles import going_round
-from .description_of_hands import swinging
 from .description_of_supports import Supports
+from .description_of_swings import swings_of
 from .measures import Measures
 from .patterns import turning_points
 from .remark import MARKED, RARE, Remark, stretches, times_in_words, usual
@@ -35,7 +35,7 @@ def describe_free_legs(
             if free[lift.frames].all():
                 untold[lift.frames] = False
                 yield lift
-        for swing, does, width in swinging(body, f"{side}_toes", untold):
+        for swing, does, width in swings_of(body, f"{side}_toes", untold):
             if swing.repeats > 1:
                 gist = f"the {side} foot swings {does}"
                 yield swing._replace(
@@ -80,10 +80,10 @@ def _taps(body: Measures, side: str) -> Remark | None:
     return Remark(first, last, text, RARE, 0.7, len(taps))
 
 
-def _lifts(body: Measures, side: str, borne: Mask) -> Iterator[Remark]:
-    """Yield how often a foot is raised, in each stretch in which the body is borne."""
+def _lifts(body: Measures, side: str, untold: Mask) -> Iterator[Remark]:
+    """Yield how often a foot is raised, in each stretch that is still `untold`."""
     foot, hips = body.point(f"{side}_foot")[:, 1], body.point("hips")[:, 1]
-    for start, stop in runs(borne):
+    for start, stop in runs(untold):
         turns = [start + turn for turn in turning_points(foot[start:stop], _LEAST_LIFT)]
         # A foot that only goes up with the hips, as in a pull-up, is not lifted.
         lifts = [
