@@ -36,6 +36,8 @@ _ARMS = [
     *((f"{side} hand", PLACES[f"{side}_hand"], 0.01) for side in SIDES),
 ]
 _PARTS = _SOLES + _BODY + _ARMS
+SOLE_PARTS = len(_SOLES)
+"""How many of the parts are heels and balls. They come first."""
 PART_NAMES: tuple[str, ...] = tuple(name for name, _, _ in _PARTS)
 PART_BONES = np.array([place.bone for _, place, _ in _PARTS])
 _OFFSETS = np.array([place.standard_offset for _, place, _ in _PARTS])

@@ -32,7 +32,7 @@ def prop_of(clip: Clip, side: str, span: Span) -> Prop | None:
     """Return the prop that a hand leads during a span, or else nearest to it in time."""
     middle = (span.start + span.end) / 2
     own = [prop for prop in clip.props if prop.side == side]
-    return min(own, key=lambda p: max(p.taken - middle, middle - p.released), default=None)
+    return min(own, key=lambda p: float(p.seconds_from_hand(middle)), default=None)
 
 
 def held_prop(clip: Clip, goal: Goal) -> Prop | None:

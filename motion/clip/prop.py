@@ -4,6 +4,9 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Literal, Self
 
+import numpy as np
+
+from ..arrays import Floats
 from ..body.bones import OTHER_SIDE, Side
 from .span import Point, Span
 
@@ -48,6 +51,10 @@ class Prop(Span):
     def between_palms(self) -> bool:
         """Whether two hands hold it by its sides, so that it keeps upright as the wrists bend."""
         return self.both and self.shape != "stick"
+
+    def seconds_from_hand(self, times: Floats | float) -> Floats:
+        """Return how long before it is taken, or after it is let go, some times are."""
+        return np.maximum(self.taken - times, times - self.released)
 
     def delayed(self, seconds: float) -> Self:
         later = super().delayed(seconds)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
 from ..clip import Clip
 from ..clip.prop import Prop
 from ..clip.scenery import Piece, scenery
@@ -33,7 +32,7 @@ def _joined(group: dict[Piece, Prop], clip: Clip) -> Piece:
     """Follow, in each frame, the span that is in the hand, or else nearest in time to being so."""
     pieces, frames = list(group), np.arange(clip.frames)
     present = np.array([piece.present for piece in pieces])
-    idle = np.array([_seconds_from_hand(prop, clip) for prop in group.values()])
+    idle = np.array([prop.seconds_from_hand(clip.times) for prop in group.values()])
     chosen = np.where(present, idle, np.inf).argmin(axis=0)
     return replace(
         pieces[0],
@@ -41,7 +40,3 @@ def _joined(group: dict[Piece, Prop], clip: Clip) -> Piece:
         rotations=np.array([piece.rotations for piece in pieces])[chosen, frames],
         present=present.any(axis=0),
     )
-
-
-def _seconds_from_hand(prop: Prop, clip: Clip) -> Floats:
-    return np.maximum(prop.taken - clip.times, clip.times - prop.released)

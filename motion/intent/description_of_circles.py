@@ -47,7 +47,7 @@ def _arm(body: Measures, side: str) -> Remark | None:
     led = [prop for prop in body.clip.props if prop.side == side]
     if led and (tip := _circles(body, f"{side}_prop_tip", "{}")):
         time = body.clip.times[(tip.first + tip.last) // 2]
-        name = min(led, key=lambda prop: max(prop.taken - time, time - prop.released)).name
+        name = min(led, key=lambda prop: float(prop.seconds_from_hand(time))).name
         subject = f"the tip of the {name}"
         return tip._replace(text=tip.text.format(subject), gist=tip.gist.format(subject))
     finger = _circles(body, f"{side}_index", f"the {side} index finger")

@@ -43,7 +43,7 @@ def describe_hands(
     }
     for prop in clip.props:
         for side in SIDES if prop.both else [prop.side]:
-            free[side][clip.frame_at(prop.taken) : clip.frame_at(prop.released) + 1] = False
+            free[side][clip.frames_between(prop.taken, prop.released)] = False
     together = list(_together(body, free["left"] & free["right"]))
     yield from together
     for side in SIDES:

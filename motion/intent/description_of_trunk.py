@@ -66,7 +66,7 @@ def _looks(body: Measures) -> Iterator[Remark]:
             props = [prop for prop in clip.props if prop.both or prop.side == side]
             if not props:
                 continue
-            name = min(props, key=lambda p: max(p.taken - goal.start, goal.start - p.released)).name
+            name = min(props, key=lambda p: float(p.seconds_from_hand(goal.start))).name
         look = Remark(clip.frame_at(goal.start), clip.frame_at(goal.end), "")
         way = unit(body.point(goal.target) - body.origin("head"))[look.frames]
         if np.median(dot(way, body.line("head")[look.frames])) > _IN_SIGHT:

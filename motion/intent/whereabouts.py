@@ -116,7 +116,7 @@ def _nearest_places(body: Measures, side: str) -> tuple[Floats, np.ndarray]:
     favour[:, places.index(f"{OTHER_SIDE[side]}_hand")] = -_MEANT / 2
     for goal in body.clip.goals:
         if goal.chain == f"{side}_arm" and goal.target in places:
-            during = slice(body.clip.frame_at(goal.start), body.clip.frame_at(goal.end) + 1)
+            during = body.clip.frames_between(goal.start, goal.end)
             favour[during, places.index(goal.target)] = _MEANT
     # A place that is touched comes before one that is only near.
     nearest = (gaps - favour - (gaps < _TOUCH)).argmin(axis=1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats, Mask, accumulate, length, longest_run, runs
 from ...body.bones import FEET, SHINS, SIDES
-from ...body.support import ON_FLOOR, PART_BONES, PART_NAMES, toe_tips
+from ...body.support import ON_FLOOR, PART_BONES, PART_NAMES, SOLE_PARTS, toe_tips
 from ...clip import Clip
 from ...clip.resting import supported
 from ...clip.support import TRUNK
@@ -161,5 +161,5 @@ def drift(subject: Subject) -> Iterator[Finding]:
 
 def _off_the_feet(clip: Clip) -> Mask:
     """Return when something else bears the body, so that a foot may slide as it likes."""
-    down = clip.underside.bearing[:, 4:].min(axis=1) < _DOWN * clip.rig.scale
+    down = clip.underside.bearing[:, SOLE_PARTS:].min(axis=1) < _DOWN * clip.rig.scale
     return down | supported(clip, parts=(*TRUNK, "hand", "elbow"))

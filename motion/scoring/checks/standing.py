@@ -8,6 +8,7 @@ import numpy as np
 from ...arrays import FLAT, FORWARD, Mask, Vectors, dot, length, longest_run, paces
 from ...body.bones import BODY_BONES, BONES, SHINS, SIDES
 from ...body.limits import joint_angles
+from ...body.support import SOLE_PARTS
 from ...clip.resting import supported
 from ..finding import Finding, Subject, worst_frame
 
@@ -35,8 +36,10 @@ def balance(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
     if _stands_square(subject):
         return
-    beyond, touching = _overhang(subject, 4)
-    off = length(beyond) * (touching[:, :4].any(axis=1) & ~touching[:, 4:].any(axis=1))
+    beyond, touching = _overhang(subject, SOLE_PARTS)
+    off = length(beyond) * (
+        touching[:, :SOLE_PARTS].any(axis=1) & ~touching[:, SOLE_PARTS:].any(axis=1)
+    )
     if off.max() <= _OFF_BALANCE:
         return
     toppling = (off > _OFF_BALANCE) & _left_to_itself(subject) & ~_sitting(subject, beyond)
@@ -62,8 +65,8 @@ def no_support(subject: Subject) -> Iterator[Finding]:
     if subject.tracks is None or clip.root[:, 1].min() > 0.8 * clip.rig.positions[0, 1]:
         return
     beyond, touching = _overhang(subject, None)
-    sitting = _sitting(subject, beyond) & ~touching[:, 4:].any(axis=1)
-    off = length(beyond) * (sitting | touching[:, 4:].any(axis=1))
+    sitting = _sitting(subject, beyond) & ~touching[:, SOLE_PARTS:].any(axis=1)
+    off = length(beyond) * (sitting | touching[:, SOLE_PARTS:].any(axis=1))
     hanging = (off > np.where(sitting, _OFF_BALANCE, _UNSUPPORTED)) & _left_to_itself(subject)
     start, stop = longest_run(hanging)
     if (stop - start) / clip.fps < _HANGING_SECONDS:

@@ -250,7 +250,8 @@ def test_a_page_that_cannot_fetch_three_js_says_so_and_plays_on_the_mannequin(ki
         # No request leaves the browser: they hang at first, and then fail.
         hanging = []
         page.route("https://**/*", lambda call: hanging.append(call))
-        page.goto(Path("a.html").resolve().as_uri(), wait_until="commit")
+        with page.expect_request("https://**/*"):
+            page.goto(Path("a.html").resolve().as_uri(), wait_until="commit")
         page.wait_for_selector(".controls")
         assert "has not come yet" in page.inner_text(".notice")
         hanging[0].abort()
