@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import UP, Floats, Vectors, accumulate, length, paces
 from ..body.bones import FEET, SIDES
 from ..body.ik import place_feet
-from ..body.support import Underside
+from ..body.support import SOLE_PARTS, Underside
 from ..clip import Clip
 from ..clip.easing import influence
 from ..curves import envelope, smooth
@@ -58,7 +58,7 @@ def sparing(underside: Underside, spared: Floats, scale: float) -> Underside:
     """Return an underside in which a foot bears no weight, as far as it is `spared` (frames, 2)."""
     heights, bearing = underside.foot_heights, underside.bearing.copy()
     raised = spared * np.maximum(heights[:, ::-1] - heights + _CLEARLY * scale, 0.0)
-    bearing[:, :4] += raised.repeat(2, axis=1)
+    bearing[:, :SOLE_PARTS] += raised.repeat(2, axis=1)
     return replace(underside, bearing=bearing)
 
 

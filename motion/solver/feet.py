@@ -24,7 +24,7 @@ from ..body.ik import bend_legs
 from ..body.joints import FROM_T_POSE
 from ..body.kinematics import WorldPose
 from ..body.limits import EXTREME, clamp, joint_angles, overshoot
-from ..body.support import ON_FLOOR, slips_of, soles_of, toe_tips
+from ..body.support import ON_FLOOR, SOLE_PARTS, slips_of, soles_of, toe_tips
 from ..clip import Clip
 from ..clip.contacts import find_contacts
 from ..clip.draft import Draft
@@ -174,7 +174,7 @@ def lift_toes(clip: Clip) -> Clip:
 
 def plant(footing: Footing, clip: Clip) -> Clip:
     """Find when each foot is planted, and hold it still then. A hovering foot comes down."""
-    soles = clip.underside.points[:, :4]
+    soles = clip.underside.points[:, :SOLE_PARTS]
     if np.abs(soles - soles[0] * FLAT).max() < _STILL_METRES / 4:
         return replace(clip, contacts=np.tile(footing.legs, (clip.frames, 1)))
     heights = clip.underside.foot_heights - clip.underside.bearing.min(axis=1, keepdims=True)

@@ -37,9 +37,8 @@ def balance(subject: Subject) -> Iterator[Finding]:
     if _stands_square(subject):
         return
     beyond, touching = _overhang(subject, SOLE_PARTS)
-    off = length(beyond) * (
-        touching[:, :SOLE_PARTS].any(axis=1) & ~touching[:, SOLE_PARTS:].any(axis=1)
-    )
+    on_soles, on_more = touching[:, :SOLE_PARTS].any(axis=1), touching[:, SOLE_PARTS:].any(axis=1)
+    off = length(beyond) * (on_soles & ~on_more)
     if off.max() <= _OFF_BALANCE:
         return
     toppling = (off > _OFF_BALANCE) & _left_to_itself(subject) & ~_sitting(subject, beyond)
@@ -65,8 +64,9 @@ def no_support(subject: Subject) -> Iterator[Finding]:
     if subject.tracks is None or clip.root[:, 1].min() > 0.8 * clip.rig.positions[0, 1]:
         return
     beyond, touching = _overhang(subject, None)
-    sitting = _sitting(subject, beyond) & ~touching[:, SOLE_PARTS:].any(axis=1)
-    off = length(beyond) * (sitting | touching[:, SOLE_PARTS:].any(axis=1))
+    on_more = touching[:, SOLE_PARTS:].any(axis=1)
+    sitting = _sitting(subject, beyond) & ~on_more
+    off = length(beyond) * (sitting | on_more)
     hanging = (off > np.where(sitting, _OFF_BALANCE, _UNSUPPORTED)) & _left_to_itself(subject)
     start, stop = longest_run(hanging)
     if (stop - start) / clip.fps < _HANGING_SECONDS:
