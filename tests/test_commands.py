@@ -138,7 +138,7 @@ def test_a_pages_commands_run_in_its_order(page, kinesic, evals, serve, monkeypa
     serve(lambda _: json.dumps(NOD))
     monkeypatch.setattr(webbrowser, "open", lambda _: True)
     # The page for rating waits for a person, and is tested in a browser.
-    monkeypatch.setattr(rate, "serve", lambda *arguments: arguments[-1]("ADDRESS"))
+    monkeypatch.setattr(rate, "serve", lambda *arguments, **_: arguments[-1]("ADDRESS"))
     for program, *words in map(words_of, whole_commands(page)):
         monkeypatch.setattr(sys, "stdin", io.StringIO("Hello!\n"))
         need_voices(words)

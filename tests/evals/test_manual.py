@@ -91,7 +91,7 @@ def test_a_cluster(evals):
 def test_statistics(evals, monkeypatch):
     Path("errors.csv").write_text(*blocks("statistics", "csv"))
     # The page itself is tested in a browser, with the rest of `rate`.
-    monkeypatch.setattr(rate, "serve", lambda *arguments: arguments[-1]("ADDRESS"))
+    monkeypatch.setattr(rate, "serve", lambda *arguments, **_: arguments[-1]("ADDRESS"))
     said = ""
     for words in commands("statistics"):
         if words[0] == "evals":

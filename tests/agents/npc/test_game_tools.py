@@ -114,7 +114,7 @@ def test_a_bound_models_calls_are_events(serve):
 @pytest.mark.parametrize(
     ("tools", "message"),
     [
-        ([{"name": "open gate"}], "letters, digits"),
+        ([{"name": "open gate"}], "A to Z, digits"),
         ([{"name": "a", "parameters": {"type": "thing"}}], "no JSON Schema"),
         ([{"name": "a", "parameters": {"pattern": "a{99999999999}"}}], "no JSON Schema"),
         ([{"name": "a", "description": "a" * 100_000}], "100,000 characters"),
