@@ -159,6 +159,7 @@ def test_a_loaded_scene_goes_on_with_no_jump(moment):
                     apart(was, goes_on)[:10].max() < 12
                     and np.abs(was.root - goes_on.root).max() < 0.1
                 )
+        assert loaded.npcs["Mara"].actor.seated == (moment > 1)
         assert loaded.npcs["Mara"].actor.posture == ("seated" if moment > 1 else "standing")
         await asyncio.gather(scene.aclose(), loaded.aclose())
 
