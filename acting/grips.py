@@ -11,7 +11,7 @@ import numpy as np
 from ..motion import Clip, KinesicError, parse
 from ..motion import rotations as rot
 from ..motion.arrays import FORWARD, LEFT, UP, Floats, Quats, Vectors, length, unit
-from ..motion.body.bones import BONE, OTHER_SIDE, SIDES, Side, limb_bones
+from ..motion.body.bones import BONE, OTHER_SIDE, OUTWARD, SIDES, Side, limb_bones
 from ..motion.body.flesh import PLACES
 from ..motion.body.ik import place_limb
 from ..motion.body.limits import clamp
@@ -168,7 +168,7 @@ class Grip:
         return world.locate(hand, np.array(self.offset)), turn
 
     def grasp(self, rig: Rig) -> Grasp:
-        up, fingers = self.up, outward(self.side) * LEFT
+        up, fingers = self.up, OUTWARD[self.side]
         ahead = unit(fingers - up * (fingers @ up))
         way = np.array(self.offset) - PLACES[f"{self.side}_hand"].offset(rig)
         to_middle = float(way @ np.cross(up, ahead)), float(way @ up), float(way @ ahead)

@@ -65,8 +65,8 @@ class Stage:
                 first = stale  # A seam makes up for what little it shows in the frames so far.
             # What no one has asked for in so long need never be rendered.
             if stale < now - _BLOCK:
-                self._skip_to(stale := now)
-                self.changed_at = None
+                self._skip_to(now)
+                stale, self.changed_at = now, None
         if stale is None or first < stale:
             self.revisions += 1
             renderer.stale = first

@@ -139,3 +139,13 @@ def longest_run(mask: Mask) -> tuple[int, int]:
 def accumulate(steps: Floats) -> Floats:
     """Return the path that starts at 0 and takes these steps: (n - 1, ...) -> (n, ...)."""
     return np.concatenate([np.zeros_like(steps[:1]), steps.cumsum(axis=0)])
+
+
+def distances_along(path: Floats) -> Floats:
+    """Return the distance along a path from its start to each of its points: (n, d) -> (n,)."""
+    return np.cumsum(length(np.diff(path, axis=0, prepend=path[:1])))
+
+
+def interpolated(marks: Floats, known: Floats, points: Floats) -> Floats:
+    """Return a path at some `marks` (n,), from its `points` (k, d) at the `known` ones (k,)."""
+    return np.stack([np.interp(marks, known, values) for values in points.T], axis=1)

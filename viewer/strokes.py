@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
-from ..motion.arrays import Floats, length, unit
+from ..motion.arrays import Floats, distances_along, length, unit
 from .camera import Camera
 from .lettering import PAPER, Colour, write
-from .trails import Trail, distances_along
+from .trails import Trail
 
 BLUE: Colour = (10, 70, 255)
 

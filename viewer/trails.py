@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion import rotations as rot
-from ..motion.arrays import FLAT, Floats, Vectors, length
+from ..motion.arrays import FLAT, Floats, Vectors, distances_along, length
 from ..motion.body.bones import BONE, SIDES
 from ..motion.body.flesh import BALLS, FINGERTIPS, PLACES
 from ..motion.body.hands import HANDS, measure_hands
@@ -125,8 +125,3 @@ def _count(clip: Clip, goal: Goal, path: Vectors) -> str:
     meant = distances_along(route.offsets(np.linspace(goal.start, goal.end, len(path))))[-1]
     keeps_up = distances_along(path)[-1] > _FOLLOWED * meant * clip.rig.scale
     return f"x{route.times:g}" if keeps_up else ""
-
-
-def distances_along(path: Vectors) -> Floats:
-    """Return the distance along a path from its start to each of its points."""
-    return np.cumsum(length(np.diff(path, axis=0, prepend=path[:1])))

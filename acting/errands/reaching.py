@@ -8,7 +8,7 @@ import numpy as np
 from ...motion import Clip, Document, parse
 from ...motion import rotations as rot
 from ...motion.arrays import FLAT, FORWARD, LEFT, UP, Floats, Quats, Vectors, length, unit
-from ...motion.body.bones import BONE, SIDES, Side, limb_bones
+from ...motion.body.bones import BONE, OUTWARD, SIDES, Side, limb_bones
 from ...motion.body.flesh import PLACES
 from ...motion.body.ik import shift_limb
 from ...motion.body.rig import Rig
@@ -280,7 +280,7 @@ def _goals(body: Body, task: Task, side: Side, times: tuple[float, ...]) -> list
     if palm[1] < _LOW * body.rig.stride:
         return [there]
     back = -unit(fingers * FLAT) * min(0.13 * scale, max(palm[2] - 0.3 * scale, 0.03))
-    empty = palm + 1.3 * back + (0.06 * UP + 0.03 * outward(side) * LEFT) * scale
+    empty = palm + 1.3 * back + (0.06 * UP + 0.03 * OUTWARD[side]) * scale
     full = palm + 0.7 * back + 0.045 * scale * UP
     before, after = (empty, full) if task.kind == "take" else (full, empty)
     return [goal(before, *[arrives - 0.3] * 2), there, goal(after, *[leaves + 0.32] * 2)]

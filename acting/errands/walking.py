@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...motion import parse
-from ...motion.arrays import Floats, Vectors, accumulate, length
+from ...motion.arrays import Floats, Vectors, accumulate, distances_along, interpolated, length
 from ...motion.body.bones import FEET, SIDES, THIGHS
 from ...motion.body.rig import STANDARD_RIG, Rig
 from ...motion.clip import FPS, frame_at
@@ -142,11 +142,9 @@ def _foot(fall: Footfall, rig: Rig) -> Vectors:
 def _course(way: Vectors, start: float, end: float, rig: Rig) -> tuple[Floats, float]:
     """Return close-set footings as rows, with the turns at each end, and the longest step."""
     metres, direct = metres_of(way), wrapped(end - start)
-    along = accumulate(length(np.diff(way, axis=0)))
+    along = distances_along(way)
     count = max(int(metres / _SPACING), int(abs(direct) / _TURN_SPACING), 1) + 1
-    points = np.column_stack(
-        [np.interp(np.linspace(0, metres, count), along, axis) for axis in way[:, ::2].T]
-    )
+    points = interpolated(np.linspace(0, metres, count), along, way[:, ::2])
     shuffle = np.column_stack([points, np.linspace(start, start + direct, count)])
     if metres < _NEAR * rig.stride:
         return shuffle, _SHUFFLE
@@ -166,7 +164,7 @@ def _course(way: Vectors, start: float, end: float, rig: Rig) -> tuple[Floats, f
     steps = np.diff(rows, axis=0)
     along = accumulate(np.hypot(length(steps[:, :2]) / _SPACING, steps[:, 2] / _TURN_SPACING))
     even = np.linspace(0, along[-1], int(along[-1]) + 2)
-    return np.column_stack([np.interp(even, along, column) for column in rows.T]), _STEP
+    return interpolated(even, along, rows), _STEP
 
 
 def _paces(
@@ -224,7 +222,7 @@ def _bearing(
     # The hips are half-way between the feet.
     hips = np.append(facings[0], (facings[1:] + facings[:-1]) / 2)
     lead = np.interp(times + _HEAD_LEADS, landings, facings) - np.interp(times, landings, hips)
-    gone = accumulate(length(np.diff([footing.place for footing in footings], axis=0)))
+    gone = distances_along(np.array([footing.place for footing in footings]))
     speed = np.gradient(np.interp(times, landings, gone), times) / rig.stride
     eased = np.minimum(np.minimum(times, duration - times) / (2 * _KEY_SECONDS), 1.0)
     lead, speed = 48 * np.tanh(smooth(lead, 0.7) / 70) * eased, smooth(speed, 1.0) * eased

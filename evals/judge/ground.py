@@ -4,7 +4,7 @@ import numpy as np
 
 from ...motion.arrays import Floats, Mask, runs
 from ...motion.clip import Clip
-from ...motion.clip.resting import rests
+from ...motion.clip.resting import clearance, rests
 from ...motion.intent import Verdict
 from ...motion.intent.measures import Measures
 from ..suites import Task
@@ -43,11 +43,6 @@ def ground(body: Measures, task: Task) -> Verdict:
     longest = max((stop - start for start, stop in flights), default=0) / clip.fps
     detail = f"it is in the air for {longest:.1f} s at a time" if flights else "it is always borne"
     return Verdict(_REQUIREMENT, True, detail)
-
-
-def clearance(clip: Clip) -> Floats:
-    """Return the metres from the floor to the body's lowest point, at the mannequin's size."""
-    return clip.underside.points[..., 1].min(axis=1) / clip.rig.scale
 
 
 def may_fly(task: Task) -> bool:

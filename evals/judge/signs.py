@@ -7,12 +7,12 @@ import numpy as np
 from ...motion import rotations as rot
 from ...motion.arrays import FLAT, FORWARD, UP, Floats, Vectors, accumulate, dot, length, runs, unit
 from ...motion.body.bones import BONE, SIDES
-from ...motion.clip.resting import supported
+from ...motion.clip.resting import clearance, supported
 from ...motion.curves import smooth
 from ...motion.intent.measures import Measures
 from ...motion.intent.patterns import meetings, turning_points
 from .account import standing
-from .ground import CHANGING_OVER, clearance
+from .ground import CHANGING_OVER
 
 _BEAT = 1.2
 """Repeats that are more seconds apart are not one action."""

@@ -74,7 +74,7 @@ class Underside:
     @property
     def soles(self) -> Vectors:
         """(frames, feet, heel and ball, 3)"""
-        return self.points[:, : len(_SOLES)].reshape(-1, 2, 2, 3)
+        return self.points[:, :SOLE_PARTS].reshape(-1, 2, 2, 3)
 
     @cached_property
     def foot_heights(self) -> Floats:

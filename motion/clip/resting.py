@@ -50,6 +50,11 @@ def rests(clip: Clip) -> list[Rest]:
     return [_rest(support, clip) for support in clip.supports]
 
 
+def clearance(clip: Clip) -> Floats:
+    """Return the metres from the floor to the body's lowest point, at the mannequin's size."""
+    return clip.underside.points[..., 1].min(axis=1) / clip.rig.scale
+
+
 def supported(clip: Clip, margin: float = 0.0, parts: tuple[str, ...] = ("",)) -> Mask:
     """Return the frames within `margin` seconds of a support, of any part or of some `parts`."""
     found = np.zeros(clip.frames, dtype=bool)

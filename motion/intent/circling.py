@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Vectors, accumulate, cross, length, runs
-from .patterns import interpolated
+from ..arrays import Floats, Vectors, accumulate, cross, distances_along, interpolated, length, runs
 
 _SAMPLES = 24
 """Points to a lap."""
@@ -46,7 +45,7 @@ def circling(path: Vectors, width: float) -> Circling | None:
     """
     if len(path) < 2:
         return None
-    gone = accumulate(length(np.diff(path, axis=0)))
+    gone = distances_along(path)
     shortest = max(2.5 * width, 0.01, gone[-1] * _SAMPLES / _MOST_POINTS)
     longest = min(gone[-1], _LONGEST_LAP)
     if longest <= shortest or np.median(np.ptp(path, axis=0)) < width / 2:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import FLAT, Floats, Mask, accumulate, length, runs
+from ..arrays import FLAT, Floats, Mask, distances_along, length, runs
 from ..body.flesh import PLACES
 from ..clip.prop import ENDS, Prop
 from ..clip.scenery import Piece
@@ -147,7 +147,7 @@ def _sweeps(body: Measures, prop: Prop, untold: Mask, speed: Floats) -> Iterator
     tip, name = f"{prop.side}_prop_tip", f"the {prop.name}"
     path = body.swing(tip)
     # The slow start of the way from the rest, and the slow end of the way back, belong to the rest.
-    gone = accumulate(length(np.diff(path, axis=0)))
+    gone = distances_along(path)
     near_rest = length(path - path[0]) < _USUAL_SWEEP / 3
     at_rest = near_rest & (np.minimum(gone, gone[-1] - gone) < _USUAL_SWEEP / 3)
     strokes = []

@@ -4,7 +4,15 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from ..arrays import Floats, Vectors, accumulate, cross, length, longest_run
+from ..arrays import (
+    Floats,
+    Vectors,
+    cross,
+    distances_along,
+    interpolated,
+    length,
+    longest_run,
+)
 
 _OPEN, _PLUMP = 0.25, 0.4
 """The gap that a lobe of an eight may have, as a share of its reach, and its least roundness."""
@@ -45,14 +53,9 @@ def meetings(distance: Floats, within: float, apart: float = 0.05) -> list[int]:
     return [now for before, now in pairwise(turns) if distance[now] < min(within, distance[before])]
 
 
-def interpolated(marks: Floats, known: Floats, points: Vectors) -> Vectors:
-    """Return a path at some `marks` (n,), from its `points` (k, 3) at the `known` ones (k,)."""
-    return np.stack([np.interp(marks, known, values) for values in points.T], axis=1)
-
-
 def corners(lap: Vectors) -> int:
     """Return 3 or 4 if a closed path (frames, 3) is that polygon, and 0 if it is rounder."""
-    gone = accumulate(length(np.diff(lap, axis=0)))
+    gone = distances_along(lap)
     points = interpolated(np.linspace(0, gone[-1], _LAP_POINTS), gone, lap)
     for count, share in _FILLED.items():
         polygons = points[np.array(list(combinations(range(_LAP_POINTS), count)))]

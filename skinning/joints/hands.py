@@ -5,7 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...motion.arrays import Floats, Mask, Vectors, across, cross, dot, length, unit
+from ...motion.arrays import (
+    Floats,
+    Mask,
+    Vectors,
+    across,
+    cross,
+    distances_along,
+    dot,
+    interpolated,
+    length,
+    unit,
+)
 from ...motion.body.bones import BONE, BONES, SIDES, limb_bones
 from ...motion.rigs.fingers import JOINTS
 from ..skeleton import BODY
@@ -209,5 +220,4 @@ def _joints(digits: list[Digit], wrist: Vectors) -> list[Vectors]:
 
 def _along(line: Vectors, distances: Floats) -> Vectors:
     """Return the points that are so far along a line of points."""
-    gone = np.append(0, np.cumsum(length(np.diff(line, axis=0))))
-    return np.column_stack([np.interp(distances, gone, axis) for axis in line.T])
+    return interpolated(distances, distances_along(line), line)

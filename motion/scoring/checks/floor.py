@@ -8,7 +8,7 @@ from ...arrays import Floats, Mask, accumulate, length, longest_run, runs
 from ...body.bones import FEET, SHINS, SIDES
 from ...body.support import ON_FLOOR, PART_BONES, PART_NAMES, SOLE_PARTS, toe_tips
 from ...clip import Clip
-from ...clip.resting import supported
+from ...clip.resting import clearance, supported
 from ...clip.support import TRUNK
 from ..finding import Finding, Subject, worst_frame
 
@@ -54,7 +54,7 @@ def through_floor(subject: Subject) -> Iterator[Finding]:
 
 def floating(subject: Subject) -> Iterator[Finding]:
     clip = subject.clip
-    gap = clip.underside.points[..., 1].min(axis=1) / clip.rig.scale
+    gap = clearance(clip)
     if gap.max() <= SUNK:
         return
     start, stop = longest_run((gap > SUNK) & ~supported(clip, margin=0.4))
